@@ -1,0 +1,1 @@
+"""Tell pages written by a militant group from pages about it."""

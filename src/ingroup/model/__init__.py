@@ -1,0 +1,1 @@
+"""Methods, training, screening, evidence and the model file."""
