@@ -40,7 +40,9 @@ TARGETS: dict[str, Any] = {
     "ratings": pl.List(pl.Float64),  # one for each rater, null where a rater gave none
 }
 
-EVIDENCE = pl.Struct({"quote": pl.String, "start": pl.Int64, "end": pl.Int64, "weight": pl.Float64, "kind": pl.String})
+EVIDENCE = pl.Struct(
+    {"quote": pl.String, "start": pl.Int64, "end": pl.Int64, "weight": pl.Float64, "kind": pl.String, "note": pl.String}
+)
 
 
 def result_schema(classes: Sequence[str]) -> dict[str, Any]:

@@ -1,0 +1,91 @@
+"""Whether a model has any basis for judging a text: its script, and its share of known words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ingroup.compiled import Array, kernel
+from ingroup.text.characters import script_number
+from ingroup.text.identify import word_list
+from ingroup.text.keys import find, key_table
+from ingroup.text.languages import language, languages
+from ingroup.text.lexicon import Lexicon, keys_of
+from ingroup.text.tokens import Spans, Tokens
+
+# Kinds of word: no word at all; a function word of a known language; seen in training; new;
+# a function word of another language; in another script.
+NONE, NATIVE, KNOWN, NEW, FOREIGN, ALIEN = range(6)
+# Verdicts on a span.
+FAMILIAR, WORDLESS, UNFAMILIAR = range(3)
+
+EVERYDAY_RATE = 1e-4  # a word this frequent in training is not foreign, whichever language also has it
+EVERYDAY_SCRIPT = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Familiarity:
+    known: Array  # keys of words
+    native: Array
+    foreign: Array
+    scripts: Array
+    usual_share: float  # of known words in the training text
+
+    @classmethod
+    def learn(cls, tokens: Tokens, codes: Sequence[str], known: Array) -> "Familiarity":
+        """`tokens` is text in the languages `codes`, and `known` the keys of the words that the model may hold."""
+        lexicon = tokens.lexicon
+        rates = np.bincount(tokens.word, minlength=len(lexicon)) * (lexicon.scripts > 0)
+        rates = rates / max(rates.sum(), 1)
+        native = keys_of(sorted({word for code in codes for word in word_list(code, "common")}))
+        every = keys_of(sorted({word for code in languages() for word in word_list(code, "common")}))
+        foreign = np.setdiff1d(every, np.concatenate([native, lexicon.keys[rates >= EVERYDAY_RATE]]))
+        used = np.flatnonzero(np.bincount(lexicon.scripts, rates) >= EVERYDAY_SCRIPT)
+        named = [script_number(name) for code in codes for name in [language(code).script, *language(code).unspaced[:3]]]
+        scripts = np.union1d(used, named).astype(np.uint16)
+        return cls(np.sort(known), native, foreign, scripts, float(rates[np.isin(lexicon.keys, known)].sum()))
+
+    @cached_property
+    def tables(self) -> tuple[Array, Array, Array]:
+        return key_table(self.known), key_table(self.native), key_table(self.foreign)
+
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.tables[0])
+
+    def judge(self, tokens: Tokens, spans: Spans) -> Array:
+        """FAMILIAR, WORDLESS or UNFAMILIAR for each span."""
+        lexicon = tokens.lexicon
+        kinds = lexicon.column(
+            self, lambda first: sort_words(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
+        )
+        return judge_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
+
+
+@kernel
+def sort_words(keys: Array, scripts: Array, own: Array, known: Array, native: Array, foreign: Array) -> Array:
+    is_known, is_native, is_foreign = find(known, keys), find(native, keys), find(foreign, keys)
+    kinds = np.empty(len(keys), np.uint8)
+    for word in range(len(keys)):
+        kind = ALIEN if scripts[word] else NONE
+        for script in own:
+            if script == scripts[word]:
+                kind = NATIVE if is_native[word] else FOREIGN if is_foreign[word] else KNOWN if is_known[word] else NEW
+        kinds[word] = kind
+    return kinds
+
+
+@kernel
+def judge_spans(word: Array, first: Array, last: Array, kinds: Array, usual_share: float) -> Array:
+    verdicts, counts = np.empty(len(first), np.uint8), np.zeros(6, np.int64)
+    for span in range(len(first)):
+        counts[:] = 0
+        for token in range(np.uint64(first[span]), np.uint64(last[span])):
+            counts[kinds[word[token]]] += 1
+        words = last[span] - first[span] - counts[NONE]
+        known = (counts[NATIVE] + counts[KNOWN]) / max(words * usual_share, 1e-9)
+        other_script = counts[ALIEN] > 0.7 * words
+        other_language = counts[FOREIGN] > max(1, counts[NATIVE], words / 20) and known < 0.7
+        nothing_known = words >= 12 and known < 0.2 and counts[NATIVE] < words / 15
+        verdicts[span] = WORDLESS if words == 0 else UNFAMILIAR * (other_script or other_language or nothing_known)
+    return verdicts

@@ -1,0 +1,100 @@
+"""Which language a document is in, from its script and its function words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import polars as pl
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from ingroup.compiled import Array, kernel
+from ingroup.text.characters import script_number
+from ingroup.text.keys import U64, find, key_table
+from ingroup.text.languages import UNDETERMINED, language, languages
+from ingroup.text.lexicon import keys_of
+from ingroup.text.tokens import Tokens, fold_words
+
+LONGEST_SAMPLE = 400  # tokens of a document that are enough to tell
+SCRIPT_VOTE = 0.02  # for each word in a language's script; a function word of its own gives 1
+MOST_LANGUAGES = 64
+
+
+@cache
+def word_list(code: str, *lists: str) -> frozenset[str]:
+    """Lists of the language table, such as "us" and "them", as folded words."""
+    return frozenset(fold_words(getattr(language(code), name) for name in lists))
+
+
+@cache
+def function_words(codes: tuple[str, ...]) -> tuple[Array, Array]:
+    """A key table of function words, and for each a bit for every language that has it."""
+    bits: Counter[str] = Counter()
+    for place, code in enumerate(codes):
+        bits.update(dict.fromkeys(word_list(code, "common"), 1 << place))
+    return key_table(keys_of(list(bits))), np.array([0, *bits.values()], U64)
+
+
+def elect(tokens: Tokens, codes: tuple[str, ...]) -> tuple[Array, Array]:
+    """For each document, the likeliest of these languages and its share of the votes by function words."""
+    table, bits = function_words(codes)
+    lexicon = tokens.lexicon
+    voters = lexicon.column(("function words", codes), lambda first: bits[find(table, lexicon.keys[first:])])
+    scripts = np.array([script_number(language(code).script) for code in codes], np.uint16)
+    return count_votes(tokens.word, tokens.offsets, voters, lexicon.scripts, scripts)
+
+
+@kernel
+def count_votes(word: Array, offsets: Array, voters: Array, word_scripts: Array, scripts: Array) -> tuple[Array, Array]:
+    winners, support = np.zeros(len(offsets) - 1, np.int64), np.zeros(len(offsets) - 1, np.int64)
+    own, shared = np.zeros(len(scripts), np.int64), np.zeros(len(scripts))
+    for document in range(len(winners)):
+        own[:], shared[:] = 0, 0.0
+        for token in range(offsets[document], min(offsets[document + 1], offsets[document] + LONGEST_SAMPLE)):
+            bits = voters[word[token]]
+            while bits:
+                own[trailing_zeros(bits)] += 1
+                bits &= bits - U64(1)
+            for place in range(len(scripts)):
+                shared[place] += SCRIPT_VOTE * (scripts[place] == word_scripts[word[token]])
+        for place in range(len(scripts)):
+            if own[place] + shared[place] > own[winners[document]] + shared[winners[document]]:
+                winners[document] = place
+        support[document] = own[winners[document]] if shared[winners[document]] else -1
+    return winners, support
+
+
+def declared(tokens: Tokens) -> pl.Series:
+    """The `lang` field as a bare code, so that `en-GB` is `en`."""
+    return pl.Series(tokens.texts.langs, dtype=pl.String).str.to_lowercase().str.extract(r"^\s*([a-z]+)")
+
+
+def among(tokens: Tokens, codes: Sequence[str]) -> Array:
+    """For each document, the place in `codes` of its language, by the text alone; ties go to the first."""
+    if len(codes) < 2:
+        return np.zeros(len(tokens), np.int64)
+    return elect(tokens, tuple(codes[:MOST_LANGUAGES]))[0]
+
+
+def identify(tokens: Tokens) -> pl.Series:
+    """Each document's language code: the declared one, or else what the text shows, or else "und".
+
+    A close call goes to the language that is commoner in the batch, so this is for training data and for reports
+    on it. A scan, whose rows may not depend on their batch, uses `among`.
+    """
+    codes = tuple(languages())
+    winners, support = elect(tokens, codes)
+    sure = (support >= 3) & (support >= np.minimum(np.diff(tokens.offsets), LONGEST_SAMPLE) / 8)
+    scripts = [language(code).script for code in codes]
+    chief = np.array([script != "LATIN" and scripts.index(script) == place for place, script in enumerate(scripts)])
+    sure |= (support >= 0) & chief[winners]  # a script alone speaks for its chief language
+    counts = np.bincount(winners[sure], minlength=len(codes))
+    rivals = [counts[np.array(scripts) == script].sum() for script in scripts]
+    present = tuple(codes[i] for i in np.argsort(-counts, kind="stable") if counts[i] > 0.02 * rivals[i])
+    found = pl.Series([UNDETERMINED]).new_from_index(0, len(tokens))
+    if sure.sum() > 0.1 * len(tokens):
+        likeliest, evidence = elect(tokens, present)
+        found = pl.Series([*present, UNDETERMINED]).gather(np.where(evidence >= 0, likeliest, len(present)))
+        clear = sure & (support >= 8)
+        found = pl.Series(codes).gather(winners).zip_with(pl.Series(clear), found)
+    return declared(tokens).fill_null(found)

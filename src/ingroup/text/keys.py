@@ -1,0 +1,81 @@
+"""64-bit keys for words and word pairs, and a hash table over them. Saved models depend on these functions."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from ingroup.compiled import Array, inlined, kernel
+
+U64 = np.uint64
+ODD = U64(0x9E3779B97F4A7C15)
+PADDING = 16
+"""Bytes that must follow the last text in a buffer, so that `eight_bytes` never reads past its end."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def eight_bytes(_: Any, data: Any, position: Any) -> Any:
+    """The eight bytes at any position of an array, as one little-endian number."""
+
+    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        number = context.get_data_type(types.uint64)
+        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), number.as_pointer()), align=1)
+
+    return types.uint64(data, types.int64), load
+
+
+@inlined
+def mix(key: Any, value: Any) -> Any:
+    """A key for `key` followed by `value`."""
+    key = (U64(key) * U64(0xD6E8FEB86659FD93) + U64(value)) * ODD
+    return key ^ (key >> U64(29))
+
+
+@inlined
+def key_of(letters: Array, start: int, end: int) -> Any:
+    """The key of a run of code points."""
+    key = ODD
+    for position in range(start, end):
+        key = mix(key, letters[position])
+    return key
+
+
+@inlined
+def slot_of(slots: Array, key: Any) -> Any:
+    """Where a key is, or else the empty slot where it belongs. A slot is a key and its number; 0 means empty."""
+    mask = U64(len(slots) - 1)
+    slot = (U64(key) * ODD) >> U64(64 - trailing_zeros(len(slots)))
+    while (slots[slot, 0] != key) & (slots[slot, 1] != 0):
+        slot = (slot + U64(1)) & mask
+    return slot
+
+
+@kernel
+def fill(slots: Array, keys: Array, numbers: Array) -> None:
+    for index in range(len(keys)):
+        slot = slot_of(slots, keys[index])
+        slots[slot, 0], slots[slot, 1] = keys[index], numbers[index]
+
+
+@kernel
+def find(slots: Array, keys: Array) -> Array:
+    """The number of each key, or 0 for one that the table lacks."""
+    numbers = np.empty(len(keys), np.uint32)
+    for index in range(len(keys)):
+        numbers[index] = slots[slot_of(slots, keys[index]), 1]
+    return numbers
+
+
+def empty_table(count: int) -> Array:
+    """A table that is at most a third full with `count` keys."""
+    return np.zeros((1 << max(4, (3 * count).bit_length()), 2), U64)
+
+
+def key_table(keys: Array) -> Array:
+    """A table that numbers distinct keys from 1."""
+    slots = empty_table(len(keys))
+    fill(slots, keys, np.arange(1, len(keys) + 1, dtype=U64))
+    return slots

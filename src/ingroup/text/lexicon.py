@@ -1,0 +1,180 @@
+"""The distinct words met so far. Whatever depends on a word alone is worked out here, once."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ingroup.compiled import Array, inlined, kernel
+from ingroup.text.characters import FOLDS, SCRIPTS, learn_characters
+from ingroup.text.folding import ROOM, fold
+from ingroup.text.keys import PADDING, U64, eight_bytes, empty_table, fill, key_of, mix, slot_of
+
+WORDS, SPELLINGS = 0, 1  # places in Lexicon.counts
+
+
+class Lexicon:
+    """Numbers folded words in the order met; 0 is the empty word.
+
+    Numbers mean nothing outside this lexicon, but a word's key is the same everywhere. `known` is a key table of
+    the words that a spelling with digits for letters may stand for.
+    """
+
+    def __init__(self, known: Array | None = None) -> None:
+        self.known = empty_table(0) if known is None else known
+        self.counts = np.array([1, 0], np.int64)
+        self._slots = empty_table(4096)  # both spellings and folded words lead to a word's number
+        self._keys = np.zeros(4096, U64)
+        self._scripts = np.zeros(4096, np.uint16)
+        self._bounds = np.zeros(4097, np.int64)
+        self._letters = np.zeros(32768, np.uint32)
+        self._columns: dict[Hashable, tuple[Array, int]] = {}
+
+    def __len__(self) -> int:
+        return int(self.counts[WORDS])
+
+    @property
+    def keys(self) -> Array:
+        return self._keys[: len(self)]
+
+    @property
+    def scripts(self) -> Array:
+        """The script number of each word's first letter; 0 for numbers, symbols and addresses."""
+        return self._scripts[: len(self)]
+
+    def letters(self, first: int = 0) -> tuple[Array, Array]:
+        """Code points, and the bounds in them of each word from `first` on."""
+        return self._letters, self._bounds[first : len(self) + 1]
+
+    def words(self, first: int = 0) -> list[str]:
+        bounds = self._bounds[first : len(self) + 1]
+        joined = str(self._letters[bounds[0] : bounds[-1]].data, "utf-32-le")
+        return [joined[start:end] for start, end in pairwise((bounds - bounds[0]).tolist())]
+
+    def column(self, name: Hashable, compute: Callable[[int], Array]) -> Array:
+        """A value or a row for each word. `compute(first)` gives those of the words from `first` on."""
+        values, done = self._columns.get(name, (None, 0))
+        if values is None or done < len(self):
+            fresh = compute(done)
+            values = fresh if values is None else with_room(values, done + len(fresh))
+            values[done : done + len(fresh)] = fresh
+            self._columns[name] = values, (done := done + len(fresh))
+        return values[:done]
+
+    def number(self, data: Array, starts: Array, ends: Array) -> Array:
+        """The word for each span of UTF-8."""
+        words, done = np.empty(len(starts), np.uint32), 0
+        while True:
+            tables = self._slots, self._keys, self._scripts, self._bounds, self._letters
+            done = number_words(data, starts, ends, words, done, FOLDS, SCRIPTS, self.known, self.counts, *tables)
+            if done == len(starts):
+                return words
+            self._grow()
+
+    def add(self, words: Sequence[str]) -> Array:
+        """The number of each of these strings, taken whole as one word."""
+        joined = "".join(words)
+        learn_characters(joined)
+        bounds = np.cumsum([0, *(len(word.encode()) for word in words)], dtype=np.uint32)
+        return self.number(np.frombuffer(joined.encode() + bytes(PADDING), np.uint8), bounds[:-1], bounds[1:])
+
+    @cached_property
+    def stems(self) -> "Lexicon":
+        return Lexicon()
+
+    def _grow(self) -> None:
+        self._keys, self._scripts = with_room(self._keys, len(self) + 1), with_room(self._scripts, len(self) + 1)
+        self._bounds = with_room(self._bounds, len(self._keys) + 1)
+        self._letters = with_room(self._letters, self._bounds[len(self)] + ROOM)
+        if is_crowded(self._slots, self.counts):
+            taken = self._slots[self._slots[:, 1] != 0]
+            self._slots = empty_table(2 * len(taken))
+            fill(self._slots, taken[:, 0].copy(), taken[:, 1].copy())
+
+
+def with_room(values: Array, length: int) -> Array:
+    if length <= len(values):
+        return values
+    larger = np.zeros((2 * length, *values.shape[1:]), values.dtype)
+    larger[: len(values)] = values
+    return larger
+
+
+@kernel
+def is_crowded(slots: Array, counts: Array) -> bool:
+    return bool(2 * (counts[WORDS] + counts[SPELLINGS] + 2) > len(slots))
+
+
+@inlined
+def spelling_key(data: Array, start: int, end: int) -> np.uint64:
+    """Up to eight bytes are their own key."""
+    key = U64(0)
+    if end == start:
+        return key
+    while end - start > 8:
+        key = mix(key, eight_bytes(data, start))
+        start += 8
+    return U64(key ^ (eight_bytes(data, start) << U64(64 - 8 * (end - start))))
+
+
+@kernel
+def number_words(
+    data: Array,
+    starts: Array,
+    ends: Array,
+    words: Array,
+    done: int,
+    folds: Array,
+    letter_scripts: Array,
+    known: Array,
+    counts: Array,
+    slots: Array,
+    keys: Array,
+    scripts: Array,
+    bounds: Array,
+    letters: Array,
+) -> int:
+    """Fill `words` from `done` on, until the end or until a table needs room, and say how far it got."""
+    while True:
+        done = number_familiar(data, starts, ends, words, done, slots)
+        fresh = counts[WORDS]
+        at = bounds[fresh]
+        if done == len(words) or is_crowded(slots, counts) or fresh == len(keys) or at + ROOM > len(letters):
+            return done
+        end = at + fold(data, starts[done], ends[done], folds, letter_scripts, known, letters[at:])
+        key = key_of(letters, at, end)
+        slot = slot_of(slots, key)
+        if slots[slot, 1] == 0:
+            slots[slot, 0], slots[slot, 1], keys[fresh], bounds[fresh + 1] = key, fresh, key, end
+            for position in range(end - 1, at - 1, -1):
+                scripts[fresh] = letter_scripts[letters[position]] or scripts[fresh]
+            counts[WORDS] += 1
+        spelling = spelling_key(data, np.int64(starts[done]), np.int64(ends[done]))
+        free = slot_of(slots, spelling)
+        slots[free, 0], slots[free, 1] = spelling, slots[slot, 1]
+        counts[SPELLINGS] += 1
+
+
+@kernel
+def number_familiar(data: Array, starts: Array, ends: Array, words: Array, done: int, slots: Array) -> int:
+    for token in range(U64(done), U64(len(words))):
+        word = slots[slot_of(slots, spelling_key(data, np.int64(starts[token]), np.int64(ends[token]))), 1]
+        if word == 0:
+            return int(np.int64(token))
+        words[token] = word
+    return len(words)
+
+
+def keys_of(words: Sequence[str]) -> Array:
+    """The keys of words that are folded already."""
+    letters = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
+    return keys_between(letters, np.cumsum([0, *map(len, words)], dtype=np.int64))
+
+
+@kernel
+def keys_between(letters: Array, bounds: Array) -> Array:
+    keys = np.empty(len(bounds) - 1, U64)
+    for word in range(len(keys)):
+        keys[word] = key_of(letters, bounds[word], bounds[word + 1])
+    return keys

@@ -1,0 +1,82 @@
+"""Stems and stop words, worked out once for each distinct word."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ingroup.compiled import Array
+from ingroup.text.identify import among, word_list
+from ingroup.text.languages import UNDETERMINED, language
+from ingroup.text.lexicon import Lexicon
+from ingroup.text.tokens import Tokens
+
+PARTICLES = re.compile("^[وف]?[كب]?(?=ال..)")  # waw, fa, kaf and ba before the Arabic article
+
+
+@dataclass(frozen=True, eq=False)
+class Stemmed:
+    lexicon: Lexicon  # of stems; it lives as long as the tokens' lexicon
+    stem: Array  # for each token, its number there
+    stop: Array  # for each token, whether it is a stop word, a number, a symbol or an address
+
+
+def stem_words(words: list[str], code: str) -> list[str]:
+    match language(code).stemmer:
+        case "":
+            return words
+        case "article":
+            return [PARTICLES.sub("", word) for word in words]
+        case "lemmas":
+            from simplemma import lemmatize
+
+            return [lemmatize(word, code) if word else word for word in words]
+        case algorithm:
+            from Stemmer import Stemmer
+
+            stems: list[str] = Stemmer(algorithm, 0).stemWords(words)
+            return [stem or word for stem, word in zip(stems, words, strict=True)]
+
+
+@cache
+def stop_words(code: str) -> frozenset[str]:
+    """Pronouns for the two sides and negation are not among them."""
+    return word_list(code, "common", "stop") - word_list(code, "us", "them", "keep")
+
+
+def stem_column(lexicon: Lexicon, code: str) -> Array:
+    return lexicon.column(("stems", code), lambda first: lexicon.stems.add(stem_words(lexicon.words(first), code)))
+
+
+def stop_column(lexicon: Lexicon, code: str) -> Array:
+    def compute(first: int) -> Array:
+        stops = stop_words(code)
+        listed = np.array([word in stops for word in lexicon.words(first)], bool)
+        return np.asarray(listed | (lexicon.scripts[first:] == 0))
+
+    return lexicon.column(("stop words", code), compute)
+
+
+def stem(tokens: Tokens, codes: Sequence[str]) -> Stemmed:
+    """Stem each document by the rules of whichever of these languages it is in."""
+    lexicon, codes = tokens.lexicon, codes or [UNDETERMINED]
+    stems, stops = stem_column(lexicon, codes[0])[tokens.word], stop_column(lexicon, codes[0])[tokens.word]
+    places = among(tokens, codes)
+    for place in np.unique(places[places > 0]).tolist():
+        chosen = np.repeat(places == place, np.diff(tokens.offsets))
+        stems[chosen] = stem_column(lexicon, codes[place])[tokens.word[chosen]]
+        stops[chosen] = stop_column(lexicon, codes[place])[tokens.word[chosen]]
+    return Stemmed(lexicon.stems, stems, stops)
+
+
+def commonest_forms(tokens: Tokens, stemmed: Stemmed) -> dict[int, str]:
+    """For each stem that occurs, its commonest word, as first written but in lower case."""
+    pairs, firsts, counts = np.unique(
+        stemmed.stem.astype(np.int64) << 32 | tokens.word, return_index=True, return_counts=True
+    )
+    rarest_first = np.lexsort((tokens.lexicon.keys[pairs & 0xFFFFFFFF], counts))
+    places = dict(zip((pairs[rarest_first] >> 32).tolist(), firsts[rarest_first].tolist(), strict=True))
+    return {stem: unicodedata.normalize("NFKC", tokens.quote(at, at + 1)).lower() for stem, at in places.items()}

@@ -1,0 +1,88 @@
+"""The texts of a batch as one run of UTF-8 bytes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array, kernel
+from ingroup.documents import Batch
+from ingroup.text.digests import digest_bytes
+from ingroup.text.keys import PADDING
+
+NO_SECTIONS = np.zeros((0, 3), np.int64)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Text `i` is `data[begins[i]:ends[i]]`. A line break follows each, and padding follows the last."""
+
+    data: Array
+    begins: Array
+    ends: Array
+    sections: Array  # rows of start, end and Section, as positions in `data`
+    langs: pl.Series | list[str | None]  # as the input declares them
+
+    def __len__(self) -> int:
+        return len(self.begins)
+
+    def __getitem__(self, row: int) -> str:
+        return self.quote(self.begins[row], self.ends[row])
+
+    def quote(self, start: int, end: int) -> str:
+        return str(self.data[start:end].data, "utf-8")
+
+    @classmethod
+    def of_batch(cls, batch: Batch) -> "Texts":
+        """A document that could not be read has an empty text."""
+        text = batch["text"].fill_null("")
+        joined = pl.concat([text, pl.Series([" " * PADDING])]).str.join("\n").cast(pl.Binary).item()
+        lengths = text.str.len_bytes().to_numpy().astype(np.int64)
+        ends = np.cumsum(lengths + 1) - 1
+        begins = ends - lengths
+        sections = NO_SECTIONS
+        if batch["sections"].null_count() < len(batch):
+            sections = place_sections(batch["sections"].fill_null(b"").to_list(), begins)
+        return cls(np.frombuffer(joined, np.uint8), begins, ends, sections, batch["lang"])
+
+    @classmethod
+    def of_document(cls, document: dict[str, Any]) -> "Texts":
+        """The same for one document, without the cost of a data frame."""
+        text = (document["text"] or "").encode()
+        begins = np.zeros(1, np.int64)
+        sections = place_sections([document["sections"]], begins) if document.get("sections") else NO_SECTIONS
+        data = np.frombuffer(text + b"\n" * (1 + PADDING), np.uint8)
+        return cls(data, begins, begins + len(text), sections, [document.get("lang")])
+
+    def digests(self) -> pl.Series:
+        rows = pl.Series(digest_bytes(self.data, self.begins, self.ends))
+        return rows.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")
+
+    def digest(self, row: int) -> str:
+        return digest_bytes(self.data, self.begins[row : row + 1], self.ends[row : row + 1]).tobytes().hex()
+
+    def characters(self, rows: Array, positions: Array) -> Array:
+        """Positions in `data` as Python's indices into the texts of `rows`. Fastest when they ascend."""
+        return count_characters(self.data, self.begins[rows], positions.astype(np.int64))
+
+
+def place_sections(packed: list[bytes], begins: Array) -> Array:
+    sections = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 3).astype(np.int64)
+    sections[:, :2] += np.repeat(begins, [len(triples) // 12 for triples in packed])[:, None]
+    return sections
+
+
+@kernel
+def count_characters(data: Array, begins: Array, positions: Array) -> Array:
+    indices = np.empty(len(positions), np.int64)
+    at = count = 0
+    for index in range(len(positions)):
+        if index == 0 or begins[index] != begins[index - 1]:
+            at, count = begins[index], 0
+        passed = 0
+        for position in range(np.uint64(min(at, positions[index])), np.uint64(max(at, positions[index]))):
+            passed += data[position] & 0xC0 != 0x80
+        count += passed if positions[index] > at else -passed
+        at, indices[index] = positions[index], count
+    return indices
