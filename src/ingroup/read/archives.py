@@ -1,0 +1,104 @@
+"""Cutting web archives (WARC, WET, ARC and WACZ) into parts."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import takewhile
+
+from ingroup.documents import Reason
+from ingroup.read import warc
+from ingroup.read.fields import Fields
+from ingroup.read.inputs import Source
+from ingroup.read.limits import BLOCK
+from ingroup.read.pages import Page
+from ingroup.read.parts import Opened, Part, skipped
+from ingroup.read.streams import pieces_of, unpack
+from ingroup.read.warc import Record
+
+REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
+
+
+def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+    source = opened.source
+    if opened.format == "wacz":
+        return cut_wacz(opened)
+    if opened.format == "arc":
+        return bundle(placed(warc.arc_records(opened.pieces), source.name))
+    if opened.plain:
+        return cut_plain(opened)
+    if source.size is not None:
+        with source.open() as file:
+            if warc.is_gzipped_by_record(file):
+                return cut_members(opened, source.size)
+    return bundle(placed(warc.stream_records(opened.pieces), source.name))
+
+
+def cut_members(opened: Opened, size: int) -> Iterator[Part]:
+    """Ranges of whole gzip members, found by looking only near each cut."""
+    file, start = opened.file, 0
+    while start < size:
+        near = start + (REMOTE_BLOCK if opened.source.remote else BLOCK)
+        end = next((at for at in warc.member_starts(file, near, size) if warc.is_boundary(file, at, size)), size)
+        opened.progress = end
+        yield partial(read_members, opened.source, start, end)
+        start = end
+
+
+def read_members(source: Source, start: int, end: int) -> Iterator[Page]:
+    with source.open() as file:
+        yield from read_records(warc.member_records(file, source.name, start, end))
+
+
+def cut_plain(opened: Opened) -> Iterator[Part]:
+    start = 0
+    for record in warc.stream_records(opened.pieces):
+        if record.offset - start > 4 * BLOCK and not (record.page and record.page.reason):
+            yield partial(read_plain, opened.source, start, record.offset)
+            start = record.offset
+    yield partial(read_plain, opened.source, start, opened.progress + 1)
+
+
+def read_plain(source: Source, start: int, end: int) -> Iterator[Page]:
+    with source.open() as file:
+        file.seek(start)
+        records = takewhile(lambda record: start + record.offset < end, warc.stream_records(pieces_of(file)))
+        yield from read_records(placed(records, source.name, start))
+
+
+def cut_wacz(opened: Opened) -> Iterator[Part]:
+    source = opened.source
+    try:
+        with zipfile.ZipFile(opened.file if opened.plain else io.BytesIO(b"".join(opened.pieces))) as package:
+            for member in package.infolist():
+                if ".warc" in member.filename:
+                    with package.open(member) as file:
+                        records = warc.stream_records(unpack(pieces_of(file)))
+                        for part in bundle(placed(records, f"{source.name}:{member.filename}")):
+                            opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
+                            yield part
+    except (zipfile.BadZipFile, EOFError) as error:
+        yield skipped(source.name, f"{Reason.BROKEN_RECORD}: {error}")
+
+
+def placed(records: Iterable[Record], name: str, start: int = 0) -> Iterator[Record]:
+    for record in records:
+        if record.page:
+            record.page.source = f"{name}:{start + record.offset}"
+            yield record
+
+
+def bundle(records: Iterable[Record]) -> Iterator[Part]:
+    """Parts that carry their records, for an archive that can only be read from its start."""
+    taken, size = [], 0
+    for record in records:
+        taken.append(record)
+        size += 500 + len(record.block)
+        if size > 2 * BLOCK:
+            yield partial(read_records, taken)
+            taken, size = [], 0
+    yield partial(read_records, taken)
+
+
+def read_records(records: Iterable[Record]) -> Iterator[Page]:
+    return (page for record in records for page in record.read())

@@ -1,0 +1,126 @@
+"""Cutting the inputs into units of work, and reading a unit into batches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from ingroup.documents import Batch, Reason
+from ingroup.read import formats
+from ingroup.read.fields import TRAINING, Fields, NoText
+from ingroup.read.inputs import PAGE_SUFFIXES, Source, sources
+from ingroup.read.kept import kept_types
+from ingroup.read.limits import BLOCK
+from ingroup.read.pages import Page
+from ingroup.read.parts import Part, skipped
+from ingroup.read.rows import Rows, page_rows, to_batch
+
+SMALL_FILE = BLOCK // 4
+MAX_FILES = 1000
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A unit of work that can be sent to another process or machine."""
+
+    parts: list[Part]
+    size: int  # bytes of input
+    fields: Fields
+    types: dict[str, Any]  # of the kept fields
+
+    def read(self) -> Iterator[Batch]:
+        """Its documents, in order. No batch is empty."""
+        taken: list[Batch] = []
+        size = 0.0
+        for rows in group_pages(item for part in self.parts for item in part()):
+            if rows.height:
+                taken.append(to_batch(rows, self.fields, self.types))
+                size += taken[-1].estimated_size()
+            if size > BLOCK / 2:
+                yield pl.concat(taken, rechunk=True)
+                taken, size = [], 0
+        if taken:
+            yield pl.concat(taken, rechunk=True)
+
+
+def group_pages(items: Iterable[Rows | Page]) -> Iterator[Rows]:
+    """Gather runs of pages into rows, so that the parser gets many at a time."""
+    pages: list[Page] = []
+    size = 0
+    for item in items:
+        if isinstance(item, Page):
+            pages.append(item)
+            size += item.size
+        if pages and (size > BLOCK or not isinstance(item, Page)):
+            yield page_rows(pages)
+            pages, size = [], 0
+        if not isinstance(item, Page):
+            yield item
+    if pages:
+        yield page_rows(pages)
+
+
+def chunks(inputs: Sequence[str], fields: Fields) -> Iterator[Chunk]:
+    """Cut files, folders, globs, `-` and URLs into units of a few megabytes, lazily and in order."""
+    return cut_sources(sources(inputs), fields)
+
+
+def batches(inputs: Sequence[str], fields: Fields) -> Iterator[Batch]:
+    """Every document of the inputs, in order and a batch at a time."""
+    return (batch for chunk in chunks(inputs, fields) for batch in chunk.read())
+
+
+def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
+    types = kept_types(found, fields)
+    return (Chunk(parts, size, fields, types) for parts, size in group_parts(found, fields))
+
+
+def group_parts(found: list[Source], fields: Fields) -> Iterator[tuple[list[Part], int]]:
+    """Small files and pages go several to a chunk and unopened. Each part of any other file is a chunk."""
+    among_pages = any(source.found and source.suffix in PAGE_SUFFIXES for source in found)
+    small: list[Part] = []
+    size = 0
+    for source in found:
+        source = source if fields.targets else replace(source, label=None)
+        whole = source.size is not None and (source.size < SMALL_FILE or source.suffix in PAGE_SUFFIXES)
+        if small and (not whole or size > BLOCK or len(small) == MAX_FILES):
+            yield small, size
+            small, size = [], 0
+        if whole:
+            small.append(partial(read_file, source, fields, among_pages))
+            size += source.size or 0
+        else:
+            yield from (([part], part_size) for part, part_size in cut_file(source, fields, among_pages))
+    if small:
+        yield small, size
+
+
+def read_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[Rows | Page]:
+    return (item for part, _ in cut_file(source, fields, among_pages) for item in part())
+
+
+def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tuple[Part, int]]:
+    """A file's parts, each with its share of the file's size. Data that lies among saved pages need hold no text."""
+    done = 0
+    try:
+        with formats.open_source(source, fields) as opened:
+            for part in formats.cut(opened, fields):
+                yield partial(with_label, part, source.label) if source.label else part, opened.progress - done
+                done = opened.progress
+    except NoText:
+        if not (source.found and among_pages):
+            raise
+        yield skipped(source.name, f"{Reason.NOT_A_PAGE}: {source.suffix} with no text field"), source.size or 0
+
+
+def with_label(part: Part, label: str) -> Iterator[Rows | Page]:
+    """Give a folder's name as the label of each row that has no target of its own."""
+    for item in part():
+        if isinstance(item, Page):
+            yield replace(item, label=label)
+        else:
+            own = [pl.col(name).is_not_null() for name in TRAINING[:4] if name in item]
+            given = pl.col("label").cast(pl.String) if "label" in item else None
+            yield item.with_columns(label=pl.when(pl.any_horizontal(False, *own)).then(given).otherwise(pl.lit(label)))

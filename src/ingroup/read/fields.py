@@ -1,0 +1,67 @@
+"""Which field of a row plays which part."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ingroup.documents import DOCUMENT, TARGETS
+from ingroup.errors import IngroupError
+
+PLAIN = ("id", "text", "html", "title", "url", "site", "date", "lang")
+REDDIT = ("body", "selftext", "subreddit", "permalink", "created_utc")
+TRAINING = (*TARGETS, "fold", "split")
+TEXTS = ("text", "html", "body", "selftext")
+OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
+KEPT = "keep:"  # before the name of a kept field, until it is safe from being taken for a part of the document
+SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
+
+
+class NoText(IngroupError):
+    """No column is plainly the text."""
+
+
+@dataclass(frozen=True)
+class Fields:
+    """What to read from each row."""
+
+    text: str | None = None  # the field that holds the text, if it has an unusual name
+    keep: tuple[str, ...] = ()  # other fields to carry along
+    targets: bool = False  # whether to read labels, ratings, `fold` and `split`
+
+    @property
+    def extra(self) -> list[str]:
+        """The kept fields that a batch would not have anyway."""
+        present = (*DOCUMENT, *(TRAINING if self.targets else ()))
+        return [name for name in dict.fromkeys(self.keep) if name not in present]
+
+    def parts(self, names: Iterable[str], where: str) -> dict[str, str]:
+        """For each part that these fields can play, the field that plays it."""
+        names = list(names)
+        spelled = {tidy(name): name for name in reversed(names)} | {name: name for name in names}
+        wanted = (*PLAIN, *(REDDIT if "subreddit" in spelled else REDDIT[:2]), *(TRAINING if self.targets else ()))
+        parts = {part: spelled[part] for part in wanted if part in spelled}
+        parts |= {KEPT + name: found for name in self.extra if (found := spelled.get(name, spelled.get(tidy(name))))}
+        if self.text is None and any(part in parts for part in TEXTS):
+            return parts
+        choices = [self.text if self.text in spelled else tidy(self.text)] if self.text else OTHER_TEXTS
+        if len(texts := [spelled[name] for name in choices if name in spelled]) != 1:
+            lack = f"has no field {self.text!r}" if self.text else "has no field that is plainly the text"
+            listed = ", ".join(repr(name[:40]) for name in names[:40])
+            raise NoText(f"{where} {lack}. Its fields are: {listed}. Name the one to read with --text-field.")
+        others = {
+            part: name for part, name in parts.items() if part not in TEXTS and (part, name) != ("title", texts[0])
+        }
+        return others | {"html" if "html" in tidy(texts[0]) else "text": texts[0]}
+
+    def possible_parts(self, names: Iterable[str], where: str, *, skips: bool) -> dict[str, str]:
+        """The same for the first rows of a file whose later rows may bring more fields."""
+        names = list(names)
+        parts = self.parts(names or [self.text or "text"], where)
+        late = [*PLAIN, *(REDDIT if "subreddit" in parts else ()), *(TRAINING if self.targets else ())]
+        late = [name for name in late if not (self.text and name in (*TEXTS, self.text))]
+        parts |= {"reason": SKIPPED} if skips else {}
+        return {name: name for name in late} | {KEPT + name: name for name in self.extra} | parts
+
+
+def tidy(name: str) -> str:
+    """A field's name without the differences that a spreadsheet's author does not see."""
+    return "_".join(name.replace("\ufeff", "").lower().split())

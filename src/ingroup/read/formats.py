@@ -1,0 +1,159 @@
+"""Telling a file's format, and handing it to that format's reader."""
+
+import importlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+from ingroup.documents import Reason
+from ingroup.errors import IngroupError
+from ingroup.read.fields import TEXTS, Fields, tidy
+from ingroup.read.inputs import PAGE_SUFFIXES, Source
+from ingroup.read.limits import HEAD, MAX_DOCUMENT
+from ingroup.read.pages import Page, media_type
+from ingroup.read.parts import Opened, Part, ready
+from ingroup.read.responses import load_response
+from ingroup.read.streams import (
+    ZSTD_DICTIONARY,
+    Pieces,
+    Unreadable,
+    decompressor_for,
+    encoding_of,
+    gather,
+    peek,
+    pieces_of,
+    transcode,
+    unpack,
+)
+
+READERS = {
+    "jsonl": "json_lines",
+    "json": "json_lines",
+    "csv": "tables",
+    "workbook": "workbooks",
+    "parquet": "parquet",
+    "warc": "archives",
+    "arc": "archives",
+    "wacz": "archives",
+}
+MAGIC = {b"WARC/": "warc", b"filedesc://": "arc", b"PAR1": "parquet"}
+SUFFIXES = {
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "workbook"),
+    **dict.fromkeys([".warc", ".wet"], "warc"),
+    **dict.fromkeys(PAGE_SUFFIXES, "page"),
+    ".json": "json",
+    ".parquet": "parquet",
+    ".wacz": "wacz",
+}
+ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".download", ".py", ".ini", ".log"})
+BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{"\]])')
+WRAPPER = re.compile(rb'\s*\{[^{\n]*?"(?:messages|chats|data|posts|items|records|rows|results|documents)"\s*:\s*[\[{]')
+
+
+@contextmanager
+def open_source(source: Source, fields: Fields, unknown: str = "page") -> Iterator[Opened]:
+    """Open a file, unpack it, and tell its format. Text that shows no format is taken for `unknown`."""
+    try:
+        with source.open() as file:
+            opened = Opened(source, file, b"", iter(()), plain=False)
+            magic, pieces = peek(counted(opened), 10)
+            opened.plain = source.size is not None and not (decompressor_for(magic) or magic[:4] == ZSTD_DICTIONARY)
+            opened.head, opened.pieces = peek(unpack(pieces), HEAD)
+            settle_format(opened, fields, unknown)
+            yield opened
+    except OSError as error:
+        raise IngroupError(f"Cannot read {source.name}: {error.strerror or error}.") from error
+
+
+def counted(opened: Opened) -> Pieces:
+    size = 0
+    for piece in pieces_of(opened.file):
+        size += len(piece)
+        opened.progress = size
+        yield piece
+
+
+def settle_format(opened: Opened, fields: Fields, unknown: str) -> None:
+    """Set the format, and turn the content of a format that is text into UTF-8 with plain line ends."""
+    head, suffix = opened.head, opened.source.suffix
+    opened.format = next((name for magic, name in MAGIC.items() if head.startswith(magic)), SUFFIXES.get(suffix, ""))
+    if head.startswith(b"PK\3\4") and opened.format != "workbook":
+        names = head[:4096]
+        opened.format = "workbook" if b"xl/" in head and suffix != ".wacz" else opened.format
+        opened.format = opened.format or ("wacz" if b"archive/" in names or b"indexes/" in names else "page")
+    if opened.format not in ("", "csv", "json", "jsonl"):
+        return
+    if head.startswith(BOMS):
+        restream(opened, without_bom(transcode(opened.pieces, encoding_of(head))))
+    opened.format = text_format(opened, fields) or unknown
+    if opened.format == "page":
+        return
+    if b"\r" in opened.head and b"\n" not in opened.head:
+        restream(opened, (piece.replace(b"\r", b"\n") for piece in opened.pieces))
+    if opened.format != "jsonl" and (encoding := encoding_of(opened.head)) != "utf-8":
+        restream(opened, transcode(opened.pieces, encoding))
+    if opened.format == "json":
+        from ingroup.read.json_documents import as_lines
+
+        restream(opened, as_lines(opened.pieces, fields.text))
+
+
+def restream(opened: Opened, pieces: Pieces) -> None:
+    opened.head, opened.pieces = peek(pieces, HEAD)
+    opened.plain = False
+
+
+def without_bom(pieces: Pieces) -> Pieces:
+    return chain([next(pieces, b"").removeprefix(BOMS[0])], pieces)
+
+
+def text_format(opened: Opened, fields: Fields) -> str:
+    """Which kind of JSON it is; or, where the name does not say, whether it is a table or one document."""
+    head, source = opened.head, opened.source
+    if opened.format in ("json", "jsonl") or (not opened.format and JSON_START.match(head)):
+        from ingroup.read.json_lines import mend
+
+        lines = head.strip().split(b"\n", 3)
+        if opened.format == "jsonl" and not (lines[0].startswith(b"[") or lines[0].strip() == b"{"):
+            return "jsonl"
+        by_line = any(line.startswith(b"{") and mend(line) for line in lines[:3]) and not lines[0].startswith(b"[")
+        return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
+    if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
+        return opened.format or "page"
+    from ingroup.read.tables import KNOWN, sniff
+
+    header = sniff(head[: HEAD // 16], fields)
+    names = {tidy(name) for name in header.names}
+    has_text = not names.isdisjoint([tidy(fields.text)] if fields.text else TEXTS)
+    tabular = (has_text or "id" in names or len(names & KNOWN) > 1) and len(names) > 1
+    return "csv" if tabular or (has_text and header.line == 1 and source.size is None) else ""
+
+
+def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+    if opened.format == "page":
+        return iter([ready(read_page_file(opened))])
+    reader = importlib.import_module(f"ingroup.read.{READERS[opened.format]}")
+    return reader.cut(opened, fields)  # type: ignore[no-any-return]
+
+
+def read_page_file(opened: Opened) -> Page:
+    """A file that is one document, or none."""
+    source = opened.source
+    page = Page(source.name)
+    media = "text/html" if source.suffix in PAGE_SUFFIXES else media_type(opened.head, None)
+    if source.suffix == ".txt" and media != "text/html":
+        media = "text/plain"
+    hidden = source.name.rpartition("/")[2].startswith(".")
+    stray = source.found and (hidden or (media == "text/plain" and source.suffix not in ("", ".txt", ".md")))
+    if stray or source.suffix in ASSETS or media == "application/octet-stream":
+        page.reason = f"{Reason.NOT_A_PAGE}: {source.suffix or media}"
+        return page
+    try:
+        return load_response(page, gather(opened.pieces, MAX_DOCUMENT), media)
+    except Unreadable as fault:
+        page.reason = str(fault)
+        return page

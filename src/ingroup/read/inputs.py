@@ -1,0 +1,134 @@
+"""From what the user named (files, folders, globs, `-`, URLs) to the files to read, in order."""
+
+import glob
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import IO, cast
+
+from ingroup.errors import IngroupError, require
+
+URL = re.compile(r"[a-zA-Z][\w+.-]+(?:://|::)")
+PACKED = re.compile(r"\.(?:gz|zst|zstd|bz2|xz)$")
+PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".shtml"})
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One file to read."""
+
+    name: str  # as the user would write it
+    location: str  # an absolute path, a URL or "-"
+    size: int | None  # None for a pipe, which can be read only once and only here
+    found: bool = False  # it lay in a folder that was named
+    label: str | None = None  # the folder that would be its class
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(PACKED.sub("", self.name.lower())).suffix
+
+    @property
+    def remote(self) -> bool:
+        return bool(URL.match(self.location))
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        if self.location == "-":
+            return nullcontext(sys.stdin.buffer)
+        if self.remote:
+            return cast(IO[bytes], require("fsspec", "cluster").open(self.location, "rb", expand=False).open())
+        return Path(self.location).open("rb")
+
+
+def sources(inputs: Sequence[str]) -> list[Source]:
+    """Every file to read. A missing input is an error."""
+    found = [source for name in inputs for source in expand(os.fspath(name))]
+    return label_by_parent(list({source.location: source for source in found}.values()))
+
+
+def files(inputs: Sequence[str]) -> list[str]:
+    """The names of the files that these inputs stand for, in the order of reading."""
+    return [source.name for source in sources(inputs)]
+
+
+def total_size(inputs: Sequence[str]) -> int:
+    """The bytes to be read, not counting pipes."""
+    return sum(source.size or 0 for source in sources(inputs))
+
+
+def expand(name: str) -> list[Source]:
+    if name == "-":
+        return [Source("-", "-", None)]
+    if URL.match(name):
+        found = remote_sources(name)
+    else:
+        matches = [name] if os.path.lexists(name) else sorted(glob.glob(os.path.expanduser(name), recursive=True))  # noqa: PTH111, PTH207
+        if not matches:
+            raise IngroupError(f"There is no file or folder {name}. Check the spelling and the working folder.")
+        found = [source for match in matches for source in local_sources(match, descend="**" not in name)]
+    if not found:
+        raise IngroupError(f"There are no files in {name}.")
+    return found
+
+
+def local_sources(name: str, *, descend: bool) -> Iterator[Source]:
+    path = Path(name)
+    if not path.is_dir():
+        if not os.access(path, os.R_OK):
+            raise IngroupError(f"Cannot read {name}. Check its permissions, and where it points if it is a link.")
+        yield Source(printable(name), str(path.absolute()), path.stat().st_size if path.is_file() else None)
+    elif descend:
+        yield from walk(path, None, frozenset())
+
+
+def walk(folder: Path, label: str | None, above: frozenset[Path]) -> Iterator[Source]:
+    """A folder's files by name, leaving out hidden folders and links that lead back up."""
+    if (real := folder.resolve()) in above:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise IngroupError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+    prefix = printable(folder.as_posix()).rstrip("/") + "/" if folder.parts else ""
+    for entry in entries:
+        if entry.is_file():
+            yield Source(
+                prefix + printable(entry.name), f"{real}{os.sep}{entry.name}", entry.stat().st_size, True, label
+            )
+        elif entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
+            yield from walk(folder / entry.name, label or printable(entry.name), above | {real})
+
+
+def remote_sources(url: str) -> list[Source]:
+    try:
+        system, path = require("fsspec", "cluster").url_to_fs(url)
+        if not url.startswith("http") and "*" in path:
+            found, folder = system.glob(path, detail=True), False
+        elif (details := system.info(path))["type"] == "directory":
+            found, folder = system.find(path, detail=True), True
+        else:
+            return [Source(url, url, details["size"])]
+    except (OSError, ValueError, ImportError) as error:
+        raise IngroupError(f"Cannot open {url} ({type(error).__name__}: {error}). Check the address.") from error
+    names = {system.unstrip_protocol(name): found[name] for name in sorted(found) if found[name]["type"] == "file"}
+    return [Source(name, name, details["size"], folder) for name, details in names.items()]
+
+
+def label_by_parent(found: list[Source]) -> list[Source]:
+    """Where the classes' folders were named one by one, as `pages/*` does, label each page by its own folder."""
+    parents = {
+        source.location: printable(PurePath(source.location).parent.name)
+        for source in found
+        if source.label is None and (source.suffix in PAGE_SUFFIXES or source.suffix == ".txt")
+    }
+    if len(set(parents.values())) < 2:
+        return found
+    return [replace(source, label=parents.get(source.location, source.label)) for source in found]
+
+
+def printable(name: str) -> str:
+    """A file's name need not be valid Unicode, but a column must be."""
+    return name.encode(errors="backslashreplace").decode()

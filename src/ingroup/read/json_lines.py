@@ -1,0 +1,102 @@
+"""JSON Lines: polars reads a whole block, and only a block that it refuses is gone through line by line."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import orjson
+import polars as pl
+
+from ingroup.documents import Reason
+from ingroup.read.fields import Fields
+from ingroup.read.inputs import Source
+from ingroup.read.pages import TOO_LARGE
+from ingroup.read.parts import Opened, Part, skipped
+from ingroup.read.rows import Rows, name_parts
+from ingroup.read.streams import Unreadable, blocks, count_lines, decode
+
+MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def first_rows(head: bytes) -> list[dict[str, Any]]:
+    """The objects on the first lines."""
+    lines = (mend(line) for line in head.split(b"\n", 200)[:200])
+    return [orjson.loads(line) for line in lines if line]
+
+
+def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+    source, line, offset = opened.source, 1, 0
+    names = {name: None for row in first_rows(opened.head) for name in row}
+    parts = fields.possible_parts(names, source.name, skips=opened.format == "json")
+    try:
+        for block, left_out in blocks(opened.pieces):
+            count = 1 if left_out else count_lines(block)
+            if left_out:
+                yield skipped(f"{source.name}:{line}", TOO_LARGE)
+            elif opened.plain:
+                yield partial(read_range, source, offset, len(block), parts, line)
+            else:
+                yield partial(read_block, block, parts, source.name, line)
+            line, offset = line + count, offset + len(block) + left_out
+    except Unreadable as fault:
+        yield skipped(f"{source.name}:{line}", str(fault))
+
+
+def read_range(source: Source, offset: int, size: int, parts: dict[str, str], line: int) -> Iterator[Rows]:
+    with source.open() as file:
+        file.seek(offset)
+        block = file.read(size)
+    return read_block(block, parts, source.name, line)
+
+
+def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
+    """The rows of whole lines, the first of which has the number `line`."""
+    if not block or block.isspace():
+        return
+    schema = dict.fromkeys(parts.values(), pl.String)
+    if (frame := read_clean(block, schema)) is not None:
+        yield name_parts(frame, parts, f"{name}:", pl.int_range(line, line + frame.height))
+        return
+    lines = {number: mend(text) for number, text in enumerate(block.split(b"\n"), line) if text.strip(b" \t\r\x1a")}
+    if lines:
+        frame = pl.read_ndjson(b"\n".join(text or b"{}" for text in lines.values()), schema=schema)
+        reasons = [None if text else f"{Reason.BROKEN_ROW}: not a JSON object" for text in lines.values()]
+        rows = name_parts(frame, parts, f"{name}:", pl.Series(list(lines)))
+        yield rows.with_columns(reason=pl.Series(reasons, dtype=pl.String))
+
+
+def read_clean(block: bytes, schema: dict[str, Any]) -> pl.DataFrame | None:
+    """The block's rows, if each line is one well-formed object."""
+    content = np.frombuffer(block, np.uint8)
+    count = count_lines(block) + (not block.endswith(b"\n"))
+    openers = content | 32 == ord("{")  # `[` as well
+    if np.count_nonzero(openers) - count > MAX_NESTING:
+        ends = np.append(np.flatnonzero(content == ord("\n")), len(block))
+        if np.diff(np.searchsorted(np.flatnonzero(openers), ends), prepend=0).max() > MAX_NESTING:
+            return None
+    try:
+        frame = pl.read_ndjson(block, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    return frame if frame.height == count else None
+
+
+def mend(line: bytes) -> bytes | None:
+    """A line as strict JSON, or None if it is no object.
+
+    Exports hold control characters, NaN and lone surrogates. The last become NUL, as polars makes some of them.
+    """
+    try:
+        return line if isinstance(orjson.loads(line), dict) else None
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        row = json.loads(decode(line), strict=False, parse_constant=lambda _: None)
+        line = SURROGATE.sub(r"\\u0000", json.dumps(row, ensure_ascii=False)).encode()
+        return line if isinstance(orjson.loads(line), dict) else None
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,91 @@
+"""Settling the type of each kept field before any batch is made, so that all batches agree."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from ingroup.errors import IngroupError
+from ingroup.read import formats
+from ingroup.read.fields import KEPT, Fields, NoText
+from ingroup.read.inputs import PAGE_SUFFIXES, Source
+from ingroup.read.parts import Opened
+
+MAX_SURVEY = 1 << 30  # bytes of input that are worth reading twice to keep a type
+JSON_TYPES = {
+    frozenset({bool}): pl.Boolean,
+    frozenset({int}): pl.Int64,
+    frozenset({float}): pl.Float64,
+    frozenset({int, float}): pl.Float64,
+}
+
+
+def kept_types(sources: list[Source], fields: Fields) -> dict[str, Any]:
+    """The type on which all files agree, or else String. A field that no file has is an error."""
+    if not fields.extra or any(source.size is None or source.remote for source in sources):
+        return {}
+    if sum(source.size or 0 for source in sources) > MAX_SURVEY and len(sources) > 1:
+        return {}
+    found: dict[str, set[Any]] = {name: set() for name in fields.extra}
+    for source in sources:
+        for name, dtype in survey(source, fields):
+            found[name].add(dtype)
+    if missing := [name for name, dtypes in found.items() if not dtypes]:
+        raise IngroupError(f"The input has no field {missing[0]!r} to keep. Check its spelling against the input.")
+    return {name: dtypes.pop() for name, dtypes in found.items() if len(dtypes) == 1}
+
+
+def survey(source: Source, fields: Fields) -> Iterator[tuple[str, Any]]:
+    """The kept fields that a file has or may have, with their types."""
+    titles = [("title", pl.String)] if "title" in fields.extra else []
+    if source.suffix in PAGE_SUFFIXES:
+        yield from titles
+        return
+    try:
+        with formats.open_source(source, fields) as opened:
+            if opened.format in ("json", "jsonl"):
+                yield from survey_json(opened, fields)
+            elif opened.format in ("csv", "workbook", "parquet"):
+                yield from kept_columns(next(frames(opened, fields), pl.DataFrame()), fields)
+            else:
+                yield from titles
+    except NoText:
+        if not source.found:
+            raise
+
+
+def frames(opened: Opened, fields: Fields) -> Iterator[pl.DataFrame]:
+    return (item for part in formats.cut(opened, fields) for item in part() if isinstance(item, pl.DataFrame))
+
+
+def kept_columns(rows: pl.DataFrame, fields: Fields) -> list[tuple[str, Any]]:
+    return [(name, rows[KEPT + name].dtype) for name in fields.extra if KEPT + name in rows]
+
+
+def survey_json(opened: Opened, fields: Fields) -> Iterator[tuple[str, Any]]:
+    """The first rows suggest the types. Any but String holds only if every later row bears it out."""
+    from ingroup.read.json_lines import first_rows
+
+    rows = first_rows(opened.head)
+    parts = fields.possible_parts({key: None for row in rows for key in row}, opened.source.name, skips=False)
+    kinds = {name: frozenset(type(row.get(parts[KEPT + name])) for row in rows) - {type(None)} for name in fields.extra}
+    types = {name: JSON_TYPES.get(kinds[name], pl.String) if kinds[name] else None for name in fields.extra}
+    if (opened.source.size or 0) > MAX_SURVEY or not rows:
+        types = dict.fromkeys(types, pl.String)
+    found = frames(opened, fields)
+    while any(dtype != pl.String for dtype in types.values()) and (frame := next(found, None)) is not None:
+        types = {name: widened(dtype, frame.get_column(KEPT + name).drop_nulls()) for name, dtype in types.items()}
+    named = {key for row in rows for key in row}
+    return ((name, dtype or pl.String) for name, dtype in types.items() if dtype or parts[KEPT + name] in named)
+
+
+def widened(dtype: Any, values: pl.Series) -> Any:
+    """The type that also holds these values exactly."""
+    if values.is_empty():
+        return dtype
+    if dtype == pl.Boolean and values.is_in(["true", "false"]).all():
+        return dtype
+    if dtype == pl.Int64 and values.cast(pl.Int64, strict=False).cast(pl.String).eq_missing(values).all():
+        return dtype
+    number = r"^-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?$"
+    return pl.Float64 if dtype == pl.Float64 and values.str.contains(number).all() else pl.String

@@ -1,0 +1,142 @@
+"""Reading a whole training set, and joining a file of labels to it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from ingroup.documents import TARGETS, Batch
+from ingroup.errors import IngroupError
+from ingroup.read import formats
+from ingroup.read.chunking import cut_sources
+from ingroup.read.fields import TRAINING, Fields, tidy
+from ingroup.read.hosts import site_of
+from ingroup.read.inputs import sources
+from ingroup.read.pages import Page
+from ingroup.read.rows import as_strings, page_rows, to_batch
+from ingroup.read.targets import read_targets, unify_classes
+
+
+@dataclass(frozen=True)
+class EveryField(Fields):
+    """Reads all of a table's columns, and needs no text among them."""
+
+    def parts(self, names: Sequence[str], where: str) -> dict[str, str]:  # type: ignore[override]
+        named = [name for name in names if name.strip()]
+        return {f"column:{tidy(name)}": next(n for n in named if tidy(n) == tidy(name)) for name in named}
+
+    def possible_parts(self, names: Sequence[str], where: str, *, skips: bool) -> dict[str, str]:  # type: ignore[override]
+        return self.parts([*names, *TRAINING], where)
+
+
+def table(path: str | Path) -> pl.DataFrame:
+    """A small table in any format, as strings under tidy lower-case names. Empty cells are null."""
+    return placed_table(path)[0]
+
+
+def placed_table(path: str | Path) -> tuple[pl.DataFrame, pl.Series]:
+    """A table, and the source of each of its rows."""
+    frames = []
+    for source in sources([str(path)]):
+        with formats.open_source(source, EveryField(), unknown="csv") as opened:
+            for item in (item for part in formats.cut(opened, EveryField()) for item in part()):
+                rows = page_rows([item]) if isinstance(item, Page) else item
+                if "reason" in rows and (broken := rows.drop_nulls("reason")).height:
+                    raise IngroupError(f"{broken['source'][0]} cannot be read ({broken['reason'][0]}). Correct it.")
+                frames.append(pl.DataFrame(map(as_strings, rows)))
+            if opened.format in ("json", "jsonl"):
+                frames = [frame.select(c for c in frame if c.null_count() < len(c)) for frame in frames]
+    rows = pl.concat([pl.DataFrame(schema={"source": pl.String}), *frames], how="diagonal")
+    columns = [column.alias(column.name.removeprefix("column:")) for column in rows if ":" in column.name]
+    return pl.DataFrame(columns), rows["source"]
+
+
+def read_all(inputs: Sequence[str], fields: Fields, labels: Path | None = None) -> tuple[Batch, list[str]]:
+    """Every document in one frame, and notes for the user. A file of labels takes the place of folder names."""
+    found = sources(inputs)
+    if labels is not None:
+        fields, found = replace(fields, targets=True), [replace(source, label=None) for source in found]
+        known, places = placed_table(labels)
+    taken = [batch for chunk in cut_sources(found, fields) for batch in chunk.read()]
+    batch = pl.concat(taken, rechunk=True) if taken else to_batch(page_rows([]), fields, {})
+    notes: list[str] = []
+    if labels is not None:
+        batch, notes = join_labels(batch, known, places, str(labels))
+    return unify_classes(batch) if fields.targets else batch, notes
+
+
+def url_key(url: str) -> str:
+    host, _, path = re.sub(r"^https?://|#.*", "", url.strip(), flags=re.IGNORECASE).partition("/")
+    return f"{host.lower().removeprefix('www.')}/{path.rstrip('/')}"
+
+
+def site_key(site: str) -> str:
+    return (site_of(site) if re.fullmatch(r"(?:\w+://|www\.)\S+|[\w.-]+\.\w+/?", site.strip()) else None) or tidy(site)
+
+
+def file_key(name: str) -> str:
+    return name.strip().replace("\\", "/").rpartition("/")[2]
+
+
+# The ways to join, most exact first: what the user is told, the column, and what of its value is compared.
+KEYS: list[tuple[str, str, Callable[[str], str]]] = [
+    ("id", "id", str.strip),
+    ("URL", "url", url_key),
+    ("file name", "id", file_key),
+    ("site", "site", site_key),
+]
+
+
+def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str) -> tuple[Batch, list[str]]:
+    """Put a table's targets on the documents that it names. The others keep what they had."""
+    if not any(target in known for target in TARGETS) or not any(column in known for _, column, _ in KEYS):
+        raise IngroupError(
+            f"{name} needs a column id, url or site, and one of {', '.join(TARGETS)}. "
+            f"Its columns are: {', '.join(known.columns)}."
+        )
+    targets = pl.DataFrame(read_targets({column.name: column for column in known}, places))
+    for title, column, key_of in KEYS:
+        if column not in known:
+            continue
+        named = batch["id"].zip_with(batch["id"] == batch["source"], batch["id"].clear(batch.height))
+        keys = keys_of(named if key_of is file_key else batch[column], key_of)
+        labelled = targets.with_columns(key=keys_of(known[column], key_of)).drop_nulls("key")
+        labelled = labelled.filter(pl.any_horizontal(pl.col(*TARGETS).is_not_null()))
+        if (matched := keys.is_in(labelled["key"].implode()).fill_null(False)).any():
+            labelled = one_for_each_key(labelled, name, title)
+            if column == "id":
+                check_distinct(batch.select("source", "text", key=keys).filter(matched), name, title)
+            joined = keys.to_frame("key").join(labelled, on="key", how="left", maintain_order="left")
+            unused = labelled.height - keys.filter(matched).n_unique()
+            note = f"{name} labels {matched.sum():,} of {batch.height:,} documents, joined on {title}."
+            notes = [note, *([f"{unused:,} of its {labelled.height:,} keys match no document."] if unused else [])]
+            return batch.with_columns(pl.coalesce(joined[target], target) for target in TRAINING), notes
+    column = next(column for _, column, _ in KEYS if column in known)
+    theirs, ours = (frame[column].drop_nulls().head(2).to_list() for frame in (known, batch))
+    raise IngroupError(f"No row of {name} matches a document. Its {column}s look like {theirs}, the input's {ours}.")
+
+
+def keys_of(values: pl.Series, key_of: Callable[[str], str]) -> pl.Series:
+    return pl.Series([key_of(value) if value else None for value in values], dtype=pl.String)
+
+
+def one_for_each_key(labelled: pl.DataFrame, name: str, title: str) -> pl.DataFrame:
+    labels = pl.col("labels").list.eval(pl.element().str.to_lowercase()).list.sort()
+    gist = pl.struct("key", pl.col("label").str.to_lowercase(), labels, "rating", "ratings")
+    labelled = labelled.filter(gist.is_first_distinct())
+    if (twice := labelled.filter(pl.col("key").is_duplicated())).height:
+        raise IngroupError(f"{name} is ambiguous: it labels the {title} {twice['key'][0]!r} in two ways. Keep one row.")
+    return labelled
+
+
+def check_distinct(matched: pl.DataFrame, name: str, title: str) -> None:
+    different = matched.unique(["key", "text"], keep="first", maintain_order=True)
+    if (shared := different.filter(pl.col("key").is_duplicated())).height:
+        key = shared["key"][0]
+        first, second = shared.filter(pl.col("key") == key)["source"][:2]
+        raise IngroupError(
+            f"The {title} {key!r} in {name} is ambiguous: both {first} and {second} have it. "
+            "Give each document an id of its own, or join on url."
+        )

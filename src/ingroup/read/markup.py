@@ -1,0 +1,266 @@
+"""The two compiled passes on either side of the HTML parser.
+
+`thin` leaves out what cannot change a page's words (scripts, comments, attributes, inline tags), which is most of a
+page and most of what stalls a parser. `flatten` turns the parser's own balanced markup into text and sections.
+"""
+
+from functools import reduce
+
+import numpy as np
+from numba import types
+
+from ingroup.compiled import Array, inlined, kernel
+from ingroup.documents import Section
+from ingroup.read.limits import MAX_DEPTH, MAX_TAGS
+
+INLINE, GAP, LINE, BLOCK, NESTING, QUOTE, BLOCKQUOTE, ANCHOR, HIDDEN, CODE, LITERAL, META = range(12)
+TAGS = {
+    GAP: "img input button label",
+    LINE: "br hr body option optgroup select legend summary noscript noframes xmp plaintext",
+    BLOCK: "p li dd dt h1 h2 h3 h4 h5 h6 tr td th caption form",
+    NESTING: "div ul ol dl table pre listing center address article aside details dialog dir fieldset figcaption "
+    "figure footer header hgroup main menu nav search section",
+    QUOTE: "q",
+    BLOCKQUOTE: "blockquote",
+    ANCHOR: "a",
+    HIDDEN: "svg template",
+    CODE: "script style iframe noembed",
+    LITERAL: "title textarea",
+    META: "meta",
+}
+LESS, GREATER, SLASH, BANG, QUESTION, DASH, EQUALS, AMPERSAND, SPACE, NEWLINE, DOUBLE, SINGLE = b"<>/!?-=& \n\"'"
+HREF, KEYWORDS, ESCAPED_LESS, BREAK = (np.frombuffer(s, np.uint8) for s in (b"href", b"keywords", b"&lt;", b"<br>"))
+IN_LINK, IN_QUOTE = int(Section.LINK), int(Section.QUOTE)
+SLOT_MASK, KEY_MASK = 1023, (1 << 55) - 1
+
+memchr = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
+
+
+def tag_table() -> tuple[Array, Array]:
+    """A hash table from the key of a tag's name, as `read_name` makes it, to the tag's kind."""
+    keys, kinds = np.zeros(SLOT_MASK + 1, np.int64), np.zeros(SLOT_MASK + 1, np.uint8)
+    for kind, names in TAGS.items():
+        for name in names.split():
+            slot = key = reduce(lambda key, letter: (key * 97 + letter) & KEY_MASK, name.encode(), 0)
+            while keys[slot & SLOT_MASK]:
+                slot += 1
+            keys[slot & SLOT_MASK], kinds[slot & SLOT_MASK] = key, kind
+    return keys, kinds
+
+
+KEYS, KINDS = tag_table()
+
+
+@inlined
+def byte(html: Array, at: int) -> int:
+    """An unsigned index spares the test for a negative one."""
+    return np.int64(html[np.uint64(at)])  # type: ignore[return-value]
+
+
+@inlined
+def put(out: Array, size: int, value: int) -> int:
+    out[np.uint64(size)] = value
+    return size + 1
+
+
+@inlined
+def copy(out: Array, size: int, source: Array, start: int, end: int) -> int:
+    for at in range(start, end):
+        size = put(out, size, byte(source, at))
+    return size
+
+
+@inlined
+def find(html: Array, value: int, start: int) -> int:
+    """Where a byte next stands, or the length."""
+    base = np.int64(html.ctypes.data)
+    found = memchr(base + start, value, max(len(html) - start, 0))
+    return found - base if found else len(html)  # type: ignore[no-any-return]
+
+
+@inlined
+def read_name(html: Array, at: int) -> tuple[int, int]:
+    """The key of the tag name that starts here, and where the name ends."""
+    key = 0
+    while at < len(html):
+        letter = byte(html, at)
+        if letter <= SPACE or letter == GREATER or letter == SLASH:
+            break
+        key = (key * 97 + (letter | 32)) & KEY_MASK
+        at += 1
+    return key, at
+
+
+@inlined
+def kind_of(key: int) -> int:
+    slot = key & SLOT_MASK
+    while KEYS[slot] and KEYS[slot] != key:
+        slot = (slot + 1) & SLOT_MASK
+    return byte(KINDS, slot)
+
+
+@inlined
+def tag_end(html: Array, at: int) -> int:
+    """Where the `>` of a tag stands, passing over quoted values."""
+    while at < len(html) and byte(html, at) != GREATER:
+        at += 1
+        if byte(html, at - 1) == EQUALS:
+            while at < len(html) and byte(html, at) <= SPACE:
+                at += 1
+            if at < len(html) and (byte(html, at) == DOUBLE or byte(html, at) == SINGLE):
+                at = find(html, byte(html, at), at + 1) + 1
+            else:
+                while at < len(html) and byte(html, at) > SPACE and byte(html, at) != GREATER:
+                    at += 1
+    return at
+
+
+@inlined
+def comment_end(html: Array, start: int) -> int:
+    """Where the `>` of a comment, a doctype or a processing instruction stands."""
+    at = find(html, GREATER, start)
+    if at - start > 3 and html[start + 1] == BANG and html[start + 2] == DASH and html[start + 3] == DASH:
+        while at < len(html):
+            last = at - 1 - (html[at - 1] == BANG)
+            if html[last] == DASH and html[last - 1] == DASH:
+                break
+            at = find(html, GREATER, at + 1)
+    return at
+
+
+@inlined
+def closing_tag(html: Array, key: int, at: int) -> int:
+    """Where the end tag of an element that holds no markup starts."""
+    at = find(html, LESS, at)
+    while at + 2 < len(html):
+        if byte(html, at + 1) == SLASH and read_name(html, at + 2)[0] == key:
+            return at
+        at = find(html, LESS, at + 1)
+    return len(html)
+
+
+@inlined
+def holds(html: Array, start: int, end: int, word: Array) -> bool:
+    for at in range(start, end - len(word) + 1):
+        matched = 0
+        while matched < len(word) and byte(html, at + matched) | 32 == byte(word, matched):
+            matched += 1
+        if matched == len(word):
+            return True
+    return False
+
+
+@kernel
+def thin(html: Array, out: Array) -> int:
+    """Write a page's text and bare structure to `out`, and give their size, or -1 for a page past the limits.
+
+    `out` needs four times the page's size.
+    """
+    at = size = tags = depth = 0
+    spaced = True
+    while at < len(html):
+        letter = byte(html, at)
+        if letter != LESS:
+            blank = letter <= SPACE
+            put(out, size, max(letter, SPACE))
+            size += not (blank & spaced)
+            spaced = blank
+            at += 1
+            continue
+        following = byte(html, at + 1) if at + 1 < len(html) else SPACE
+        closing = following == SLASH
+        if following == BANG or following == QUESTION:
+            at = comment_end(html, at) + 1
+            continue
+        if not (closing or 97 <= following | 32 <= 122):
+            size, spaced, at = copy(out, size, ESCAPED_LESS, 0, 4), False, at + 1
+            continue
+        key, name_end = read_name(html, at + 1 + closing)
+        kind, start, end = kind_of(key), at, tag_end(html, name_end)
+        at = end + 1
+        if kind == INLINE or end >= len(html):
+            continue
+        empty = byte(html, end - 1) == SLASH
+        if kind == GAP:
+            size, spaced = put(out, size, SPACE), True
+        elif kind == CODE or kind == LITERAL:
+            if not (closing or empty):
+                at = min(find(html, GREATER, closing_tag(html, key, at)) + 1, len(html))
+                size = copy(out, size, html, start, at if kind == LITERAL else start)
+        elif kind == META:
+            size = copy(out, size, html, start, at if holds(html, name_end, end, KEYWORDS) else start)
+        elif kind == LINE:
+            size, spaced, tags = copy(out, size, BREAK, 0, 4), True, tags + 1
+        elif not ((kind == HIDDEN and empty) or (kind == ANCHOR and not (closing or holds(html, name_end, end, HREF)))):
+            size = put(out, copy(out, size, html, start, name_end), GREATER)
+            spaced |= kind == BLOCK or kind == NESTING
+            tags += 1
+            if kind != BLOCK and kind != ANCHOR:
+                depth = max(depth + 1 - 2 * closing, 0)
+        if tags > MAX_TAGS or depth > MAX_DEPTH:
+            return -1
+    return size
+
+
+@inlined
+def separate(out: Array, size: int, first: int, separator: int) -> int:
+    """End a word or a block. A line break takes the place of a space, and neither comes twice."""
+    if size == first:
+        return size
+    if byte(out, size - 1) > SPACE:
+        return put(out, size, separator)
+    return put(out, size - 1, min(separator, byte(out, size - 1)))
+
+
+@inlined
+def add_section(sections: Array, count: int, out: Array, start: int, end: int, section: int) -> int:
+    while start < end and byte(out, start) <= SPACE:
+        start += 1
+    while start < end and byte(out, end - 1) <= SPACE:
+        end -= 1
+    sections[count], sections[count + 1], sections[count + 2] = start, end, section
+    return count + 3 * (start < end)
+
+
+@kernel
+def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, int]:
+    """Write the text of the parser's markup to `out` from `first` on, and its sections' triples to `sections`.
+
+    Gives how much of each is used. The markup is balanced, has no attributes that matter, and escapes only `&`, `<`,
+    `>` and the no-break space.
+    """
+    at = count = hidden = links = quotes = link_start = quote_start = 0
+    size, link_end = first, -1
+    while at < len(html):
+        letter = byte(html, at)
+        at += 1
+        if letter == LESS:
+            closing = byte(html, at) == SLASH
+            key, at = read_name(html, at + closing)
+            kind, step, at = kind_of(key), 1 - 2 * closing, tag_end(html, at) + 1
+            if kind == HIDDEN:
+                hidden += step
+                size = separate(out, size, first, SPACE)
+            elif kind == ANCHOR:
+                links += step
+                if closing and links == 0:
+                    count, link_end = add_section(sections, count, out, link_start, size, IN_LINK), size
+                elif not closing and links == 1:
+                    link_start = size = separate(out, size, first, SPACE) if size == link_end else size
+            elif kind != META:
+                size = separate(out, size, first, SPACE if kind == QUOTE else NEWLINE)
+            if kind == QUOTE or kind == BLOCKQUOTE:
+                quotes += step
+                if closing and quotes == 0:
+                    count = add_section(sections, count, out, quote_start, size, IN_QUOTE)
+                elif not closing and quotes == 1:
+                    quote_start = size
+        elif not hidden:
+            if letter == AMPERSAND:
+                name = byte(html, at)
+                letter = LESS if name == 108 else GREATER if name == 103 else SPACE if name == 110 else AMPERSAND
+                at = find(html, 59, at) + 1
+            size = put(out, size, letter) if letter > SPACE else separate(out, size, first, SPACE)
+    while size and out[size - 1] <= SPACE:
+        size -= 1
+    return size, count

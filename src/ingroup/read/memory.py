@@ -1,0 +1,99 @@
+"""Documents that are already in memory: strings, dicts, data frames and fetched pages."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import polars as pl
+
+from ingroup.documents import DOCUMENT, Batch
+from ingroup.errors import IngroupError, UsageError
+from ingroup.read.fields import KEPT, Fields
+from ingroup.read.hosts import site_of
+from ingroup.read.limits import MAX_DOCUMENT
+from ingroup.read.pages import Page, title_section
+from ingroup.read.responses import links_of
+from ingroup.read.rows import as_text, name_parts, page_rows, to_batch
+from ingroup.read.targets import unify_classes
+
+SIMPLE = frozenset({"id", "text", "title", "url", "site", "date", "lang"})
+
+
+def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) -> Batch:
+    """One batch from strings, dicts, or a pandas or polars frame. A row's `source` is its number, from 0.
+
+    `labels` gives one for each row: classes, lists of classes, or floats, which are ratings.
+    """
+    columns = columns_of(data, fields)
+    parts = fields.parts(columns, "The data")
+    if missing := [name for name in fields.extra if KEPT + name not in parts]:
+        raise IngroupError(f"The data has no field {missing[0]!r} to keep. Its fields are: {', '.join(columns)}.")
+    frame = pl.DataFrame({name: to_series(columns[name]) for name in parts.values()})
+    rows = name_parts(frame, parts, "", pl.int_range(frame.height))
+    if labels is not None:
+        rows, fields = rows.with_columns(target_column(labels, rows.height)), Fields(fields.text, fields.keep, True)
+    batch = to_batch(rows, fields, {name: rows[KEPT + name].dtype for name in fields.extra})
+    return unify_classes(batch) if fields.targets else batch
+
+
+def columns_of(data: Any, fields: Fields) -> dict[str, Any]:
+    if isinstance(data, pl.LazyFrame):
+        data = data.collect()
+    if hasattr(data, "columns"):
+        return {str(name): data[name] for name in data.columns}
+    text = fields.text or "text"
+    items = data if isinstance(data, pl.Series) else [data] if isinstance(data, str | Mapping) else list(data)
+    if isinstance(items, pl.Series) or not any(issubclass(kind, Mapping) for kind in set(map(type, items))):
+        return {text: items}
+    rows = [item if isinstance(item, Mapping) else {text: item} for item in items]
+    return {str(name): [row.get(name) for row in rows] for name in {name: None for row in rows for name in row}}
+
+
+def to_series(values: Any) -> pl.Series:
+    """A column in its own type if it has one, or else as strings."""
+    if isinstance(values, pl.Series):
+        return values
+    values = values if isinstance(values, list) else values.tolist()
+    kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) == 1 and kinds <= {str, int, float, bool}:
+        try:
+            column = pl.Series(values)
+            return column.fill_nan(None) if kinds == {float} else column
+        except (TypeError, OverflowError, UnicodeError):
+            pass
+    return pl.Series([as_text(value) for value in values], dtype=pl.String)
+
+
+def target_column(labels: Iterable[Any], height: int) -> pl.Series:
+    values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    if len(values) != height:
+        raise UsageError(f"There are {height} documents but {len(values)} labels. Give one for each, or None.")
+    given = [value for value in values if as_text(value) is not None]
+    if any(isinstance(value, list | tuple | set) for value in given):
+        name = "labels"
+    else:
+        name = "rating" if given and all(isinstance(value, float) for value in given) else "label"
+    return pl.Series(name, [as_text(value) for value in values], pl.String)
+
+
+def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
+    """The row that `from_memory` would give. Plain text, with or without a title, is read without polars."""
+    row: dict[str, Any] = dict.fromkeys(DOCUMENT) | {"source": "0"}
+    if isinstance(document, str):
+        given = {"text": as_text(document)}
+    else:
+        parts = Fields().parts(map(str, document), "The document")
+        given = {part: as_text(document[name]) for part, name in parts.items()}
+    title, text = (given.get("title") or "").strip(), given.get("text") or ""
+    if not given.keys() <= SIMPLE or 4 * (len(title) + len(text) + 1) > MAX_DOCUMENT:
+        return from_memory([document], Fields()).row(0, named=True)
+    row |= {part: (given.get(part) or "").strip() or None for part in ("url", "site", "date", "lang")}
+    row["id"] = given.get("id") or "0"
+    row["site"] = row["site"] or (row["url"] and site_of(row["url"]))
+    return row | {"text": "\n".join(filter(None, [title, text])), "sections": title_section(len(title.encode()))}
+
+
+def read_page(body: bytes, url: str, content_type: str | None) -> tuple[Batch, list[str]]:
+    """A fetched page as a batch of one row, and the distinct web addresses that it links to."""
+    page = Page(url, url=url).load(body, content_type)
+    batch = to_batch(page_rows([page]), Fields(), {})
+    return batch, [] if page.reason else list(dict.fromkeys(links_of(body, url, content_type)))

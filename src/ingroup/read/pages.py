@@ -1,0 +1,125 @@
+"""From the bytes of a page to its text and sections."""
+
+import re
+from dataclasses import dataclass
+from struct import pack
+
+from ingroup.documents import Reason, Section
+from ingroup.read.limits import MAX_DOCUMENT
+from ingroup.read.streams import decode, encoding_of
+
+TOO_LARGE = f"{Reason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
+MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<[a-zA-Z!?]")
+SAVED_HEADER = re.compile(
+    rb"\s*+(?:HTTP/\d[^\n]*+\n|(?=(?:MIME-Version|Date|Server|Content-Type|Content-Length|Last-Modified):))"
+    rb"(?:[\w-]++:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+)*+(?:[ \t\r]*+\n|(?=<))",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Page:
+    """A document on its way to a row. It has `text`, or a `reason`, or `markup` that `extract` turns into either."""
+
+    source: str = ""
+    id: str | None = None
+    url: str | None = None
+    date: str | None = None
+    label: str | None = None
+    title: str | None = None
+    markup: bytes | None = None
+    text: str | None = None
+    sections: bytes | None = None
+    reason: str | None = None
+
+    def load(self, body: bytes, content_type: str | None) -> "Page":
+        """Take in a body of any type and encoding."""
+        media, charset = media_type(body, content_type), charset_of(content_type)
+        if media not in (*HTML_TYPES, "text/plain"):
+            self.reason = f"{Reason.NOT_A_PAGE}: {media}"
+        elif len(body) > MAX_DOCUMENT:
+            self.reason = TOO_LARGE
+        elif media == "text/plain":
+            self.text = decode(body, charset).replace("\r\n", "\n")
+        else:
+            self.load_html(html_as_utf8(body, charset))
+        return self
+
+    def load_html(self, html: bytes) -> "Page":
+        """Take in HTML in UTF-8."""
+        import numpy as np
+
+        from ingroup.read.markup import thin
+
+        if len(html) > MAX_DOCUMENT:
+            self.reason = TOO_LARGE
+            return self
+        html = html.removeprefix(b"\xef\xbb\xbf")
+        header = SAVED_HEADER.match(html)
+        out = np.empty(4 * len(html), np.uint8)
+        size = thin(np.frombuffer(html, np.uint8, offset=header.end() if header else 0), out)
+        if size < 0:
+            self.reason = f"{Reason.TOO_COMPLEX}: too many tags, or nested too deeply"
+        else:
+            self.markup = out[:size].tobytes()
+        return self
+
+    @property
+    def size(self) -> int:
+        """About how much memory it holds."""
+        return 500 + len(self.markup or self.text or "")
+
+
+def media_type(body: bytes, content_type: str | None) -> str:
+    """The declared type, or else the one that the first bytes suggest."""
+    if media := (content_type or "").partition(";")[0].partition(",")[0].strip().lower():
+        return media
+    if MARKUP.match(body) or SAVED_HEADER.match(body) or b"<html" in body[:1024].lower():
+        return "text/html"
+    binary = body.startswith(b"%PDF") or (b"\0" in body[:1024] and not body.startswith((b"\xff\xfe", b"\xfe\xff")))
+    return "application/octet-stream" if binary else "text/plain"
+
+
+def charset_of(content_type: str | None) -> str | None:
+    match = CHARSET.search(content_type or "")
+    return match[1] if match else None
+
+
+def html_as_utf8(body: bytes, charset: str | None) -> bytes:
+    encoding = encoding_of(body, charset, html=True)
+    return body if encoding == "utf-8" else body.decode(encoding, "replace").encode()
+
+
+def extract(pages: list[Page]) -> None:
+    """Give text and sections to the pages that hold markup. A title that a page already has is put before its own."""
+    if not (waiting := [page for page in pages if page.markup is not None]):
+        return
+    from ingroup.read.parser import parse
+
+    for page, parsed in zip(waiting, parse("balance", [page.markup or b"" for page in waiting]), strict=True):
+        page.markup = None
+        if parsed is None:
+            page.reason = f"{Reason.TOO_COMPLEX}: it stalled the parser"
+        else:
+            title, keywords, body = parsed
+            page.title = page.title or " ".join(title.split()) or None
+            heading = "\n".join(filter(None, [page.title, " ".join(keywords.split())]))
+            page.text, page.sections = lay_out(heading.encode(), body)
+
+
+def lay_out(heading: bytes, body: bytes) -> tuple[str, bytes | None]:
+    import numpy as np
+
+    from ingroup.read.markup import flatten
+
+    first = len(heading) + 1 if heading else 0
+    out, sections = np.empty(first + len(body), np.uint8), np.empty(len(body) + 3, np.int32)
+    out.data[:first] = (heading + b"\n")[:first]
+    size, count = flatten(np.frombuffer(body, np.uint8), out, first, sections)
+    return str(out.data[:size], "utf-8"), (title_section(len(heading)) or b"") + sections[:count].tobytes() or None
+
+
+def title_section(size: int) -> bytes | None:
+    return pack("=3i", 0, size, Section.TITLE) if size else None

@@ -1,0 +1,59 @@
+"""Parquet, in slices of rows."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+
+from ingroup.documents import Reason
+from ingroup.errors import IngroupError
+from ingroup.read.fields import Fields
+from ingroup.read.limits import BLOCK
+from ingroup.read.pages import Page
+from ingroup.read.parts import Opened, Part, ready
+from ingroup.read.rows import Rows, name_parts
+
+MAX_ROWS = 50_000
+
+
+def scan(opened: Opened) -> tuple[pl.LazyFrame, pl.Schema]:
+    """A local file is read where it lies. Any other has to be fetched whole, since its index is at the end."""
+    local = opened.plain and not opened.source.remote
+    frame = pl.scan_parquet(opened.source.location if local else b"".join(opened.pieces), glob=False)
+    try:
+        return frame, frame.collect_schema()
+    except pl.exceptions.PolarsError as error:
+        raise IngroupError(f"Cannot read {opened.source.name} as Parquet. It may be cut off: copy it again.") from error
+
+
+def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+    source = opened.source
+    frame, schema = scan(opened)
+    parts = fields.parts(schema, source.name)
+    height = frame.select(pl.len()).collect().item()
+    frame = frame.select(pl.selectors.by_name(*dict.fromkeys(parts.values())))
+    step = rows_in_block(frame, (source.size or 0) / max(height, 1))
+    for start in range(0, height, step):
+        part = partial(read_slice, frame, start, min(step, height - start), parts, source.name)
+        opened.progress = (source.size or 0) * min(start + step, height) // height
+        yield part if opened.plain and not source.remote else ready(*part())
+
+
+def rows_in_block(frame: pl.LazyFrame, stored_size: float) -> int:
+    """How many rows make a few blocks' worth, going by the first rows and by the mean size on disk."""
+    try:
+        first = frame.head(100).collect()
+    except pl.exceptions.PolarsError:
+        return MAX_ROWS
+    size = max(first.estimated_size() / max(first.height, 1), stored_size, 1)
+    return max(1, min(MAX_ROWS, int(4 * BLOCK / size)))
+
+
+def read_slice(frame: pl.LazyFrame, start: int, count: int, parts: dict[str, str], name: str) -> Iterator[Rows | Page]:
+    try:
+        rows = frame.slice(start, count).collect()
+    except pl.exceptions.PolarsError:
+        reason = f"{Reason.BROKEN_ROW}: this part of the file is damaged"
+        yield from (Page(f"{name}:{start + row + 1}", reason=reason) for row in range(count))
+    else:
+        yield name_parts(rows, parts, f"{name}:", pl.int_range(start + 1, start + 1 + count))

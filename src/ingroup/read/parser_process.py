@@ -1,0 +1,63 @@
+"""The HTML parser, as a program of its own that may be ended at any time. It imports nothing of the package.
+
+It answers each marshalled request on standard input with one on standard output, and ends when its input does.
+"""
+
+import faulthandler
+import marshal
+import signal
+import sys
+from contextlib import suppress
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+
+def balance(html: bytes) -> tuple[str, str, bytes]:
+    """A page's title, its keywords, and its body as balanced markup."""
+    tree = LexborHTMLParser(html.decode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+    titles = [title.text() for title in tree.tags("title") if title.parent and title.parent.tag != "svg"]
+    metas = [meta.attributes for meta in tree.tags("meta")]
+    keywords = [meta.get("content") or "" for meta in metas if (meta.get("name") or "").lower() == "keywords"]
+    tree.strip_tags(["title"])
+    body = tree.body.html if tree.body else None
+    return titles[0] if titles else "", " ".join(keywords), (body or "").encode()
+
+
+def links(html: bytes) -> tuple[str, list[str]]:
+    """A page's base address and the targets of its links, as written."""
+    tree = LexborHTMLParser(html.decode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+    base = tree.css_first("base[href]")
+    nodes = tree.css("a[href], area[href], frame[src]")
+    targets = [node.attrs.sget("src" if node.tag == "frame" else "href") for node in nodes]
+    return base.attrs.sget("href") if base else "", targets
+
+
+def limit_memory(limit: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):  # a lower limit is already set, or the system keeps none
+            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+
+
+def reply(answer: object) -> None:
+    message = marshal.dumps(answer)
+    sys.stdout.buffer.write(len(message).to_bytes(8, "little"))
+    sys.stdout.buffer.write(message)
+    sys.stdout.buffer.flush()
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    limit_memory(int(sys.argv[1]))
+    reply("ready")
+    while size := int.from_bytes(sys.stdin.buffer.read(8), "little"):
+        job, seconds, pages = marshal.loads(sys.stdin.buffer.read(size))
+        faulthandler.dump_traceback_later(seconds, exit=True)  # a watchdog that needs no interpreter lock
+        answers = list(map({"balance": balance, "links": links}[job], pages))
+        faulthandler.cancel_dump_traceback_later()
+        reply(answers)
+
+
+if __name__ == "__main__":
+    serve()

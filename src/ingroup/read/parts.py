@@ -1,0 +1,37 @@
+"""What a format's reader cuts a file into."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+import polars as pl
+
+from ingroup.read.inputs import Source
+from ingroup.read.pages import Page
+from ingroup.read.streams import Pieces
+
+Part = Callable[[], Iterable[pl.DataFrame | Page]]
+"""Picklable work that gives raw rows or pages."""
+
+
+@dataclass
+class Opened:
+    """A file that is being cut."""
+
+    source: Source
+    file: IO[bytes]
+    head: bytes  # the start of the content
+    pieces: Pieces  # all of the content, unpacked
+    plain: bool  # the content's bytes are the file's, and a worker can open the file and seek to them
+    format: str = ""
+    progress: int = 0  # how many of the file's bytes have been cut
+
+
+def ready(*items: pl.DataFrame | Page) -> Part:
+    """A part with nothing left to do."""
+    return partial(iter, items)
+
+
+def skipped(source: str, reason: str) -> Part:
+    return ready(Page(source, reason=reason))

@@ -1,0 +1,107 @@
+"""HTTP responses, as an archive or a saved file holds them and as a crawler gets them."""
+
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urldefrag, urljoin
+
+from ingroup.documents import Reason
+from ingroup.read.limits import MAX_DOCUMENT
+from ingroup.read.pages import HTML_TYPES, MARKUP, Page, charset_of, html_as_utf8, media_type
+from ingroup.read.streams import PIECE, Pieces, Unreadable, decompressor_for, unpack
+
+STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
+BLANK_LINE = re.compile(rb"\n\r?\n")
+HEADER = re.compile(r"\n(content-type|content-encoding|transfer-encoding)[ \t]*:[ \t]*([^\r\n]*)")
+CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:;[^\n]*)?\r?\n")
+
+
+def load_response(page: Page, response: bytes, content_type: str | None = None, *, truncated: bool = False) -> Page:
+    """Fill a page from a response with its header, or from a bare body of the given type.
+
+    A `truncated` response was cut short on purpose by whoever fetched it, so what there is of it counts.
+    """
+    status = STATUS.match(response)
+    blank = status and BLANK_LINE.search(response, status.end(), 1 << 18)
+    if not status:
+        return page.load(response, content_type)
+    if not status[1].startswith(b"2"):
+        page.reason = f"{Reason.NOT_A_PAGE}: HTTP {status[1].decode()}"
+        return page
+    end = blank.end() if blank else len(response)
+    headers = dict(HEADER.findall(response[:end].decode("latin-1").lower()))
+    body, content_type = response[end:], headers.pop("content-type", content_type)
+    if headers and len(body) <= MAX_DOCUMENT and (content_type or "text/plain").startswith((*HTML_TYPES, "text/plain")):
+        try:
+            body = decode_body(body, ",".join(headers.values()), truncated)
+        except Unreadable:
+            page.reason = f"{Reason.BROKEN_RECORD}: the body is not the {', '.join(headers.values())} that it claims"
+            return page
+    return page.load(body, content_type)
+
+
+def decode_body(body: bytes, codings: str, truncated: bool) -> bytes:
+    """Undo chunking and compression. Some archivers have done so already and left the header as it was."""
+    from fastwarc.stream_io import BrotliReader, ChunkedReader
+
+    if "chunked" in codings and CHUNK_SIZE.match(body):
+        body = take(decoded(ChunkedReader(io.BytesIO(body))), truncated)
+    if decompressor_for(body):
+        return take(unpack(iter([body])), truncated)
+    if not body or MARKUP.match(body):
+        return body
+    if "br" in codings:
+        return take(decoded(BrotliReader(io.BytesIO(body))), truncated)
+    if "deflate" in codings:
+        return take(deflated(body), truncated)
+    if ("gzip" in codings or "zstd" in codings) and re.search(rb"[\0-\x08\x0e-\x1a]", body[:1024]):
+        raise Unreadable
+    return body
+
+
+def decoded(reader: object) -> Pieces:
+    try:
+        while piece := reader.read(PIECE):  # type: ignore[attr-defined]
+            yield piece
+    except OSError as error:
+        raise Unreadable from error
+
+
+def deflated(body: bytes) -> Pieces:
+    """Servers send "deflate" both with and without zlib's two-byte header."""
+    wrapped = body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
+    decompressor = zlib.decompressobj(15 if wrapped else -15)
+    with suppress(zlib.error):
+        yield decompressor.decompress(body, MAX_DOCUMENT + 1)
+    if not decompressor.eof:
+        raise Unreadable
+
+
+def take(pieces: Pieces, truncated: bool) -> bytes:
+    """A decoded body, up to just past the limit on size."""
+    body = bytearray()
+    try:
+        while len(body) <= MAX_DOCUMENT and (piece := next(pieces, None)) is not None:
+            body += piece
+    except Unreadable:
+        if not (truncated and body):
+            raise
+    return bytes(body)
+
+
+def links_of(body: bytes, url: str, content_type: str | None) -> Iterator[str]:
+    """The web addresses that a page links to, made absolute and without fragments."""
+    from ingroup.read.parser import parse
+
+    if media_type(body, content_type) not in HTML_TYPES:
+        return
+    base, targets = parse("links", [html_as_utf8(body, charset_of(content_type))])[0] or ("", [])
+    with suppress(ValueError):
+        url = urljoin(url, base.strip())
+    for target in targets:
+        with suppress(ValueError):
+            link = urldefrag(urljoin(url, target.strip())).url
+            if link.lower().startswith(("http://", "https://")):
+                yield link

@@ -1,0 +1,230 @@
+"""Bytes as a stream of pieces: unpacked, turned into UTF-8, and cut into blocks, all in bounded memory."""
+
+import codecs
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from typing import IO, Any
+
+from ingroup.documents import Reason
+from ingroup.read.limits import BLOCK, MAX_ROW
+
+Pieces = Iterator[bytes]
+PIECE = 1 << 18
+GZIP = b"\x1f\x8b\x08"
+ZSTD_DICTIONARY = b"\x5d\x2a\x4d\x18"
+
+# The web's names for encodings, where Python has another name or means less by it.
+CODECS = {
+    "Big5": "big5hkscs",
+    "EUC-KR": "cp949",
+    "GBK": "gb18030",
+    "ISO-8859-8-I": "iso8859-8",
+    "Shift_JIS": "cp932",
+    "replacement": "utf-8",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+    "x-user-defined": "cp1252",
+}
+
+
+class Unreadable(Exception):
+    """The rest of a stream or of a document cannot be read. The message is the reason for its row."""
+
+
+def encoding_of(content: bytes, declared: str | None = None, *, html: bool = False) -> str:
+    """The codec that a browser would choose. Only in HTML does a `meta` tag count."""
+    import frostwork
+
+    name = frostwork.detect_encoding(content if html else content.replace(b"<", b" "), declared)
+    return CODECS.get(name, name).lower()
+
+
+def decode(content: bytes, declared: str | None = None) -> str:
+    """Plain text from bytes."""
+    return content.decode(encoding_of(content, declared), "replace").removeprefix("\ufeff")
+
+
+def transcode(pieces: Pieces, encoding: str) -> Pieces:
+    """The same text in UTF-8."""
+    return (text.encode() for text in codecs.iterdecode(pieces, encoding, "replace"))
+
+
+def pieces_of(file: IO[bytes], size: int = PIECE) -> Pieces:
+    return iter(partial(file.read, size), b"")
+
+
+def peek(pieces: Pieces, size: int) -> tuple[bytes, Pieces]:
+    """The first `size` bytes, and the whole stream again, with any fault still to come in its place."""
+    taken, length = [], 0
+    try:
+        while length < size and (piece := next(pieces, None)) is not None:
+            taken.append(piece)
+            length += len(piece)
+    except Unreadable as fault:
+        pieces = failing(fault)
+    return b"".join(taken)[:size], chain(taken, pieces)
+
+
+def failing(fault: Unreadable) -> Pieces:
+    yield from ()
+    raise fault
+
+
+def gather(pieces: Pieces, limit: int) -> bytes:
+    """A whole stream, unless it is longer than `limit`."""
+    head, rest = peek(pieces, limit + 1)
+    if len(head) > limit:
+        raise Unreadable(f"{Reason.TOO_LARGE}: over {limit // 10**6} MB")
+    return b"".join(rest)
+
+
+def gzip_decompressor() -> Any:
+    from isal import igzip_lib
+
+    return igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP)
+
+
+def zstd_decompressor(dictionary: bytes = b"") -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    options = {int(zstd.DecompressionParameter.window_log_max): 31}  # Reddit's dumps need the largest window
+    return zstd.ZstdDecompressor(zstd.ZstdDict(dictionary) if dictionary else None, options)
+
+
+def decompressor_for(head: bytes) -> Callable[[], Any] | None:
+    """What unpacks a stream that starts with these bytes, if it is compressed."""
+    if head.startswith(GZIP):
+        return gzip_decompressor
+    if head.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
+        return zstd_decompressor
+    if head.startswith(b"BZh") and head[4:10] == b"1AY&SY":
+        import bz2
+
+        return bz2.BZ2Decompressor
+    if head.startswith(b"\xfd7zXZ\0"):
+        import lzma
+
+        return lzma.LZMADecompressor
+    return None
+
+
+def inflate(pieces: Pieces, decompressor: Any) -> Pieces:
+    """One compressed member. What was read beyond it is left in `decompressor.unused_data`."""
+    while not decompressor.eof:
+        piece = next(pieces, None) if decompressor.needs_input else b""
+        try:
+            inflated = decompressor.decompress(piece or b"", PIECE)
+        except Exception as error:  # each library has its own
+            raise Unreadable(f"{Reason.BROKEN_RECORD}: the compressed data is damaged") from error
+        if inflated:
+            yield inflated
+        elif piece is None and not decompressor.eof:
+            raise Unreadable(f"{Reason.CUT_OFF}: the compressed data ends early")
+
+
+def unpack(pieces: Pieces) -> Pieces:
+    """A stream's content, whether or not it is compressed."""
+    head, pieces = peek(pieces, 10)
+    new = decompressor_for(head)
+    if head.startswith(ZSTD_DICTIONARY):
+        head, pieces = peek(pieces, 8 + min(int.from_bytes(head[4:8], "little"), MAX_ROW))
+        new = partial(zstd_decompressor, gather(unpack(iter([head[8:]])), MAX_ROW))
+    if new is None:
+        yield from pieces
+        return
+    for piece in pieces:
+        while piece := piece.lstrip(b"\0"):
+            decompressor = new()
+            yield from inflate(chain([piece], pieces), decompressor)
+            piece = decompressor.unused_data
+
+
+def after_last_line(buffer: bytes) -> int:
+    return buffer.rfind(b"\n") + 1
+
+
+def blocks(pieces: Pieces, boundary: Callable[[bytes], int] = after_last_line) -> Iterator[tuple[bytes, int]]:
+    """Blocks of whole rows, each with the number of bytes left out at its end.
+
+    `boundary` says where a buffer's last whole row ends. A line over the limit is a block to itself, of which only
+    the start is given. Before a fault is raised, every whole row ahead of it has been given.
+    """
+    buffer = b""
+    while True:
+        wanted = min(max(BLOCK, 2 * len(buffer)), MAX_ROW + 1)
+        taken, length = [buffer], len(buffer)
+        try:
+            while length < wanted and (piece := next(pieces, None)) is not None:
+                taken.append(piece)
+                length += len(piece)
+        except Unreadable:
+            buffer = b"".join(taken)
+            yield buffer[: boundary(buffer)], 0
+            raise
+        buffer = b"".join(taken)
+        del taken
+        if length < wanted:
+            yield buffer, 0
+            return
+        if end := boundary(buffer) or (buffer.find(b"\n") + 1 if length > MAX_ROW else 0):
+            yield buffer[:end], 0
+            buffer = buffer[end:]
+        elif length > MAX_ROW:
+            start = buffer[:1000]
+            skipped, buffer = skip_line(pieces)
+            yield start, length + skipped - len(start)
+
+
+def skip_line(pieces: Pieces) -> tuple[int, bytes]:
+    """Pass the next line break. Gives the number of bytes passed, and those read beyond it."""
+    skipped = 0
+    for piece in pieces:
+        if end := piece.find(b"\n") + 1:
+            return skipped + end, piece[end:]
+        skipped += len(piece)
+    return skipped, b""
+
+
+def count_lines(block: bytes) -> int:
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+class PieceFile:
+    """A stream as the file that archive libraries want. A fault ends the file, and is kept in `fault`."""
+
+    def __init__(self, pieces: Pieces) -> None:
+        self.pieces = pieces
+        self.piece = b""
+        self.used = self.position = 0
+        self.fault: str | None = None
+
+    def read(self, size: int = PIECE) -> bytes:
+        if self.used == len(self.piece):
+            try:
+                self.piece, self.used = next(self.pieces, b""), 0
+            except Unreadable as fault:
+                self.fault = str(fault)
+        part = self.piece[self.used : self.used + size]
+        self.used += len(part)
+        self.position += len(part)
+        return part
+
+    def tell(self) -> int:
+        return self.position
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        """Go forward."""
+        target = offset + (self.position if whence else 0)
+        while self.position < target and self.read(target - self.position):
+            pass
+        return self.position
+
+    def close(self) -> None:
+        """The stream belongs to whoever opened it."""

@@ -1,0 +1,168 @@
+"""The records of a WARC or ARC file, with every damaged place accounted for."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, Any
+
+from fastwarc.warc import ArchiveIterator, WarcRecord
+
+from ingroup.documents import Reason
+from ingroup.read.limits import MAX_DOCUMENT
+from ingroup.read.pages import Page
+from ingroup.read.responses import load_response
+from ingroup.read.streams import GZIP, PieceFile, Pieces, Unreadable, gzip_decompressor, inflate, peek, pieces_of
+
+DOCUMENTS = ("response", "resource", "conversion")
+MAX_BLOCK = MAX_DOCUMENT + (1 << 18)  # enough to see that a body under its header is too large
+CUT_OFF = f"{Reason.CUT_OFF}: the archive ends inside this record"
+NO_RECORD = f"{Reason.BROKEN_RECORD}: no record starts here"
+STORED_BLOCK = 1 << 16  # the most that deflate stores verbatim in one run
+
+
+@dataclass(slots=True)
+class Record:
+    """A record as stored. One without a `page` is no document, as a request is not."""
+
+    offset: int
+    page: Page | None = None
+    block: bytes = b""
+    content_type: str | None = None
+    truncated: bool = False
+
+    def read(self) -> Iterator[Page]:
+        if self.page and not self.page.reason:
+            load_response(self.page, self.block, self.content_type, truncated=self.truncated)
+        if self.page:
+            yield self.page
+
+    def spoil(self, reason: str) -> "Record":
+        self.page, self.block = self.page or Page(), b""
+        self.page.reason = reason
+        return self
+
+
+def take(found: WarcRecord) -> Record:
+    """Read a record to its end."""
+    headers, record = found.headers, Record(found.stream_pos)
+    if headers.get("WARC-Type") in DOCUMENTS:
+        url = (headers.get("WARC-Target-URI") or "").strip("<>")
+        record.page = Page(id=found.record_id, url=url, date=headers.get("WARC-Date"))
+        record.block = found.reader.read(min(found.content_length, MAX_BLOCK))
+        record.content_type = None if found.is_http else headers.get("Content-Type")
+        record.truncated = "WARC-Truncated" in headers
+        if url.startswith("metadata:"):
+            record.page.reason = f"{Reason.NOT_A_PAGE}: the archiver's own notes"
+    if len(record.block) + found.consume() < found.content_length or "Content-Length" not in headers:
+        record.spoil(CUT_OFF)
+    return record
+
+
+def stream_records(pieces: Pieces) -> Iterator[Record]:
+    """The records of unpacked WARC, and a spoilt record for each stretch that is not one.
+
+    Each is held back until the next is seen, since gzip's checksum comes only after the data.
+    """
+    file = PieceFile(pieces)
+    iterator = ArchiveIterator(file, parse_http=False, stream_detect=False, max_header_len=1 << 18)
+    held, last, stuck_at = None, None, -1
+    while True:
+        try:
+            found = next(iterator)
+            record, last = take(found), found
+        except StopIteration:
+            break
+        except OSError:
+            if held and held.page and held.page.reason == NO_RECORD:
+                continue
+            record = Record(end_of(last)).spoil(NO_RECORD)
+        if held:
+            yield held
+        held = record
+    if file.fault and held and (file.position <= end_of(last) or (held.page and held.page.reason == NO_RECORD)):
+        whole = file.fault.startswith(Reason.CUT_OFF) and not (held.page and held.page.reason)
+        yield from (
+            [held, Record(max(file.position, held.offset + 1)).spoil(file.fault)] if whole else [held.spoil(file.fault)]
+        )
+    else:
+        yield from filter(None, [held, file.fault and Record(end_of(last)).spoil(file.fault)])
+
+
+def end_of(record: WarcRecord | None) -> int:
+    return record.stream_pos + record.headers.write(io.BytesIO()) + record.content_length + 4 if record else 0
+
+
+def member(file: IO[bytes]) -> Pieces:
+    """The content of the gzip member that starts here. It leaves the file at the member's end."""
+    decompressor = gzip_decompressor()
+    yield from inflate(pieces_of(file, 1 << 15), decompressor)
+    file.seek(-len(decompressor.unused_data), io.SEEK_CUR)
+
+
+def is_gzipped_by_record(file: IO[bytes]) -> bool:
+    file.seek(0)
+    if file.read(3) != GZIP:
+        return False
+    file.seek(0)
+    return sum(not (r.page and r.page.reason) for r in islice(stream_records(member(file)), 2)) < 2
+
+
+def member_records(file: IO[bytes], name: str, start: int, end: int) -> Iterator[Record]:
+    """The records of the gzip members that start in a range. After a damaged member, go on at the next good one."""
+    while start < end:
+        file.seek(start)
+        damaged = False
+        for record in stream_records(member(file)):
+            if record.page:
+                record.page.source = f"{name}:{start}+{record.offset}" if record.offset else f"{name}:{start}"
+                damaged = (record.page.reason or "").endswith(("damaged", "ends early"))
+            yield record
+        start = next(member_starts(file, start + 1, end), end) if damaged else file.tell()
+
+
+def member_starts(file: IO[bytes], start: int, end: int) -> Iterator[int]:
+    """The places in a range where a gzip member that holds a WARC record seems to start."""
+    for offset in range(start, end, STORED_BLOCK):
+        file.seek(offset)
+        window, at = file.read(min(STORED_BLOCK, end - offset) + len(GZIP) - 1), -1
+        while (at := window.find(GZIP, at + 1)) >= 0:
+            file.seek(offset + at)
+            if peek(member(file), 5)[0] == b"WARC/":
+                yield offset + at
+
+
+def is_boundary(file: IO[bytes], start: int, size: int) -> bool:
+    """Whether a member starts here, and not a copy of one inside a record, such as an archived archive.
+
+    Deflate breaks up what it stores verbatim, so no copy can be followed by sound members for longer than one run.
+    """
+    file.seek(start)
+    try:
+        while file.tell() < min(start + STORED_BLOCK + 1, size):
+            for _ in member(file):
+                pass
+    except Unreadable:
+        return False
+    return True
+
+
+def arc_records(pieces: Pieces) -> Iterator[Record]:
+    from warcio.archiveiterator import ArchiveIterator as ArcIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    file, end = PieceFile(pieces), 0
+    iterator: Any = ArcIterator(file, no_record_parse=True, arc2warc=True)
+    try:
+        for found in iterator:
+            page = Page(url=found.rec_headers["WARC-Target-URI"], date=found.rec_headers["WARC-Date"])
+            block = found.raw_stream.read(MAX_BLOCK)
+            record = Record(iterator.get_record_offset(), page, block)
+            end = record.offset + iterator.get_record_length()
+            if found.rec_type == "response":
+                yield record.spoil(CUT_OFF) if len(block) < min(found.length, MAX_BLOCK) else record
+    except (ArchiveLoadFailed, ValueError):
+        yield Record(end).spoil(file.fault or f"{Reason.BROKEN_RECORD}: the archive cannot be read from here on")
+    else:
+        if file.fault:
+            yield Record(file.position).spoil(file.fault)

@@ -1,0 +1,75 @@
+"""Spreadsheets: xlsx, xls and ods."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from ingroup.errors import IngroupError
+from ingroup.read.fields import Fields, NoText
+from ingroup.read.limits import MAX_CELLS, MAX_WORKBOOK
+from ingroup.read.parts import Opened, Part, ready
+from ingroup.read.rows import as_text
+from ingroup.read.streams import Unreadable, gather
+from ingroup.read.tables import Record, find_header, table_rows
+
+ROWS = 10_000
+CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
+
+
+def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+    """The rows of every sheet that has a text column."""
+    name = opened.source.name
+    workbook = open_workbook(opened)
+    refusals = []
+    for sheet in workbook.sheet_names:
+        found = records(workbook, sheet)
+        first = list(islice(found, 50))
+        header, _ = find_header(first, fields)
+        try:
+            parts = fields.parts(header.names, name)
+        except NoText as refusal:
+            refusals.append(refusal)
+            continue
+        prefix = f"{name}:{sheet}:" if len(workbook.sheet_names) > 1 else f"{name}:"
+        found = chain(first, found)
+        while block := list(islice(found, ROWS)):
+            yield ready(table_rows(iter(block), header, parts, prefix))
+    if refusals and len(refusals) == len(workbook.sheet_names):
+        raise refusals[0]
+
+
+def open_workbook(opened: Opened) -> CalamineWorkbook:
+    try:
+        content = io.BytesIO(gather(opened.pieces, MAX_WORKBOOK))
+        if zipfile.is_zipfile(content):
+            check_size(zipfile.ZipFile(content))
+        content.seek(0)
+        return CalamineWorkbook.from_filelike(content)
+    except (CalamineError, Unreadable, zipfile.BadZipFile) as error:
+        name = opened.source.name
+        raise IngroupError(f"Cannot read {name} as a spreadsheet ({error}). Save its rows as CSV.") from error
+
+
+def check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full grid, so one cell in its far corner would take all memory."""
+    if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK:
+        raise Unreadable(f"it unpacks to over {MAX_WORKBOOK // 10**6} MB")
+    for name in archive.namelist():
+        height = width = 0
+        for cell in CELL.finditer(archive.read(name) if "worksheets/" in name else b""):
+            height, width = max(height, int(cell[2])), max(width, int(cell[1], 36))
+        columns = sum((width // 36**place % 36 - 9) * 26**place for place in range(3) if width >= 36**place)
+        if height * columns > MAX_CELLS:
+            raise Unreadable(f"a sheet spans {height:,} rows and {columns:,} columns")
+
+
+def records(workbook: CalamineWorkbook, name: str) -> Iterator[Record]:
+    sheet = workbook.get_sheet_by_name(name)
+    for line, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+        cells = [as_text(value) or "" for value in values]
+        if "".join(cells).strip():
+            yield line, cells
