@@ -13,7 +13,7 @@ from ingroup.read.inputs import Source
 from ingroup.read.limits import BLOCK
 from ingroup.read.pages import Page
 from ingroup.read.parts import Opened, Part, skipped
-from ingroup.read.streams import pieces_of, unpack
+from ingroup.read.streams import PieceFile, pieces_of, unpack
 from ingroup.read.warc import Record
 
 REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
@@ -31,7 +31,7 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
         with source.open() as file:
             if warc.is_gzipped_by_record(file):
                 return cut_members(opened, source.size)
-    return bundle(placed(warc.stream_records(opened.pieces), source.name))
+    return bundle(placed(warc.stream_records(PieceFile(opened.pieces)), source.name))
 
 
 def cut_members(opened: Opened, size: int) -> Iterator[Part]:
@@ -52,8 +52,8 @@ def read_members(source: Source, start: int, end: int) -> Iterator[Page]:
 
 def cut_plain(opened: Opened) -> Iterator[Part]:
     start = 0
-    for record in warc.stream_records(opened.pieces):
-        if record.offset - start > 4 * BLOCK and not (record.page and record.page.reason):
+    for record in warc.stream_records(PieceFile(opened.pieces)):
+        if record.offset - start > 4 * BLOCK and not record.spoilt:
             yield partial(read_plain, opened.source, start, record.offset)
             start = record.offset
     yield partial(read_plain, opened.source, start, opened.progress + 1)
@@ -62,7 +62,7 @@ def cut_plain(opened: Opened) -> Iterator[Part]:
 def read_plain(source: Source, start: int, end: int) -> Iterator[Page]:
     with source.open() as file:
         file.seek(start)
-        records = takewhile(lambda record: start + record.offset < end, warc.stream_records(pieces_of(file)))
+        records = takewhile(lambda record: start + record.offset < end, warc.stream_records(PieceFile(pieces_of(file))))
         yield from read_records(placed(records, source.name, start))
 
 
@@ -73,7 +73,7 @@ def cut_wacz(opened: Opened) -> Iterator[Part]:
             for member in package.infolist():
                 if ".warc" in member.filename:
                     with package.open(member) as file:
-                        records = warc.stream_records(unpack(pieces_of(file)))
+                        records = warc.stream_records(PieceFile(unpack(pieces_of(file))))
                         for part in bundle(placed(records, f"{source.name}:{member.filename}")):
                             opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
                             yield part

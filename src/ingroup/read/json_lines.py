@@ -66,7 +66,7 @@ def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Ite
         frame = pl.read_ndjson(b"\n".join(text or b"{}" for text in lines.values()), schema=schema)
         reasons = [None if text else f"{Reason.BROKEN_ROW}: not a JSON object" for text in lines.values()]
         rows = name_parts(frame, parts, f"{name}:", pl.Series(list(lines)))
-        yield rows.with_columns(reason=pl.Series(reasons, dtype=pl.String))
+        yield rows.with_columns(reason=pl.coalesce(pl.Series(reasons, dtype=pl.String), pl.col("^reason$")))
 
 
 def read_clean(block: bytes, schema: dict[str, Any]) -> pl.DataFrame | None:

@@ -3,8 +3,10 @@
 `thin` leaves out what cannot change a page's words (scripts, comments, attributes, inline tags), which is most of a
 page and most of what stalls a parser. `flatten` turns the parser's own balanced markup into text and sections.
 """
+# ruff: noqa: SIM109  (numba compiles `in` to a loop)
 
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -13,13 +15,15 @@ from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
 from ingroup.read.limits import MAX_DEPTH, MAX_TAGS
 
-INLINE, GAP, LINE, BLOCK, NESTING, QUOTE, BLOCKQUOTE, ANCHOR, HIDDEN, CODE, LITERAL, META = range(12)
+INLINE, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(14)
 TAGS = {
     GAP: "img input button label",
     LINE: "br hr body option optgroup select legend summary noscript noframes xmp plaintext",
-    BLOCK: "p li dd dt h1 h2 h3 h4 h5 h6 tr td th caption form",
-    NESTING: "div ul ol dl table pre listing center address article aside details dialog dir fieldset figcaption "
+    BLOCK: "p li dd dt h1 h2 h3 h4 h5 h6 form",
+    NESTING: "div ul ol dl pre listing center address article aside details dialog dir fieldset figcaption "
     "figure footer header hgroup main menu nav search section",
+    TABLE: "table",
+    CELL: "tr td th caption",
     QUOTE: "q",
     BLOCKQUOTE: "blockquote",
     ANCHOR: "a",
@@ -29,11 +33,13 @@ TAGS = {
     META: "meta",
 }
 LESS, GREATER, SLASH, BANG, QUESTION, DASH, EQUALS, AMPERSAND, SPACE, NEWLINE, DOUBLE, SINGLE = b"<>/!?-=& \n\"'"
-HREF, KEYWORDS, ESCAPED_LESS, BREAK = (np.frombuffer(s, np.uint8) for s in (b"href", b"keywords", b"&lt;", b"<br>"))
+SEMICOLON, BLOCK_END = b";\f"  # a form feed is white space to the parser, and stands for the end of a block
+HREF, KEYWORDS, ESCAPED_LESS = (np.frombuffer(word, np.uint8) for word in (b"href", b"keywords", b"&lt;"))
+PAST_LIMITS, LEFT_OPEN = -1, -2
 IN_LINK, IN_QUOTE = int(Section.LINK), int(Section.QUOTE)
 SLOT_MASK, KEY_MASK = 1023, (1 << 55) - 1
 
-memchr = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
+memchr: Any = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
 
 
 def tag_table() -> tuple[Array, Array]:
@@ -151,12 +157,13 @@ def holds(html: Array, start: int, end: int, word: Array) -> bool:
 
 
 @kernel
-def thin(html: Array, out: Array) -> int:
-    """Write a page's text and bare structure to `out`, and give their size, or -1 for a page past the limits.
+def thin(html: Array, out: Array, with_blocks: bool) -> int:
+    """Write a page's text and bare structure to `out`, which is four times its size. Gives their size, or PAST_LIMITS.
 
-    `out` needs four times the page's size.
+    The parser needs block tags only to tell where a quotation or a drawing with no end tag ends. Without `with_blocks`
+    they are written as BLOCK_END, and a page that turns out to need them gives LEFT_OPEN.
     """
-    at = size = tags = depth = 0
+    at = size = tags = depth = unclosed = 0
     spaced = True
     while at < len(html):
         letter = byte(html, at)
@@ -189,17 +196,20 @@ def thin(html: Array, out: Array) -> int:
                 size = copy(out, size, html, start, at if kind == LITERAL else start)
         elif kind == META:
             size = copy(out, size, html, start, at if holds(html, name_end, end, KEYWORDS) else start)
-        elif kind == LINE:
-            size, spaced, tags = copy(out, size, BREAK, 0, 4), True, tags + 1
         elif not ((kind == HIDDEN and empty) or (kind == ANCHOR and not (closing or holds(html, name_end, end, HREF)))):
-            size = put(out, copy(out, size, html, start, name_end), GREATER)
-            spaced |= kind == BLOCK or kind == NESTING
-            tags += 1
-            if kind != BLOCK and kind != ANCHOR:
-                depth = max(depth + 1 - 2 * closing, 0)
-        if tags > MAX_TAGS or depth > MAX_DEPTH:
-            return -1
-    return size
+            if kind >= (BLOCK if with_blocks else TABLE):
+                size = put(out, copy(out, size, html, start, name_end), GREATER)
+            elif size and byte(out, size - 1) != BLOCK_END:
+                size = put(out, size - (byte(out, size - 1) == SPACE), BLOCK_END)
+            spaced |= kind < ANCHOR
+            step, tags = 1 - 2 * closing, tags + 1
+            if kind >= QUOTE:
+                unclosed = max(unclosed + step, 0)
+            if kind >= QUOTE or kind == NESTING or kind == TABLE:
+                depth = max(depth + step, 0)
+            if tags > MAX_TAGS or depth > MAX_DEPTH:
+                return PAST_LIMITS
+    return LEFT_OPEN if unclosed and not with_blocks else size
 
 
 @inlined
@@ -210,6 +220,26 @@ def separate(out: Array, size: int, first: int, separator: int) -> int:
     if byte(out, size - 1) > SPACE:
         return put(out, size, separator)
     return put(out, size - 1, min(separator, byte(out, size - 1)))
+
+
+@inlined
+def copy_words(html: Array, at: int, out: Array, size: int) -> tuple[int, int]:
+    """Copy words and the single spaces between them, up to anything else. Gives the new `at` and `size`."""
+    previous = 0
+    while at < len(html):
+        letter = byte(html, at)
+        if (letter < SPACE) | (letter == LESS) | (letter == AMPERSAND) | ((letter == SPACE) & (previous == SPACE)):
+            break
+        at, size, previous = at + 1, put(out, size, letter), letter
+    return at, size
+
+
+@inlined
+def unescaped(initial: int) -> int:
+    """The character for `&lt;`, `&gt;`, `&nbsp;` or `&amp;`, by its first letter."""
+    return (
+        LESS if initial == ord("l") else GREATER if initial == ord("g") else SPACE if initial == ord("n") else AMPERSAND
+    )
 
 
 @inlined
@@ -255,12 +285,15 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
                     count = add_section(sections, count, out, quote_start, size, IN_QUOTE)
                 elif not closing and quotes == 1:
                     quote_start = size
-        elif not hidden:
-            if letter == AMPERSAND:
-                name = byte(html, at)
-                letter = LESS if name == 108 else GREATER if name == 103 else SPACE if name == 110 else AMPERSAND
-                at = find(html, 59, at) + 1
-            size = put(out, size, letter) if letter > SPACE else separate(out, size, first, SPACE)
+        elif hidden:
+            at = find(html, LESS, at)
+        elif letter == AMPERSAND:
+            letter, at = unescaped(byte(html, at)), find(html, SEMICOLON, at) + 1
+            size = separate(out, size, first, SPACE) if letter == SPACE else put(out, size, letter)
+        elif letter <= SPACE:
+            size = separate(out, size, first, NEWLINE if letter == BLOCK_END else SPACE)
+        else:
+            at, size = copy_words(html, at - 1, out, size)
     while size and out[size - 1] <= SPACE:
         size -= 1
     return size, count

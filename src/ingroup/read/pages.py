@@ -51,7 +51,7 @@ class Page:
         """Take in HTML in UTF-8."""
         import numpy as np
 
-        from ingroup.read.markup import thin
+        from ingroup.read.markup import LEFT_OPEN, PAST_LIMITS, thin
 
         if len(html) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
@@ -59,8 +59,10 @@ class Page:
         html = html.removeprefix(b"\xef\xbb\xbf")
         header = SAVED_HEADER.match(html)
         out = np.empty(4 * len(html), np.uint8)
-        size = thin(np.frombuffer(html, np.uint8, offset=header.end() if header else 0), out)
-        if size < 0:
+        content = np.frombuffer(html, np.uint8, offset=header.end() if header else 0)
+        if (size := thin(content, out, False)) == LEFT_OPEN:
+            size = thin(content, out, True)
+        if size == PAST_LIMITS:
             self.reason = f"{Reason.TOO_COMPLEX}: too many tags, or nested too deeply"
         else:
             self.markup = out[:size].tobytes()

@@ -33,7 +33,7 @@ class Parser:
             self.end()
             raise IngroupError(f'The HTML parser did not start. See why with: {sys.executable} -c "import selectolax"')
 
-    def ask(self, job: Job, pages: list[bytes]) -> Any:
+    def ask(self, job: Job, pages: list[bytes]) -> list[Any] | None:
         """An answer for each page, or None if the process ended instead."""
         message = marshal.dumps((job, PARSER_SECONDS + sum(map(len, pages)) / 1e6, pages))
         try:
@@ -44,7 +44,7 @@ class Parser:
             return None
         return self.receive()
 
-    def receive(self) -> Any:
+    def receive(self) -> list[Any] | None:
         size = int.from_bytes(self.answers.read(8), "little")
         message = self.answers.read(size)
         return marshal.loads(message) if size and len(message) == size else None
@@ -72,7 +72,7 @@ def attempt(job: Job, pages: list[bytes]) -> list[Any] | None:
         parser = idle.pop()
     except IndexError:
         parser = Parser()
-    answers: list[Any] | None = None
+    answers = None
     try:
         answers = parser.ask(job, pages)
     finally:

@@ -8,24 +8,27 @@ import marshal
 import signal
 import sys
 from contextlib import suppress
+from typing import Any
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 
 def balance(html: bytes) -> tuple[str, str, bytes]:
     """A page's title, its keywords, and its body as balanced markup."""
-    tree = LexborHTMLParser(html.decode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
-    titles = [title.text() for title in tree.tags("title") if title.parent and title.parent.tag != "svg"]
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    titles = [node for node in tree.tags("title") if node.parent and node.parent.tag != "svg"]
     metas = [meta.attributes for meta in tree.tags("meta")]
     keywords = [meta.get("content") or "" for meta in metas if (meta.get("name") or "").lower() == "keywords"]
-    tree.strip_tags(["title"])
+    heading = titles[0].text() if titles else ""
+    for title in titles:
+        title.decompose()
     body = tree.body.html if tree.body else None
-    return titles[0] if titles else "", " ".join(keywords), (body or "").encode()
+    return heading, " ".join(keywords), (body or "").encode()
 
 
 def links(html: bytes) -> tuple[str, list[str]]:
     """A page's base address and the targets of its links, as written."""
-    tree = LexborHTMLParser(html.decode(errors="replace"), options=LexborDocumentOptions.WO_EVENTS)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     base = tree.css_first("base[href]")
     nodes = tree.css("a[href], area[href], frame[src]")
     targets = [node.attrs.sget("src" if node.tag == "frame" else "href") for node in nodes]
@@ -40,7 +43,7 @@ def limit_memory(limit: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
 
 
-def reply(answer: object) -> None:
+def reply(answer: Any) -> None:
     message = marshal.dumps(answer)
     sys.stdout.buffer.write(len(message).to_bytes(8, "little"))
     sys.stdout.buffer.write(message)
@@ -50,7 +53,7 @@ def reply(answer: object) -> None:
 def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     limit_memory(int(sys.argv[1]))
-    reply("ready")
+    reply([])  # ready
     while size := int.from_bytes(sys.stdin.buffer.read(8), "little"):
         job, seconds, pages = marshal.loads(sys.stdin.buffer.read(size))
         faulthandler.dump_traceback_later(seconds, exit=True)  # a watchdog that needs no interpreter lock

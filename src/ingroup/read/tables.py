@@ -39,17 +39,18 @@ def find_header(records: Sequence[Record], fields: Fields) -> tuple[Header, tupl
     known = KNOWN | {tidy(fields.text or "text")}
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
 
-    def merit(cells: list[str]) -> tuple[bool, bool, bool]:
+    def merit(cells: list[str]) -> int:
+        """Best is a familiar name among others; next one alone, or a row that is mostly filled."""
         names = [tidy(cell) for cell in cells if cell.strip()]
         familiar = not known.isdisjoint(names)
-        return familiar and len(names) > 1, familiar and len(cells) == 1, len(cells) == width and 2 * len(names) > width
+        if familiar and len(names) > 1:
+            return 2
+        return int(len(cells) == width and (familiar or 2 * len(names) > width))
 
-    place = max(
-        range(len(rows[:20])), key=lambda place: any(merit(rows[place][1])[:1]) * 2 + any(merit(rows[place][1]))
-    )
+    place = max(range(len(rows[:20])), key=lambda place: merit(rows[place][1]))
     line, names = rows[place]
     fitting = sum(len(cells) == len(names) for _, cells in rows[place:]) / len(rows[place:])
-    return Header(names, line), (any(merit(names)[:2]), len(names) > 1, fitting)
+    return Header(names, line), (not known.isdisjoint(map(tidy, names)), len(names) > 1, fitting)
 
 
 def sniff(head: bytes, fields: Fields) -> Header:
@@ -124,8 +125,9 @@ def table_rows(found: Iterator[Record], header: Header, parts: dict[str, str], p
         lines.append(line)
         table.append(cells)
     places = {field: header.names.index(field) for field in parts.values()}
-    columns = {field: [cells[place] or None for cells in table] for field, place in places.items()}
+    blank = {field: "" if tidy(field) == "labels" else None for field in places}
+    columns = {field: [cells[place] or blank[field] for cells in table] for field, place in places.items()}
     rows = name_parts(
-        pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), parts, prefix, pl.Series(lines, dtype=int)
+        pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), parts, prefix, pl.Series(lines, dtype=pl.Int64)
     )
     return rows.with_columns(reason=pl.Series(map(reasons.get, lines), dtype=pl.String)) if reasons else rows

@@ -31,8 +31,8 @@ def read_list(cell: str) -> list[str]:
     return cell.split(next((mark for mark in ";|" if mark in cell), ","))
 
 
-def read_labels(cell: str) -> list[str] | None:
-    return list(dict.fromkeys(filter(None, map(read_label, read_list(cell))))) if cell.strip() else None
+def read_labels(cell: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(read_label, read_list(cell)))))
 
 
 def read_rating(cell: str) -> float | None:
@@ -57,6 +57,11 @@ def read_targets(columns: Mapping[str, pl.Series], source: pl.Series) -> list[pl
     targets = {name: read_column(name, columns.get(name), source) for name in TRAINING}
     rating = targets["rating"]
     targets["rating"] = rating.zip_with(rating.is_not_null(), targets["ratings"].list.mean())
+    if "labels" in columns:  # an empty cell means "none of them" only in a row that someone has plainly judged
+        judged = targets["label"].is_not_null() | targets["rating"].is_not_null()
+        targets["labels"] = targets["labels"].zip_with(
+            judged | (columns["labels"].str.strip_chars() != ""), targets["labels"].clear(len(source))
+        )
     return list(targets.values())
 
 

@@ -30,6 +30,7 @@ class Record:
     block: bytes = b""
     content_type: str | None = None
     truncated: bool = False
+    spoilt: bool = False
 
     def read(self) -> Iterator[Page]:
         if self.page and not self.page.reason:
@@ -38,7 +39,7 @@ class Record:
             yield self.page
 
     def spoil(self, reason: str) -> "Record":
-        self.page, self.block = self.page or Page(), b""
+        self.page, self.block, self.spoilt = self.page or Page(), b"", True
         self.page.reason = reason
         return self
 
@@ -59,34 +60,40 @@ def take(found: WarcRecord) -> Record:
     return record
 
 
-def stream_records(pieces: Pieces) -> Iterator[Record]:
+def stream_records(file: PieceFile) -> Iterator[Record]:
     """The records of unpacked WARC, and a spoilt record for each stretch that is not one.
 
     Each is held back until the next is seen, since gzip's checksum comes only after the data.
     """
-    file = PieceFile(pieces)
-    iterator = ArchiveIterator(file, parse_http=False, stream_detect=False, max_header_len=1 << 18)
-    held, last, stuck_at = None, None, -1
-    while True:
-        try:
-            found = next(iterator)
-            record, last = take(found), found
-        except StopIteration:
-            break
-        except OSError:
-            if held and held.page and held.page.reason == NO_RECORD:
-                continue
-            record = Record(end_of(last)).spoil(NO_RECORD)
+    held = None
+    for record in parse_records(file):
         if held:
             yield held
         held = record
-    if file.fault and held and (file.position <= end_of(last) or (held.page and held.page.reason == NO_RECORD)):
-        whole = file.fault.startswith(Reason.CUT_OFF) and not (held.page and held.page.reason)
-        yield from (
-            [held, Record(max(file.position, held.offset + 1)).spoil(file.fault)] if whole else [held.spoil(file.fault)]
-        )
-    else:
-        yield from filter(None, [held, file.fault and Record(end_of(last)).spoil(file.fault)])
+    if held and file.fault and (held.spoilt or not file.fault.startswith(Reason.CUT_OFF)):
+        yield held.spoil(file.fault)
+        return
+    if held:
+        yield held
+    if file.fault:
+        yield Record(file.position).spoil(file.fault)
+
+
+def parse_records(file: PieceFile) -> Iterator[Record]:
+    iterator = ArchiveIterator(file, parse_http=False, stream_detect=False, max_header_len=1 << 18)
+    last, lost = None, False
+    while True:
+        try:
+            found = next(iterator)
+        except StopIteration:
+            return
+        except OSError:  # each attempt passes one line
+            if not lost:
+                yield Record(end_of(last)).spoil(NO_RECORD)
+            lost = True
+        else:
+            last, lost = found, False
+            yield take(found)
 
 
 def end_of(record: WarcRecord | None) -> int:
@@ -105,20 +112,19 @@ def is_gzipped_by_record(file: IO[bytes]) -> bool:
     if file.read(3) != GZIP:
         return False
     file.seek(0)
-    return sum(not (r.page and r.page.reason) for r in islice(stream_records(member(file)), 2)) < 2
+    return sum(not record.spoilt for record in islice(stream_records(PieceFile(member(file))), 2)) < 2
 
 
 def member_records(file: IO[bytes], name: str, start: int, end: int) -> Iterator[Record]:
     """The records of the gzip members that start in a range. After a damaged member, go on at the next good one."""
     while start < end:
         file.seek(start)
-        damaged = False
-        for record in stream_records(member(file)):
+        content = PieceFile(member(file))
+        for record in stream_records(content):
             if record.page:
                 record.page.source = f"{name}:{start}+{record.offset}" if record.offset else f"{name}:{start}"
-                damaged = (record.page.reason or "").endswith(("damaged", "ends early"))
             yield record
-        start = next(member_starts(file, start + 1, end), end) if damaged else file.tell()
+        start = next(member_starts(file, start + 1, end), end) if content.fault else file.tell()
 
 
 def member_starts(file: IO[bytes], start: int, end: int) -> Iterator[int]:
