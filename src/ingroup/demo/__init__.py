@@ -1,0 +1,1 @@
+"""The demo: a small web about an invented, harmless movement of sundial keepers."""
