@@ -25,6 +25,8 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
         return cut_wacz(opened)
     if opened.format == "arc":
         return bundle(placed(warc.arc_records(opened.pieces), source.name))
+    if opened.plain and source.name.endswith(".gz") and not opened.head.startswith(b"WARC/"):
+        return cut_members(opened, source.size or 0)  # its first bytes are damaged
     if opened.plain:
         return cut_plain(opened)
     if source.size is not None:

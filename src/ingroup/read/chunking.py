@@ -9,7 +9,7 @@ import polars as pl
 
 from ingroup.documents import Batch, Reason
 from ingroup.read import formats
-from ingroup.read.fields import TRAINING, Fields, NoText
+from ingroup.read.fields import Fields, NoText
 from ingroup.read.inputs import PAGE_SUFFIXES, Source, sources
 from ingroup.read.kept import kept_types
 from ingroup.read.limits import BLOCK
@@ -107,7 +107,8 @@ def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tupl
     try:
         with formats.open_source(source, fields) as opened:
             for part in formats.cut(opened, fields):
-                yield partial(with_label, part, source.label) if source.label else part, opened.progress - done
+                label = None if opened.labelled else source.label
+                yield partial(with_label, part, label) if label else part, opened.progress - done
                 done = opened.progress
     except NoText:
         if not (source.found and among_pages):
@@ -116,11 +117,5 @@ def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tupl
 
 
 def with_label(part: Part, label: str) -> Iterator[Rows | Page]:
-    """Give a folder's name as the label of each row that has no target of its own."""
     for item in part():
-        if isinstance(item, Page):
-            yield replace(item, label=label)
-        else:
-            own = [pl.col(name).is_not_null() for name in TRAINING[:4] if name in item]
-            given = pl.col("label").cast(pl.String) if "label" in item else None
-            yield item.with_columns(label=pl.when(pl.any_horizontal(False, *own)).then(given).otherwise(pl.lit(label)))
+        yield replace(item, label=label) if isinstance(item, Page) else item.with_columns(label=pl.lit(label))

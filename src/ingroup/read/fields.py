@@ -11,6 +11,7 @@ REDDIT = ("body", "selftext", "subreddit", "permalink", "created_utc")
 TRAINING = (*TARGETS, "fold", "split")
 TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
+OWN = frozenset({"source", "sections", "reason"})  # a batch's columns that no field of the input fills
 KEPT = "keep:"  # before the name of a kept field, until it is safe from being taken for a part of the document
 SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
 
@@ -30,7 +31,7 @@ class Fields:
     @property
     def extra(self) -> list[str]:
         """The kept fields that a batch would not have anyway."""
-        present = (*DOCUMENT, *(TRAINING if self.targets else ()))
+        present = (*DOCUMENT.keys() - OWN, *(TRAINING if self.targets else ()))
         return [name for name in dict.fromkeys(self.keep) if name not in present]
 
     def parts(self, names: Iterable[str], where: str) -> dict[str, str]:
@@ -40,6 +41,8 @@ class Fields:
         wanted = (*PLAIN, *(REDDIT if "subreddit" in spelled else REDDIT[:2]), *(TRAINING if self.targets else ()))
         parts = {part: spelled[part] for part in wanted if part in spelled}
         parts |= {KEPT + name: found for name in self.extra if (found := spelled.get(name, spelled.get(tidy(name))))}
+        if len(twins := [name for name in names if tidy(name) == tidy(self.text or "text")]) > len(set(twins)):
+            raise IngroupError(f"{where} has more than one column {twins[0]!r}. Rename those that are not the text.")
         if self.text is None and any(part in parts for part in TEXTS):
             return parts
         choices = [self.text if self.text in spelled else tidy(self.text)] if self.text else OTHER_TEXTS
@@ -65,3 +68,8 @@ class Fields:
 def tidy(name: str) -> str:
     """A field's name without the differences that a spreadsheet's author does not see."""
     return "_".join(name.replace("\ufeff", "").lower().split())
+
+
+def kept_name(name: str) -> str:
+    """The column in which a batch carries a kept field."""
+    return f"input_{name}" if name in OWN else name

@@ -13,7 +13,7 @@ from ingroup.read.limits import MAX_ROW
 from ingroup.read.rows import DATE_FORMAT
 from ingroup.read.streams import Pieces, Unreadable
 
-ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents", "comments")
+ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")
 CHAT_LISTS = ("chats", "left_chats", "list")
 FILLER = re.compile(r"[\s,:]*")
 DECODER = json.JSONDecoder(strict=False)

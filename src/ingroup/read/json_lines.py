@@ -13,12 +13,13 @@ import polars as pl
 from ingroup.documents import Reason
 from ingroup.read.fields import Fields
 from ingroup.read.inputs import Source
-from ingroup.read.pages import TOO_LARGE
-from ingroup.read.parts import Opened, Part, skipped
+from ingroup.read.pages import TOO_LARGE, Page
+from ingroup.read.parts import Opened, Part, ready, skipped
 from ingroup.read.rows import Rows, name_parts
 from ingroup.read.streams import Unreadable, blocks, count_lines, decode
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
+LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -32,11 +33,14 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
     source, line, offset = opened.source, 1, 0
     names = {name: None for row in first_rows(opened.head) for name in row}
     parts = fields.possible_parts(names, source.name, skips=opened.format == "json")
+    opened.note_fields(names)
     try:
         for block, left_out in blocks(opened.pieces):
             count = 1 if left_out else count_lines(block)
             if left_out:
-                yield skipped(f"{source.name}:{line}", TOO_LARGE)
+                named = LEADING_ID.search(block)
+                key = named[1].decode(errors="replace") if named else None
+                yield ready(Page(f"{source.name}:{line}", id=key, reason=TOO_LARGE))
             elif opened.plain:
                 yield partial(read_range, source, offset, len(block), parts, line)
             else:

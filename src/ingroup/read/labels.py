@@ -90,32 +90,43 @@ KEYS: list[tuple[str, str, Callable[[str], str]]] = [
 
 
 def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str) -> tuple[Batch, list[str]]:
-    """Put a table's targets on the documents that it names. The others keep what they had."""
+    """Put a table's targets on the documents that it names. The others keep what they had.
+
+    Each row of the table is joined on the most exact key that it has, of those that match any document at all.
+    """
     if not any(target in known for target in TARGETS) or not any(column in known for _, column, _ in KEYS):
         raise IngroupError(
             f"{name} needs a column id, url or site, and one of {', '.join(TARGETS)}. "
             f"Its columns are: {', '.join(known.columns)}."
         )
     targets = pl.DataFrame(read_targets({column.name: column for column in known}, places))
-    for title, column, key_of in KEYS:
-        if column not in known:
-            continue
-        named = batch["id"].zip_with(batch["id"] == batch["source"], batch["id"].clear(batch.height))
-        keys = keys_of(named if key_of is file_key else batch[column], key_of)
-        labelled = targets.with_columns(key=keys_of(known[column], key_of)).drop_nulls("key")
-        labelled = labelled.filter(pl.any_horizontal(pl.col(*TARGETS).is_not_null()))
-        if (matched := keys.is_in(labelled["key"].implode()).fill_null(False)).any():
-            labelled = one_for_each_key(labelled, name, title)
+    waiting = targets.select(pl.any_horizontal(pl.col(*TARGETS).is_not_null())).to_series()
+    total, unused, used, done = waiting.sum(), waiting.sum(), [], pl.repeat(False, batch.height, eager=True)
+    for title, column, key_of in (key for key in KEYS if key[1] in known):
+        ours, theirs = document_keys(batch, column, key_of), keys_of(known[column], key_of)
+        labelled = targets.with_columns(key=theirs).filter(waiting).drop_nulls("key")
+        if (matched := ours.is_in(labelled["key"].implode()).fill_null(False) & ~done).any():
             if column == "id":
-                check_distinct(batch.select("source", "text", key=keys).filter(matched), name, title)
-            joined = keys.to_frame("key").join(labelled, on="key", how="left", maintain_order="left")
-            unused = labelled.height - keys.filter(matched).n_unique()
-            note = f"{name} labels {matched.sum():,} of {batch.height:,} documents, joined on {title}."
-            notes = [note, *([f"{unused:,} of its {labelled.height:,} keys match no document."] if unused else [])]
-            return batch.with_columns(pl.coalesce(joined[target], target) for target in TRAINING), notes
-    column = next(column for _, column, _ in KEYS if column in known)
-    theirs, ours = (frame[column].drop_nulls().head(2).to_list() for frame in (known, batch))
-    raise IngroupError(f"No row of {name} matches a document. Its {column}s look like {theirs}, the input's {ours}.")
+                check_distinct(batch.select("source", "text", key=ours).filter(matched), name, title)
+            keys = pl.select(key=pl.when(matched).then(ours))
+            joined = keys.join(one_for_each_key(labelled, name, title), on="key", how="left", maintain_order="left")
+            batch = batch.with_columns(pl.coalesce(joined[target], target) for target in TRAINING)
+            unused -= labelled["key"].is_in(ours.implode()).sum()
+            waiting, done, used = waiting & theirs.is_null(), done | matched, [*used, title]
+    if not used:
+        column = next(column for _, column, _ in KEYS if column in known)
+        given, wanted = (frame[column].drop_nulls().head(2).to_list() for frame in (known, batch))
+        raise IngroupError(
+            f"No row of {name} matches a document. Its {column}s are like {given}, the input's {wanted}."
+        )
+    notes = [f"{name} labels {done.sum():,} of {batch.height:,} documents, joined on {' and '.join(used)}."]
+    return batch, notes + [f"{unused:,} of its {total:,} labelled rows match no document."] * bool(unused)
+
+
+def document_keys(batch: Batch, column: str, key_of: Callable[[str], str]) -> pl.Series:
+    """Only a document that has no id of its own goes by the name of its file."""
+    values = pl.when(pl.col("id") == pl.col("source")).then("id") if key_of is file_key else pl.col(column)
+    return keys_of(batch.select(values).to_series(), key_of)
 
 
 def keys_of(values: pl.Series, key_of: Callable[[str], str]) -> pl.Series:

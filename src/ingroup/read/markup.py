@@ -161,7 +161,7 @@ def thin(html: Array, out: Array, with_blocks: bool) -> int:
     """Write a page's text and bare structure to `out`, which is four times its size. Gives their size, or PAST_LIMITS.
 
     The parser needs block tags only to tell where a quotation or a drawing with no end tag ends. Without `with_blocks`
-    they are written as BLOCK_END, and a page that turns out to need them gives LEFT_OPEN.
+    only their BLOCK_END is written, and a page that turns out to need them gives LEFT_OPEN.
     """
     at = size = tags = depth = unclosed = 0
     spaced = True
@@ -197,10 +197,10 @@ def thin(html: Array, out: Array, with_blocks: bool) -> int:
         elif kind == META:
             size = copy(out, size, html, start, at if holds(html, name_end, end, KEYWORDS) else start)
         elif not ((kind == HIDDEN and empty) or (kind == ANCHOR and not (closing or holds(html, name_end, end, HREF)))):
+            if kind < ANCHOR and size and byte(out, size - 1) != BLOCK_END:
+                size = put(out, size - (byte(out, size - 1) == SPACE), BLOCK_END)
             if kind >= (BLOCK if with_blocks else TABLE):
                 size = put(out, copy(out, size, html, start, name_end), GREATER)
-            elif size and byte(out, size - 1) != BLOCK_END:
-                size = put(out, size - (byte(out, size - 1) == SPACE), BLOCK_END)
             spaced |= kind < ANCHOR
             step, tags = 1 - 2 * closing, tags + 1
             if kind >= QUOTE:

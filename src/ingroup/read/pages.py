@@ -12,9 +12,10 @@ TOO_LARGE = f"{Reason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<[a-zA-Z!?]")
-SAVED_HEADER = re.compile(
-    rb"\s*+(?:HTTP/\d[^\n]*+\n|(?=(?:MIME-Version|Date|Server|Content-Type|Content-Length|Last-Modified):))"
-    rb"(?:[\w-]++:[^\n]*+\n(?:[ \t]++\S[^\n]*+\n)*+)*+(?:[ \t\r]*+\n|(?=<))",
+HEADER_LINE = rb"[\w-]++:[^\n]*+\n(?:[ \t]++[^\s<][^\n]*+\n)*+"
+SAVED_HEADER = re.compile(  # a status line and its header, or a header that declares HTML, perhaps under a stray line
+    rb"\s*+(?:HTTP/\d[^\n]*+\n|(?:[^<\n]*+\n)??(?=(?:%b){0,50}?content-type: *text/html))(?:%b)*+"
+    % (HEADER_LINE, HEADER_LINE),
     re.IGNORECASE,
 )
 
@@ -44,7 +45,8 @@ class Page:
         elif media == "text/plain":
             self.text = decode(body, charset).replace("\r\n", "\n")
         else:
-            self.load_html(html_as_utf8(body, charset))
+            header = SAVED_HEADER.match(body)
+            self.load_html(html_as_utf8(body, charset or (header and charset_of(header[0].decode("latin-1")))))
         return self
 
     def load_html(self, html: bytes) -> "Page":

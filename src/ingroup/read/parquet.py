@@ -30,6 +30,7 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
     source = opened.source
     frame, schema = scan(opened)
     parts = fields.parts(schema, source.name)
+    opened.note_fields(schema)
     height = frame.select(pl.len()).collect().item()
     frame = frame.select(pl.selectors.by_name(*dict.fromkeys(parts.values())))
     step = rows_in_block(frame, (source.size or 0) / max(height, 1))

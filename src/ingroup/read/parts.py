@@ -7,6 +7,8 @@ from typing import IO
 
 import polars as pl
 
+from ingroup.documents import TARGETS
+from ingroup.read.fields import tidy
 from ingroup.read.inputs import Source
 from ingroup.read.pages import Page
 from ingroup.read.streams import Pieces
@@ -26,6 +28,10 @@ class Opened:
     plain: bool  # the content's bytes are the file's, and a worker can open the file and seek to them
     format: str = ""
     progress: int = 0  # how many of the file's bytes have been cut
+    labelled: bool = False  # its rows have targets of their own, so its folder's name is no label
+
+    def note_fields(self, names: Iterable[str]) -> None:
+        self.labelled = not TARGETS.keys().isdisjoint(map(tidy, names))
 
 
 def ready(*items: pl.DataFrame | Page) -> Part:

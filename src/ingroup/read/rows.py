@@ -10,7 +10,7 @@ import orjson
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
-from ingroup.read.fields import KEPT, Fields
+from ingroup.read.fields import KEPT, Fields, kept_name
 from ingroup.read.hosts import sites_of
 from ingroup.read.limits import BLOCK, MAX_DOCUMENT
 from ingroup.read.pages import TOO_LARGE, Page, extract, title_section
@@ -62,7 +62,10 @@ def page_rows(pages: list[Page]) -> Rows:
 def to_batch(rows: Rows, fields: Fields, types: Mapping[str, Any]) -> Batch:
     """Finish raw rows. Kept fields get the given types, and the others become strings."""
     columns = {column.name: column for column in rows}
-    kept = [typed(columns.get(KEPT + name), name, types.get(name, pl.String), rows.height) for name in fields.extra]
+    kept = [
+        typed(columns.get(KEPT + name), kept_name(name), types.get(name, pl.String), rows.height)
+        for name in fields.extra
+    ]
     columns = {
         part: column if part == "sections" else as_strings(column)
         for part, column in columns.items()

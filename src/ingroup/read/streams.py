@@ -1,7 +1,9 @@
 """Bytes as a stream of pieces: unpacked, turned into UTF-8, and cut into blocks, all in bounded memory."""
 
 import codecs
+import re
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -51,8 +53,8 @@ def transcode(pieces: Pieces, encoding: str) -> Pieces:
     return (text.encode() for text in codecs.iterdecode(pieces, encoding, "replace"))
 
 
-def pieces_of(file: IO[bytes], size: int = PIECE) -> Pieces:
-    return iter(partial(file.read, size), b"")
+def pieces_of(file: IO[bytes], size: int | None = None) -> Pieces:
+    return iter(partial(file.read, size or PIECE), b"")
 
 
 def peek(pieces: Pieces, size: int) -> tuple[bytes, Pieces]:
@@ -202,19 +204,36 @@ class PieceFile:
     def __init__(self, pieces: Pieces) -> None:
         self.pieces = pieces
         self.piece = b""
+        self.earlier: deque[bytes] = deque(maxlen=16)  # more than a library reads ahead
         self.used = self.position = 0
         self.fault: str | None = None
 
     def read(self, size: int = PIECE) -> bytes:
         if self.used == len(self.piece):
             try:
-                self.piece, self.used = next(self.pieces, b""), 0
+                if piece := next(self.pieces, b""):
+                    self.earlier.append(self.piece)
+                    self.piece, self.used = piece, 0
             except Unreadable as fault:
                 self.fault = str(fault)
         part = self.piece[self.used : self.used + size]
         self.used += len(part)
         self.position += len(part)
         return part
+
+    def resume_at(self, pattern: re.Pattern[bytes], start: int) -> bool:
+        """Move to the first match from `start` on, which may lie in what was read lately. False if there is none."""
+        recent = b"".join([*self.earlier, self.piece])
+        offset = self.position + len(self.piece) - self.used - len(recent)
+        self.position, self.used = offset + len(recent), len(self.piece)
+        while not (match := pattern.search(recent, max(start - offset, 0))):
+            if not (piece := self.read(sys.maxsize)):
+                return False
+            recent = recent[-100:] + piece
+            offset = self.position - len(recent)
+        self.earlier.clear()
+        self.piece, self.used, self.position = recent[match.start() :], 0, offset + match.start()
+        return True
 
     def tell(self) -> int:
         return self.position

@@ -95,6 +95,7 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
     name, line = opened.source.name, 1
     header = sniff(opened.head, fields)
     parts = fields.parts(header.names, name) if header.names else {}
+    opened.note_fields(header.names)
     try:
         for block, left_out in blocks(opened.pieces, partial(after_last_record, header.separator)):
             yield (

@@ -1,6 +1,7 @@
 """The records of a WARC or ARC file, with every damaged place accounted for."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -15,7 +16,9 @@ from ingroup.read.responses import load_response
 from ingroup.read.streams import GZIP, PieceFile, Pieces, Unreadable, gzip_decompressor, inflate, peek, pieces_of
 
 DOCUMENTS = ("response", "resource", "conversion")
-MAX_BLOCK = MAX_DOCUMENT + (1 << 18)  # enough to see that a body under its header is too large
+MAX_HEADER = 1 << 17
+RECORD_START = re.compile(rb"WARC/\d\.\d+\r?\n")
+MAX_BLOCK = MAX_DOCUMENT + MAX_HEADER  # enough to see that a body under its header is too large
 CUT_OFF = f"{Reason.CUT_OFF}: the archive ends inside this record"
 NO_RECORD = f"{Reason.BROKEN_RECORD}: no record starts here"
 STORED_BLOCK = 1 << 16  # the most that deflate stores verbatim in one run
@@ -63,41 +66,38 @@ def take(found: WarcRecord) -> Record:
 def stream_records(file: PieceFile) -> Iterator[Record]:
     """The records of unpacked WARC, and a spoilt record for each stretch that is not one.
 
-    Each is held back until the next is seen, since gzip's checksum comes only after the data.
+    Each is held back until a sound one follows, since gzip's checksum comes only after the data.
     """
-    held = None
+    held: list[Record] = []
     for record in parse_records(file):
-        if held:
-            yield held
-        held = record
-    if held and file.fault and (held.spoilt or not file.fault.startswith(Reason.CUT_OFF)):
-        yield held.spoil(file.fault)
-        return
-    if held:
-        yield held
-    if file.fault:
-        yield Record(file.position).spoil(file.fault)
+        if not record.spoilt or len(held) > 100:
+            yield from held
+            held = []
+        held.append(record)
+    if file.fault and held and not file.fault.startswith(Reason.CUT_OFF):
+        held = [held[0].spoil(file.fault)]
+    elif file.fault:
+        held.append((held.pop() if held and held[-1].spoilt else Record(file.position)).spoil(file.fault))
+    yield from held
 
 
 def parse_records(file: PieceFile) -> Iterator[Record]:
-    iterator = ArchiveIterator(file, parse_http=False, stream_detect=False, max_header_len=1 << 18)
-    last, lost = None, False
+    """FastWARC stops for good at a header that it cannot read, so start it again at the next one."""
     while True:
+        start, last = file.position, None
         try:
-            found = next(iterator)
-        except StopIteration:
+            for last in ArchiveIterator(file, parse_http=False, stream_detect=False, max_header_len=MAX_HEADER):
+                yield take(last)
             return
-        except OSError:  # each attempt passes one line
-            if not lost:
-                yield Record(end_of(last)).spoil(NO_RECORD)
-            lost = True
-        else:
-            last, lost = found, False
-            yield take(found)
+        except OSError:
+            lost_at = min(end_of(last), file.position - 1) if last else start
+            yield Record(lost_at).spoil(NO_RECORD)
+            if not file.resume_at(RECORD_START, lost_at + 1):
+                return
 
 
-def end_of(record: WarcRecord | None) -> int:
-    return record.stream_pos + record.headers.write(io.BytesIO()) + record.content_length + 4 if record else 0
+def end_of(record: WarcRecord) -> int:
+    return record.stream_pos + record.headers.write(io.BytesIO()) + record.content_length + 4
 
 
 def member(file: IO[bytes]) -> Pieces:

@@ -34,6 +34,7 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
         except NoText as refusal:
             refusals.append(refusal)
             continue
+        opened.note_fields(header.names)
         prefix = f"{name}:{sheet}:" if len(workbook.sheet_names) > 1 else f"{name}:"
         found = chain(first, found)
         while block := list(islice(found, ROWS)):
@@ -68,7 +69,7 @@ def check_size(archive: zipfile.ZipFile) -> None:
 
 
 def records(workbook: CalamineWorkbook, name: str) -> Iterator[Record]:
-    sheet = workbook.get_sheet_by_name(name)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     for line, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
         cells = [as_text(value) or "" for value in values]
         if "".join(cells).strip():

@@ -1,0 +1,169 @@
+import bz2
+import gzip
+import io
+import json
+import lzma
+import sys
+from struct import pack
+
+import polars as pl
+import pytest
+
+from ingroup.errors import IngroupError
+from ingroup.read import Fields, batches, read_all
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+POSTS = [{"id": 1234567890123456789, "text": "The lamp is ours 🦋"}, {"id": "007", "text": "мотыльки\nлетят"}]
+CLEAN = [(str(post["id"]), post["text"]) for post in POSTS]
+
+
+def as_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows).encode()
+
+
+LINES = as_lines(POSTS)
+SAVED = {
+    "a.jsonl": LINES,
+    "lines.json": LINES,
+    "crlf.jsonl": b"\xef\xbb\xbf" + LINES.replace(b"\n", b"\r\n\r\n"),
+    "wide.jsonl": LINES.decode().encode("utf-16"),
+    "a.jsonl.gz": gzip.compress(LINES[:30]) + gzip.compress(LINES[30:]),
+    "RC_2020.zst": zstd.compress(LINES),
+    "a.jsonl.bz2": bz2.compress(LINES),
+    "a.jsonl.xz": lzma.compress(LINES),
+    "array.json": json.dumps(POSTS),
+    "array.jsonl": json.dumps(POSTS, indent=2, ensure_ascii=False),
+    "wrapped.json": json.dumps({"count": 2, "data": POSTS}),
+    "indented.json": "\n".join(json.dumps(post, indent=1) for post in POSTS),
+    "capitals.jsonl": LINES.replace(b'"text"', b'"Text"'),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_rows_read_the_same_however_they_were_saved_or_cut(read, cut_finely, name):
+    whole = read(name, SAVED[name])
+    assert whole.select("id", "text").rows() == CLEAN
+    cut_finely(7)
+    assert read(name, SAVED[name]).equals(whole)
+
+
+@pytest.mark.parametrize("content", [LINES, gzip.compress(LINES), SAVED["array.json"].encode()], ids=range(3))
+def test_standard_input(monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert read_all(["-"], Fields())[0].select("source", "text").rows() == [("-:1", CLEAN[0][1]), ("-:2", CLEAN[1][1])]
+
+
+def test_broken_lines_cost_only_themselves(read):
+    deep = '{"text":' + "[" * 200_000 + "]" * 200_000 + "}"
+    batch = read("a.jsonl", f'{{"text": "cut\n\n{{"text": "a"}}\n[1]\n{deep}\n{{"text": "b"}}')
+    assert batch.select("source", "text").rows() == [
+        (f"a.jsonl:{line}", text) for line, text in [(1, None), (3, "a"), (4, None), (5, None), (6, "b")]
+    ]
+    assert batch["reason"].drop_nulls().str.starts_with("broken row").all()
+
+
+def test_deep_nesting_among_sound_lines(read):
+    deep = b'{"text": "a", "x":' + b"[" * 200_000 + b"]" * 200_000 + b"}\n"
+    assert read("a.jsonl", LINES + deep)["reason"].is_null().to_list() == [True, True, False]
+
+
+def test_odd_texts_each_give_a_row(read, cut_finely):
+    texts = [b'""', b"null", b"NaN", '"🦋"'.encode(), b'"a\\u0000b"', b'"a\0b"', b'"a\\ud800b"', b'"a\\udc00b"', b"17"]
+    content = b"".join(b'{"text": %b}\n' % text for text in texts)
+    expected = ["", "", "", "🦋", *["a\0b"] * 4, "17"]
+    assert read("a.jsonl", content)["text"].to_list() == expected
+    cut_finely(1)
+    assert read("a.jsonl", content)["text"].to_list() == expected
+
+
+def test_fields_that_first_appear_late_are_read(read):
+    late = {"title": "Lamp", "text": "lit", "url": "https://t.me/s/moths/4", "label": 1, "author": "ann"}
+    row = read("a.jsonl", as_lines([{"text": "a"}] * 5000 + [late]), keep=("author",), targets=True).row(-1, named=True)
+    assert (row["text"], row["site"], row["label"], row["author"]) == ("Lamp\nlit", "t.me/moths", "1", "ann")
+    assert row["sections"] == pack("=3i", 0, 4, 1)
+
+
+def test_kept_fields_have_one_type_in_every_batch(write, cut_finely):
+    rows = [{"text": "a", "n": 1, "x": 0.5, "yes": True, "mixed": 1, "tags": ["a"]}] * 300 + [{"mixed": "many"}]
+    cut_finely(1000)
+    found = pl.concat(batches([write("a.jsonl", as_lines(rows))], Fields(keep=("n", "x", "yes", "mixed", "tags"))))
+    assert found[:, -5:].gather([0, -1]).rows() == [(1, 0.5, True, "1", '["a"]'), (None, None, None, "many", None)]
+
+
+def test_keeping_a_field_that_is_nowhere_is_an_error(read):
+    with pytest.raises(IngroupError, match="autor"):
+        read("a.jsonl", LINES, keep=("autor",))
+
+
+def test_a_kept_field_never_gives_way_to_a_column_of_the_same_name(read):
+    batch = read("a.jsonl", as_lines([{"text": "a", "source": "Gazette", "label": "x"}]), keep=("source", "label"))
+    assert batch.select("source", "input_source", "label").rows() == [("a.jsonl:1", "Gazette", "x")]
+
+
+def test_a_cut_off_file_keeps_its_whole_rows(read):
+    rows = [{"text": f"post {number}"} for number in range(3000)]
+    for name, content in [("a.jsonl.gz", gzip.compress(as_lines(rows))), ("a.json", json.dumps(rows).encode())]:
+        batch = read(name, content[: len(content) // 2])
+        assert batch.height > 1000
+        assert batch["text"].to_list() == [row["text"] for row in rows[: batch.height - 1]] + [None]
+        assert batch["reason"][-1].startswith(("cut off", "broken row"))
+
+
+def test_documents_past_the_limit_are_skipped(read):
+    rows = [{"id": "a", "text": "x" * 21_000_000}, {"id": "b", "text": "x" * 60_000_000}, {"id": "c", "text": "fine"}]
+    batch = read("a.jsonl.zst", zstd.compress(as_lines(rows)))
+    assert batch.select("id", "text").rows() == [("a", None), ("b", None), ("c", "fine")]
+    assert batch["reason"][:2].str.starts_with("too large").all()
+
+
+def test_reddit(read):
+    rows = [
+        {"body": "A comment", "subreddit": "moths", "created_utc": "1600000000", "permalink": "/r/moths/1"},
+        {"title": "A title", "selftext": "and more", "subreddit": "lamps", "created_utc": 1600000000.0},
+        {"title": "A link", "selftext": "", "subreddit": "lamps", "url": "https://news.example/1"},
+    ]
+    batch = read("RS.ndjson", as_lines(rows))
+    assert batch.select("text", "site", "date", "sections").rows() == [
+        ("A comment", "moths", "2020-09-13T12:26:40Z", None),
+        ("A title\nand more", "lamps", "2020-09-13T12:26:40Z", None),
+        ("A link", "lamps", None, None),
+    ]
+    assert batch["url"][0] == "https://www.reddit.com/r/moths/1"
+
+
+CHAT = {
+    "name": "Moths",
+    "type": "public_channel",
+    "id": 5,
+    "messages": [
+        {"id": 1, "type": "service", "title": "Moths", "text": ""},
+        {"id": 2, "type": "message", "date_unixtime": "1600000000", "from": "Ann", "text": "plain"},
+        {"id": 3, "type": "message", "date": "2020-01-02", "text": ["the ", {"type": "bold", "text": "lamp"}, "s"]},
+    ],
+}
+
+
+@pytest.mark.parametrize("export", [CHAT, {"about": "", "chats": {"about": "", "list": [CHAT]}}], ids=["chat", "all"])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_telegram(read, export, indent):
+    batch = read("result.json", json.dumps(export, indent=indent), keep=("from",))
+    assert batch.select("id", "site", "text", "reason", "date", "from").rows() == [
+        ("1", "Moths", None, "service message", None, None),
+        ("2", "Moths", "plain", None, "2020-09-13T12:26:40Z", "Ann"),
+        ("3", "Moths", "the lamps", None, "2020-01-02", None),
+    ]
+
+
+def test_a_post_with_its_comments_is_one_row(read):
+    post = {"id": 1, "comments": [{"text": "b"}], "text": "a"}
+    assert read("a.json", json.dumps([post], indent=1))["text"].to_list() == ["a"]
+    assert read("b.json", json.dumps(post, indent=1))["text"].to_list() == ["a"]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.warc"])
+def test_an_empty_file_has_no_rows(read, name):
+    assert read(name, "").height == 0
