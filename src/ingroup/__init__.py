@@ -1,1 +1,20 @@
 """Tell pages written by a militant group from pages about it."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ingroup.api import load, read, train
+    from ingroup.errors import IngroupError
+    from ingroup.model.model import Model
+
+__all__ = ["IngroupError", "Model", "load", "read", "train"]
+
+HOMES = {"IngroupError": "errors"}
+
+
+def __getattr__(name: str) -> Any:
+    """Public names are imported on first use, so that the command line starts quickly."""
+    if name not in __all__:
+        raise AttributeError(f"module 'ingroup' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"ingroup.{HOMES.get(name, 'api')}"), name)

@@ -16,6 +16,9 @@ Targets = Annotated[
 ]
 Background = Annotated[str | None, Option("--background", metavar="LABEL", help="The class of ordinary text.")]
 MarkersFile = Annotated[Path | None, Option("--markers", metavar="FILE", help="A list from `ingroup markers`.")]
+Budget = Annotated[
+    float, Option("--max-false-positives", metavar="SHARE", help="The share of ordinary documents that may be flagged.")
+]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")]
 
 

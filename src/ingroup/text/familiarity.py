@@ -42,7 +42,9 @@ class Familiarity:
         every = keys_of(sorted({word for code in languages() for word in word_list(code, "common")}))
         foreign = np.setdiff1d(every, np.concatenate([native, lexicon.keys[rates >= EVERYDAY_RATE]]))
         used = np.flatnonzero(np.bincount(lexicon.scripts, rates) >= EVERYDAY_SCRIPT)
-        named = [script_number(name) for code in codes for name in [language(code).script, *language(code).unspaced[:3]]]
+        named = [
+            script_number(name) for code in codes for name in [language(code).script, *language(code).unspaced[:3]]
+        ]
         scripts = np.union1d(used, named).astype(np.uint16)
         return cls(np.sort(known), native, foreign, scripts, float(rates[np.isin(lexicon.keys, known)].sum()))
 

@@ -69,11 +69,11 @@ def declared(tokens: Tokens) -> pl.Series:
     return pl.Series(tokens.texts.langs, dtype=pl.String).str.to_lowercase().str.extract(r"^\s*([a-z]+)")
 
 
-def among(tokens: Tokens, codes: Sequence[str]) -> Array:
-    """For each document, the place in `codes` of its language, by the text alone; ties go to the first."""
+def among(tokens: Tokens, codes: Sequence[str], rows: Array | None = None) -> Array:
+    """For each document or each of `rows`, the place in `codes` of its language, by the text alone; ties go to the first."""
     if len(codes) < 2:
-        return np.zeros(len(tokens), np.int64)
-    return elect(tokens, tuple(codes[:MOST_LANGUAGES]))[0]
+        return np.zeros(len(tokens if rows is None else rows), np.int64)
+    return elect(tokens if rows is None else tokens.take(rows), tuple(codes[:MOST_LANGUAGES]))[0]
 
 
 def identify(tokens: Tokens) -> pl.Series:

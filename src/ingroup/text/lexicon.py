@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,7 +30,8 @@ class Lexicon:
         self._scripts = np.zeros(4096, np.uint16)
         self._bounds = np.zeros(4097, np.int64)
         self._letters = np.zeros(32768, np.uint32)
-        self._columns: dict[Hashable, tuple[Array, int]] = {}
+        self._named: dict[Hashable, tuple[Array, int]] = {}
+        self._owned: WeakKeyDictionary[Hashable, tuple[Array, int]] = WeakKeyDictionary()
 
     def __len__(self) -> int:
         return int(self.counts[WORDS])
@@ -47,19 +49,26 @@ class Lexicon:
         """Code points, and the bounds in them of each word from `first` on."""
         return self._letters, self._bounds[first : len(self) + 1]
 
+    def spell(self, word: int) -> str:
+        return str(self._letters[self._bounds[word] : self._bounds[word + 1]].data, "utf-32-le")
+
     def words(self, first: int = 0) -> list[str]:
         bounds = self._bounds[first : len(self) + 1]
         joined = str(self._letters[bounds[0] : bounds[-1]].data, "utf-32-le")
         return [joined[start:end] for start, end in pairwise((bounds - bounds[0]).tolist())]
 
     def column(self, name: Hashable, compute: Callable[[int], Array]) -> Array:
-        """A value or a row for each word. `compute(first)` gives those of the words from `first` on."""
-        values, done = self._columns.get(name, (None, 0))
+        """A value or a row for each word. `compute(first)` gives those of the words from `first` on.
+
+        The name is a string, a tuple, or an object with which the column lives and dies.
+        """
+        columns = self._named if isinstance(name, str | tuple) else self._owned
+        values, done = columns.get(name, (None, 0))
         if values is None or done < len(self):
             fresh = compute(done)
             values = fresh if values is None else with_room(values, done + len(fresh))
             values[done : done + len(fresh)] = fresh
-            self._columns[name] = values, (done := done + len(fresh))
+            columns[name] = values, (done := done + len(fresh))
         return values[:done]
 
     def number(self, data: Array, starts: Array, ends: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -60,16 +60,32 @@ def stop_column(lexicon: Lexicon, code: str) -> Array:
     return lexicon.column(("stop words", code), compute)
 
 
+def by_language(tokens: Tokens, codes: Sequence[str], column: Callable[[Lexicon, str], Array]) -> Array:
+    """Each token's value in the column for whichever of these languages its document is in."""
+    codes = codes or [UNDETERMINED]
+    values = column(tokens.lexicon, codes[0]).take(tokens.word)
+    if len(codes) > 1:
+        places = among(tokens, codes)
+        for place in np.unique(places[places > 0]).tolist():
+            chosen = np.repeat(places == place, np.diff(tokens.offsets))
+            values[chosen] = column(tokens.lexicon, codes[place])[tokens.word[chosen]]
+    return values
+
+
+def stems_of(tokens: Tokens, codes: Sequence[str]) -> Array:
+    """Each token's number in `tokens.lexicon.stems`."""
+    return by_language(tokens, codes, stem_column)
+
+
 def stem(tokens: Tokens, codes: Sequence[str]) -> Stemmed:
-    """Stem each document by the rules of whichever of these languages it is in."""
-    lexicon, codes = tokens.lexicon, codes or [UNDETERMINED]
-    stems, stops = stem_column(lexicon, codes[0])[tokens.word], stop_column(lexicon, codes[0])[tokens.word]
-    places = among(tokens, codes)
-    for place in np.unique(places[places > 0]).tolist():
-        chosen = np.repeat(places == place, np.diff(tokens.offsets))
-        stems[chosen] = stem_column(lexicon, codes[place])[tokens.word[chosen]]
-        stops[chosen] = stop_column(lexicon, codes[place])[tokens.word[chosen]]
-    return Stemmed(lexicon.stems, stems, stops)
+    return Stemmed(tokens.lexicon.stems, stems_of(tokens, codes), by_language(tokens, codes, stop_column))
+
+
+def stem_keys(words: list[str], code: str) -> Array:
+    """The keys of the stems of folded words."""
+    lexicon = Lexicon()
+    stems = lexicon.add(stem_words(words, code))
+    return lexicon.keys[stems]
 
 
 def commonest_forms(tokens: Tokens, stemmed: Stemmed) -> dict[int, str]:

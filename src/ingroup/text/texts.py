@@ -33,6 +33,10 @@ class Texts:
     def quote(self, start: int, end: int) -> str:
         return str(self.data[start:end].data, "utf-8")
 
+    def quotes(self, starts: Array, ends: Array) -> list[str]:
+        view = self.data.data
+        return [str(view[start:end], "utf-8") for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
     @classmethod
     def of_batch(cls, batch: Batch) -> "Texts":
         """A document that could not be read has an empty text."""

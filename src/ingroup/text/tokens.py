@@ -188,7 +188,11 @@ def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, A
                 at = single_end(data, at + width, kinds)
             elif point == AT and address_end(data, at, kinds) > at:
                 at = address_end(data, at, kinds)
-                while count > offsets[document] and data[start[count - 1]] != AT and is_joined(data, end[count - 1], first):
+                while (
+                    count > offsets[document]
+                    and data[start[count - 1]] != AT
+                    and is_joined(data, end[count - 1], first)
+                ):
                     count -= 1  # the mailbox name is part of the address
                     first, before = np.int64(start[count]), np.int64(marks[count])
             else:

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def show(
+    model: Annotated[Path | None, Argument(metavar="[MODEL]", help="By default, the starter model.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the card as JSON.")] = False,
+) -> None:
+    """Print a model's card, and its markers, rules or tree."""
+    import json
+
+    from ingroup.cli.terminal import printable
+    from ingroup.model.card import card_lines
+    from ingroup.model.file import load
+
+    loaded = load(model)
+    if as_json:
+        print(json.dumps(loaded.card, indent=2))
+    else:
+        print(printable("\n".join([*card_lines(loaded.card), "", loaded.judge.describe()])))

@@ -1,0 +1,51 @@
+"""The default learner: features scaled by their naive-Bayes ratio, then an SVM for a class or ridge for a rating."""
+
+import numpy as np
+from scipy import sparse
+
+from ingroup.compiled import Array
+from ingroup.learners.newton import solve
+
+RIDGE_COST = 5 / 3  # ridge's alpha is 1 where an SVM's cost is 0.3
+
+
+def ones_like(matrix: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array((np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+
+
+def balanced(positive: Array, known: Array) -> Array:
+    """Costs under which both sides weigh the same; 0 for a row without a label."""
+    sides = np.bincount(positive[known], minlength=2)
+    return np.asarray(known * known.sum() / (2 * np.maximum(sides, 1)[positive.astype(int)]))
+
+
+def ratios(rows: sparse.csr_array, expansion: sparse.csr_array, positive: Array, known: Array) -> Array:
+    """For each term, about the square root of its absolute log ratio between the two sides, and never quite 0."""
+    sides = np.column_stack([known & positive, known & ~positive]).astype(np.float32)
+    counts = ones_like(expansion).T @ (ones_like(rows).T @ sides) + 1
+    shares = counts / counts.sum(axis=0)
+    return np.asarray((np.log(shares[:, 0] / shares[:, 1]) ** 2 + 0.03) ** 0.3, np.float32)
+
+
+def fit_output(
+    rows: sparse.csr_array, expansion: sparse.csr_array, target: Array, is_rating: bool, cost: float, plain: int = 0
+) -> tuple[Array, float]:
+    """Weights and a bias for one column of targets, which is NaN where a row has none.
+
+    The last `plain` terms are dense features, which are not scaled.
+    """
+    known = ~np.isnan(target)
+    if not known.any():
+        return np.zeros(expansion.shape[1], np.float32), 0.0
+    mean = float(target[known].mean())
+    positive = target > (mean if is_rating else 0.5)
+    scales = ratios(rows, expansion, positive, known)
+    scales[len(scales) - plain :] = 1
+    scaled = sparse.csr_array(
+        (expansion.data * scales[expansion.indices], expansion.indices, expansion.indptr), expansion.shape
+    )
+    if is_rating:
+        weights, bias = solve(rows, scaled, np.nan_to_num(target - mean), known * cost * RIDGE_COST, hinge=False)
+        return weights * scales, bias + mean
+    weights, bias = solve(rows, scaled, 2.0 * positive - 1, cost * np.sqrt(balanced(positive, known)), hinge=True)
+    return weights * scales, bias

@@ -1,0 +1,50 @@
+"""The model card: what a model was trained on, how it did on held-out data, and what it cannot do."""
+
+from collections.abc import Iterator
+from textwrap import fill
+from typing import Any
+
+from ingroup.text.languages import language
+
+
+def language_names(card: dict[str, Any]) -> str:
+    names = [language(code).name for code in card["languages"]]
+    return ", ".join(names) if len(names) <= 12 else f"{', '.join(names[:12])} and {len(names) - 12} more"
+
+
+def headline(card: dict[str, Any]) -> str:
+    """What every run says, so that no flags are never read as an all-clear for something else."""
+    return f"Model: {card['subject']}. Languages: {language_names(card)}. It says nothing about other subjects or languages."
+
+
+def show_figure(figure: Any) -> str:
+    if not isinstance(figure, dict):
+        return "not known" if figure is None else f"{figure:.3f}"
+    if not figure["of"]:
+        return "not known: there were no such documents"
+    return f"{figure['value']:.1%} ({figure['count']:,} of {figure['of']:,}; 95% interval {figure['low']:.1%} to {figure['high']:.1%})"
+
+
+def held_out_lines(card: dict[str, Any]) -> Iterator[str]:
+    if figures := card["held_out"]["figures"]:
+        how = "whole sites held out" if card["held_out"]["by_site"] else "held-out documents, not tested on new sites"
+        yield f"Measured on {how}:"
+        yield from (f"  {name}: {show_figure(figure)}" for name, figure in figures.items())
+
+
+def card_lines(card: dict[str, Any]) -> Iterator[str]:
+    training = card["training"]
+    settings = ", ".join(f"{name}={value}" for name, value in card["settings"].items())
+    yield f"Subject: {card['subject']}"
+    yield f"Method: {card['method']}" + (f" ({settings})" if settings else "")
+    yield f"Languages: {language_names(card)}"
+    yield f"Militancy: {card['scale'] or 'none; rank sites with `ingroup sites --label CLASS`'}"
+    yield f"Trained on: {training['documents']:,} documents" + (
+        f" from {training['sites']:,} sites" if training["sites"] else ""
+    )
+    yield from (f"  {name}: {count:,}" for name, count in training["counts"].items())
+    yield from held_out_lines(card)
+    for heading in ("limits", "sources", "licence"):
+        if card.get(heading):
+            yield f"{heading.capitalize()}:"
+            yield from (fill(line, 116, initial_indent="  - ", subsequent_indent="    ") for line in card[heading])

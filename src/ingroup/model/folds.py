@@ -1,0 +1,46 @@
+"""The one splitter, for whatever needs held-out data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    fold: Array  # in which each document is tested; -1 for one that is only trained on
+    twins: Array  # the same number for documents with the same text
+    by_site: bool  # if not, the figures are "not tested on new sites"
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        """The rows to train on and the rows to test. No text is trained on that is also tested."""
+        for fold in np.unique(self.fold[self.fold >= 0]):
+            tested = self.fold == fold
+            trained = ~np.isin(self.twins, self.twins[tested])
+            if trained.any():
+                yield np.flatnonzero(trained), np.flatnonzero(tested)
+
+
+def numbered(values: pl.Series) -> Array:
+    """The same number for the same value, whatever the order of the rows; -1 for null."""
+    return values.rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
+
+
+def split(sites: Array, twins: Array, labels: Array, count: int) -> Folds:
+    """Deal whole sites into folds, each class evenly. All three arrays are numbers, -1 where there is none.
+
+    Where there are too few sites, or a class has only one, those documents are dealt by their text instead.
+    """
+    whole = (sites >= 0) & (len(np.unique(sites[sites >= 0])) >= min(count, 3))
+    for label in np.unique(labels[labels >= 0]):
+        if len(np.unique(sites[whole & (labels == label)])) < 2:
+            whole &= labels != label
+    groups = np.unique(np.where(whole, sites, sites.max() + 1 + twins), return_inverse=True)[1]
+    rarity = np.bincount(labels + 1)[labels + 1] * (labels.max() + 2) + labels + 1
+    rarest = np.full(groups.max() + 1, rarity.max())
+    np.minimum.at(rarest, groups, rarity)
+    turns = np.argsort(np.lexsort((-np.bincount(groups), rarest)))
+    return Folds((turns % count)[groups], twins, bool(whole.mean() > 0.9 and set(labels[whole]) == set(labels)))

@@ -1,0 +1,78 @@
+"""Documents in the forms that Python programs give them, and results in the same form."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from ingroup.documents import DOCUMENT, Batch
+from ingroup.read import Fields, batches, from_memory, read_all
+
+BATCH_BYTES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Files to be read, a batch at a time, by whatever is given them. Iterating gives a dict for each document."""
+
+    inputs: tuple[str, ...]
+    text_field: str | None = None
+    labels: os.PathLike[str] | None = None
+
+    def frame(self, keep: Sequence[str] = ()) -> pl.DataFrame:
+        """Every document in one polars frame, with its labels and ratings."""
+        return self.labelled(keep)[0].drop("sections")
+
+    def labelled(self, keep: Sequence[str] = ()) -> tuple[Batch, list[str]]:
+        return read_all(self.inputs, Fields(self.text_field, tuple(keep), targets=True), self.labels)  # type: ignore[arg-type]
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        frames = [self.labelled()[0]] if self.labels else batches(self.inputs, Fields(self.text_field, targets=True))
+        for frame in frames:
+            yield from frame.drop("sections").iter_rows(named=True)
+
+
+def as_corpus(documents: Any) -> Corpus | None:
+    if isinstance(documents, os.PathLike):
+        return Corpus((os.fspath(documents),))
+    return documents if isinstance(documents, Corpus) else None
+
+
+def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
+    """At least one batch, even if it is empty."""
+    if corpus := as_corpus(documents):
+        found = batches(corpus.inputs, Fields(corpus.text_field, tuple(keep)))
+        yield next(found, pl.DataFrame(schema=dict.fromkeys(keep, pl.String) | DOCUMENT))
+        yield from found
+    else:
+        yield from slices(from_memory(documents, Fields(keep=tuple(keep))))
+
+
+def slices(batch: Batch) -> Iterator[Batch]:
+    """A batch of any size, in pieces that are quick to score."""
+    size = batch["text"].str.len_bytes().cast(pl.Int64).sum()
+    yield from batch.iter_slices(int(len(batch) * BATCH_BYTES / size) + 1) if size > BATCH_BYTES else [batch]
+
+
+def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
+    """One batch with its targets, and notes for the user. Here a string is a path: one text teaches nothing."""
+    if corpus := as_corpus(Corpus((documents,)) if isinstance(documents, str) else documents):
+        return (Corpus(corpus.inputs, corpus.text_field, labels) if labels else corpus).labelled()
+    return from_memory(documents, Fields(targets=True), labels), []
+
+
+def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
+    if isinstance(documents, pl.DataFrame | pl.LazyFrame | pl.Series) or as_corpus(documents):
+        return results
+    if type(documents).__module__.partition(".")[0] == "pandas":
+        return to_pandas(results).set_axis(documents.index)
+    return results.row(0, named=True) if isinstance(documents, str | Mapping) else results.to_dicts()
+
+
+def to_pandas(frame: pl.DataFrame) -> Any:
+    """Without pyarrow, which polars' own conversion needs."""
+    import pandas
+
+    return pandas.DataFrame({c.name: c.to_numpy() if c.dtype.is_numeric() else c.to_list() for c in frame})

@@ -1,0 +1,54 @@
+"""What a method is given to learn from."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.model.folds import Folds, split
+from ingroup.model.targets import Targets
+from ingroup.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from ingroup.features.markers import Marker
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    tokens: Tokens
+    targets: Targets
+    ids: pl.Series
+    sites: Array  # a number for each document's site, or -1
+    twins: Array  # the same number for documents with the same text
+    languages: list[str]  # the model's, commonest first
+    settings: dict[str, Any]
+    background: int | None = None  # the class of ordinary text
+    markers: "list[Marker] | None" = None  # the user's list, if one was given
+    sources: Array | None = None  # if rows are not independent, the document or site that each counts as
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    def take(self, rows: Array) -> "Lesson":
+        return replace(
+            self,
+            tokens=self.tokens.take(rows),
+            targets=self.targets.take(rows),
+            ids=self.ids.gather(rows),
+            sites=self.sites[rows],
+            twins=self.twins[rows],
+            sources=None if self.sources is None else self.sources[rows],
+            memo={},
+        )
+
+    def folds(self, count: int) -> Folds:
+        return split(self.sites, self.twins, self.targets.label, count)
+
+    def once(self, name: Hashable, compute: Callable[[], Value]) -> Value:
+        """Share work among the settings that are tried on the same documents."""
+        if name not in self.memo:
+            self.memo[name] = compute()
+        value: Value = self.memo[name]
+        return value

@@ -1,0 +1,136 @@
+"""The default method, compiled to weight tables."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ingroup.compiled import Array
+from ingroup.features.tally import compile_rows, empty_rows, tally
+from ingroup.features.terms import BLOCKS, STRENGTHS, Terms
+from ingroup.model.evidence import MOST_PIECES, Evidence, strongest
+from ingroup.model.targets import Outputs, Targets
+from ingroup.text.keys import find
+from ingroup.text.lexicon import Lexicon, keys_of
+from ingroup.text.tokens import Spans, Tokens
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from ingroup.features.design import Design
+    from ingroup.model.lesson import Lesson
+
+TELLING_WORDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Weighted:
+    """One kind of term, with a weight for each term and output."""
+
+    terms: Terms
+    weights: Array
+
+    def compile(self, lexicon: Lexicon, first: int) -> Array:
+        bounds, numbers = self.terms.expand(lexicon, first)
+        table = empty_rows(len(bounds) - 1, self.weights.shape[1])
+        compile_rows(bounds, numbers, self.terms.scales, self.weights, table)
+        return table
+
+    @cached_property
+    def edge_table(self) -> tuple[Array, Array]:
+        return self.compile(Lexicon(), 0), np.zeros(len(self.weights) + 1, np.uint32)
+
+    def table(self, lexicon: Lexicon) -> tuple[Array, Array]:
+        """The compiled rows, and the kernel's scratch space."""
+        if self.terms.kind == "edges":
+            return self.edge_table
+        scratch = lexicon.column("counts", lambda first: np.zeros(len(lexicon) - first, np.uint32))
+        return lexicon.column(self, partial(self.compile, lexicon)), scratch
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    weighted: list[Weighted]
+    priors: dict[str, float]
+    bias: Array
+    words: list[str]  # those that speak most for an output, for `describe`
+
+    @classmethod
+    def fit(cls, lesson: "Lesson") -> "Linear":
+        from ingroup.features.design import design
+
+        matrix = lesson.once("design", lambda: design(lesson.tokens, lesson.sources))
+        weights, bias = fit_outputs(matrix.rows, matrix.expansion, lesson.targets, lesson.settings["cost"])
+        return cls.of(matrix, weights, bias, lesson.tokens.lexicon)
+
+    @classmethod
+    def of(cls, matrix: "Design", weights: Array, bias: Array, lexicon: Lexicon) -> "Linear":
+        shares = np.split(weights, np.cumsum([len(terms.keys) for terms in matrix.terms]))
+        weighted = [Weighted(*pair) for pair in zip(matrix.terms, shares, strict=False)]
+        telling = weighted[0].terms.keys[np.argsort(-shares[0], axis=0, kind="stable")[:TELLING_WORDS]]
+        words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)))
+        return cls(weighted, matrix.priors, bias, words)
+
+    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, list[tuple[Array, Array, Array, Array]]]:
+        """The scores; and for each kind of term its table, each token's row and gain, and each span's factor."""
+        sums = {block: empty_rows(len(spans.first), len(self.bias)) for block in self.priors}
+        passes = []
+        for one in self.weighted:
+            (table, scratch), rows = one.table(tokens.lexicon), one.terms.rows(tokens)
+            gains = np.zeros(len(rows), np.float32)
+            tally(rows, *one.terms.within(spans), table, scratch, gains, sums[BLOCKS[one.terms.kind]])
+            passes.append((table, rows, gains))
+        factors = {
+            block: STRENGTHS[block] / np.sqrt(sums[block][:, :1] + prior) for block, prior in self.priors.items()
+        }
+        scores = self.bias + sum(sums[block][:, 1 : 1 + len(self.bias)] * factors[block] for block in sums)
+        blocks = (BLOCKS[one.terms.kind] for one in self.weighted)
+        return scores, [(*one, factors[block][:, 0]) for one, block in zip(passes, blocks, strict=True)]
+
+    def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
+        return self.trace(tokens, spans or tokens.documents)[0]
+
+    def contributions(self, tokens: Tokens, outputs: Array) -> Array:
+        """What each token adds to its document's chosen output, as a word and as the end of an edge."""
+        owners, added = tokens.owners(), np.zeros((len(tokens.word), 2), np.float32)
+        columns = (1 + outputs)[owners]
+        for one, (table, rows, gains, factors) in zip(
+            self.weighted, self.trace(tokens, tokens.documents)[1], strict=True
+        ):
+            added[:, int(one.terms.kind == "edges")] += table[rows, columns] * gains * factors[owners]
+        return added
+
+    def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
+        added = self.contributions(tokens, outputs).ravel()
+        places = strongest(added, 2 * tokens.offsets, MOST_PIECES)
+        last, is_edge = np.divmod(places, 2)
+        rows = np.searchsorted(tokens.offsets, last, side="right") - 1
+        kinds = np.array(["word", "phrase"], object)[is_edge]
+        return Evidence.of(rows, tokens.start[last - is_edge], tokens.end[last], added[places], kinds)
+
+    def describe(self, outputs: Outputs) -> str:
+        terms, weights = self.weighted[0].terms, self.weighted[0].weights
+        weights = weights[find(terms.table, keys_of(self.words)).astype(int) - 1]
+        best = np.argsort(-weights, axis=0, kind="stable")[:TELLING_WORDS].T
+        return "\n".join(
+            f"Words for {name}: {', '.join(self.words[word] for word in best[output] if weights[word, output] > 0)}"
+            for output, name in enumerate(outputs.names)
+        )
+
+
+def fit_outputs(
+    rows: "sparse.csr_array", expansion: "sparse.csr_array", targets: Targets, cost: float, plain: int = 0
+) -> tuple[Array, Array]:
+    """A column of weights and a bias for each output."""
+    from ingroup.learners.linear import fit_output
+
+    outputs = targets.outputs
+    weights, bias = np.zeros((expansion.shape[1], len(outputs)), np.float32), np.zeros(len(outputs))
+    for output, target in enumerate(targets.values.T):
+        if output == 1 and len(outputs.classes) == 2:
+            weights[:, 1], bias[1] = -weights[:, 0], -bias[0]
+        else:
+            is_rating = outputs.rated and output == len(outputs) - 1
+            weights[:, output], bias[output] = fit_output(rows, expansion, target, is_rating, cost, plain)
+    return weights, bias

@@ -1,0 +1,100 @@
+"""The table of methods."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ingroup.compiled import Array
+from ingroup.errors import UsageError
+from ingroup.model.evidence import Evidence
+from ingroup.model.targets import Outputs
+from ingroup.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from ingroup.model.lesson import Lesson
+
+
+class Scorer(Protocol):
+    """A trained method: a frozen dataclass of arrays, JSON values and other such classes, all named in `file.CLASSES`."""
+
+    def score(self, tokens: Tokens) -> Array:
+        """A raw score for each document and output. The highest class wins, and a topic applies above 0.
+
+        A method that `ranks` adds a last column, the degree of militancy.
+        """
+
+    def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
+        """What decided each document's score for the output given for it."""
+
+    def describe(self, outputs: Outputs) -> str:
+        """What was learned, in words."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Any
+    choices: tuple[str, ...] = ()
+    tried: tuple[Any, ...] = ()  # the values among which inner folds choose, unless the user gives one
+
+    def parse(self, name: str, value: Any) -> Any:
+        kind, text = type(self.default), str(value).strip()
+        choices = ("true", "false") if kind is bool else self.choices
+        if choices:
+            if text.lower() not in choices:
+                raise UsageError(f"The setting {name} takes {', '.join(choices)}, not {text!r}.")
+            return text.lower() == "true" if kind is bool else text.lower()
+        try:
+            parsed = kind(text)
+            if kind is str or 0 < parsed < float("inf"):
+                return parsed
+        except ValueError:
+            pass
+        raise UsageError(f"The setting {name} takes a {'whole ' * (kind is int)}number above 0, not {text!r}.")
+
+
+@dataclass(frozen=True)
+class Method:
+    trainer: str  # "module:function", from a Lesson to a Scorer; imported only when used
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    fields: tuple[str, ...] = ("label", "labels")  # what it can learn
+    screens: bool = False  # with a background it makes a screening model, so `score` also takes spans
+    balances: bool = False  # its decisions are shifted towards rare classes, for the best macro-F1
+    ranks: str = ""  # the scale of its own degree of militancy, if it gives one
+    limits: tuple[str, ...] = ()  # for the card
+
+    @property
+    def fit(self) -> Callable[["Lesson"], Scorer]:
+        module, _, path = self.trainer.partition(":")
+        found: Any = importlib.import_module(f"ingroup.model.{module}")
+        for name in path.split("."):
+            found = getattr(found, name)
+        return found  # type: ignore[no-any-return]
+
+    def candidates(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The settings to choose among. A method with a `tune` setting has only one unless that is true."""
+        for name in given.keys() - self.settings.keys():
+            raise UsageError(f"This method has no setting {name!r}. It has: {', '.join(self.settings) or 'none'}.")
+        fixed = {name: self.settings[name].parse(name, value) for name, value in given.items()}
+        base = {name: setting.default for name, setting in self.settings.items()} | fixed
+        free = {
+            name: s.tried
+            for name, s in self.settings.items()
+            if s.tried and name not in fixed and base.get("tune", True)
+        }
+        return [base | dict(zip(free, values, strict=True)) for values in product(*free.values())]
+
+
+EVERYTHING = ("label", "labels", "rating")
+COST = Setting(0.3, tried=(0.3, 0.1, 0.9))
+
+METHODS: dict[str, Method] = {
+    "linear": Method("linear:Linear.fit", {"cost": COST}, EVERYTHING, screens=True, balances=True),
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise UsageError(f"There is no method {name!r}. The methods are: {', '.join(METHODS)}.")
+    return METHODS[name]

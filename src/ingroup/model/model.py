@@ -1,0 +1,96 @@
+"""A trained model, and the one unit of work: from a batch of documents to its results."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any, get_args
+
+import polars as pl
+
+from ingroup.documents import Batch
+from ingroup.errors import UsageError
+from ingroup.model.results import result_frame, result_row
+from ingroup.model.targets import Outputs
+from ingroup.model.verdicts import Explain, Plain, Verdicts
+from ingroup.read import one_document
+from ingroup.text.familiarity import Familiarity
+from ingroup.text.lexicon import Lexicon
+from ingroup.text.texts import Texts
+from ingroup.text.tokens import Tokens, tokenize
+
+if TYPE_CHECKING:
+    from ingroup.model.screening import Screen
+
+MOST_WORDS = 400_000  # in the cache of words, before it is begun afresh
+
+
+class WordCache(threading.local):
+    lexicon: Lexicon | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`card` says what it was trained on, how well it did on held-out data, and what its limits are."""
+
+    card: dict[str, Any]
+    familiarity: Familiarity
+    judge: "Plain | Screen"
+
+    @property
+    def outputs(self) -> Outputs:
+        return self.judge.outputs
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return list(self.card["languages"])
+
+    def scan(self, documents: Any, explain: Explain = "flagged", keep: Sequence[str] = ()) -> Any:
+        """Score documents, and give the results in the form that they came in.
+
+        A string or a dict gives a dict; a list of them gives a list of dicts; a pandas or polars frame gives a frame
+        of the same kind; and a path, or what `ingroup.read` returns, gives a polars frame.
+        """
+        if isinstance(documents, str | Mapping) and not keep:
+            document = one_document(documents)
+            tokens, verdicts = self.verdicts(Texts.of_document(document), explain)
+            return result_row(document, tokens, verdicts, self.outputs, self.languages)
+        from ingroup.model.given import in_form_of, to_batches
+
+        keep = [keep] if isinstance(keep, str) else keep
+        results = [self.scan_batch(batch, explain, keep) for batch in to_batches(documents, keep)]
+        return in_form_of(documents, pl.concat(results, how="vertical_relaxed"))
+
+    def scan_batch(self, batch: Batch, explain: Explain = "flagged", keep: Sequence[str] = ()) -> pl.DataFrame:
+        """A row of results for each document, which does not depend on the others in the batch."""
+        tokens, verdicts = self.verdicts(Texts.of_batch(batch), explain)
+        return result_frame(batch, tokens, verdicts, self.outputs, self.languages, keep)
+
+    def verdicts(self, texts: Texts, explain: Explain) -> tuple[Tokens, Verdicts]:
+        if explain not in EXPLAIN:
+            raise UsageError(f"explain takes {', '.join(EXPLAIN)}, not {explain!r}.")
+        tokens = self.tokenize(texts)
+        return tokens, self.judge.judge(tokens, self.familiarity, explain)
+
+    def tokenize(self, texts: Texts) -> Tokens:
+        cache = self.__dict__.get("_cache") or self.__dict__.setdefault("_cache", WordCache())
+        if cache.lexicon is None or cache.lexicon.counts.max() > MOST_WORDS:
+            cache.lexicon = self.familiarity.lexicon()
+        return tokenize(texts, cache.lexicon)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        from ingroup.model.file import save
+
+        save(self, path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from ingroup.model.file import from_bytes, to_bytes
+
+        return from_bytes, (to_bytes(self),)
+
+    def __repr__(self) -> str:
+        return f"<ingroup model: {self.card['subject']}>"
+
+
+EXPLAIN = get_args(Explain)

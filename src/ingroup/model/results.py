@@ -1,0 +1,127 @@
+"""From verdicts to the rows that users get: a frame for a batch, or a dict for a single document."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.documents import EVIDENCE, Batch, Reason, result_schema
+from ingroup.model.evidence import Evidence
+from ingroup.model.targets import Outputs
+from ingroup.model.verdicts import Verdicts
+from ingroup.text.familiarity import FAMILIAR, UNFAMILIAR, WORDLESS
+from ingroup.text.identify import among
+from ingroup.text.texts import Texts
+from ingroup.text.tokens import Tokens
+
+COPIED = ("id", "site", "url", "source")
+FIELDS = tuple(result_schema([]))
+REASONS = {FAMILIAR: None, WORDLESS: Reason.NO_WORDS.value, UNFAMILIAR: Reason.UNKNOWN_LANGUAGE.value}
+SCORE_DIGITS = 6
+
+
+def rounded(values: Array) -> Array:
+    return np.rint(values * 10.0**SCORE_DIGITS) / 10.0**SCORE_DIGITS
+
+
+def kept_name(field: str) -> str:
+    """A kept field never hides a part of the result: the input's `label` becomes `input_label`."""
+    return f"input_{field}" if field in FIELDS and field not in (*COPIED, "text", "lang") else field
+
+
+def pieces(evidence: Evidence, texts: Texts) -> dict[str, list[Any]]:
+    """The columns of EVIDENCE, with offsets in characters."""
+    bounds = texts.characters(np.repeat(evidence.row, 2), np.column_stack([evidence.start, evidence.end]).ravel())
+    return {
+        "quote": texts.quotes(evidence.start, evidence.end),
+        "start": bounds[::2].tolist(),
+        "end": bounds[1::2].tolist(),
+        "weight": rounded(evidence.weight).tolist(),
+        "kind": evidence.kind.tolist(),
+        "note": evidence.note.tolist(),
+    }
+
+
+def result_frame(
+    batch: Batch, tokens: Tokens, verdicts: Verdicts, outputs: Outputs, languages: list[str], keep: Sequence[str]
+) -> pl.DataFrame:
+    schema, scored = result_schema(outputs.scored), pl.Series(verdicts.basis == FAMILIAR)
+    found = findings(verdicts, outputs)
+    if not scored.all():
+        found = {name: column.zip_with(scored, column.clear(1)) for name, column in found.items()}
+    reason = batch["reason"].fill_null(pl.Series(list(REASONS.values()), dtype=pl.String).gather(verdicts.basis))
+    columns = {name: batch[name] for name in COPIED} | found | explanations(batch, tokens, verdicts, languages)
+    columns["digest"] = tokens.texts.digests().set(batch["text"].is_null(), None)
+    columns |= {"status": pl.Series(["skipped", "scored"]).gather(scored.cast(pl.UInt8)), "reason": reason}
+    columns |= {kept_name(field): batch[field] for field in keep}
+    absent = {name: pl.Series(dtype=dtype).clear(len(batch)) for name, dtype in schema.items() if name not in columns}
+    return pl.DataFrame(dict.fromkeys(schema) | absent | columns)
+
+
+def findings(verdicts: Verdicts, outputs: Outputs) -> dict[str, pl.Series]:
+    columns = {}
+    if verdicts.label is not None:
+        columns["label"] = pl.Series(outputs.classes).gather(verdicts.label)
+    if verdicts.labels is not None:
+        rows, topics = np.nonzero(verdicts.labels)
+        columns["labels"] = lists(pl.Series(outputs.topics).gather(topics), rows, np.arange(len(verdicts.basis)))
+    if outputs.scored:
+        columns["scores"] = pl.from_numpy(rounded(verdicts.scores), outputs.scored, orient="row").to_struct()
+    if verdicts.militancy is not None:
+        columns["militancy"] = pl.Series(rounded(verdicts.militancy))
+    flags = {"flagged": verdicts.flagged, "quoted": verdicts.quoted}
+    return columns | {name: pl.Series(values) for name, values in flags.items() if values is not None}
+
+
+def lists(values: pl.Series, owners: Array, rows: Array) -> pl.Series:
+    """For each of `rows`, the list of the values that it owns, which may be empty."""
+    owned = (
+        pl.DataFrame({"row": owners, "values": values})
+        .group_by(pl.col("row").set_sorted(), maintain_order=True)
+        .agg("values")
+    )
+    places = np.full(rows[-1] + 1 if len(rows) else 0, len(owned))
+    places[owned["row"].to_numpy()] = np.arange(len(owned))
+    return pl.concat([owned["values"], values.clear().implode()]).gather(places[rows])
+
+
+def explanations(batch: Batch, tokens: Tokens, verdicts: Verdicts, languages: list[str]) -> dict[str, pl.Series]:
+    rows, evidence = verdicts.explained, verdicts.evidence
+    if rows is None or evidence is None:
+        return {}
+    found = pl.Series(languages).gather(among(tokens, languages, rows))
+    structs = pl.DataFrame(pieces(evidence, tokens.texts), EVIDENCE.to_schema()).to_struct()
+    columns = {
+        "text": batch["text"].gather(rows),
+        "lang": batch["lang"].gather(rows).fill_null(found),
+        "evidence": lists(structs, evidence.row, rows),
+    }
+    places = pl.Series(dtype=pl.UInt32).clear(len(batch)).scatter(rows, np.arange(len(rows), dtype=np.uint32))
+    return {name: column.gather(places) for name, column in columns.items()}
+
+
+def result_row(
+    document: dict[str, Any], tokens: Tokens, verdicts: Verdicts, outputs: Outputs, languages: list[str]
+) -> dict[str, Any]:
+    """The one row of `result_frame` for a single document, in a tenth of the time that a frame takes."""
+    reason = document["reason"] or REASONS[int(verdicts.basis[0])]
+    row = dict.fromkeys(FIELDS) | {name: document[name] for name in COPIED}
+    row["digest"] = None if document["text"] is None else tokens.texts.digest(0)
+    row["status"], row["reason"] = "skipped" if reason else "scored", reason
+    if reason:
+        return row
+    if verdicts.label is not None:
+        row["label"] = outputs.classes[verdicts.label[0]]
+    if verdicts.labels is not None:
+        row["labels"] = [topic for topic, applies in zip(outputs.topics, verdicts.labels[0], strict=True) if applies]
+    row["scores"] = dict(zip(outputs.scored, rounded(verdicts.scores[0]).tolist(), strict=True)) or None
+    row["militancy"] = None if verdicts.militancy is None else float(rounded(verdicts.militancy[0]))
+    row["flagged"] = None if verdicts.flagged is None else bool(verdicts.flagged[0])
+    row["quoted"] = None if verdicts.quoted is None else bool(verdicts.quoted[0])
+    if verdicts.evidence is not None:
+        columns = pieces(verdicts.evidence, tokens.texts)
+        row["evidence"] = [dict(zip(columns, piece, strict=True)) for piece in zip(*columns.values(), strict=True)]
+        row["text"], row["lang"] = document["text"], document["lang"] or languages[among(tokens, languages)[0]]
+    return row
