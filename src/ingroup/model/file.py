@@ -29,6 +29,9 @@ CLASSES = {
     "Heads": "model.heads",
     "Plain": "model.verdicts",
     "Linear": "model.linear",
+    "Keys": "model.two_keys",
+    "Screen": "model.screening",
+    "Thresholds": "model.screening",
     "Weighted": "model.linear",
 }
 """The only classes that a file may name, and their modules. Their names and fields are the format."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from ingroup.compiled import Array
-from ingroup.model.folds import Folds, split
+from ingroup.model.folds import Folds, numbered, split
 from ingroup.model.targets import Targets
 from ingroup.text.tokens import Tokens
 
@@ -22,7 +23,7 @@ class Lesson:
     tokens: Tokens
     targets: Targets
     ids: pl.Series
-    sites: Array  # a number for each document's site, or -1
+    site_names: pl.Series
     twins: Array  # the same number for documents with the same text
     languages: list[str]  # the model's, commonest first
     settings: dict[str, Any]
@@ -31,13 +32,19 @@ class Lesson:
     sources: Array | None = None  # if rows are not independent, the document or site that each counts as
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
-    def take(self, rows: Array) -> "Lesson":
+    @cached_property
+    def sites(self) -> Array:
+        """A number for each document's site, or -1."""
+        return numbered(self.site_names)
+
+    def take(self, rows: Array, tokens: Tokens | None = None) -> "Lesson":
+        """Some of the documents; or with `tokens`, a passage of each."""
         return replace(
             self,
-            tokens=self.tokens.take(rows),
+            tokens=self.tokens.take(rows) if tokens is None else tokens,
             targets=self.targets.take(rows),
             ids=self.ids.gather(rows),
-            sites=self.sites[rows],
+            site_names=self.site_names.gather(rows),
             twins=self.twins[rows],
             sources=None if self.sources is None else self.sources[rows],
             memo={},

@@ -85,7 +85,7 @@ def train(batch: Batch, recipe: Recipe) -> Model:
     if recipe.screens:
         from ingroup.model.screen_training import fit_screen
 
-        judge, familiarity, findings = fit_screen(method, lesson, codes, candidates, recipe.max_false_positives)
+        judge, familiarity, findings = fit_screen(method, lesson, candidates, recipe.max_false_positives)
     else:
         judge, findings = fit_plain(method, lesson, candidates)
         familiarity = Familiarity.learn(lesson.tokens, lesson.languages, known_words(lesson.tokens))
@@ -109,10 +109,23 @@ def prepare(batch: Batch, recipe: Recipe) -> tuple[Lesson, pl.Series]:
         rows, targets = rows[targets.known], targets.take(targets.known)
     tokens = tokens if len(rows) == len(tokens) else tokens.take(rows)
     background, codes = find_background(recipe.background, targets.outputs), identify(tokens)
-    spoken = codes.filter((targets.label != background) & (targets.label >= 0)) if recipe.screens else codes
-    sites, twins = numbered(batch["site"].gather(rows)), numbered(texts.digests().gather(rows))
-    ids, languages = batch["id"].gather(rows), known_languages(spoken)
-    return Lesson(tokens, targets, ids, sites, twins, languages, {}, background, recipe.markers), codes
+    ids, sites, twins = batch["id"].gather(rows), batch["site"].gather(rows), numbered(texts.digests().gather(rows))
+    lesson = Lesson(tokens, targets, ids, sites, twins, known_languages(codes), {}, background, recipe.markers)
+    return in_shared_languages(lesson, codes) if recipe.screens else (lesson, codes)
+
+
+def in_shared_languages(lesson: Lesson, codes: pl.Series) -> tuple[Lesson, pl.Series]:
+    """A screening model knows only the languages that both sides write in, or it would flag a language itself."""
+    labels = lesson.targets.label
+    ordinary = known_languages(codes.filter(labels == lesson.background))
+    group = known_languages(codes.filter((labels != lesson.background) & (labels >= 0)))
+    if not (shared := [code for code in group if code in ordinary]):
+        raise IngroupError(
+            f"The group writes in {language(group[0]).name} and the background in {language(ordinary[0]).name}, so a "
+            "model would learn only the language. Add ordinary text in the group's language."
+        )
+    rows = np.flatnonzero(codes.is_in([*shared, UNDETERMINED]))
+    return replace(lesson.take(rows), languages=shared), codes.gather(rows)
 
 
 def has_words(tokens: Tokens) -> Array:
@@ -158,7 +171,8 @@ def write_card(recipe: Recipe, lesson: Lesson, codes: pl.Series, findings: Findi
         )
     if given > len(values):
         findings.limits.append(
-            f"{given - len(values):,} of {given:,} documents had no words or no label, and were left out."
+            f"{given - len(values):,} of {given:,} documents were left out: they had no words or no label, or "
+            "were in a language that the model does not know."
         )
     return {
         "subject": recipe.subject or subject(outputs, lesson.background),

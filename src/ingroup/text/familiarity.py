@@ -18,7 +18,8 @@ from ingroup.text.tokens import Spans, Tokens
 # a function word of another language; in another script.
 NONE, NATIVE, KNOWN, NEW, FOREIGN, ALIEN = range(6)
 # Verdicts on a span.
-FAMILIAR, WORDLESS, UNFAMILIAR = range(3)
+FAMILIAR, WORDLESS, UNFAMILIAR, DOUBTFUL = range(4)
+BENEFIT_OF_DOUBT = np.array([FAMILIAR, WORDLESS, UNFAMILIAR, FAMILIAR], np.uint8)
 
 EVERYDAY_RATE = 1e-4  # a word this frequent in training is not foreign, whichever language also has it
 EVERYDAY_SCRIPT = 0.01
@@ -57,6 +58,10 @@ class Familiarity:
 
     def judge(self, tokens: Tokens, spans: Spans) -> Array:
         """FAMILIAR, WORDLESS or UNFAMILIAR for each span."""
+        return BENEFIT_OF_DOUBT.take(self.grade(tokens, spans))
+
+    def grade(self, tokens: Tokens, spans: Spans) -> Array:
+        """The same, but DOUBTFUL for a span that shows no language plainly, such as a few words or a list of names."""
         lexicon = tokens.lexicon
         kinds = lexicon.column(
             self, lambda first: sort_words(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
@@ -89,5 +94,7 @@ def judge_spans(word: Array, first: Array, last: Array, kinds: Array, usual_shar
         other_script = counts[ALIEN] > 0.7 * words
         other_language = counts[FOREIGN] > max(1, counts[NATIVE], words / 20) and known < 0.7
         nothing_known = words >= 12 and known < 0.2 and counts[NATIVE] < words / 15
-        verdicts[span] = WORDLESS if words == 0 else UNFAMILIAR * (other_script or other_language or nothing_known)
+        plain = words >= 15 and known >= 0.7 and counts[NATIVE] > max(2 * counts[FOREIGN], words / 8)
+        foreign = other_script or other_language or nothing_known
+        verdicts[span] = WORDLESS if words == 0 else UNFAMILIAR if foreign else FAMILIAR if plain else DOUBTFUL
     return verdicts

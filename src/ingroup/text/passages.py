@@ -3,30 +3,50 @@
 import numpy as np
 
 from ingroup.compiled import Array, kernel
-from ingroup.text.tokens import Spans
+from ingroup.text.characters import BLOCK
+from ingroup.text.tokens import Spans, Tokens
 
 PASSAGE = 150  # tokens
+STRIDE = 100
 LONGEST_WHOLE = 200  # a text up to this long is one passage
+SHORTEST_PARAGRAPH = 30
+LEAST_CUES = 3
+NO_CUES = np.zeros(0, np.int64)
 
 
-def passages(spans: Spans, stride: int = PASSAGE // 2) -> tuple[Spans, Array]:
-    """Evenly spaced passages that cover each span, and the span of each. An empty span has none."""
-    first, last, owners = place_passages(spans.first, spans.last, stride)
+def passages(tokens: Tokens, spans: Spans, cues: Array = NO_CUES) -> tuple[Spans, Array]:
+    """Evenly spaced passages that cover each span, and the span of each. An empty span has none.
+
+    A paragraph with several `cues` (tokens, in order) is also a passage by itself, undiluted by its neighbours.
+    """
+    first, last, owners = place_passages(spans.first, spans.last, tokens.marks, cues)
     return Spans(first, last), owners
 
 
 @kernel
-def place_passages(begins: Array, ends: Array, stride: int) -> tuple[Array, Array, Array]:
-    room = 2 * len(begins)
+def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tuple[Array, Array, Array]:
+    room = 2 * len(begins) + len(marks) // STRIDE + len(cues) // LEAST_CUES
+    first, last, owners = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    count = cue = 0
     for span in range(len(begins)):
-        room += (ends[span] - begins[span]) // stride
-    first, last, owners, count = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64), 0
-    for span in range(len(begins)):
-        length = ends[span] - begins[span]
-        size = length if length <= LONGEST_WHOLE else PASSAGE
-        steps = (length - size + stride - 1) // stride
-        for step in range(steps + 1 if length else 0):
-            first[count] = begins[span] + (length - size) * step // max(steps, 1)
+        begin, end = begins[span], ends[span]
+        size = end - begin if end - begin <= LONGEST_WHOLE else PASSAGE
+        steps = (end - begin - size + STRIDE - 1) // STRIDE
+        for step in range(steps + 1 if size else 0):
+            first[count] = begin + (end - begin - size) * step // max(steps, 1)
             last[count], owners[count] = first[count] + size, span
             count += 1
+        while cue < len(cues) and cues[cue] < end:
+            start, stop, earliest = cues[cue], cues[cue] + 1, cue
+            while start > begin and not marks[start] & BLOCK:
+                start -= 1
+            while stop < end and not marks[stop] & BLOCK:
+                stop += 1
+            while cue < len(cues) and cues[cue] < stop:
+                cue += 1
+            if cue - earliest >= LEAST_CUES and SHORTEST_PARAGRAPH <= stop - start <= min(
+                LONGEST_WHOLE, end - begin - SHORTEST_PARAGRAPH
+            ):
+                first[count], last[count], owners[count] = start, stop, span
+                count += 1
     return first[:count], last[:count], owners[:count]

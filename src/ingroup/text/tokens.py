@@ -42,6 +42,11 @@ class Spans(NamedTuple):
     def take(self, rows: Array) -> "Spans":
         return Spans(self.first[rows], self.last[rows])
 
+    def members(self) -> tuple[Array, Array]:
+        """The tokens of all spans in a row, and the offset of each span among them."""
+        offsets = np.concatenate([[0], np.cumsum(self.last - self.first)])
+        return np.repeat(self.first - offsets[:-1], np.diff(offsets)) + np.arange(offsets[-1]), offsets
+
 
 @dataclass(frozen=True, eq=False)
 class Tokens:
@@ -87,9 +92,7 @@ class Tokens:
         return excerpt
 
     def _gather(self, spans: Spans, rows: Array, begins: Array, ends: Array) -> "Tokens":
-        offsets = np.concatenate([[0], np.cumsum(spans.last - spans.first)])
-        chosen = np.repeat(spans.first - offsets[:-1], np.diff(offsets)) + np.arange(offsets[-1])
-        langs = self.texts.langs
+        (chosen, offsets), langs = spans.members(), self.texts.langs
         langs = langs.gather(rows) if isinstance(langs, pl.Series) else [langs[row] for row in rows]
         texts = Texts(self.texts.data, begins, ends, NO_SECTIONS, langs)
         word, start, end, marks = (column[chosen] for column in (self.word, self.start, self.end, self.marks))

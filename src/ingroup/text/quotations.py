@@ -1,0 +1,153 @@
+"""Telling a writer's own words from those in quotation marks, in a `blockquote`, or on a line that starts with >."""
+
+import numpy as np
+
+from ingroup.compiled import Array, inlined, kernel
+from ingroup.documents import Section
+from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
+from ingroup.text.tokens import Spans, Tokens
+
+QUOTE = int(Section.QUOTE)
+OPENS, CLOSES, EITHER = 1, 2, 3
+STYLES = (("", "", '"＂'), ("“„‟", "”", ""), ("«‹", "»›", ""), ("「『", "」』", ""), ("‘‚", "’", "'"))
+"""Marks that pair with each other: those that usually open, those that usually close, and those that do either."""
+SINGLE = len(STYLES) - 1  # also apostrophes, so they count only in clear pairs
+MARKS = np.array(
+    [
+        (ord(mark), style, way)
+        for style, ways in enumerate(STYLES)
+        for way, marks in enumerate(ways, 1)
+        for mark in marks
+    ]
+)
+BEFORE_OPENING = np.array([chr(byte) in " \t\r\n([" for byte in range(256)])
+AFTER_CLOSING = np.array([chr(byte) in " \t\r\n)].,;:!?" for byte in range(256)])
+DEEPEST = 8
+REACH = 250  # tokens that a mark with no partner can cover
+
+
+def set_apart(tokens: Tokens) -> tuple[Tokens, Spans]:
+    """The same documents with their quoted words moved to the end, and two spans for each: its own, then the quoted."""
+    texts = tokens.texts
+    word, start, end, marks, bounds = part_quotations(
+        texts.data, texts.begins, texts.ends, tokens.word, tokens.start, tokens.end, tokens.marks, tokens.offsets
+    )
+    return Tokens(texts, tokens.lexicon, word, start, end, marks, tokens.offsets), Spans(bounds[:-1], bounds[1:])
+
+
+@inlined
+def cover(marks: Array, first: int, last: int) -> None:
+    for token in range(first, last):
+        marks[token] |= QUOTE
+
+
+@inlined
+def block_end(marks: Array, first: int, last: int) -> int:
+    for token in range(first + 1, last):
+        if marks[token] & BLOCK:
+            return token
+    return last
+
+
+@inlined
+def read_mark(data: Array, at: int, width: int, point: int, first: bool) -> tuple[int, int]:
+    """The style of a quotation mark and the way that it faces, by the spaces around it; -1 if it is none."""
+    for row in range(len(MARKS)):
+        if MARKS[row, 0] == point:
+            style, free_before, free_after = (
+                MARKS[row, 1],
+                first or BEFORE_OPENING[data[at - 1]],
+                AFTER_CLOSING[data[at + width]],
+            )
+            if style == SINGLE and (free_before == free_after or (free_after and data[at - 1] == ord("s"))):
+                break
+            return style, MARKS[row, 2] if free_before == free_after else OPENS if free_before else CLOSES
+    return -1, 0
+
+
+@kernel
+def mark_quotations(
+    data: Array, begin: int, finish: int, start: Array, end: Array, marks: Array, stacks: Array
+) -> None:
+    """For one document's tokens. For each style, `stacks` has its depth, its last pair, and its open marks."""
+    count = len(marks)
+    stacks[:, 0], stacks[:, 1] = 0, -REACH
+    for token in range(count + 1):
+        if token < count and not marks[token] & QUOTATION_MARK:
+            continue
+        at, stop = np.int64(end[token - 1]) if token else begin, np.int64(start[token]) if token < count else finish
+        inside_word = 0 < token < count and stop - at == 1  # as in don't, and in Hebrew abbreviations
+        while at < stop and not inside_word:
+            point, width = decode(data, at)
+            if point == ord(">") and (at == begin or data[at - 1] == ord("\n")):
+                cover(marks, token, block_end(marks, token, count))
+            style, way = read_mark(data, at, width, point, at == begin)
+            at += width
+            if style < 0:
+                continue
+            depth, recent = stacks[style, 0], stacks[style, 1]
+            if way == OPENS or (way == EITHER and depth == 0):
+                if depth == DEEPEST:
+                    close_unpaired(marks, stacks, style)
+                stacks[style, 2 + stacks[style, 0]] = token
+                stacks[style, 0] += 1
+            elif depth:
+                stacks[style, 0], stacks[style, 1] = depth - 1, stacks[style, 1 + depth]
+                if style != SINGLE or token - stacks[style, 1] <= REACH:
+                    cover(marks, stacks[style, 1], token)
+            elif style != SINGLE and token - recent < REACH:  # a mark within the quotation closed it too early
+                cover(marks, recent, token)
+    for style in range(SINGLE):
+        close_unpaired(marks, stacks, style)
+
+
+@inlined
+def close_unpaired(marks: Array, stacks: Array, style: int) -> None:
+    """A quotation of several paragraphs opens each and closes only the last."""
+    for level in range(stacks[style, 0] if style != SINGLE else 0):
+        first = stacks[style, 2 + level]
+        cover(marks, first, block_end(marks, first, min(len(marks), first + REACH)))
+    stacks[style, 0] = 0
+
+
+@kernel
+def part_quotations(
+    data: Array, begins: Array, ends: Array, word: Array, start: Array, end: Array, marks: Array, offsets: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    word, start, end, marks = word.copy(), start.copy(), end.copy(), marks.copy()
+    bounds, stacks = np.zeros(2 * len(offsets) - 1, np.int64), np.empty((len(STYLES), 2 + DEEPEST), np.int64)
+    held = np.empty((len(word), 4), np.uint32)
+    for document in range(len(offsets) - 1):
+        first, last = offsets[document], offsets[document + 1]
+        if any_marked(marks, first, last, QUOTATION_MARK):
+            mark_quotations(
+                data, begins[document], ends[document], start[first:last], end[first:last], marks[first:last], stacks
+            )
+        own, quoted, before = np.uint64(first), np.uint64(0), 0
+        for token in range(np.uint64(first), np.uint64(last if any_marked(marks, first, last, QUOTE) else first)):
+            mark = marks[token] | (PAUSE | SENTENCE if (marks[token] ^ before) & QUOTE else 0)
+            before = mark
+            if mark & QUOTE:
+                held[quoted, 0], held[quoted, 1], held[quoted, 2], held[quoted, 3] = (
+                    word[token],
+                    start[token],
+                    end[token],
+                    mark,
+                )
+                quoted += np.uint64(1)
+            else:
+                word[own], start[own], end[own], marks[own] = word[token], start[token], end[token], mark
+                own += np.uint64(1)
+        for place in range(quoted):
+            word[own + place], start[own + place], end[own + place] = held[place, 0], held[place, 1], held[place, 2]
+            marks[own + place] = held[place, 3]
+        bounds[2 * document + 1], bounds[2 * document + 2] = last - np.int64(quoted), last
+    return word, start, end, marks, bounds
+
+
+@inlined
+def any_marked(marks: Array, first: int, last: int, mark: int) -> bool:
+    seen = 0
+    for token in range(np.uint64(first), np.uint64(last)):
+        seen |= marks[token]
+    return bool(seen & mark)
