@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ingroup.api import load, read, train
+    from ingroup.api import evaluate, load, read, train
     from ingroup.errors import IngroupError
     from ingroup.model.model import Model
 
-__all__ = ["IngroupError", "Model", "load", "read", "train"]
+__all__ = ["IngroupError", "Model", "evaluate", "load", "read", "train"]
 
 HOMES = {"IngroupError": "errors"}
 

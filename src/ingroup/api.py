@@ -4,14 +4,18 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ingroup.documents import Batch
 from ingroup.model.file import load
 from ingroup.model.given import Corpus, to_labelled
 from ingroup.model.model import Model
 from ingroup.read import files
 
-__all__ = ["load", "read", "train"]
+if TYPE_CHECKING:
+    from ingroup.evaluation.comparison import Evaluation
+
+__all__ = ["evaluate", "load", "read", "train"]
 
 File = str | os.PathLike[str]
 
@@ -44,7 +48,35 @@ def train(
     from ingroup.model import training
 
     recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
+    return training.train(labelled(documents, labels), recipe)
+
+
+def evaluate(
+    documents: Any,
+    labels: Any = None,
+    *,
+    method: str | Sequence[str] = (),
+    model: Model | File | None = None,
+    settings: Mapping[str, Any] | None = None,
+    target: str | Sequence[str] = (),
+    background: str | None = None,
+    markers: File | None = None,
+    max_false_positives: float = 0.005,
+    base_rate: float | None = None,
+) -> "Evaluation":
+    """Compare methods on held-out documents, or test a saved model on new ones. Documents are given as to `train`."""
+    from ingroup.evaluation.comparison import Comparison
+
+    methods = [method] if isinstance(method, str) else method
+    saved = model if model is None or isinstance(model, Model) else load(model)
+    comparison = Comparison.of(
+        methods, saved, settings or {}, target, background, markers, max_false_positives, base_rate
+    )
+    return comparison.run(labelled(documents, labels))
+
+
+def labelled(documents: Any, labels: Any) -> Batch:
     batch, notes = to_labelled(documents, labels)
     for note in notes:
-        warnings.warn(note, stacklevel=2)
-    return training.train(batch, recipe)
+        warnings.warn(note, stacklevel=3)
+    return batch

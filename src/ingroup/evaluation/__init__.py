@@ -1,0 +1,1 @@
+"""How well methods, or a saved model, do on documents that they did not learn from."""

@@ -1,0 +1,182 @@
+"""Comparing methods, or testing a saved model, and the result."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.documents import Batch
+from ingroup.errors import IngroupError, UsageError
+from ingroup.evaluation.measures import Outcome
+from ingroup.evaluation.tables import as_text
+from ingroup.evaluation.trial import Trial, teachable
+from ingroup.files import check_target, replacing
+from ingroup.model.card import headline
+from ingroup.model.methods import method_named
+from ingroup.model.model import Model
+from ingroup.model.targets import Targets
+from ingroup.model.training import FEW_LABELS, Recipe, find_background
+from ingroup.text.languages import language
+
+SAVED = "saved model"
+FEW_SITES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`figures` is what the JSON file holds. Printing it gives the tables."""
+
+    figures: dict[str, Any]
+    outcomes: dict[str, Outcome]
+
+    @property
+    def predictions(self) -> dict[str, pl.DataFrame]:
+        """For each method, a row for each tested document: what is known of it, and what the method said."""
+        return {name: outcome.predictions for name, outcome in self.outcomes.items()}
+
+    def to_json(self) -> str:
+        return json.dumps(self.figures, indent=2, allow_nan=False) + "\n"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a .json or .html file."""
+        from ingroup.evaluation.page import as_page
+
+        check_output(target := Path(path))
+        text = self.to_json() if target.suffix.lower() == ".json" else as_page(self.figures, self.outcomes)
+        with replacing(target) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return as_text(self.figures)
+
+
+def check_output(path: Path, inputs: Sequence[str | Path] = ()) -> None:
+    if path.suffix.lower() not in (".json", ".html", ".htm"):
+        raise UsageError(f"An evaluation is written as .json or .html, not as {path.name}.")
+    check_target(path, inputs)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What is to be evaluated: recipes by the name to show for each, a saved model, or both."""
+
+    recipes: Mapping[str, Recipe]
+    model: Model | None = None
+    background: str | None = None  # what the documents call the saved model's background
+    base_rate: float | None = None
+
+    @classmethod
+    def of(
+        cls,
+        methods: Sequence[str],
+        model: Model | None,
+        settings: Mapping[str, Any],
+        targets: str | Sequence[str],
+        background: str | None,
+        markers: str | PathLike[str] | None,
+        max_false_positives: float,
+        base_rate: float | None,
+    ) -> "Comparison":
+        """From options as users give them. A setting or a marker list goes to the methods that have a use for it."""
+        if base_rate is not None and not 0 < base_rate < 1:
+            raise UsageError(f"--base-rate is a share such as 0.01, not {base_rate:g}.")
+        if model and not methods and (settings or markers or targets):
+            raise UsageError("A saved model is tested as it is: --set, --markers and --target need a --method.")
+        chosen = {name: method_named(name) for name in methods or ["linear"] * (model is None)}
+        for name in settings.keys() - {name for method in chosen.values() for name in method.settings}:
+            have = ", ".join(sorted({name for method in chosen.values() for name in method.settings})) or "none"
+            raise UsageError(f"No method here has a setting {name!r}. They have: {have}.")
+        marked = [n for n, m in chosen.items() if "vocabulary" in m.settings or (m.screens and background)] or chosen
+        recipes = {}
+        for name, method in chosen.items():
+            own = {key: value for key, value in settings.items() if key in method.settings}
+            listed = markers if name in marked else None
+            recipes[name] = Recipe.of(name, own, targets, background, listed, max_false_positives)
+        return cls(recipes, model, background, base_rate)
+
+    def run(self, batch: Batch, progress: Callable[[str], None] | None = None) -> Evaluation:
+        trial = Trial.of(batch, trains=bool(self.recipes))
+        outcomes = {name: held_out(trial, recipe, progress) for name, recipe in self.recipes.items()}
+        about = {name: {"method": r.method, "settings": dict(r.settings)} for name, r in self.recipes.items()}
+        if self.model:
+            outcomes[SAVED] = saved(trial, self.model, self.background)
+            about[SAVED] = {name: self.model.card[name] for name in ("method", "settings", "subject")}
+        tested = trial.truth[trial.tested]
+        results = {name: about[name] | outcome.figures(self.base_rate) for name, outcome in outcomes.items()}
+        figures = {
+            "documents": {
+                "read": len(batch),
+                "tested": len(tested),
+                "only_trained_on": len(trial.batch) - len(tested),
+                "left_out": trial.left_out,
+            },
+            "sites": tested["site"].drop_nulls().n_unique(),
+            "held_out": {"how": trial.how, "by_site": trial.folds.by_site},
+            "base_rate": self.base_rate,
+            "warnings": [*too_few(tested, results), *self.cautions(trial, outcomes, results)],
+            "methods": results,
+        }
+        return Evaluation(figures, outcomes)
+
+    def cautions(self, trial: Trial, outcomes: dict[str, Outcome], results: dict[str, Any]) -> Iterator[str]:
+        if self.recipes and not trial.folds.by_site:
+            yield "These figures are not tested on new sites. For that, each class needs several sites, each in one fold."
+        if self.model:
+            yield f"{headline(self.model.card)} Its figures hold only if it was not trained on these documents or sites."
+            if unknown := outcomes[SAVED].unknown:
+                yield (
+                    f"The saved model does not know {', '.join(map(repr, unknown))}, which its accuracy and F1 leave "
+                    f"out. It knows: {', '.join(self.model.outputs.scored) or 'only ratings'}."
+                )
+        for name, result in results.items():
+            if skipped := result["skipped"]:
+                causes = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
+                yield (
+                    f"{name} skipped {sum(skipped.values()):,} of {result['tested']:,} documents ({causes}). "
+                    "They count as errors in accuracy and recall, and have no rank."
+                )
+            if not result.keys() & {"label", "labels", "rating", "screening"}:
+                yield f"{name} gave nothing that these labels or ratings can judge."
+
+
+def held_out(trial: Trial, recipe: Recipe, progress: Callable[[str], None] | None = None) -> Outcome:
+    """The pooled predictions of one recipe, over all folds."""
+    outputs = Targets.of(teachable(trial.batch), recipe.targets).outputs
+    place = find_background(recipe.background, outputs)
+    return Outcome(trial.predictions(recipe, progress), None if place is None else outputs.classes[place])
+
+
+def saved(trial: Trial, model: Model, background: str | None) -> Outcome:
+    """A saved model's predictions, with the true labels in its spelling."""
+    rows, outputs, own = trial.scan(model, trial.tested).drop("row"), model.outputs, model.card["background"]
+    classes, topics = rows["true_label"].drop_nulls().unique(), rows["true_labels"].explode().drop_nulls().unique()
+    spellings = {name.casefold(): name for name in outputs.topics + outputs.classes}
+    if background is not None and own is not None:
+        if background.strip().casefold() not in [name.casefold() for name in classes]:
+            raise IngroupError(f"No label is {background!r}, which --background names. They are: {', '.join(classes)}.")
+        spellings[background.strip().casefold()] = own
+    respelt = {name: spellings.get(name.casefold(), name) for name in [*classes, *topics]}
+    rows = rows.with_columns(
+        pl.col("true_label").replace(respelt), pl.col("true_labels").list.eval(pl.element().replace(respelt))
+    )
+    unknown = {respelt[name] for name in classes if outputs.classes} - set(outputs.classes)
+    unknown |= {respelt[name] for name in topics if outputs.topics} - set(outputs.topics)
+    return Outcome(rows, own, tuple(sorted(unknown)), unknown_are_groups=background is not None)
+
+
+def too_few(tested: pl.DataFrame, results: dict[str, Any]) -> Iterator[str]:
+    counts = {
+        f"the class {name!r}": figures["documents"]
+        for result in results.values()
+        for field in ("label", "labels")
+        for name, figures in result.get(field, {}).get("classes", {}).items()
+    }
+    counts |= {f"text in {language(code).name}": count for code, count in sorted(tested["lang"].value_counts().rows())}
+    if few := [f"{name} ({count})" for name, count in counts.items() if count < FEW_LABELS]:
+        yield f"Too few labels to judge: {', '.join(few)}. Give each {FEW_LABELS} or more."
+    if 0 < (sites := tested["site"].drop_nulls().n_unique()) < FEW_SITES:
+        yield f"Too few sites to judge how figures vary by site ({sites}): the intervals may be too narrow."

@@ -1,0 +1,115 @@
+"""Figures for classes, topics and flags. A skipped document is never right: it lowers accuracy and recall."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.evaluation.intervals import DRAWS, Bootstrap, Figure, estimate
+
+SCORED = pl.col("status") == "scored"
+SKIPPED = "(skipped)"
+
+
+def where(rows: pl.DataFrame, condition: pl.Expr) -> Array:
+    return rows.select(condition.fill_null(False)).to_series().to_numpy()
+
+
+def one_against_rest(rows: pl.DataFrame, field: str, name: str) -> tuple[Array, Array]:
+    """Where this class or topic was chosen, and where it is true."""
+    chosen, true = (
+        where(rows, pl.col(column) == name if field == "label" else pl.col(column).list.contains(name))
+        for column in (field, f"true_{field}")
+    )
+    return chosen, true
+
+
+def class_figures(rows: pl.DataFrame, field: str, base_rate: float | None) -> dict[str, Any]:
+    """`field` is `label` or `labels`, and every row has a true one. The averages are over the true classes."""
+    draws, scored, true = Bootstrap.of(rows), where(rows, SCORED), rows[f"true_{field}"]
+    names = sorted((true if field == "label" else true.explode()).drop_nulls().unique())
+    pairs = {name: one_against_rest(rows, field, name) for name in names}
+    right = scored & np.logical_and.reduce([chosen == truth for chosen, truth in pairs.values()])
+    return {
+        "documents": len(rows),
+        "accuracy": draws.share(right, np.ones(len(rows), bool)),
+        **macro_averages(draws, list(pairs.values())),
+        "classes": {name: detection(draws, *pair, scored, base_rate) for name, pair in pairs.items()},
+    }
+
+
+def detection(draws: Bootstrap, chosen: Array, true: Array, scored: Array, base_rate: float | None) -> dict[str, Any]:
+    recall, false_positives = draws.share(chosen, true), draws.share(chosen, ~true & scored)
+    overlap = draws.share(chosen & true, chosen | true)  # F1 is a rising function of this share
+    figures = {
+        "documents": int(true.sum()),
+        "precision": draws.share(true, chosen),
+        "recall": recall,
+        "f1": {
+            end: overlap[end] and round(2 * overlap[end] / (1 + overlap[end]), 4) for end in ("value", "low", "high")
+        },
+        "false_positives": false_positives,
+    }
+    if base_rate is not None:
+        figures["precision_at_base_rate"] = precision_at(base_rate, recall, false_positives)
+    return figures
+
+
+def precision_at(base_rate: float, recall: Figure, false_positives: Figure) -> Figure:
+    """By Bayes' rule. Its interval pairs the worst ends of the two intervals, and the best."""
+
+    def precision(found: float, mistaken: float) -> float | None:
+        chosen = base_rate * found + (1 - base_rate) * mistaken
+        return round(base_rate * found / chosen, 4) if chosen else None
+
+    if not recall["of"] or not false_positives["of"]:
+        return estimate(None, np.zeros(0))
+    return {
+        "value": precision(recall["count"] / recall["of"], false_positives["count"] / false_positives["of"]),
+        "low": precision(recall["low"], false_positives["high"]),
+        "high": precision(recall["high"], false_positives["low"]),
+    }
+
+
+def macro_averages(draws: Bootstrap, pairs: list[tuple[Array, Array]]) -> dict[str, Figure]:
+    cells = [(chosen & true, chosen & ~true, ~chosen & true) for chosen, true in pairs]
+    counts = np.array([[cell.sum() for cell in three] for three in cells], float)[:, :, None]
+    drawn = np.array([[draws.counts(cell) for cell in three] for three in cells])
+    # Jeffreys' prior for a kind of error that never happened, so that a small perfect sample is not taken as certain.
+    doubt = np.random.default_rng(0).gamma(0.5, size=(len(cells), 3, DRAWS)) * (counts == 0)
+    values, spreads = averages(counts, counts), averages(drawn + doubt, drawn)
+    return {name: estimate(float(values[name][0]), spreads[name]) for name in values}
+
+
+def averages(cells: Array, seen: Array) -> dict[str, Array]:
+    """From true positives, false positives and misses, by class and draw. A draw averages the classes it has `seen`."""
+    (hits, wrong, missed), present = cells.transpose(1, 0, 2), seen[:, 0] + seen[:, 2] > 0
+    errors = {"precision": wrong, "recall": missed, "f1": (wrong + missed) / 2}
+    classes = np.where(present.any(axis=0), present.sum(axis=0), np.nan)
+    return {name: (present * hits / np.maximum(hits + e, 1e-9)).sum(axis=0) / classes for name, e in errors.items()}
+
+
+def flag_figures(rows: pl.DataFrame, background: str, known: Array, base_rate: float | None) -> dict[str, Any]:
+    """Whether flags find the groups and spare the background. Only `known` rows are surely one or the other."""
+    draws, scored, flagged = Bootstrap.of(rows), where(rows, SCORED), where(rows, pl.col("flagged"))
+    group = known & where(rows, pl.col("true_label") != background)
+    by_label = {
+        name: draws.share(flagged, where(rows, pl.col("true_label") == name) & (scored | (name != background)))
+        for name in sorted(rows["true_label"].unique())
+    }
+    return {
+        "background": background,
+        **detection(draws, flagged & known, group, scored & known, base_rate),
+        "quoted": int(where(rows, pl.col("quoted")).sum()),
+        "flagged": by_label,
+    }
+
+
+def confusion(rows: pl.DataFrame) -> dict[str, dict[str, int]]:
+    """For each true label, how often each class was chosen."""
+    counts: dict[str, dict[str, int]] = {}
+    pairs = rows.group_by("true_label", pl.col("label").fill_null(SKIPPED)).len().sort("true_label", "label")
+    for true, chosen, count in pairs.iter_rows():
+        counts.setdefault(true, {})[chosen] = count
+    return counts

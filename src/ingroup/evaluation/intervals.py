@@ -1,0 +1,78 @@
+"""95% intervals that allow for the pages of one site being alike: a seeded bootstrap of whole sites."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.model.figures import rate, spearman
+from ingroup.model.folds import numbered
+
+Figure = dict[str, Any]
+DRAWS = 1000
+MOST_CLUSTERS = 1000  # more are dealt at random into this many, which leaves the spread of a sum as it is
+LEAST_SITES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    cluster: Array  # of each row
+    weights: Array  # how often each draw takes each cluster
+
+    @classmethod
+    def of(cls, predictions: pl.DataFrame) -> "Bootstrap":
+        """Whole sites are drawn; where there are none or too few, a text with its duplicates."""
+        sites, twins = numbered(predictions["site"]), numbered(predictions["digest"].fill_null(""))
+        whole = (sites >= 0) & (sites.max() + 1 >= LEAST_SITES)
+        return cls.over(np.unique(np.where(whole, -1 - sites, twins), return_inverse=True)[1])
+
+    @classmethod
+    def over(cls, cluster: Array) -> "Bootstrap":
+        random, count = np.random.default_rng(0), min(cluster.max() + 1, MOST_CLUSTERS)
+        weights = random.multinomial(count, np.full(count, 1 / count), DRAWS).astype(float)
+        return cls(random.permutation(cluster.max() + 1)[cluster] % count, weights)
+
+    def counts(self, happened: Array) -> Array:
+        """In each draw, the number of rows where this is true."""
+        return np.asarray(self.weights @ np.bincount(self.cluster, happened, self.weights.shape[1]))
+
+    def share(self, happened: Array, among: Array) -> Figure:
+        """Never narrower than Wilson's interval, since a bootstrap of no errors would claim certainty."""
+        figure, totals = rate((happened & among).sum(), among.sum()), self.counts(among)
+        if figure["of"]:
+            drawn = estimate(figure["value"], self.counts(happened & among)[totals > 0] / totals[totals > 0])
+            figure |= {"low": min(figure["low"], drawn["low"]), "high": max(figure["high"], drawn["high"])}
+        return figure
+
+    def spearman(self, a: Array, b: Array) -> Figure:
+        """Over the rows where neither is NaN."""
+        known = ~np.isnan(a + b)
+        value = spearman(a, b) if known.sum() >= 3 else None
+        if value is None:
+            return estimate(None, np.zeros(0)) | {"of": int(known.sum())}
+        x, y = (np.unique(side[known], return_inverse=True)[1] for side in (a, b))
+        cluster = self.cluster[known]
+        drawn = np.array([weighted_spearman(x, y, weights[cluster]) for weights in self.weights])
+        return estimate(value, drawn) | {"of": len(x)}
+
+
+def estimate(value: float | None, drawn: Array) -> Figure:
+    drawn = drawn[~np.isnan(drawn)]
+    if value is None or not len(drawn):
+        return {"value": value, "low": None, "high": None}
+    low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
+    return {"value": round(value, 4), "low": round(min(low, value), 4), "high": round(max(high, value), 4)}
+
+
+def weighted_spearman(x: Array, y: Array, weights: Array) -> float:
+    """As if each row were repeated `weights` times. `x` and `y` number the distinct values in order."""
+
+    def centred_ranks(values: Array) -> Array:
+        ties = np.bincount(values, weights)
+        return np.asarray((np.cumsum(ties) - ties / 2 - ties.sum() / 2)[values])
+
+    a, b = centred_ranks(x), centred_ranks(y)
+    spread = np.sqrt((weights * a) @ a * ((weights * b) @ b))
+    return float((weights * a) @ b / spread) if spread else np.nan

@@ -1,0 +1,97 @@
+"""An evaluation as one HTML file, with precision-recall and rank plots, that needs nothing from the network."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from jinja2 import Environment, StrictUndefined
+
+from ingroup.compiled import Array
+from ingroup.evaluation.decisions import one_against_rest
+from ingroup.evaluation.measures import Outcome
+from ingroup.evaluation.rankings import levels
+from ingroup.evaluation.tables import FIELDS, LEVELS, show, summary, tables
+
+CURVE_POINTS = 200
+MOST_DOTS = 1500
+
+Point = tuple[float, float]  # both from 0 to 1
+
+
+@dataclass
+class Series:
+    method: int  # its place among the methods, which gives its colour
+    line: list[Point] = field(default_factory=list)
+    dots: list[tuple[float, float, str]] = field(default_factory=list)  # each with the text to show on hovering
+
+
+@dataclass
+class Plot:
+    title: str
+    caption: str
+    series: list[Series]
+    chance: float | None = None  # the precision of guessing
+
+
+def as_page(figures: dict[str, Any], outcomes: dict[str, Outcome]) -> str:
+    template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(template).render(
+        summary=summary(figures),
+        warnings=figures["warnings"],
+        methods=list(outcomes),
+        tables=list(tables(figures)),
+        curves=[plot for name in FIELDS for plot in precision_recall_plots(figures, outcomes, name)],
+        ranks=list(rank_plots(figures, outcomes)),
+        show=show,
+    )
+
+
+def precision_recall_plots(figures: dict[str, Any], outcomes: dict[str, Outcome], field: str) -> Iterator[Plot]:
+    plots: dict[str, Plot] = {}
+    for place, (method, outcome) in enumerate(outcomes.items()):
+        rows = outcome.rows(field)
+        for name, found in figures["methods"][method].get(field, {}).get("classes", {}).items():
+            true = one_against_rest(rows, field, name)[1]
+            plot = plots.setdefault(name, Plot(name, f"{true.sum():,} of {len(true):,} documents", [], true.mean()))
+            recall, precision = found["recall"]["value"], found["precision"]["value"]
+            note = f"{method}: precision {show(precision)[0]}, recall {show(recall)[0]}"
+            dots = [] if precision is None else [(recall, precision, note)]
+            plot.series.append(Series(place, precision_recall(probabilities(rows, field, name), true), dots))
+    return iter(plots.values())
+
+
+def probabilities(rows: pl.DataFrame, field: str, name: str) -> Array:
+    """NaN where there is none."""
+    scores = rows["scores"].struct.unnest()
+    column = f"labels:{name}" if field == "labels" and f"labels:{name}" in scores else name
+    return scores[column].to_numpy() if column in scores else np.full(len(rows), np.nan)
+
+
+def precision_recall(scores: Array, true: Array) -> list[Point]:
+    """Recall and precision as the threshold falls. Equal scores come in together, and skipped documents never."""
+    order = np.argsort(-scores)[: np.sum(~np.isnan(scores))]
+    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    found = np.cumsum(true[order])[ends]
+    points = np.column_stack([found / true.sum(), found / (ends + 1)])
+    points = np.vstack([points[:1] * [0, 1], points])
+    moved = np.diff(np.rint(points * CURVE_POINTS), axis=0, prepend=-1).any(axis=1)
+    return [(x, y) for x, y in points[moved].tolist()]
+
+
+def rank_plots(figures: dict[str, Any], outcomes: dict[str, Outcome]) -> Iterator[Plot]:
+    for place, (method, outcome) in enumerate(outcomes.items()):
+        if found := figures["methods"][method].get("rating"):
+            for level, units in levels(outcome.ranked()[0]).items():
+                ranks = units.select((pl.col("rating", "degree").rank() - 0.5) / len(units), note=hover_text(level))
+                dots = ranks.sample(min(len(ranks), MOST_DOTS), seed=0).rows()
+                caption = f"Spearman {' '.join(show(found['spearman'][level]))}, of {len(units):,}"
+                caption += f"; {len(dots):,} drawn" * (len(dots) < len(units))
+                yield Plot(f"{method}: {LEVELS[level].lower()}", caption, [Series(place, dots=dots)])
+
+
+def hover_text(level: str) -> pl.Expr:
+    return pl.lit("") if level == "page" else pl.col("site")

@@ -1,0 +1,173 @@
+"""An evaluation's figures as tables, which the terminal and the page both show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from textwrap import fill
+from typing import Any
+
+from ingroup.evaluation.decisions import SKIPPED
+from ingroup.text.languages import language
+
+Cell = str | int | float | dict[str, Any] | None  # a dict is a figure with its interval
+LEVELS = {"page": "By page", "site_mean": "By site, mean of pages", "site_max": "By site, worst page"}
+FIELDS = {"label": "class", "labels": "label"}
+MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    note: str
+    rows: list[dict[str, Cell]]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those in which some row has something."""
+        return list({name: None for row in self.rows for name, cell in row.items() if cell is not None})
+
+
+def summary(figures: dict[str, Any]) -> str:
+    documents, held_out = figures["documents"], figures["held_out"]
+    sites = f" from {figures['sites']:,} site{'s' * (figures['sites'] > 1)}" if figures["sites"] else ""
+    others = {"only trained on": documents["only_trained_on"], **documents["left_out"]}
+    rest = "; ".join(f"{cause}: {count:,}" for cause, count in others.items() if count)
+    return (
+        f"Tested on {documents['tested']:,} documents{sites}: {held_out['how']}"
+        f"{', with sites kept whole' * held_out['by_site']}. "
+        + (f"Not tested, of {documents['read']:,} read: {rest}. " if rest else "")
+        + "Brackets hold 95% intervals."
+    )
+
+
+def tables(figures: dict[str, Any]) -> Iterator[Table]:
+    results = figures["methods"]
+    found = [
+        Table("Overall", "", [{"Method": name, **headlines(result)} for name, result in results.items()]),
+        *flag_tables(results, figures["base_rate"]),
+        *(class_table(results, field, figures["base_rate"]) for field in FIELDS),
+        *rank_tables(results),
+        language_table(results),
+        *(confusion_table(name, result["confusion"]) for name, result in results.items() if "confusion" in result),
+    ]
+    return (table for table in found if table.rows)
+
+
+def headlines(result: dict[str, Any]) -> dict[str, Cell]:
+    return {
+        "Tested": result["tested"],
+        "Skipped": result["tested"] - result["scored"],
+        "Accuracy": result.get("label", {}).get("accuracy"),
+        "Macro-F1": result.get("label", {}).get("f1"),
+        "Macro-F1 of labels": result.get("labels", {}).get("f1"),
+        "Spearman": result.get("rating", {}).get("spearman", {}).get("page"),
+    }
+
+
+def measures(figures: dict[str, Any], base_rate: float | None) -> dict[str, Cell]:
+    cells = {title: figures[name] for name, title in MEASURES.items()}
+    return cells | ({f"Precision at {100 * base_rate:g}%": figures.get("precision_at_base_rate")} if base_rate else {})
+
+
+def flag_tables(results: dict[str, Any], base_rate: float | None) -> Iterator[Table]:
+    flags = {name: result["screening"] for name, result in results.items() if "screening" in result}
+    yield Table(
+        "Flags",
+        "Recall is the share of the groups' documents that are flagged. Precision holds only where they are as common "
+        "as here" + ("; the last column is for the base rate." if base_rate else ": name your own with --base-rate."),
+        [
+            {"Method": name, "Background flagged": found["false_positives"], **measures(found, base_rate)}
+            for name, found in flags.items()
+        ],
+    )
+    yield Table(
+        "Flags by true label",
+        "",
+        [
+            {"Method": name, "Label": label, "Flagged": share["count"], "Of": share["of"], "Share": share}
+            for name, found in flags.items()
+            for label, share in found["flagged"].items()
+        ],
+    )
+
+
+def class_table(results: dict[str, Any], field: str, base_rate: float | None) -> Table:
+    rows = [
+        {"Method": name, FIELDS[field].capitalize(): label, "Documents": found["documents"]}
+        | measures(found, base_rate)
+        for name, result in results.items()
+        if field in result
+        for label, found in [*result[field]["classes"].items(), ("(average)", result[field])]
+    ]
+    note = f"The last column is the precision where {100 * base_rate:g}% of documents have it." if base_rate else ""
+    return Table(f"By {FIELDS[field]}", note, rows)
+
+
+def rank_tables(results: dict[str, Any]) -> Iterator[Table]:
+    ranks = {name: result["rating"] for name, result in results.items() if "rating" in result}
+    yield Table(
+        "Spearman's correlation with the ratings",
+        "",
+        [
+            {"Method": name, "Ranked by": found["ranked_by"]} | {LEVELS[n]: f for n, f in found["spearman"].items()}
+            for name, found in ranks.items()
+        ],
+    )
+    yield Table(
+        "Agreement with each rater",
+        "Spearman's correlations, averaged through Fisher's z.",
+        [
+            {"Method": name, "Level": LEVELS[level], "Raters": agreed["raters"]}
+            | {"Method with raters": agreed["with_raters"], "Among raters": agreed["among_raters"]}
+            for name, found in ranks.items()
+            for level, agreed in found.get("raters", {}).items()
+        ],
+    )
+
+
+def language_table(results: dict[str, Any]) -> Table:
+    rows = [
+        {"Method": name, "Language": language(code).name, **headlines(found)}
+        | {"Background flagged": found.get("screening", {}).get("false_positives")}
+        for name, result in results.items()
+        if len(result["languages"]) > 1
+        for code, found in result["languages"].items()
+    ]
+    return Table("By language", "", rows)
+
+
+def confusion_table(name: str, counts: dict[str, dict[str, int]]) -> Table:
+    chosen = sorted({label for row in counts.values() for label in row}, key=lambda label: (label == SKIPPED, label))
+    rows: list[dict[str, Cell]] = [
+        {"True label ": true, **{label: row.get(label, 0) for label in chosen}} for true, row in counts.items()
+    ]  # no label ends in a space, so none takes the first column's place
+    return Table(f"What {name} chose", "A row for each true label, and a column for each class chosen.", rows)
+
+
+def show(cell: Cell) -> tuple[str, str]:
+    """A cell's text, and its interval if it has one."""
+    if isinstance(cell, dict):
+        if cell["value"] is None or cell["low"] is None:
+            return show(cell["value"])
+        return show(cell["value"])[0], f"({show(cell['low'])[0]} to {show(cell['high'])[0]})"
+    if isinstance(cell, float):
+        return f"{cell:.3f}".replace("0.", ".", 1), ""
+    return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else " ".join(cell.split()), ""
+
+
+def as_text(figures: dict[str, Any]) -> str:
+    parts = [fill(summary(figures), 116)]
+    for table in tables(figures):
+        parts.append("\n".join([table.title, *table_lines(table), *filter(None, [fill(table.note, 116)])]))
+    return "\n\n".join(parts + [fill(f"Warning: {warning}", 116) for warning in figures["warnings"]])
+
+
+def table_lines(table: Table) -> Iterator[str]:
+    from rich.cells import cell_len
+
+    columns = []
+    for name in table.columns:
+        cells = [show(name)[0], *(" ".join(show(row.get(name))).strip() for row in table.rows)]
+        width, is_count = max(map(cell_len, cells)), isinstance(table.rows[0].get(name), int)
+        gaps = [" " * (width - cell_len(cell)) for cell in cells]
+        columns.append([gap + cell if is_count else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+    return ("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))

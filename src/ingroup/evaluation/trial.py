@@ -1,0 +1,118 @@
+"""Which documents are held out, and what each method says of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.documents import TARGETS, Batch
+from ingroup.errors import IngroupError
+from ingroup.model.folds import Folds, numbered, split
+from ingroup.model.given import slices
+from ingroup.model.model import Model
+from ingroup.model.targets import LEAST_EXAMPLES, Targets
+from ingroup.model.training import Recipe, train
+from ingroup.text.identify import identify
+from ingroup.text.texts import Texts
+from ingroup.text.tokens import tokenize
+
+FOLDS = 5
+PREDICTED = ("status", "reason", "label", "labels", "scores", "flagged", "quoted", "militancy")
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Labelled documents, and the fold in which each is tested. Every method that is compared meets the same one."""
+
+    batch: Batch
+    truth: pl.DataFrame  # what is known of each document, in the first columns of `predictions`
+    folds: Folds
+    how: str
+    left_out: dict[str, int]  # documents that are neither trained on nor tested, by cause
+
+    @classmethod
+    def of(cls, given: Batch, trains: bool = True) -> "Trial":
+        """Without `trains`, it is for a saved model, and nothing need be kept back to learn from."""
+        batch, left_out = usable(given, trains)
+        texts = Texts.of_batch(batch)
+        truth = batch.select("id", "site", "source").with_columns(
+            digest=texts.digests(), lang=identify(tokenize(texts))
+        )
+        for name, dtype in TARGETS.items():
+            column = batch[name] if name in batch else pl.lit(None, dtype)
+            truth = truth.with_columns(column.alias(f"true_{name}" if name.startswith("label") else name))
+        folds, how = deal(batch, truth, trains)
+        return cls(batch, truth.with_columns(fold=folds.fold), folds, how, left_out)
+
+    @property
+    def tested(self) -> Array:
+        return np.flatnonzero(self.folds.fold >= 0)
+
+    def predictions(self, recipe: Recipe, progress: Callable[[str], None] | None = None) -> pl.DataFrame:
+        """A row for each tested document, in input order, from a model that learned everything without its fold."""
+        parts = [self.scan(model, rows) for model, rows in self.models(recipe, progress)]
+        return pl.concat(parts, how="vertical_relaxed").sort("row").drop("row")
+
+    def models(self, recipe: Recipe, progress: Callable[[str], None] | None = None) -> Iterator[tuple[Model, Array]]:
+        """For each fold, its model and the rows to test it on."""
+        pairs = list(self.folds)
+        if sum(len(tested) for _, tested in pairs) < max(1, len(self.tested)):
+            raise IngroupError(
+                "Nothing is left to train on once the test documents and their duplicates are held out. "
+                "Add documents with different texts, and give any `fold` field two values or more."
+            )
+        for number, (trained, tested) in enumerate(pairs, 1):
+            place = f"{recipe.method}, fold {number} of {len(pairs)}"
+            if progress:
+                progress(f"Training {place}.")
+            try:
+                yield train(teachable(self.batch[trained]), recipe), tested
+            except IngroupError as error:
+                raise type(error)(f"In the training documents of {place}: {error}") from error
+
+    def scan(self, model: Model, rows: Array) -> pl.DataFrame:
+        results = pl.concat(model.scan_batch(part, "none").select(PREDICTED) for part in slices(self.batch[rows]))
+        return self.truth[rows].hstack(results).with_columns(row=rows)
+
+
+def usable(given: Batch, trains: bool) -> tuple[Batch, dict[str, int]]:
+    if not (present := [name for name in TARGETS if name in given]):
+        Targets.of(given).check()
+    batch = given.filter(pl.any_horizontal(pl.col(present).is_not_null()))
+    left_out = {"no label": len(given) - len(batch)}
+    if "split" in batch:
+        batch = batch.with_columns(pl.col("split").str.to_lowercase())
+        if trains and not {"train", "test"} <= set(batch["split"]):
+            found = ", ".join(batch["split"].drop_nulls().unique().sort().head(10))
+            raise IngroupError(f"The `split` field holds: {found}. Give it both `train` and `test`, or remove it.")
+        if "test" in batch["split"]:
+            kept = batch.filter(pl.col("split").is_in(["test", "train"] if trains else ["test"]))
+            batch, left_out["another split"] = kept, len(batch) - len(kept)
+    return batch, {cause: count for cause, count in left_out.items() if count}
+
+
+def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
+    sites, twins = numbered(truth["site"]), numbered(truth["digest"].fill_null(""))
+    if not trains:
+        return Folds(np.zeros(len(batch), np.int64), twins, False), "a saved model, on the documents given"
+    if "split" in batch:
+        fold, how = np.where(batch["split"] == "test", 0, -1), "trained on the `train` split and tested on `test`"
+    elif "fold" in batch:
+        fold, how = numbered(batch["fold"]), "each value of the `fold` field held out in turn"
+    else:
+        folds = split(sites, twins, numbered(truth["true_label"]), FOLDS)
+        return folds, f"{len(np.unique(folds.fold))} folds, each held out in turn"
+    placed = np.unique(np.column_stack([sites, fold])[sites >= 0], axis=0)
+    by_site = bool(np.mean(sites >= 0) > 0.9) and len(placed) == len(np.unique(placed[:, 0]))
+    return Folds(fold, twins, by_site), how
+
+
+def teachable(batch: Batch) -> Batch:
+    """Without the classes of which a fold has too few to learn. Their test documents then count as errors."""
+    if "label" not in batch:
+        return batch
+    enough = pl.len().over("label") >= LEAST_EXAMPLES
+    constant = batch["label"].drop_nulls().n_unique() == 1 and "rating" in batch
+    return batch.drop("label") if constant else batch.with_columns(pl.when(enough).then("label").alias("label"))
