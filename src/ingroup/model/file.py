@@ -25,6 +25,10 @@ CLASSES = {
     "Marker": "features.markers",
     "Matcher": "features.markers",
     "Terms": "features.terms",
+    "Vocabulary": "features.vocabulary",
+    "Usage": "features.usage",
+    "Vectors": "model.ranker",
+    "Ranker": "model.ranker",
     "Outputs": "model.targets",
     "Heads": "model.heads",
     "Plain": "model.verdicts",
@@ -33,6 +37,17 @@ CLASSES = {
     "Screen": "model.screening",
     "Thresholds": "model.screening",
     "Weighted": "model.linear",
+    "BagScorer": "model.bag_scorer",
+    "Trees": "model.deciders",
+    "Votes": "model.deciders",
+    "Weights": "model.deciders",
+    "Tree": "learners.tree",
+    "Neighbours": "learners.neighbours",
+    "Rows": "features.rows",
+    "Drawing": "features.graphs",
+    "Wording": "features.vector_space",
+    "Dictionary": "features.vector_space",
+    "Subgraphs": "features.subgraphs",
 }
 """The only classes that a file may name, and their modules. Their names and fields are the format."""
 

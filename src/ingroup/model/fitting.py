@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ingroup.compiled import Array
+from ingroup.errors import IngroupError
 from ingroup.model.figures import f1, rate, spearman
 from ingroup.model.heads import Heads
 from ingroup.model.lesson import Lesson
@@ -34,8 +35,9 @@ def fit_plain(method: Method, lesson: Lesson, candidates: list[dict[str, Any]]) 
     heads = [Heads.fit(raw, targets, method.balances) for raw in scores]
     best = int(np.argmin([head.loss(raw, targets) for head, raw in zip(heads, scores, strict=True)]))
     scorer = method.fit(replace(lesson, settings=candidates[best]))
-    outputs = lesson.targets.outputs
-    scale = method.ranks or (rating_scale(lesson.targets) if outputs.rated else None)
+    if fault := getattr(scorer, "fault", None):  # a fold of a small set may have it, but the model may not
+        raise IngroupError(fault)
+    scale = rating_scale(lesson.targets) if lesson.targets.outputs.rated else method.ranks or None
     findings = Findings(candidates[best], scale, by_site, figures(heads[best], scores[best], targets))
     findings.limits += getattr(scorer, "limits", [])
     return Plain(scorer, heads[best], lesson.background, bool(method.ranks)), findings

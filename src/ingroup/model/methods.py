@@ -88,9 +88,48 @@ class Method:
 
 EVERYTHING = ("label", "labels", "rating")
 COST = Setting(0.3, tried=(0.3, 0.1, 0.9))
+DRAWING = {
+    "graph": Setting("standard", ("standard", "simple", "distance", "n-simple", "absolute", "relative")),
+    "nodes": Setting(100, tried=(100, 50, 20)),
+    "n": Setting(3),
+    "tune": Setting(False),
+}
+WORDS = {
+    "learner": Setting("svm", ("c45", "nb", "knn", "svm")),
+    "weight": Setting("binary", ("binary", "tf", "tfidf")),
+    "terms": Setting("words", ("words", "ngrams", "keyphrases")),
+    "nodes": DRAWING["nodes"],
+    "n": Setting(2),
+    "keyphrases": Setting(10),
+    "k": Setting(10),
+    "distance": Setting("cosine", ("cosine", "jaccard")),
+    "tune": Setting(False),
+}
+GRAPH_KNN = DRAWING | {"k": WORDS["k"], "distance": Setting("mmcsn", ("mcs", "wgu", "ugu", "mmcs", "mmcsn"))}
+HYBRID = DRAWING | {
+    "learner": Setting("c45", ("c45", "nb", "svm")),
+    "mining": Setting("smart", ("naive", "smart", "threshold")),
+    "t_min": Setting(0.1, tried=(0.1, 0.2, 0.03)),
+    "cr_min": Setting(1.1, tried=(1.1, 0.7, 0.4, 0.15)),
+    "features": Setting(500),
+}
+VOCABULARIES = ("full", "mi", "markers", "phrases")
+SUM = {"vocabulary": Setting("phrases", VOCABULARIES)}
+SVM = {"vocabulary": Setting("full", VOCABULARIES), "cost": Setting(1.0)}
+PARSER = {"parser": Setting("")}
+RANKED, MARGIN = ("label", "rating"), "the margin of an SVM, above 0 on the group's side"
 
 METHODS: dict[str, Method] = {
     "linear": Method("linear:Linear.fit", {"cost": COST}, EVERYTHING, screens=True, balances=True),
+    "words": Method("bag_training:fit_words", WORDS),
+    "graph-knn": Method("bag_training:fit_graph_knn", GRAPH_KNN),
+    "hybrid": Method("bag_training:fit_hybrid", HYBRID),
+    "tfidf": Method("ranker_training:tfidf", SUM, ("label",), ranks="the sum of TF-IDF over the vocabulary"),
+    "sim": Method("ranker_training:sim", SUM | PARSER, ("label",), ranks="the sum of conformity to the group's usage"),
+    "sim-tfidf": Method("ranker_training:sim_tfidf", SUM | PARSER, ("label",), ranks="the sum of TF-IDF x conformity"),
+    "svm-tfidf": Method("ranker_training:svm_tfidf", SVM, RANKED, ranks=MARGIN),
+    "svm-sim": Method("ranker_training:svm_sim", SVM | PARSER, RANKED, ranks=MARGIN),
+    "svm-sim-tfidf": Method("ranker_training:svm_sim_tfidf", SVM | PARSER, RANKED, ranks=MARGIN),
 }
 
 

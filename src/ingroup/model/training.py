@@ -63,10 +63,18 @@ class Recipe:
     def screens(self) -> bool:
         return self.background is not None and method_named(self.method).screens
 
+    @property
+    def candidates(self) -> list[dict[str, Any]]:
+        """The settings to choose among. Given a list of markers, the vocabulary is its phrases unless one is set."""
+        method = method_named(self.method)
+        listed = {"vocabulary": "phrases"} if self.markers and "vocabulary" in method.settings else {}
+        return method.candidates({**listed, **self.settings})
+
     def __post_init__(self) -> None:
         """Refuse wrong options before any document is read."""
-        method = method_named(self.method)
-        method.candidates(self.settings)
+        method, vocabulary = method_named(self.method), self.candidates[0].get("vocabulary")
+        if self.markers is not None and vocabulary in ("full", "mi"):
+            raise UsageError(f"vocabulary={vocabulary} would not use --markers. Set it to markers or phrases.")
         if not 0 < self.max_false_positives < 1:
             raise UsageError(f"--max-false-positives is a share such as 0.005, not {self.max_false_positives:g}.")
         if self.markers is not None and not self.screens and "vocabulary" not in method.settings:
@@ -81,7 +89,7 @@ class Recipe:
 def train(batch: Batch, recipe: Recipe) -> Model:
     method = method_named(recipe.method)
     lesson, codes = prepare(batch, recipe)
-    candidates = method.candidates(recipe.settings)
+    candidates = recipe.candidates
     if recipe.screens:
         from ingroup.model.screen_training import fit_screen
 
@@ -101,11 +109,12 @@ def prepare(batch: Batch, recipe: Recipe) -> tuple[Lesson, pl.Series]:
         raise IngroupError(
             f"None of the {len(batch):,} documents has any words. Check the input, or name its --text-field."
         )
-    unlearned = [name for name in set(FIELDS.values()) - set(method.fields) if name in batch]
+    learned = ranker_fields(batch, recipe) if method.ranks else method.fields
+    unlearned = [name for name in set(FIELDS.values()) - set(learned) if name in batch]
     targets = Targets.of(batch.drop(unlearned).filter(usable), recipe.targets)
     rows = np.flatnonzero(usable)
-    if len(targets.outputs) or not (method.ranks and recipe.markers):
-        check_targets(targets, recipe.method, unlearned)
+    if learned:
+        check_targets(targets, recipe.method, [] if method.ranks else unlearned)
         rows, targets = rows[targets.known], targets.take(targets.known)
     tokens = tokens if len(rows) == len(tokens) else tokens.take(rows)
     background, codes = find_background(recipe.background, targets.outputs), identify(tokens)
@@ -126,6 +135,26 @@ def in_shared_languages(lesson: Lesson, codes: pl.Series) -> tuple[Lesson, pl.Se
         )
     rows = np.flatnonzero(codes.is_in([*shared, UNDETERMINED]))
     return replace(lesson.take(rows), languages=shared), codes.gather(rows)
+
+
+def ranker_fields(batch: Batch, recipe: Recipe) -> tuple[str, ...]:
+    """A ranker has one scale. It learns labels against a background, or ratings, or, given markers, neither."""
+    if recipe.background is not None:
+        return ("label",)
+    outputs, weighs = Targets.of(batch, recipe.targets).outputs, "rating" in method_named(recipe.method).fields
+    if weighs and outputs.rated:
+        return ("rating",)
+    if recipe.markers and not weighs and not recipe.targets:
+        return ()
+    if len(outputs.classes) > 1:
+        raise UsageError(
+            f"The {recipe.method} method sets a group against ordinary text. Name the class of ordinary text with "
+            f"--background: the classes are {', '.join(outputs.classes)}."
+        )
+    raise IngroupError(
+        f"The {recipe.method} method needs a `label` with two classes or more, and --background. Ratings can train "
+        "--method svm-tfidf, and a list alone can train --method tfidf --markers FILE."
+    )
 
 
 def has_words(tokens: Tokens) -> Array:
