@@ -1,0 +1,52 @@
+"""A sparse matrix that a scan can use without importing SciPy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ingroup.compiled import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Row `i` has the entries from `starts[i]` to `starts[i + 1]`, in any order. Every value is above 0."""
+
+    starts: Array
+    columns: Array
+    values: Array
+    width: int
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @classmethod
+    def of(cls, starts: Array, columns: Array, values: Array | None, width: int) -> "Rows":
+        """With the types for which the kernels are compiled. Without values, the matrix is Boolean."""
+        values = np.ones(len(columns), np.float32) if values is None else values.astype(np.float32, copy=False)
+        return cls(starts.astype(np.int64, copy=False), columns.astype(np.int32, copy=False), values, width)
+
+    @property
+    def is_boolean(self) -> bool:
+        return bool((self.values == 1).all())
+
+    def entries(self, row: int) -> slice:
+        return slice(self.starts[row], self.starts[row + 1])
+
+    def owners(self) -> Array:
+        """The row of each entry."""
+        return owners(self.starts)
+
+    def take(self, rows: Array) -> "Rows":
+        lengths = np.diff(self.starts)[rows]
+        starts = np.concatenate([[0], np.cumsum(lengths)])
+        chosen = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
+        return Rows.of(starts, self.columns[chosen], self.values[chosen], self.width)
+
+    def transposed(self) -> "Rows":
+        order = np.argsort(self.columns, kind="stable")
+        starts = np.searchsorted(self.columns[order], np.arange(self.width + 1))
+        return Rows.of(starts, self.owners()[order], self.values[order], len(self))
+
+
+def owners(starts: Array) -> Array:
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))

@@ -1,0 +1,26 @@
+"""Naive Bayes, whose log probabilities are linear in the features."""
+
+import numpy as np
+
+from ingroup.compiled import Array
+from ingroup.features.rows import Rows
+
+
+def naive_bayes(rows: Rows, labels: Array, classes: int) -> tuple[Array, Array]:
+    """A column of weights and a bias for each class: Bernoulli for a Boolean matrix, and otherwise multinomial.
+
+    Counts are smoothed as Laplace did. A column that no row has says nothing.
+    """
+    sizes = np.bincount(labels, minlength=classes)
+    cells = rows.columns.astype(np.int64) * classes + labels[rows.owners()]
+    sums = np.bincount(cells, rows.values, rows.width * classes).reshape(rows.width, classes)
+    used, weights, bias = sums.any(axis=1), np.zeros(sums.shape), np.log((sizes + 1) / (len(rows) + classes))
+    if rows.is_boolean:
+        chances = (sums[used] + 1) / (sizes + 2)
+        weights[used], bias = np.log(chances / (1 - chances)), bias + np.log(1 - chances).sum(axis=0)
+    else:
+        weights[used] = np.log((sums[used] + 1) / (sums[used] + 1).sum(axis=0))
+    if not sizes.all():  # smoothing alone must not let a class with no rows win
+        weights[:, sizes == 0] = weights[:, [sizes.argmax()]]
+        bias[sizes == 0] = bias[sizes.argmax()] - np.log(sizes.max() + 1)
+    return weights, bias

@@ -1,0 +1,81 @@
+"""A decision tree as flat arrays."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ingroup.compiled import Array, kernel
+from ingroup.features.rows import Rows
+
+LEAF = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Node 0 is the root. A row whose value in a node's column is above its threshold goes to the second child."""
+
+    columns: Array  # LEAF at a leaf
+    thresholds: Array
+    children: Array
+    counts: Array  # of the training rows that reach each node, by class
+
+    def below(self, node: int) -> list[int]:
+        """The children of a node; a leaf has none."""
+        return [] if self.columns[node] == LEAF else self.children[node].tolist()
+
+    def walk(self, top: int = 0) -> list[int]:
+        """The nodes from `top` down, each before its second branch, and that before its first."""
+        nodes, waiting = [], [top]
+        while waiting:
+            nodes.append(waiting.pop())
+            waiting += self.below(nodes[-1])
+        return nodes
+
+    @cached_property
+    def parents(self) -> dict[int, int]:
+        return {child: node for node in self.walk() for child in self.below(node)}
+
+    def path(self, node: int) -> list[tuple[int, int]]:
+        """Each step from the root to a node, as a parent and its child."""
+        steps = []
+        while node:
+            steps.append((self.parents[node], node))
+            node = self.parents[node]
+        return steps[::-1]
+
+    def leaves(self, rows: Rows, top: int = 0, chosen: Array | None = None) -> Array:
+        """Where each row, or each of the chosen, ends if it sets out from `top`."""
+        chosen = np.arange(len(rows)) if chosen is None else chosen
+        tree = self.columns, self.thresholds, self.children
+        return descend(rows.starts, rows.columns, rows.values, rows.width, chosen, top, *tree)
+
+    @cached_property
+    def log_odds(self) -> Array:
+        """Of each class at each node, with half a row added to either side."""
+        return np.asarray(np.log((self.counts + 0.5) / (self.counts.sum(axis=1, keepdims=True) - self.counts + 0.5)))
+
+
+@kernel
+def descend(
+    starts: Array,
+    columns: Array,
+    values: Array,
+    width: int,
+    chosen: Array,
+    top: int,
+    tested: Array,
+    thresholds: Array,
+    children: Array,
+) -> Array:
+    leaves, dense = np.empty(len(chosen), np.int64), np.zeros(width, np.float32)
+    for place, row in enumerate(chosen):
+        for entry in range(starts[row], starts[row + 1]):
+            dense[columns[entry]] = values[entry]
+        node = top
+        while tested[node] != LEAF:
+            node = children[node, int(dense[tested[node]] > thresholds[node])]
+        leaves[place] = node
+        for entry in range(starts[row], starts[row + 1]):
+            dense[columns[entry]] = 0
+    return leaves
