@@ -48,7 +48,8 @@ def record():
             headers = "Content-Type: application/http; msgtype=response"
         head = (
             f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Record-ID: <urn:{number}>\r\nWARC-Date: 2020-01-02T03:04:05Z\r\n"
-            f"WARC-Target-URI: http://www.moth.example/{number}\r\n{warc}{headers}\r\nContent-Length: {len(body)}\r\n\r\n"
+            f"WARC-Target-URI: http://www.moth.example/{number}\r\n{warc}{headers}\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n"
         )
         whole = head.encode() + body + b"\r\n\r\n"
         return gzip.compress(whole, mtime=0) if pack else whole

@@ -110,7 +110,7 @@ def test_a_cut_off_file_keeps_its_whole_rows(read):
         batch = read(name, content[: len(content) // 2])
         assert batch.height > 1000
         assert batch["text"].to_list() == [row["text"] for row in rows[: batch.height - 1]] + [None]
-        assert batch["reason"][-1].startswith(("cut off", "broken row"))
+        assert batch["reason"][-1].startswith("cut off")
 
 
 def test_documents_past_the_limit_are_skipped(read):
@@ -118,6 +118,18 @@ def test_documents_past_the_limit_are_skipped(read):
     batch = read("a.jsonl.zst", zstd.compress(as_lines(rows)))
     assert batch.select("id", "text").rows() == [("a", None), ("b", None), ("c", "fine")]
     assert batch["reason"][:2].str.starts_with("too large").all()
+
+
+def test_an_item_that_cannot_be_read_costs_only_itself(read):
+    items = ['{"text": "a"}', '{"text": oops, "x": ["]\\""]}', '{"text": "%s"}' % ("x" * 70_000_000), '{"text": "b"}']
+    batch = read("a.json.zst", zstd.compress(f"[{', '.join(items)}]".encode()))
+    assert batch["text"].to_list() == ["a", None, None, "b"]
+    assert batch["reason"][1:3].to_list() == ["broken row: not valid JSON", "too large: over 20 MB"]
+
+
+def test_a_row_of_millions_of_values_is_skipped(read):
+    batch = read("a.jsonl", LINES + b'{"text": "a", "x": [' + b"1," * 3_000_000 + b"1]}\n" + LINES)
+    assert batch["reason"].to_list() == [None, None, "too complex: too many values in one row", None, None]
 
 
 def test_reddit(read):

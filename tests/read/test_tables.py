@@ -50,6 +50,8 @@ SAVED = {
     "title": "Posts, as exported\n\n" + as_csv(),
     "padded title": "Posts,,,\n,,,\n" + as_csv(),
     "separator hint": "sep=;\n" + as_csv(delimiter=";"),
+    "spaces after separators": "".join(", ".join(as_csv([[c]]).rstrip() for c in row) + "\n" for row in ROWS),
+    "header twice": as_csv([*ROWS[:2], ROWS[0], ROWS[2]]),
     "empty rows": as_csv([ROWS[0], [], ROWS[1], [""] * 4, ROWS[2], []]),
     "untidy header": as_csv([["ID", "Text ", " Label", "RATING"], *ROWS[1:]]),
     "trailing separators": as_csv([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
@@ -95,7 +97,7 @@ def test_two_text_columns_are_refused(read):
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(body=st.text('a,"\n\r', max_size=60))
+@given(body=st.lists(st.sampled_from([*'a ,"\n\r', '"b\r\n""","\n"\n', "2,c\r\n", ',""\n']), max_size=30).map("".join))
 def test_any_table_reads_the_same_however_it_is_cut(write, cut_finely, body):
     name = write("a.csv", "id,text\n" + "1,a\n" * 20 + body)
     cut_finely(10**6)

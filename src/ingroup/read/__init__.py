@@ -1,7 +1,7 @@
 """Files to batches of documents: tables, pages, web archives and chat exports."""
 
 from ingroup.read.chunking import Chunk, batches, chunks
-from ingroup.read.fields import Fields
+from ingroup.read.fields import Fields, kept_column
 from ingroup.read.hosts import site_of
 from ingroup.read.inputs import files, total_size
 from ingroup.read.labels import read_all, table
@@ -14,6 +14,7 @@ __all__ = [
     "chunks",
     "files",
     "from_memory",
+    "kept_column",
     "one_document",
     "read_all",
     "read_page",

@@ -79,7 +79,7 @@ def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
 
 def group_parts(found: list[Source], fields: Fields) -> Iterator[tuple[list[Part], int]]:
     """Small files and pages go several to a chunk and unopened. Each part of any other file is a chunk."""
-    among_pages = any(source.found and source.suffix in PAGE_SUFFIXES for source in found)
+    among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt") for source in found)
     small: list[Part] = []
     size = 0
     for source in found:
@@ -103,6 +103,9 @@ def read_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[Row
 
 def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tuple[Part, int]]:
     """A file's parts, each with its share of the file's size. Data that lies among saved pages need hold no text."""
+    if source.found and source.name.rpartition("/")[2].startswith((".", "~$")):
+        yield skipped(source.name, f"{Reason.NOT_A_PAGE}: a hidden file"), source.size or 0
+        return
     done = 0
     try:
         with formats.open_source(source, fields) as opened:

@@ -11,6 +11,7 @@ REDDIT = ("body", "selftext", "subreddit", "permalink", "created_utc")
 TRAINING = (*TARGETS, "fold", "split")
 TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
+ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")  # that wrap rows in JSON
 OWN = frozenset({"source", "sections", "reason"})  # a batch's columns that no field of the input fills
 KEPT = "keep:"  # before the name of a kept field, until it is safe from being taken for a part of the document
 SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
@@ -70,6 +71,6 @@ def tidy(name: str) -> str:
     return "_".join(name.replace("\ufeff", "").lower().split())
 
 
-def kept_name(name: str) -> str:
+def kept_column(name: str) -> str:
     """The column in which a batch carries a kept field."""
     return f"input_{name}" if name in OWN else name

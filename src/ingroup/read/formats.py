@@ -8,7 +8,7 @@ from itertools import chain
 
 from ingroup.documents import Reason
 from ingroup.errors import IngroupError
-from ingroup.read.fields import TEXTS, Fields, tidy
+from ingroup.read.fields import ROW_LISTS, TEXTS, Fields, tidy
 from ingroup.read.inputs import PAGE_SUFFIXES, Source
 from ingroup.read.limits import HEAD, MAX_DOCUMENT
 from ingroup.read.pages import Page, media_type
@@ -38,6 +38,7 @@ READERS = {
     "wacz": "archives",
 }
 MAGIC = {b"WARC/": "warc", b"filedesc://": "arc", b"PAR1": "parquet"}
+ZIP_MEMBERS = {b"xl/workbook": "workbook", b"xl/worksheets/": "workbook", b"archive/data.warc": "wacz"}
 SUFFIXES = {
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),
@@ -51,7 +52,7 @@ SUFFIXES = {
 ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".download", ".py", ".ini", ".log"})
 BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{"\]])')
-WRAPPER = re.compile(rb'\s*\{[^{\n]*?"(?:messages|chats|data|posts|items|records|rows|results|documents)"\s*:\s*[\[{]')
+WRAPPER = re.compile(rb'\s*\{[^{\n]*?"(?:chats|%b)"\s*:\s*[\[{]' % "|".join(ROW_LISTS).encode())
 
 
 @contextmanager
@@ -81,10 +82,8 @@ def settle_format(opened: Opened, fields: Fields, unknown: str) -> None:
     """Set the format, and turn the content of a format that is text into UTF-8 with plain line ends."""
     head, suffix = opened.head, opened.source.suffix
     opened.format = next((name for magic, name in MAGIC.items() if head.startswith(magic)), SUFFIXES.get(suffix, ""))
-    if head.startswith(b"PK\3\4") and opened.format != "workbook":
-        names = head[:4096]
-        opened.format = "workbook" if b"xl/" in head and suffix != ".wacz" else opened.format
-        opened.format = opened.format or ("wacz" if b"archive/" in names or b"indexes/" in names else "page")
+    if head.startswith(b"PK\3\4") and opened.format not in ("workbook", "wacz"):
+        opened.format = next((name for member, name in ZIP_MEMBERS.items() if member in head), "page")
     if opened.format not in ("", "csv", "json", "jsonl"):
         return
     if head.startswith(BOMS):
@@ -147,8 +146,7 @@ def read_page_file(opened: Opened) -> Page:
     media = "text/html" if source.suffix in PAGE_SUFFIXES else media_type(opened.head, None)
     if source.suffix == ".txt" and media != "text/html":
         media = "text/plain"
-    hidden = source.name.rpartition("/")[2].startswith(".")
-    stray = source.found and (hidden or (media == "text/plain" and source.suffix not in ("", ".txt", ".md")))
+    stray = source.found and media == "text/plain" and source.suffix not in ("", ".txt", ".md")
     if stray or source.suffix in ASSETS or media == "application/octet-stream":
         page.reason = f"{Reason.NOT_A_PAGE}: {source.suffix or media}"
         return page

@@ -8,14 +8,18 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ingroup.documents import Reason
-from ingroup.read.fields import SKIPPED, TEXTS
+from ingroup.read.fields import ROW_LISTS, SKIPPED, TEXTS
+from ingroup.read.json_lines import TOO_INTRICATE, is_too_intricate
 from ingroup.read.limits import MAX_ROW
+from ingroup.read.pages import TOO_LARGE
 from ingroup.read.rows import DATE_FORMAT
 from ingroup.read.streams import Pieces, Unreadable
 
-ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")
 CHAT_LISTS = ("chats", "left_chats", "list")
 FILLER = re.compile(r"[\s,:]*")
+STRAY = re.compile(r'[^"\[{][^,\[\]{}]*')
+IN_STRING, OUTSIDE_STRINGS = re.compile(r'["\\](?:(?<=\\).)?', re.DOTALL), re.compile(r'["\[\]{}]')
+ENDS_EARLY = f"{Reason.CUT_OFF}: the JSON ends early"
 DECODER = json.JSONDecoder(strict=False)
 
 
@@ -44,26 +48,57 @@ class Cursor:
                 return self.buffer[self.at : self.at + 1]
 
     def take(self) -> tuple[Any, str]:
-        """The next value, and how it was written."""
+        """The next value, and how it was written. One that cannot be read is passed, and becomes a skipped row."""
         self.next_mark()
         while True:
             try:
                 value, end = DECODER.raw_decode(self.buffer, self.at)
-            except (ValueError, RecursionError):
-                if len(self.buffer) - self.at > MAX_ROW or not self.extend():
-                    raise Unreadable(f"{Reason.BROKEN_ROW}: the JSON cannot be read from here on") from None
+            except (ValueError, RecursionError) as error:
+                if reason := self.hindrance(error):
+                    self.skip()
+                    return {SKIPPED: reason}, json.dumps({SKIPPED: reason})
                 continue
             written = self.buffer[self.at : end]
             if end < len(self.buffer) or not written[-1].isdigit() or not self.extend():  # a number may go on
                 self.at += len(written)
                 return value, written
 
+    def hindrance(self, error: Exception) -> str | None:
+        """Why a value cannot be read, or None if it lacked only more of the stream, which is now buffered."""
+        at_end = isinstance(error, json.JSONDecodeError) and (
+            error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 20
+        )
+        if at_end and len(self.buffer) - self.at > MAX_ROW:
+            return TOO_LARGE
+        if at_end and is_too_intricate(self.buffer[self.at :].encode()):
+            return TOO_INTRICATE
+        return None if at_end and self.extend() else f"{Reason.BROKEN_ROW}: not valid JSON"
+
+    def skip(self) -> None:
+        """Pass a value by its brackets and quotation marks alone, or stray text up to the next value."""
+        if stray := STRAY.match(self.buffer, self.at):
+            self.at = stray.end()
+            return
+        depth, quoted = 0, False
+        while True:
+            mark = (IN_STRING if quoted else OUTSIDE_STRINGS).search(self.buffer, self.at)
+            if mark is None or mark[0] == "\\":
+                self.at = mark.start() if mark else len(self.buffer)
+                if not self.extend():
+                    raise Unreadable(ENDS_EARLY)
+                continue
+            self.at = mark.end()
+            quoted ^= mark[0] == '"'
+            depth += (mark[0] in "[{") - (mark[0] in "]}")
+            if depth == 0 and not quoted:
+                return
+
     def members(self) -> Iterator[None]:
         """Enter an array or an object, stop before each member, and leave it."""
         self.at += 1
         while (mark := self.next_mark()) not in ("]", "}"):
             if not mark:
-                raise Unreadable(f"{Reason.CUT_OFF}: the JSON ends early")
+                raise Unreadable(ENDS_EARLY)
             yield
         self.at += 1
 

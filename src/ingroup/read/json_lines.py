@@ -11,14 +11,18 @@ import orjson
 import polars as pl
 
 from ingroup.documents import Reason
-from ingroup.read.fields import Fields
+from ingroup.read.fields import SKIPPED, Fields
 from ingroup.read.inputs import Source
+from ingroup.read.limits import MAX_STRUCTURE
 from ingroup.read.pages import TOO_LARGE, Page
 from ingroup.read.parts import Opened, Part, ready, skipped
 from ingroup.read.rows import Rows, name_parts
 from ingroup.read.streams import Unreadable, blocks, count_lines, decode
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
+MAX_LINES = 100_000
+TOO_INTRICATE = f"{Reason.TOO_COMPLEX}: too many values in one row"
+STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -31,7 +35,7 @@ def first_rows(head: bytes) -> list[dict[str, Any]]:
 
 def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
     source, line, offset = opened.source, 1, 0
-    names = {name: None for row in first_rows(opened.head) for name in row}
+    names = {name: None for row in first_rows(opened.head) for name in row if name != SKIPPED}
     parts = fields.possible_parts(names, source.name, skips=opened.format == "json")
     opened.note_fields(names)
     try:
@@ -50,21 +54,36 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
         yield skipped(f"{source.name}:{line}", str(fault))
 
 
-def read_range(source: Source, offset: int, size: int, parts: dict[str, str], line: int) -> Iterator[Rows]:
+def read_range(source: Source, offset: int, size: int, parts: dict[str, str], line: int) -> Iterator[Rows | Page]:
     with source.open() as file:
         file.seek(offset)
         block = file.read(size)
     return read_block(block, parts, source.name, line)
 
 
-def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
+def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Iterator[Rows | Page]:
     """The rows of whole lines, the first of which has the number `line`."""
     if not block or block.isspace():
         return
-    schema = dict.fromkeys(parts.values(), pl.String)
-    if (frame := read_clean(block, schema)) is not None:
-        yield name_parts(frame, parts, f"{name}:", pl.int_range(line, line + frame.height))
-        return
+    count, schema = count_lines(block) + (not block.endswith(b"\n")), dict.fromkeys(parts.values(), pl.String)
+    if count > MAX_LINES or (count > 1 and len(block) > MAX_STRUCTURE):
+        middle = block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1
+        yield from read_block(block[:middle], parts, name, line)
+        yield from read_block(block[middle:], parts, name, line + block.count(b"\n", 0, middle))
+    elif is_too_intricate(block):
+        yield Page(f"{name}:{line}", reason=TOO_INTRICATE)
+    elif (frame := read_clean(block, count, schema)) is not None:
+        yield name_parts(frame, parts, f"{name}:", pl.int_range(line, line + count))
+    else:
+        yield from read_mended(block, schema, parts, name, line)
+
+
+def is_too_intricate(row: bytes) -> bool:
+    """Whether it holds so many values that parsing it would take gigabytes."""
+    return len(row) > MAX_STRUCTURE and len(STRING.sub(b'""', row)) > MAX_STRUCTURE
+
+
+def read_mended(block: bytes, schema: dict[str, Any], parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
     lines = {number: mend(text) for number, text in enumerate(block.split(b"\n"), line) if text.strip(b" \t\r\x1a")}
     if lines:
         frame = pl.read_ndjson(b"\n".join(text or b"{}" for text in lines.values()), schema=schema)
@@ -73,10 +92,9 @@ def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Ite
         yield rows.with_columns(reason=pl.coalesce(pl.Series(reasons, dtype=pl.String), pl.col("^reason$")))
 
 
-def read_clean(block: bytes, schema: dict[str, Any]) -> pl.DataFrame | None:
+def read_clean(block: bytes, count: int, schema: dict[str, Any]) -> pl.DataFrame | None:
     """The block's rows, if each line is one well-formed object."""
     content = np.frombuffer(block, np.uint8)
-    count = count_lines(block) + (not block.endswith(b"\n"))
     openers = content | 32 == ord("{")  # `[` as well
     if np.count_nonzero(openers) - count > MAX_NESTING:
         ends = np.append(np.flatnonzero(content == ord("\n")), len(block))

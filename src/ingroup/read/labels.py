@@ -101,7 +101,9 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
         )
     targets = pl.DataFrame(read_targets({column.name: column for column in known}, places))
     waiting = targets.select(pl.any_horizontal(pl.col(*TARGETS).is_not_null())).to_series()
-    total, unused, used, done = waiting.sum(), waiting.sum(), [], pl.repeat(False, batch.height, eager=True)
+    total = unused = int(waiting.sum())
+    done = pl.repeat(False, batch.height, eager=True)
+    used: list[str] = []
     for title, column, key_of in (key for key in KEYS if key[1] in known):
         ours, theirs = document_keys(batch, column, key_of), keys_of(known[column], key_of)
         labelled = targets.with_columns(key=theirs).filter(waiting).drop_nulls("key")
@@ -111,7 +113,7 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
             keys = pl.select(key=pl.when(matched).then(ours))
             joined = keys.join(one_for_each_key(labelled, name, title), on="key", how="left", maintain_order="left")
             batch = batch.with_columns(pl.coalesce(joined[target], target) for target in TRAINING)
-            unused -= labelled["key"].is_in(ours.implode()).sum()
+            unused -= int(labelled["key"].is_in(ours.implode()).sum())
             waiting, done, used = waiting & theirs.is_null(), done | matched, [*used, title]
     if not used:
         column = next(column for _, column, _ in KEYS if column in known)

@@ -1,7 +1,8 @@
 """The limits on what is read. docs/inputs.md states them for users."""
 
 MAX_DOCUMENT = 20_000_000  # bytes of text or HTML, after unpacking
-MAX_ROW = 48_000_000  # bytes of one row as stored, with its escapes and other fields
+MAX_ROW = 32_000_000  # bytes of one row as stored, with its escapes and other fields
+MAX_STRUCTURE = 5_000_000  # bytes of one row of JSON that lie outside its strings
 MAX_WORKBOOK = 200_000_000  # bytes of a spreadsheet, after unpacking
 MAX_CELLS = 10_000_000  # rows times columns of a sheet
 MAX_TAGS = 500_000  # block, link and quotation tags on a page

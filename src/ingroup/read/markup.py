@@ -81,7 +81,7 @@ def find(html: Array, value: int, start: int) -> int:
     """Where a byte next stands, or the length."""
     base = np.int64(html.ctypes.data)
     found = memchr(base + start, value, max(len(html) - start, 0))
-    return found - base if found else len(html)  # type: ignore[no-any-return]
+    return found - base if found else len(html)
 
 
 @inlined

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from struct import pack
 
 from ingroup.documents import Reason, Section
-from ingroup.read.limits import MAX_DOCUMENT
+from ingroup.read.limits import MAX_DOCUMENT, MAX_ROW
 from ingroup.read.streams import decode, encoding_of
 
 TOO_LARGE = f"{Reason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<[a-zA-Z!?]")
+LINE_END = re.compile("\r\n?")
 HEADER_LINE = rb"[\w-]++:[^\n]*+\n(?:[ \t]++[^\s<][^\n]*+\n)*+"
 SAVED_HEADER = re.compile(  # a status line and its header, or a header that declares HTML, perhaps under a stray line
     rb"\s*+(?:HTTP/\d[^\n]*+\n|(?:[^<\n]*+\n)??(?=(?:%b){0,50}?content-type: *text/html))(?:%b)*+"
@@ -43,7 +44,7 @@ class Page:
         elif len(body) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
         elif media == "text/plain":
-            self.text = decode(body, charset).replace("\r\n", "\n")
+            self.text = LINE_END.sub("\n", decode(body, charset)).rstrip()
         else:
             header = SAVED_HEADER.match(body)
             self.load_html(html_as_utf8(body, charset or (header and charset_of(header[0].decode("latin-1")))))
@@ -64,7 +65,7 @@ class Page:
         content = np.frombuffer(html, np.uint8, offset=header.end() if header else 0)
         if (size := thin(content, out, False)) == LEFT_OPEN:
             size = thin(content, out, True)
-        if size == PAST_LIMITS:
+        if size == PAST_LIMITS or size > MAX_ROW:
             self.reason = f"{Reason.TOO_COMPLEX}: too many tags, or nested too deeply"
         else:
             self.markup = out[:size].tobytes()

@@ -5,12 +5,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urldefrag, urljoin
 
 from ingroup.documents import Reason
 from ingroup.read.limits import MAX_DOCUMENT
 from ingroup.read.pages import HTML_TYPES, MARKUP, Page, charset_of, html_as_utf8, media_type
-from ingroup.read.streams import PIECE, Pieces, Unreadable, decompressor_for, unpack
+from ingroup.read.streams import PIECE, Pieces, Unreadable, decompressor_for, extended, unpack
 
 STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 BLANK_LINE = re.compile(rb"\n\r?\n")
@@ -61,9 +62,9 @@ def decode_body(body: bytes, codings: str, truncated: bool) -> bytes:
     return body
 
 
-def decoded(reader: object) -> Pieces:
+def decoded(reader: Any) -> Pieces:
     try:
-        while piece := reader.read(PIECE):  # type: ignore[attr-defined]
+        while piece := reader.read(PIECE):
             yield piece
     except OSError as error:
         raise Unreadable from error
@@ -81,14 +82,10 @@ def deflated(body: bytes) -> Pieces:
 
 def take(pieces: Pieces, truncated: bool) -> bytes:
     """A decoded body, up to just past the limit on size."""
-    body = bytearray()
-    try:
-        while len(body) <= MAX_DOCUMENT and (piece := next(pieces, None)) is not None:
-            body += piece
-    except Unreadable:
-        if not (truncated and body):
-            raise
-    return bytes(body)
+    body, fault = extended(b"", pieces, MAX_DOCUMENT + 1)
+    if fault and not (truncated and body):
+        raise fault
+    return body
 
 
 def links_of(body: bytes, url: str, content_type: str | None) -> Iterator[str]:

@@ -10,7 +10,7 @@ import orjson
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
-from ingroup.read.fields import KEPT, Fields, kept_name
+from ingroup.read.fields import KEPT, Fields, kept_column
 from ingroup.read.hosts import sites_of
 from ingroup.read.limits import BLOCK, MAX_DOCUMENT
 from ingroup.read.pages import TOO_LARGE, Page, extract, title_section
@@ -63,7 +63,7 @@ def to_batch(rows: Rows, fields: Fields, types: Mapping[str, Any]) -> Batch:
     """Finish raw rows. Kept fields get the given types, and the others become strings."""
     columns = {column.name: column for column in rows}
     kept = [
-        typed(columns.get(KEPT + name), kept_name(name), types.get(name, pl.String), rows.height)
+        typed(columns.get(KEPT + name), kept_column(name), types.get(name, pl.String), rows.height)
         for name in fields.extra
     ]
     columns = {

@@ -57,16 +57,22 @@ def pieces_of(file: IO[bytes], size: int | None = None) -> Pieces:
     return iter(partial(file.read, size or PIECE), b"")
 
 
-def peek(pieces: Pieces, size: int) -> tuple[bytes, Pieces]:
-    """The first `size` bytes, and the whole stream again, with any fault still to come in its place."""
-    taken, length = [], 0
+def extended(buffer: bytes, pieces: Pieces, size: int) -> tuple[bytes, Unreadable | None]:
+    """A buffer filled to at least `size`, unless the stream ends or gives a fault first."""
+    taken, length, fault = [buffer], len(buffer), None
     try:
         while length < size and (piece := next(pieces, None)) is not None:
             taken.append(piece)
             length += len(piece)
-    except Unreadable as fault:
-        pieces = failing(fault)
-    return b"".join(taken)[:size], chain(taken, pieces)
+    except Unreadable as error:
+        fault = error
+    return b"".join(taken), fault
+
+
+def peek(pieces: Pieces, size: int) -> tuple[bytes, Pieces]:
+    """The first `size` bytes, and the whole stream again, with any fault still to come in its place."""
+    taken, fault = extended(b"", pieces, size)
+    return taken[:size], chain([taken] if taken else [], failing(fault) if fault else pieces)
 
 
 def failing(fault: Unreadable) -> Pieces:
@@ -76,10 +82,12 @@ def failing(fault: Unreadable) -> Pieces:
 
 def gather(pieces: Pieces, limit: int) -> bytes:
     """A whole stream, unless it is longer than `limit`."""
-    head, rest = peek(pieces, limit + 1)
-    if len(head) > limit:
+    content, fault = extended(b"", pieces, limit + 1)
+    if len(content) > limit:
         raise Unreadable(f"{Reason.TOO_LARGE}: over {limit // 10**6} MB")
-    return b"".join(rest)
+    if fault:
+        raise fault
+    return content
 
 
 def gzip_decompressor() -> Any:
@@ -156,30 +164,26 @@ def blocks(pieces: Pieces, boundary: Callable[[bytes], int] = after_last_line) -
     `boundary` says where a buffer's last whole row ends. A line over the limit is a block to itself, of which only
     the start is given. Before a fault is raised, every whole row ahead of it has been given.
     """
-    buffer = b""
+    buffer, wanted = b"", BLOCK
     while True:
-        wanted = min(max(BLOCK, 2 * len(buffer)), MAX_ROW + 1)
-        taken, length = [buffer], len(buffer)
-        try:
-            while length < wanted and (piece := next(pieces, None)) is not None:
-                taken.append(piece)
-                length += len(piece)
-        except Unreadable:
-            buffer = b"".join(taken)
+        buffer, fault = extended(buffer, pieces, wanted)
+        if fault:
             yield buffer[: boundary(buffer)], 0
-            raise
-        buffer = b"".join(taken)
-        del taken
-        if length < wanted:
+            raise fault
+        if len(buffer) < wanted:
             yield buffer, 0
             return
-        if end := boundary(buffer) or (buffer.find(b"\n") + 1 if length > MAX_ROW else 0):
+        front = buffer[: 2 * wanted]
+        full = len(front) > MAX_ROW
+        if end := boundary(front) or ((after_last_line(front[:BLOCK]) or after_last_line(front)) if full else 0):
             yield buffer[:end], 0
-            buffer = buffer[end:]
-        elif length > MAX_ROW:
-            start = buffer[:1000]
-            skipped, buffer = skip_line(pieces)
-            yield start, length + skipped - len(start)
+            buffer, wanted = buffer[end:], BLOCK
+        elif full:
+            start, (skipped, rest) = buffer[:1000], skip_line(pieces)
+            yield start, len(buffer) + skipped - len(start)
+            buffer, wanted = rest, BLOCK
+        else:
+            wanted = min(2 * len(front), MAX_ROW + 1)
 
 
 def skip_line(pieces: Pieces) -> tuple[int, bytes]:

@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
@@ -16,10 +17,11 @@ from ingroup.read.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tid
 from ingroup.read.limits import MAX_ROW
 from ingroup.read.pages import TOO_LARGE
 from ingroup.read.parts import Opened, Part, skipped
-from ingroup.read.rows import Rows, name_parts
+from ingroup.read.rows import Rows, filled, name_parts
 from ingroup.read.streams import Unreadable, after_last_line, blocks, count_lines, decode
 
 SEPARATORS = ",\t;|"
+OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, but for its closing mark
 KNOWN = frozenset({*PLAIN, *TEXTS, *OTHER_TEXTS, *TRAINING, "marker"})
 Record = tuple[int, list[str] | None]  # the line on which it starts, and its cells unless it is broken
 
@@ -28,7 +30,7 @@ Record = tuple[int, list[str] | None]  # the line on which it starts, and its ce
 class Header:
     names: list[str]
     line: int
-    separator: str = ""
+    separator: str = ""  # with a space after it, if that is the file's habit
 
 
 def find_header(records: Sequence[Record], fields: Fields) -> tuple[Header, tuple[bool, bool, float]]:
@@ -58,37 +60,64 @@ def sniff(head: bytes, fields: Fields) -> Header:
     text = decode(head[: after_last_line(head) or None])
     found = {mark: find_header(list(islice(records(text, mark, 1), 50)), fields) for mark in SEPARATORS}
     separator = max(found, key=lambda mark: found[mark][1])
-    return Header(found[separator][0].names, found[separator][0].line, separator)
+    names, line = found[separator][0].names, found[separator][0].line
+    if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
+        separator += " "
+        names = dict(islice(records(text, separator, 1), 50)).get(line) or names
+    return Header(names, line, separator)
 
 
 def records(text: str, separator: str, first_line: int) -> Iterator[Record]:
-    """Each record that is not blank. A record with a stray quotation mark costs only its first line."""
+    """Each record that is not blank. The lines that a stray quotation mark ran together are read one by one."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW))
     lines = io.StringIO(text, newline="\n").readlines()
     at = 0
     while at < len(lines):
         start = at
-        reader = csv.reader(map(lines.__getitem__, range(at, len(lines))), delimiter=separator, strict=True)
+        reader = csv_reader(map(lines.__getitem__, range(at, len(lines))), separator)
         try:
             for cells in reader:
-                if "".join(cells).strip() or cells == [""]:
+                if is_filled(cells):
                     yield first_line + at, cells
                 at = start + reader.line_num
         except csv.Error:
-            unquoted = separator == "\t" or lines[at].count('"') % 2 == 0
-            yield first_line + at, lines[at].rstrip("\r\n").split(separator) if unquoted else None
-            at += 1
+            resume = max(start + reader.line_num - 1, at + 1)
+            singly = ((first_line + row, lone_record(lines[row], separator)) for row in range(at, resume))
+            yield from ((line, cells) for line, cells in singly if cells is None or is_filled(cells))
+            at = resume
+
+
+def is_filled(cells: list[str]) -> bool:
+    return bool("".join(cells).strip()) or cells == [""]
+
+
+def csv_reader(lines: Iterable[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator[0], skipinitialspace=len(separator) > 1, strict=True)
+
+
+def lone_record(line: str, separator: str) -> list[str] | None:
+    """The cells of one line. Where its quotation marks are no quoting, they may be part of the text."""
+    try:
+        return list(next(csv_reader([line], separator)))
+    except csv.Error:
+        return line.rstrip("\r\n").split(separator) if separator == "\t" or line.count('"') % 2 == 0 else None
 
 
 def after_last_record(separator: str, buffer: bytes) -> int:
     """Where the last whole record ends, dividing records as `records` does."""
     if b'"' not in buffer:
         return after_last_line(buffer)
-    mark, quoted = re.escape(separator), r'"[^"]*+(?:""[^"]*+)*+'
-    cell = rf'(?:{quoted}"|(?!")[^{mark}\r\n]*+)'
-    unfinished = rf"(?:{cell}{mark})*+(?:{quoted}|{cell}\r*)\Z"
-    pattern = rf"(?:{cell}(?:{mark}{cell})*+\r*\n|(?!{unfinished})[^\n]*+\n)*+"
-    return re.match(pattern.encode(), buffer).end()  # type: ignore[union-attr]
+    mark, spaces = re.escape(separator[0]), " *+" * (len(separator) > 1)
+    cell = rf'{spaces}(?:{OPEN_CELL}"|(?!")[^{mark}\r\n]*+)'
+    sound = rf"(?:{cell}(?:{mark}{cell})*+\r*\n)*+"
+    pattern = re.compile(rf"{sound}((?:{cell}{mark})*+(?:{cell}|{spaces}{OPEN_CELL}))".encode())
+    at = 0
+    while match := pattern.match(buffer, at):
+        at, fault = match.span(1)
+        if not (line_end := buffer.find(b"\n", fault) + 1):
+            break
+        at = buffer.rfind(b"\n", at, fault) + 1 or line_end
+    return at
 
 
 def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
@@ -109,11 +138,41 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
 
 
 def read_block(block: bytes, header: Header, parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
-    yield table_rows(records(decode(block), header.separator, line), header, parts, f"{name}:")
+    text = decode(block)
+    frame = read_regular(text, header, line)
+    if frame is None:
+        yield from table_rows(records(text, header.separator, line), header, parts, f"{name}:")
+    else:
+        columns = {field: frame.to_series(header.names.index(field)) for field in parts.values()}
+        yield name_cells(columns, parts, f"{name}:", frame["line"])
 
 
-def table_rows(found: Iterator[Record], header: Header, parts: dict[str, str], prefix: str) -> Rows:
-    """Raw rows from the records under a header. A record with too many cells or too few is a broken row."""
+def read_regular(text: str, header: Header, line: int) -> pl.DataFrame | None:
+    """Every cell and each record's `line`, if the records are so regular that polars reads them as `records` would."""
+    content, width, mark = text.encode(), len(header.names), re.escape(header.separator)
+    cell = rf'(?:{OPEN_CELL}"|[^{mark}"\r\n]*+)'
+    pattern = rf"(?:{cell}(?:{mark}{cell}){{{width - 1}}}\r?\n)++"
+    if width < 2 or len(header.separator) > 1 or not re.fullmatch(pattern.encode(), content):
+        return None
+    names = {str(place): name for place, name in enumerate(header.names)}
+    frame = pl.read_csv(content, has_header=False, separator=header.separator, schema=dict.fromkeys(names, pl.String))
+    cells = pl.col(*names).fill_null("")
+    spans = 1 + pl.sum_horizontal(cells.str.count_matches("\n", literal=True).cast(pl.Int64))
+    return frame.select(cells, line=line + spans.cum_sum() - spans).filter(
+        pl.col("line") > header.line,
+        pl.any_horizontal(pl.col(*names).str.strip_chars() != ""),
+        pl.any_horizontal(pl.col(place) != name for place, name in names.items()),
+    )
+
+
+def table_rows(found: Iterator[Record], header: Header, parts: dict[str, str], prefix: str) -> Iterator[Rows]:
+    """Raw rows from the records under a header, some thousands at a time."""
+    while some := list(islice(found, 20_000)):
+        yield rows_of(some, header, parts, prefix)
+
+
+def rows_of(found: list[Record], header: Header, parts: dict[str, str], prefix: str) -> Rows:
+    """A record with too many cells or too few is a broken row."""
     width = len(header.names)
     needed = max((place + 1 for place, name in enumerate(header.names) if name.strip()), default=0)
     lines, table, reasons = [], [], {}
@@ -126,9 +185,12 @@ def table_rows(found: Iterator[Record], header: Header, parts: dict[str, str], p
         lines.append(line)
         table.append(cells)
     places = {field: header.names.index(field) for field in parts.values()}
-    blank = {field: "" if tidy(field) == "labels" else None for field in places}
-    columns = {field: [cells[place] or blank[field] for cells in table] for field, place in places.items()}
-    rows = name_parts(
-        pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), parts, prefix, pl.Series(lines, dtype=pl.Int64)
-    )
+    columns = {field: pl.Series([cells[place] for cells in table], dtype=pl.String) for field, place in places.items()}
+    rows = name_cells(columns, parts, prefix, pl.Series(lines, dtype=pl.Int64))
     return rows.with_columns(reason=pl.Series(map(reasons.get, lines), dtype=pl.String)) if reasons else rows
+
+
+def name_cells(columns: dict[str, pl.Series], parts: dict[str, str], prefix: str, lines: pl.Series) -> Rows:
+    """An empty cell is null, except under `labels`, where it may mean that none applies."""
+    cells = {field: column if tidy(field) == "labels" else filled(column) for field, column in columns.items()}
+    return name_parts(pl.DataFrame(cells), parts, prefix, lines)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ from ingroup.documents import TARGETS
 from ingroup.errors import IngroupError
 from ingroup.read.fields import TRAINING
 
-NO_RATING = frozenset({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
+NO_RATING = frozenset({"", "-", "?", "na", "n/a", "nan", "null", "none"})
 
 
 def read_label(cell: str) -> str | None:
@@ -36,9 +37,9 @@ def read_labels(cell: str) -> list[str]:
 
 
 def read_rating(cell: str) -> float | None:
-    if cell.strip().lower() in NO_RATING:
+    if cell.strip().lower() in NO_RATING or cell.startswith("#"):  # as in #DIV/0!
         return None
-    rating = float(cell.replace(",", ".").replace("−", "-").replace("٫", "."))
+    rating = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-").replace("٫", "."))
     if not math.isfinite(rating):
         raise ValueError(cell)
     return rating

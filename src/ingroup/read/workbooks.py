@@ -16,7 +16,6 @@ from ingroup.read.rows import as_text
 from ingroup.read.streams import Unreadable, gather
 from ingroup.read.tables import Record, find_header, table_rows
 
-ROWS = 10_000
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 
 
@@ -36,9 +35,7 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
             continue
         opened.note_fields(header.names)
         prefix = f"{name}:{sheet}:" if len(workbook.sheet_names) > 1 else f"{name}:"
-        found = chain(first, found)
-        while block := list(islice(found, ROWS)):
-            yield ready(table_rows(iter(block), header, parts, prefix))
+        yield from map(ready, table_rows(chain(first, found), header, parts, prefix))
     if refusals and len(refusals) == len(workbook.sheet_names):
         raise refusals[0]
 
