@@ -7,10 +7,12 @@ if TYPE_CHECKING:
     from ingroup.api import evaluate, load, read, train
     from ingroup.errors import IngroupError
     from ingroup.model.model import Model
+    from ingroup.scan import scan_files
+    from ingroup.sites import rank_sites
 
-__all__ = ["IngroupError", "Model", "evaluate", "load", "read", "train"]
+__all__ = ["IngroupError", "Model", "evaluate", "load", "rank_sites", "read", "scan_files", "train"]
 
-HOMES = {"IngroupError": "errors"}
+HOMES = {"IngroupError": "errors", "rank_sites": "sites", "scan_files": "scan"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,74 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Exit, Option
+
+from ingroup.cli.options import Inputs, ModelFile, TextField
+
+if TYPE_CHECKING:
+    from ingroup.scan import Scan
+
+
+def scan(
+    inputs: Inputs,
+    model: ModelFile = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="OUT", help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
+    ] = None,
+    explain: Annotated[Literal["flagged", "all", "none"], Option(help="Which rows get text and evidence.")] = "flagged",
+    keep: Annotated[list[str] | None, Option(metavar="FIELD", help="Carry this field into the results.")] = None,
+    text_field: TextField = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes to use; by default one for each core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+) -> None:
+    """Score documents. A scan to a file that was stopped goes on when the command is run again."""
+    import os
+
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
+
+    from ingroup.cli.terminal import say
+    from ingroup.model.card import headline
+    from ingroup.scan import Scan
+
+    run = Scan(
+        inputs, model, explain=explain, keep=keep or (), text_field=text_field, workers=workers, scheduler=scheduler
+    )
+    say(headline(run.model.card))
+    try:
+        deliver(run, output)
+    except KeyboardInterrupt:
+        say(f"Interrupted: {output} was not written. Run the same command to go on." if output else "Interrupted.")
+        raise Exit(130) from None
+    say("\n".join(account(run, output)))
+    raise Exit(3 if run.receipt.damage else 0)
+
+
+def deliver(run: "Scan", output: Path | None) -> None:
+    import sys
+    from contextlib import closing
+
+    from ingroup.cli.progress import showing_progress
+    from ingroup.cli.tables import print_blocks
+    from ingroup.cli.top_results import print_top, top_of_all, top_of_batch
+    from ingroup.scan.formats import result_lines
+
+    if output:
+        with showing_progress(run):
+            run.write(output)
+    elif sys.stdout.isatty():
+        with showing_progress(run):
+            top = top_of_all(run.blocks(top_of_batch))
+        print_top(top, run.receipt.scored)
+    else:
+        with showing_progress(run), closing(run.blocks(result_lines)) as blocks:
+            if not print_blocks(blocks):
+                raise Exit(0)
+
+
+def account(run: "Scan", output: Path | None) -> list[str]:
+    receipt = run.receipt
+    lines = [f"Resumed after {run.resumed:,} documents that an earlier run had done."] if run.resumed else []
+    lines += receipt.lines()
+    if receipt.flagged or receipt.quoted or run.model.card.get("background"):
+        lines += [f"Flagged {receipt.flagged:,}. Quoting the group, and not flagged: {receipt.quoted:,}."]
+    return [*lines, f"Wrote {output}."] if output else lines

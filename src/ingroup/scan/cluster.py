@@ -1,0 +1,72 @@
+"""Sharing chunks among the workers of a Dask cluster."""
+
+import time
+import warnings
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
+from itertools import islice
+from typing import Any
+
+from ingroup.errors import IngroupError, require
+from ingroup.read import Chunk
+from ingroup.scan.job import Job, Part
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 120  # how long a cluster may be without any worker
+
+
+def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[Part, None, None]:
+    """The chunks' parts in order. Dask gives the chunks of a lost worker to another."""
+    distributed = require("distributed", "cluster")
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise IngroupError(f"Cannot reach a Dask scheduler at {address} ({error}). Check that it runs.") from error
+    try:
+        with client:
+            yield from in_order(client, job, chunks)
+    except (distributed.KilledWorker, CancelledError, ImportError, OSError) as error:
+        raise IngroupError(
+            f"The cluster at {address} could not finish the scan ({type(error).__name__}: {error}). Check that its "
+            "workers have this version of ingroup and enough memory, and see the inputs under the same paths."
+        ) from error
+
+
+def in_order(client: Any, job: Job, chunks: Iterator[Chunk]) -> Iterator[Part]:
+    with warnings.catch_warnings(action="ignore"):  # of its size: scattered data would be lost with its worker
+        shared = client.submit(Job, job.model, job.explain, job.encode, pure=False)
+    pending: deque[Any] = deque()
+    while True:
+        room = max(0, 3 * threads_of(client) - len(pending))
+        for chunk in islice(chunks, room):
+            pending.append(client.submit(run, shared, Sealed(chunk), pure=False))
+        if not pending:
+            return
+        try:
+            part = pending[0].result(timeout=5)
+        except TimeoutError:
+            continue
+        pending.popleft()
+        yield part
+
+
+class Sealed:
+    """Dask looks inside a dataclass for its own objects, and would copy every part of a chunk."""
+
+    def __init__(self, chunk: Chunk) -> None:
+        self.chunk = chunk
+
+
+def run(job: Job, sealed: Sealed) -> Part:
+    return job(sealed.chunk)
+
+
+def threads_of(client: Any) -> int:
+    """Asked each time, since workers come and go."""
+    deadline = time.monotonic() + WORKER_SECONDS
+    while not (count := sum(client.nthreads().values())):
+        if time.monotonic() > deadline:
+            raise IngroupError(f"The cluster has no workers. Start some with: dask worker {client.scheduler.address}")
+        time.sleep(0.5)
+    return int(count)

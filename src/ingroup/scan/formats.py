@@ -1,0 +1,134 @@
+"""The four output formats. Each turns rows into bytes that can be appended to what came before."""
+
+import io
+from collections.abc import Callable, Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.errors import UsageError
+from ingroup.files import check_target, replacing
+from ingroup.scan.receipt import receipt_path
+
+FORMATS = (".jsonl", ".jsonl.gz", ".csv", ".parquet")
+FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
+"""How a cell starts that a spreadsheet would run. Apostrophes before it count too, so that escaping can be undone."""
+ROW_GROUP = 50_000
+
+
+def format_of(path: str | PathLike[str]) -> str:
+    for suffix in FORMATS:
+        if Path(path).name.lower().endswith(suffix):
+            return suffix
+    raise UsageError(f"Cannot tell the format of {path} from its name. End it in one of {', '.join(FORMATS)}.")
+
+
+def write_table(frame: pl.DataFrame, path: str | PathLike[str]) -> None:
+    """Write any frame in the format of the path's extension. The file is whole or absent."""
+    target, suffix = Path(path), format_of(path)
+    check_target(target)
+    with replacing(target) as draft:
+        if suffix == ".parquet":
+            draft.write_bytes(written(frame.write_parquet))
+        elif suffix == ".csv":
+            draft.write_bytes(csv_header(frame.columns) + csv_rows(frame))
+        else:
+            draft.write_bytes(gzipped(json_lines(frame)) if suffix == ".jsonl.gz" else json_lines(frame))
+        receipt_path(target).unlink(missing_ok=True)
+
+
+def written(write: Callable[..., Any], **options: Any) -> bytes:
+    write(buffer := io.BytesIO(), **options)
+    return buffer.getvalue()
+
+
+def json_lines(frame: pl.DataFrame) -> bytes:
+    return written(frame.select(map(with_text_for_bytes, frame)).write_ndjson)
+
+
+def with_text_for_bytes(column: pl.Series) -> pl.Series:
+    return column.bin.encode("base64") if column.dtype == pl.Binary else column
+
+
+def gzipped(content: Any) -> bytes:
+    """One gzip member. Members that follow each other are one gzip file."""
+    from isal import igzip
+
+    return igzip.compress(content, mtime=0)
+
+
+def as_json(column: pl.Series) -> pl.Series:
+    """Each value as JSON text. A null stays null."""
+    wrapped = column.alias("v").to_frame().to_struct().struct.json_encode()
+    return wrapped.str.slice(len('{"v":')).str.strip_suffix("}").set(column.is_null(), None).alias(column.name)
+
+
+def csv_header(names: list[str]) -> bytes:
+    return csv_rows(pl.DataFrame([names], orient="row"))
+
+
+def csv_rows(frame: pl.DataFrame) -> bytes:
+    return written(frame.select(map(csv_cells, frame)).write_csv, include_header=False)
+
+
+def csv_cells(column: pl.Series) -> pl.Series:
+    """Lists and objects become JSON, and text that looks like a formula gets an apostrophe."""
+    if column.dtype.is_nested():
+        return as_json(column) if column.null_count() < len(column) else pl.Series(column.name).clear(len(column))
+    if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+        return column
+    text = column.dt.to_string() if column.dtype.is_temporal() else with_text_for_bytes(column).cast(pl.String)
+    return text.str.replace(f"^({FORMULA})", "'${1}")
+
+
+def from_csv_cells(cells: pl.Expr) -> pl.Expr:
+    return cells.str.replace(f"^'({FORMULA})", "${1}")
+
+
+def arrow_block(frame: pl.DataFrame) -> bytes:
+    """Parquet cannot be appended to, so its rows wait as Arrow streams, each after its length."""
+    content = written(frame.write_ipc_stream, compression="lz4")
+    return len(content).to_bytes(8, "little") + content
+
+
+def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
+    with path.open("rb") as file:
+        while size := int.from_bytes(file.read(8), "little"):
+            yield pl.read_ipc_stream(file.read(size))
+
+
+def blocks_to_parquet(blocks: Path, target: Path) -> None:
+    """The first block has no rows, and gives the columns."""
+    from polars.io.plugins import register_io_source
+
+    rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
+    with target.open("wb") as file:
+        rows.sink_parquet(file, row_group_size=ROW_GROUP)
+
+
+def opening(suffix: str, empty: pl.DataFrame) -> bytes:
+    """What a file of results starts with, so that it is valid even with no rows."""
+    if suffix == ".csv":
+        return csv_header(empty.columns)
+    return arrow_block(empty) if suffix == ".parquet" else gzipped(b"") if suffix == ".jsonl.gz" else b""
+
+
+def result_lines(results: pl.DataFrame) -> Any:
+    return json_lines(results)
+
+
+def gzipped_result_lines(results: pl.DataFrame) -> bytes:
+    return gzipped(result_lines(results))
+
+
+Encoder = Callable[[pl.DataFrame], Any]
+"""From a batch of results to bytes, or to an array of them."""
+
+ENCODERS: dict[str, Encoder] = {
+    ".jsonl": result_lines,
+    ".jsonl.gz": gzipped_result_lines,
+    ".csv": csv_rows,
+    ".parquet": arrow_block,
+}

@@ -1,0 +1,148 @@
+"""A scan from its inputs to its output."""
+
+import hashlib
+import os
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from ingroup.documents import result_schema
+from ingroup.errors import IngroupError, UsageError
+from ingroup.read import Chunk, Fields
+from ingroup.read.chunking import cut_sources
+from ingroup.read.inputs import sources
+from ingroup.scan import plan
+from ingroup.scan.draft import drafting
+from ingroup.scan.formats import ENCODERS, Encoder, format_of, opening
+from ingroup.scan.job import Job, Part, loaded
+from ingroup.scan.receipt import Receipt
+from ingroup.scan.workers import on_this_machine, usable_cores
+
+if TYPE_CHECKING:
+    from ingroup.model.model import Model
+    from ingroup.model.verdicts import Explain
+
+File = str | os.PathLike[str]
+LARGE = 40_000_000  # bytes of input for which workers are started at once
+
+
+class Scan:
+    """One run over some inputs. `receipt` and `progress` grow as its parts are done."""
+
+    def __init__(
+        self,
+        inputs: File | Sequence[File],
+        model: "Model | File | None" = None,
+        *,
+        explain: "Explain" = "flagged",
+        keep: Sequence[str] = (),
+        text_field: str | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        if workers is not None and workers < 1:
+            raise UsageError(f"--workers takes 1 or more, not {workers}.")
+        if workers and scheduler:
+            raise UsageError("--workers counts processes on this machine, and a cluster has its own. Leave one out.")
+        self.inputs = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
+        self.sources = plan.apart_from_stdout(sources(self.inputs))
+        self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep))
+        self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
+        self.model_path, self.model_bytes = model_file(model)
+        self.model = loaded(self.model_bytes)
+        self.receipt = Receipt()
+        self.progress = 0  # bytes of input
+        self.resumed = 0  # documents that an earlier run had done
+        self.watch: Callable[[], None] = lambda: None  # called after each part
+
+    @property
+    def size(self) -> int:
+        return sum(source.size or 0 for source in self.sources)
+
+    def blocks(self, encode: Encoder) -> Generator[Any, None, None]:
+        """Each batch of results in order, as `encode` gives it."""
+        with closing(self.parts(encode, cut_sources(self.sources, self.fields))) as parts:
+            for part in parts:
+                yield from part.blocks
+                self.count(part)
+
+    def write(self, output: File) -> Receipt:
+        """Write the results and their receipt, going on from where an earlier run of the same scan stopped."""
+        target, suffix = Path(output), format_of(output)
+        self.sources = plan.apart_from_output(self.sources, target, self.model_path)
+        about = self.about()
+        fingerprint = plan.fingerprint(self.sources, about, suffix)
+        try:
+            with drafting(target, resumable=fingerprint is not None) as draft:
+                for part in draft.resume(fingerprint):
+                    self.count(part)
+                self.resumed = self.receipt.read
+                chunks = cut_sources(self.sources, self.fields)
+                first = list(islice(chunks, 1))
+                if not draft.parts:
+                    draft.append(Part([opening(suffix, self.no_results(first))], Receipt(), 0))
+                with closing(
+                    self.parts(ENCODERS[suffix], islice(chain(first, chunks), draft.parts - 1, None))
+                ) as parts:
+                    for part in parts:
+                        draft.append(part)
+                        self.count(part)
+                draft.finish(self.receipt, about)
+        except OSError as error:
+            raise IngroupError(
+                f"Cannot write {target}: {error.strerror or error}. Put that right and run the same command again."
+            ) from error
+        return self.receipt
+
+    def parts(self, encode: Encoder, chunks: Iterator[Chunk]) -> Generator[Part, None, None]:
+        job = Job(self.model_bytes, self.explain, encode)
+        if self.scheduler:
+            from ingroup.scan.cluster import on_cluster
+
+            return on_cluster(job, chunks, self.scheduler)
+        return on_this_machine(job, chunks, self.workers, large=self.size - self.progress > LARGE)
+
+    def count(self, part: Part) -> None:
+        self.receipt.add(part.receipt)
+        self.progress += part.size
+        self.watch()
+
+    def no_results(self, chunks: list[Chunk]) -> pl.DataFrame:
+        """The output's columns. Every chunk knows the types of the kept fields."""
+        from ingroup.model.results import kept_name
+
+        types = chunks[0].types if chunks else {}
+        kept = {kept_name(field): types.get(field, pl.String) for field in self.fields.keep}
+        return pl.DataFrame(schema=result_schema(self.model.outputs.scored) | kept)
+
+    def about(self) -> dict[str, Any]:
+        return {
+            "inputs": self.inputs,
+            "files": len(self.sources),
+            "options": {"explain": self.explain, "keep": self.fields.keep, "text_field": self.fields.text},
+            "model_sha256": hashlib.sha256(self.model_bytes).hexdigest(),
+            "card": self.model.card,
+        }
+
+
+def model_file(model: "Model | File | None") -> tuple[Path | None, bytes]:
+    """Workers get the bytes and not the path, so that a model replaced in mid-scan changes nothing."""
+    from ingroup.model import file
+
+    if isinstance(model, file.Model):
+        return None, file.to_bytes(model)
+    path = file.STARTER if model is None else Path(model)
+    file.load(path)
+    return path, path.read_bytes()
+
+
+def scan_files(inputs: File | Sequence[File], model: "Model | File | None", output: File, **options: Any) -> Receipt:
+    """Score files, folders or globs into `output`, as `ingroup scan` does. With None, the starter model is used.
+
+    The options are `explain`, `keep`, `text_field`, `workers` and `scheduler`.
+    """
+    return Scan(inputs, model, **options).write(output)

@@ -1,0 +1,169 @@
+"""From the scores of documents to a ranking of sites."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, cast, get_args
+
+import polars as pl
+
+from ingroup.errors import IngroupError, UsageError
+from ingroup.sites.results import as_lazy, is_pandas, is_paths
+from ingroup.sites.tally import TOP, tally
+
+Rule = Literal["pooled", "mean", "max"]
+DOUBT = 2  # how many ordinary documents `pooled` adds to each site
+Z = 1.96
+DIGITS = 6
+COLUMNS = ("site", "militancy", "low", "high", "assessment", "documents", "distinct", "flagged", "quoted", "skipped")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the scores themselves tell of their scale."""
+
+    ordinary: float  # the score of a document with nothing militant in it
+    bottom: float
+    top: float
+    variance: float
+
+    @classmethod
+    def of(cls, values: pl.Series) -> "Scale":
+        """Ordinary is 0; or 1, for ratings that start there; or the median, for margins that are mostly negative."""
+        least, median, most = (cast(float, x or 0.0) for x in (values.min(), values.median(), values.max()))
+        ordinary = 1.0 if median >= 1 and most > 1 else min(median, 0.0)
+        return cls(ordinary, min(least, ordinary), max(most, 1.0), cast(float, values.var() or 0.0))
+
+
+def rank_sites(
+    results: Any, by: str = "site", rule: Rule = "pooled", label: str | None = None, previous: Any = None
+) -> Any:
+    """A row for each site, or each value of the field `by`, highest first.
+
+    `results` and `previous` are paths, a polars or pandas frame, or dicts. The ranking comes in the same form, and as
+    a polars frame for paths. `label` ranks by that class's probability instead of by militancy.
+    """
+    if rule not in get_args(Rule):
+        raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
+    rows = as_lazy(results)
+    sites, documents = tally(batches(rows, by, label, before := None if previous is None else as_lazy(previous)))
+    if label is None and (sites["documents"] - sites["skipped"]).sum() == 0:
+        check_has_militancy(rows)
+    ranked = scored_sites(sites, documents, rule).sort("militancy", "site", descending=[True, False], nulls_last=True)
+    ranking = ranked.select(*COLUMNS, *TOP)
+    if before is not None:
+        seen = before.select(site_column(before, by).cast(pl.String)).unique().collect(engine="streaming")["site"]
+        is_new = ~ranked["site"].cast(pl.String).is_in(seen.implode(), nulls_equal=True)
+        ranking = ranking.with_columns(ranked["newly_flagged"], new=is_new)
+    return in_form_of(results, ranking if by in ranking else ranking.insert_column(1, ranking["site"].alias(by)))
+
+
+def in_form_of(results: Any, ranking: pl.DataFrame) -> Any:
+    if is_pandas(results):
+        from ingroup.model.given import to_pandas
+
+        return to_pandas(ranking)
+    return ranking if is_paths(results) or isinstance(results, pl.DataFrame | pl.LazyFrame) else ranking.to_dicts()
+
+
+def site_column(rows: pl.LazyFrame, by: str) -> pl.Expr:
+    schema = rows.collect_schema()
+    if by not in schema:
+        raise IngroupError(f"The results have no field {by!r}. Scan again with --keep {by} to carry it into them.")
+    if schema[by].is_nested():
+        raise UsageError(f"--by takes a field with one value for each document, and {by!r} has several.")
+    column = pl.col(by).alias("site")
+    return column.cast(pl.String) if schema[by] == pl.Null else column
+
+
+def classes_of(rows: pl.LazyFrame) -> list[str]:
+    return [field.name for field in getattr(rows.collect_schema()["scores"], "fields", [])]
+
+
+def value_column(rows: pl.LazyFrame, label: str | None) -> pl.Expr:
+    if label is None:
+        return pl.col("militancy")
+    if classes := classes_of(rows):
+        if found := [name for name in [*({label} & {*classes}), *classes] if name.casefold() == label.casefold()]:
+            return pl.col("scores").struct.field(found[0])
+        raise UsageError(f"The results have no class {label!r}. --label takes one of: {', '.join(classes)}.")
+    if has_scored(rows):
+        raise UsageError(f"The results have no classes, so none named {label!r}. Leave out --label.")
+    return pl.lit(None)
+
+
+def has_scored(rows: pl.LazyFrame) -> bool:
+    scored = (pl.col("status") == "scored") | pl.col("militancy").is_not_null()
+    return not rows.select(scored.alias("scored")).filter("scored").head(1).collect(engine="streaming").is_empty()
+
+
+def check_has_militancy(rows: pl.LazyFrame) -> None:
+    if classes := classes_of(rows):
+        raise IngroupError(
+            "These results have no militancy, since their model is a plain classifier. "
+            f"Rank by a class's probability with --label and one of: {', '.join(classes)}."
+        )
+
+
+def batches(rows: pl.LazyFrame, by: str, label: str | None, before: pl.LazyFrame | None) -> Iterator[pl.DataFrame]:
+    """What `tally` needs of each document. At least one batch, even if it is empty."""
+    value = value_column(rows, label).cast(pl.Float64).fill_nan(None)
+    flagged, quoted = (pl.col(name).cast(pl.Boolean).fill_null(False) for name in ("flagged", "quoted"))
+    needed = rows.select(
+        site_column(rows, by),
+        pl.col("id", "url", "source", "digest").cast(pl.String),
+        flagged,
+        quoted,
+        scored=value.is_not_null(),
+        value=pl.when(~quoted).then(value),
+    )
+    known = None if before is None else flagged_marks(before, by)
+    start = 0
+    for batch in (batch for some in ([needed.clear().collect()], needed.collect_batches()) for batch in some):
+        place = pl.int_range(start, start := start + len(batch)).cast(pl.String)
+        old = pl.lit(False) if known is None else pl.any_horizontal(m.is_in(known.implode()) for m in marks())
+        newly = pl.col("flagged") & ~old.fill_null(False)
+        yield batch.with_columns(pl.col("digest").fill_null(place), newly_flagged=newly)
+
+
+def marks() -> list[pl.Expr]:
+    """What tells that a site's document was seen before: its text or its address."""
+    site = pl.col("site").cast(pl.String).fill_null("")
+    return [pl.concat_str(site, pl.col(name).cast(pl.String), separator="\n") for name in ("digest", "url")]
+
+
+def flagged_marks(rows: pl.LazyFrame, by: str) -> pl.Series:
+    flagged = rows.filter(pl.col("flagged").cast(pl.Boolean)).select(site_column(rows, by), "digest", "url")
+    found = flagged.select(mark.alias(str(n)) for n, mark in enumerate(marks())).collect(engine="streaming")
+    return pl.concat(found.get_columns()).drop_nulls().unique()
+
+
+def scored_sites(sites: pl.DataFrame, documents: pl.DataFrame, rule: Rule) -> pl.DataFrame:
+    """Add each site's militancy, its interval and its assessment. A quoted document counts as the scale's bottom."""
+    scale = Scale.of(documents["value"])
+    value = pl.col("value").fill_null(scale.bottom)
+    spread = documents.group_by("key").agg(distinct=pl.len().cast(pl.Int64), mean=value.mean(), variance=value.var(0))
+    scored = pl.col("documents") - pl.col("skipped")
+    estimates = dict(zip(("militancy", "low", "high"), estimate(rule, scale, scored), strict=True))
+    assessment = pl.when(scored == 0).then(pl.lit("not assessed"))
+    assessment = assessment.when(2 * scored < pl.col("documents")).then(pl.lit("partly assessed"))
+    return sites.join(spread, on="key", how="left").with_columns(
+        *(
+            pl.when(scored > 0).then(x.clip(scale.bottom, scale.top).round(DIGITS)).alias(n)
+            for n, x in estimates.items()
+        ),
+        pl.col("distinct").fill_null(0),
+        assessment=assessment.otherwise(pl.lit("assessed")),
+    )
+
+
+def estimate(rule: Rule, scale: Scale, scored: pl.Expr) -> tuple[pl.Expr, pl.Expr, pl.Expr]:
+    """The rule's value, and the ends of its interval."""
+    if rule == "max":  # an unseen page can only be worse
+        worst = pl.col("top_militancy").fill_null(scale.bottom)
+        return worst, worst, pl.lit(scale.top)
+    count = pl.col("distinct")
+    mean = pl.col("mean") if rule == "pooled" else (pl.col("total") + pl.col("quoted") * scale.bottom) / scored
+    excess = (mean - scale.ordinary).clip(lower_bound=0)
+    variance = (count * pl.col("variance") + DOUBT * excess.pow(2).clip(scale.variance)) / (count - 1 + DOUBT)
+    margin = Z * (variance / count).sqrt()
+    return mean - excess * DOUBT / (count + DOUBT) if rule == "pooled" else mean, mean - margin, mean + margin

@@ -1,0 +1,159 @@
+"""Results from any of the four output formats, a block at a time."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from isal import igzip, isal_zlib
+from polars.io.plugins import register_io_source
+
+from ingroup.documents import result_schema
+from ingroup.errors import IngroupError
+from ingroup.read.inputs import sources
+from ingroup.scan.formats import format_of, from_csv_cells
+from ingroup.scan.receipt import SUFFIX
+
+File = str | os.PathLike[str]
+Schema = dict[str, Any]
+BLOCK = 4 << 20
+
+
+def read_results(paths: File | Sequence[File]) -> pl.LazyFrame:
+    """The rows of result files, folders or globs, with the columns and types that the scan gave them."""
+    frames = [read_file(path) for path in result_files(paths)]
+    return frames[0] if len(frames) == 1 else pl.concat(frames, how="diagonal_relaxed", parallel=False)
+
+
+def result_files(paths: File | Sequence[File]) -> list[Path]:
+    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    found = [source for source in sources(names) if not source.name.endswith(SUFFIX)]
+    if not found or any(source.remote or source.size is None for source in found):
+        raise IngroupError(f"Results are read from local files, not {' '.join(names)}. Save them with `scan -o`.")
+    return [Path(source.name) for source in found]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, EOFError, OSError, isal_zlib.error) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise IngroupError(f"Cannot read {path} as results ({cause}). It may be cut off: scan again.") from error
+
+
+def read_file(path: Path) -> pl.LazyFrame:
+    with reading(path):
+        if format_of(path) == ".parquet":
+            frame = pl.scan_parquet(path, glob=False)
+            check_columns(frame.collect_schema().names(), str(path))
+            return frame
+        schema = survey(path)
+    return register_io_source(partial(frames, path, schema), schema=schema)
+
+
+def check_columns(names: Sequence[str], where: str) -> None:
+    if "assessment" in names and "top_id" in names:
+        raise IngroupError(f"{where} is a ranking of sites. Give the results that `ingroup scan` wrote.")
+    if {"militancy", "scores"}.isdisjoint(names):
+        raise IngroupError(f"{where} has no `militancy` or `scores`. Give the results that `ingroup scan` wrote.")
+
+
+def survey(path: Path) -> Schema:
+    """The file's columns. It is read only as far as it takes to see a scored row and a value of each kept field."""
+    known, found = result_schema([]), dict[str, Any]()
+    scored = False
+    for block in blocks(path):
+        rows = guess_csv(block) if format_of(path) == ".csv" else pl.read_ndjson(block, infer_schema_length=None)
+        check_columns(rows.columns, str(path))
+        found |= {name: dtype for name, dtype in rows.schema.items() if found.get(name, pl.Null) == pl.Null}
+        scored |= "status" not in rows or (rows["status"].cast(pl.String) == "scored").any()
+        if scored and all(dtype != pl.Null for name, dtype in found.items() if name not in known):
+            break
+    classes = [field.name for field in getattr(found.get("scores"), "fields", [])]
+    return result_schema(classes) | {name: dtype for name, dtype in found.items() if name not in known}
+
+
+def guess_csv(block: bytes) -> pl.DataFrame:
+    rows = csv_text(block)
+    return rows.with_columns(rows["scores"].str.json_decode(infer_schema_length=None)) if "scores" in rows else rows
+
+
+def csv_text(block: bytes) -> pl.DataFrame:
+    rows = pl.read_csv(block, infer_schema=False)
+    names = pl.select(from_csv_cells(pl.lit(pl.Series(rows.columns)))).to_series()
+    return rows.rename(dict(zip(rows.columns, names, strict=True)))
+
+
+def blocks(path: Path) -> Iterator[bytes]:
+    """Whole rows, each block of a CSV under its header. Polars itself would map or unpack the whole file."""
+    suffix = format_of(path)
+    with igzip.open(path) if suffix == ".jsonl.gz" else path.open("rb") as file:
+        header = file.readline() if suffix == ".csv" else b""
+        if header:
+            yield header
+        while block := file.read(BLOCK):
+            pieces = [header, block, file.readline()]
+            in_quotes = bool(header) and (block.count(b'"') + pieces[-1].count(b'"')) % 2 == 1
+            while in_quotes and (line := file.readline()):
+                pieces.append(line)
+                in_quotes ^= line.count(b'"') % 2 == 1
+            yield b"".join(pieces)
+
+
+def frames(
+    path: Path, schema: Schema, columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
+) -> Iterator[pl.DataFrame]:
+    wanted = {name: schema[name] for name in columns or schema}
+    with reading(path):
+        for block in blocks(path):
+            rows = read_csv(block, wanted) if format_of(path) == ".csv" else pl.read_ndjson(block, schema=wanted)
+            if limit is not None:
+                rows, limit = rows.head(limit), limit - len(rows)
+            yield rows if predicate is None else rows.filter(predicate)
+            if limit is not None and limit <= 0:
+                return
+
+
+def read_csv(block: bytes, schema: Schema) -> pl.DataFrame:
+    rows = csv_text(block)
+    absent = pl.Series(dtype=pl.String).clear(len(rows))
+    return pl.DataFrame({name: typed(rows.get_column(name, default=absent), dtype) for name, dtype in schema.items()})
+
+
+def typed(cells: pl.Series, dtype: Any) -> pl.Series:
+    if cells.null_count() == len(cells):
+        return pl.Series(dtype=dtype).clear(len(cells))
+    if dtype == pl.String:
+        return pl.select(from_csv_cells(pl.lit(cells))).to_series()
+    if dtype == pl.Boolean:
+        return cells.str.to_lowercase() == "true"  # a spreadsheet saves TRUE
+    return cells.str.json_decode(dtype) if dtype.is_nested() else cells.cast(dtype)
+
+
+def as_lazy(results: Any) -> pl.LazyFrame:
+    """Results as paths, a polars or pandas frame, or dicts, with every column of a result."""
+    if is_paths(results):
+        frame = read_results(results)
+    elif isinstance(results, pl.DataFrame | pl.LazyFrame):
+        frame = results.lazy()
+    else:
+        rows = results.astype(object).where(results.notna(), None).to_dict("records") if is_pandas(results) else results
+        frame = pl.LazyFrame(list(rows), infer_schema_length=None, strict=False) if rows else pl.LazyFrame()
+    if names := frame.collect_schema().names():
+        check_columns(names, "The table")
+    else:
+        return pl.LazyFrame(schema=result_schema([]))
+    return frame.with_columns(pl.lit(None, kind).alias(n) for n, kind in result_schema([]).items() if n not in names)
+
+
+def is_paths(results: Any) -> bool:
+    first = results[0] if isinstance(results, list | tuple) and results else results
+    return isinstance(first, str | os.PathLike)
+
+
+def is_pandas(results: Any) -> bool:
+    return type(results).__module__.partition(".")[0] == "pandas"
