@@ -72,6 +72,7 @@ class Reason(StrEnum):
     BROKEN_ROW = "broken row"
     BROKEN_RECORD = "broken record"
     CUT_OFF = "cut off"
+    NOT_FETCHED = "not fetched"
 
 
 DAMAGE = frozenset({Reason.BROKEN_ROW, Reason.BROKEN_RECORD, Reason.CUT_OFF})
