@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "starter"))
 import build as starter
 
 import ingroup
+from ingroup.api import read
 from ingroup.model.card import show_figure
 from ingroup.model.figures import rate
 
@@ -66,7 +67,7 @@ def joined(posts):
 def other_sources(corpora):
     """Text from sources that no fold trains on."""
     ours = pl.read_ndjson(Path(__file__).with_name("communities.jsonl"))
-    parler, speeches, webkb = (ingroup.read(corpora / f"{n}.jsonl.gz").frame() for n in ("parler", "speeches", "webkb"))
+    parler, speeches, webkb = (read(corpora / f"{n}.jsonl.gz").frame() for n in ("parler", "speeches", "webkb"))
     return {
         "sentences that name an identity": texts(ours, "sentence"),
         "paragraphs in which a community describes itself": texts(ours, "paragraph"),
@@ -87,7 +88,9 @@ def run_fold(batch, fold):
     quoting = list(with_quotations(texts(tested, "article"), texts(tested, "supremacist-forum")))
     posts = pl.DataFrame(list(as_channels(tested.filter(~pl.col("kind").is_in(["article", "web page"])))))
     quoted = flags(model, "the same articles, quoting 150 of the group's words", quoting)
-    return pl.concat([held, quoted]), model.scan(posts, "none", keep=["side"])
+    endings = zip(texts(tested, "article"), texts(tested, "supremacist-forum"), strict=False)
+    buried = flags(model, "the same articles, ending in a page of the group's", [f"{a}\n{b}" for a, b in endings])
+    return pl.concat([held, quoted, buried]), model.scan(posts, "none", keep=["side"])
 
 
 def main(corpora):

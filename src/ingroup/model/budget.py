@@ -8,17 +8,18 @@ from scipy.stats import beta
 from ingroup.compiled import Array
 
 LENGTHS = np.array([10, 20, 40, 80, 150])
-MARKER_COUNTS = ((2, 3), (2, 3), (3,), (3, 4), (3, 4))  # those allowed at each length
+FEWEST_MARKERS = (3, 3, 3, 2, 2)  # a sentence gives the voice little to go on, so it needs more
+MOST_MARKERS = 4
 CONFIDENCE = 0.95
 RECALL_TRADED = 0.03  # for one more marker, which holds better than the voice does on text unlike the training text
-LEAST_VOICE = 0.0
+LEAST_STRENGTH = 0.5  # however well the training data separate
 
 
 class Samples(NamedTuple):
     """Held-out stretches of one length."""
 
-    voice: Array
-    markers: Array
+    strength: Array
+    markers: Array  # 0 where the voice is not the group's
     ordinary: Array
 
 
@@ -42,12 +43,13 @@ def clearing(values: Array, flags: int) -> float:
     return float(np.sort(values)[-1 - flags]) if len(values) > flags else -np.inf
 
 
-def choose(samples: Samples, counts: tuple[int, ...], budget: float) -> tuple[float, int]:
-    """The voice threshold and the count of markers that find most of the groups' text within the budget."""
+def choose(samples: Samples, fewest: int, budget: float) -> tuple[float, int]:
+    """The strength and the count of markers that find most of the groups' text within the budget."""
     flags, options = allowed(int(samples.ordinary.sum()), budget), []
-    for count in counts:
+    for count in range(fewest, MOST_MARKERS + 1):
         enough = samples.markers >= count
-        voice = max(LEAST_VOICE, clearing(samples.voice[enough & samples.ordinary], flags))
-        recall = np.sum(enough & ~samples.ordinary & (samples.voice > voice)) / max(np.sum(~samples.ordinary), 1)
-        options.append((recall + RECALL_TRADED * count, voice, count))
-    return max(options)[1:]
+        strength = max(LEAST_STRENGTH, clearing(samples.strength[enough & samples.ordinary], flags))
+        recall = np.sum(enough & ~samples.ordinary & (samples.strength > strength)) / max(np.sum(~samples.ordinary), 1)
+        options.append((recall * (1 + RECALL_TRADED) ** count, -count, strength))
+    _, count, strength = max(options)
+    return strength, -count

@@ -11,7 +11,7 @@ from ingroup.features.design import known_words
 from ingroup.features.discovery import as_markers, discover
 from ingroup.features.markers import Marker
 from ingroup.model import budget as budgets
-from ingroup.model.budget import LENGTHS, MARKER_COUNTS, Samples
+from ingroup.model.budget import FEWEST_MARKERS, LENGTHS, Samples
 from ingroup.model.figures import rate, spearman
 from ingroup.model.fitting import Findings, evenly
 from ingroup.model.heads import Heads
@@ -28,7 +28,9 @@ from ingroup.text.tokens import Spans
 FOLDS = 4
 MOST_HELD_OUT = 60_000
 MOST_MARKERS = 1000  # for each group
-LEAST_RATIO = 4.0
+LEAST_RATIO = 3.0
+NEAR_SHARE = 1.5  # how much of the background counts as near, against the length of the group's text
+MOST_PASSAGES = 4  # from one document, so that long pages do not drown short ones
 MANY_SITES = 6  # with so many in every class, a term must be used on several sites and not only in several documents
 SLOPE = 4.0
 
@@ -63,7 +65,7 @@ def fit_screen(
         try_keys(keys_for(scorer, part), tested, familiarity)
         for scorer, (part, tested) in zip(scorers, pairs, strict=True)
     ]
-    keys = keys_for(method.fit(replace(by_passage(lesson), settings=settings)), lesson)
+    keys = keys_for(method.fit(replace(to_learn_from(lesson), settings=settings)), lesson)
     if not keys.markers:
         raise IngroupError(
             "Found no markers: no word is both common in the group's documents and rare in the background. "
@@ -87,21 +89,33 @@ def sources_of(lesson: Lesson) -> Array:
     return origins if spread >= MANY_SITES else lesson.twins
 
 
-def by_passage(lesson: Lesson) -> Lesson:
-    """Each passage of a writer's own words as a document. What a reporter quotes is not the reporter's voice."""
+def own_words(lesson: Lesson) -> Lesson:
+    """What a reporter quotes is not the reporter's voice."""
     tokens, parts = set_apart(lesson.tokens)
-    spans, owners = passages(tokens, parts)
-    own = (owners % 2 == 0) | ~are_framed(tokens.marks, *parts)[owners // 2]
-    return lesson.take(owners[own] // 2, tokens.excerpt(spans.take(own)))
+    own = parts.take(np.arange(0, 2 * len(tokens), 2))
+    last = np.where(are_framed(tokens.marks, *parts), own.last, tokens.documents.last)
+    return lesson.take(np.arange(len(tokens)), tokens.excerpt(Spans(own.first, last)))
+
+
+def by_passage(lesson: Lesson, most: int | None = None) -> Lesson:
+    """Passages as documents: all of them, or evenly spaced ones up to `most` from each."""
+    spans, owners = passages(lesson.tokens, lesson.tokens.documents)
+    steps = 1 if most is None else -(-np.bincount(owners)[owners] // most)
+    chosen = np.flatnonzero((np.arange(len(owners)) - owners.searchsorted(owners)) % steps == 0)
+    return lesson.take(owners[chosen], lesson.tokens.excerpt(spans.take(chosen)))
+
+
+def to_learn_from(lesson: Lesson) -> Lesson:
+    return by_passage(own_words(lesson), MOST_PASSAGES)
 
 
 def choose_settings(
     method: Method, pairs: list[tuple[Lesson, Lesson]], candidates: list[dict[str, Any]]
 ) -> tuple[dict[str, Any], list[Any]]:
     """The settings that best foretell held-out passages, and each fold's scorer with them."""
-    tests, scorers = [by_passage(tested) for _, tested in pairs], []
+    tests, scorers = [to_learn_from(tested) for _, tested in pairs], []
     for trained, _ in pairs:
-        part = by_passage(trained)
+        part = to_learn_from(trained)
         scorers.append([method.fit(replace(part, settings=settings)) for settings in candidates])
     targets, losses = Targets(tests[0].targets.outputs, np.concatenate([test.targets.values for test in tests])), []
     for fitted in zip(*scorers, strict=True):
@@ -114,18 +128,30 @@ def choose_settings(
 def keys_for(scorer: Any, lesson: Lesson) -> Keys:
     classes, background = lesson.targets.outputs.classes, lesson.background
     assert background is not None
-    return Keys.of(scorer, lesson.markers or find_markers(lesson), classes, background, lesson.languages)
+    return Keys.of(scorer, lesson.markers or find_markers(scorer, lesson), classes, background, lesson.languages)
 
 
-def find_markers(lesson: Lesson) -> list[Marker]:
-    tokens, labels, markers = set_apart(lesson.tokens)[0], lesson.targets.label, []
-    sites = lesson.site_names
+def find_markers(scorer: Any, lesson: Lesson) -> list[Marker]:
+    """Markers must be rare both in the background and in the part of it that sounds most like the group.
+
+    Against a background of mostly news, every informal word would pass the first test.
+    """
+    whole, markers = own_words(lesson), []
+    cut = by_passage(whole)
+    raw, sizes, labels = scorer.score(cut.tokens), np.diff(cut.tokens.offsets), whole.targets.label
+    ordinary = np.flatnonzero(cut.targets.label == lesson.background)
     for label, name in enumerate(lesson.targets.outputs.classes):
-        if label != lesson.background and (labels == label).any():
-            found = discover(
-                tokens, labels == label, labels == lesson.background, sites, lesson.languages, MOST_MARKERS, LEAST_RATIO
-            )
-            markers += as_markers(found, name)
+        if label == lesson.background or not (labels == label).any():
+            continue
+        nearest = ordinary[np.argsort(-raw[ordinary, label], kind="stable")]
+        near = np.zeros(len(sizes), bool)
+        near[
+            nearest[: np.cumsum(sizes[nearest]).searchsorted(NEAR_SHARE * sizes[cut.targets.label == label].sum()) + 1]
+        ] = True
+        options = lesson.languages, 3 * MOST_MARKERS, LEAST_RATIO
+        rare = discover(whole.tokens, labels == label, labels == lesson.background, whole.site_names, *options)
+        telling = discover(cut.tokens, cut.targets.label == label, near, cut.site_names, *options)
+        markers += as_markers(telling.join(rare, "marker", "semi", maintain_order="left").head(MOST_MARKERS), name)
     return markers
 
 
@@ -145,7 +171,7 @@ def try_keys(keys: Keys, tested: Lesson, familiarity: Familiarity) -> Trial:
         )
         whole = (begins == ends) & (begins >= 0)
         read = keys.read(layout.tokens, Spans(first[whole], first[whole] + length), layout.matches)
-        samples.append(Samples(read.voice, read.markers, begins[whole] == keys.background))
+        samples.append(Samples(read.strength, read.markers * (read.voice > 0), begins[whole] == keys.background))
     return Trial(tested.targets, labels == keys.background, layout, grades, readings, samples)
 
 
@@ -154,19 +180,19 @@ def joined(trials: list[Trial]) -> Targets:
 
 
 def set_thresholds(trials: list[Trial], budget: float, ratings: list[float]) -> Thresholds:
-    """Each length keeps to the budget on its own; then all rise together until whole documents do too."""
+    """Each length keeps to the budget, and asks no less than a longer one; then all rise together until whole documents do too."""
     pooled = [
         Samples(*map(np.concatenate, zip(*parts, strict=True)))
         for parts in zip(*(t.samples for t in trials), strict=True)
     ]
-    voice, markers = zip(
-        *(budgets.choose(*pair, budget) for pair in zip(pooled, MARKER_COUNTS, strict=True)), strict=True
+    strength, markers = zip(
+        *(budgets.choose(*pair, budget) for pair in zip(pooled, FEWEST_MARKERS, strict=True)), strict=True
     )
-    thresholds = Thresholds(LENGTHS, np.array(voice), np.array(markers), SLOPE)
+    thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE)
     decided = [trial.decide(thresholds, ratings) for trial in trials]
     leads = np.concatenate([d.lead[t.ordinary & (d.basis == FAMILIAR)] for t, d in zip(trials, decided, strict=True)])
     rise = budgets.clearing(leads, budgets.allowed(len(leads), budget))
-    return replace(thresholds, voice=thresholds.voice + max(0.0, rise + 1e-6))
+    return replace(thresholds, strength=thresholds.strength + max(0.0, rise + 1e-6))
 
 
 def figures(trials: list[Trial], budget: float, ratings: list[float]) -> dict[str, Any]:
@@ -182,7 +208,7 @@ def figures(trials: list[Trial], budget: float, ratings: list[float]) -> dict[st
             found[f"recall, {name}"] = rate(np.sum(flagged & own), own.sum())
     for place, length in enumerate(LENGTHS):
         hits = [
-            ((one.voice > rule.voice[place]) & (one.markers >= rule.markers[place]))[~one.ordinary]
+            ((one.strength > rule.strength[place]) & (one.markers >= rule.markers[place]))[~one.ordinary]
             for rule, one in zip(others, (trial.samples[place] for trial in trials), strict=True)
         ]
         found[f"recall at {length} words"] = rate(sum(map(np.sum, hits)), sum(map(len, hits)))

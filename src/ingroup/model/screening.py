@@ -53,19 +53,19 @@ class Decisions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Thresholds:
-    """What turns each key, by a passage's length. Between two lengths the voice threshold is interpolated."""
+    """What turns each key, by a passage's length. Between two lengths the strength needed is interpolated."""
 
     lengths: Array
-    voice: Array
+    strength: Array
     markers: Array
-    slope: float  # of the gate, for each unit of voice
+    slope: float  # of the gate, for each unit of strength
 
     def decide(self, layout: Layout, grades: Array, readings: Readings, degrees: Array) -> Decisions:
         sizes = layout.spans.last - layout.spans.first
-        leads = readings.voice - np.interp(sizes, self.lengths, self.voice)
+        leads = readings.strength - np.interp(sizes, self.lengths, self.strength)
         spare = readings.markers - self.markers[self.lengths[:-1].searchsorted(sizes)]
         framed = are_framed(layout.tokens.marks, *layout.parts)
-        return Decisions(*decide(layout.owners, grades, leads, spare, degrees, framed, self.slope))
+        return Decisions(*decide(layout.owners, grades, readings.voice, leads, spare, degrees, framed, self.slope))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +117,10 @@ class Screen:
         )
 
     def describe(self) -> str:
-        rules = zip(self.thresholds.lengths, self.thresholds.voice, self.thresholds.markers, strict=True)
+        rules = zip(self.thresholds.lengths, self.thresholds.strength, self.thresholds.markers, strict=True)
         lines = [
-            f"A passage of {size} words needs a voice above {voice:.2f} and {count} markers."
-            for size, voice, count in rules
+            f"A passage of {size} words needs {count} markers and a strength of {strength:.2f}."
+            for size, strength, count in rules
         ]
         for group in dict.fromkeys(marker.group for marker in self.markers):
             phrases = [marker.phrase for marker in self.markers if marker.group == group]
@@ -171,7 +171,7 @@ def survey(owners: Array, grades: Array, leads: Array, first: int, last: int) ->
 
 @kernel
 def decide(
-    owners: Array, grades: Array, leads: Array, spare: Array, degrees: Array, framed: Array, slope: float
+    owners: Array, grades: Array, voices: Array, leads: Array, spare: Array, degrees: Array, framed: Array, slope: float
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
     count, last = len(framed), 0
     basis, strongest, shown = np.empty(count, np.uint8), np.zeros(count, np.int64), np.zeros(count, np.int64)
@@ -190,13 +190,18 @@ def decide(
                     basis[document] = UNFAMILIAR
                 continue
             basis[document] = FAMILIAR
-            turned = leads[passage] > 0 and spare[passage] >= 0
-            degree = degrees[passage] * sigmoid(slope * leads[passage]) * sigmoid(MARKER_SLOPE * (spare[passage] + 0.5))
+            eligible = voices[passage] > 0 and spare[passage] >= 0
+            turned = eligible and leads[passage] > 0
+            degree = (
+                degrees[passage]
+                * sigmoid(slope * min(leads[passage], voices[passage]))
+                * sigmoid(MARKER_SLOPE * (spare[passage] + 0.5))
+            )
             if owners[passage] % 2 == 1 and framed[document] and not own_voice:
                 if turned and degree > best_quoted:
                     quoted[document], shown[document], best_quoted = True, passage, degree
                 continue
-            if spare[passage] >= 0:
+            if eligible:
                 lead[document] = max(lead[document], leads[passage])
             if (turned, degree) > best:
                 best, strongest[document], militancy[document] = (turned, degree), passage, degree

@@ -11,6 +11,9 @@ from ingroup.features.markers import Marker, Matcher, Matches, are_neutral
 from ingroup.model.evidence import Evidence
 from ingroup.text.tokens import Spans, Tokens, tokenize_strings
 
+MARKER_CREDIT = 0.1
+MOST_WEIGHT = 12
+
 
 class Readings(NamedTuple):
     """A value for each passage."""
@@ -20,6 +23,11 @@ class Readings(NamedTuple):
     voice: Array  # by how much that class leads the background
     markers: Array  # distinct markers of that group; neutral names together count as one
     weight: Array  # of those markers
+
+    @property
+    def strength(self) -> Array:
+        """A passage with only weak markers needs a clearer voice."""
+        return np.asarray(self.voice + MARKER_CREDIT * np.minimum(self.weight, MOST_WEIGHT))
 
 
 @dataclass(frozen=True, eq=False)

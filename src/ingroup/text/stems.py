@@ -10,6 +10,7 @@ import numpy as np
 
 from ingroup.compiled import Array
 from ingroup.text.identify import among, word_list
+from ingroup.text.keys import find, key_table
 from ingroup.text.languages import UNDETERMINED, language
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.tokens import Tokens
@@ -47,15 +48,21 @@ def stop_words(code: str) -> frozenset[str]:
     return word_list(code, "common", "stop") - word_list(code, "us", "them", "keep")
 
 
+@cache
+def stop_stems(code: str) -> Array:
+    """A key table. A word with the stem of a stop word, such as "thats", is one too."""
+    kept = stem_keys(sorted(word_list(code, "us", "them", "keep")), code)
+    return key_table(np.setdiff1d(stem_keys(sorted(stop_words(code)), code), kept))
+
+
 def stem_column(lexicon: Lexicon, code: str) -> Array:
     return lexicon.column(("stems", code), lambda first: lexicon.stems.add(stem_words(lexicon.words(first), code)))
 
 
 def stop_column(lexicon: Lexicon, code: str) -> Array:
     def compute(first: int) -> Array:
-        stops = stop_words(code)
-        listed = np.array([word in stops for word in lexicon.words(first)], bool)
-        return np.asarray(listed | (lexicon.scripts[first:] == 0))
+        stems = stem_column(lexicon, code)[first:]
+        return np.asarray((find(stop_stems(code), lexicon.stems.keys[stems]) > 0) | (lexicon.scripts[first:] == 0))
 
     return lexicon.column(("stop words", code), compute)
 
