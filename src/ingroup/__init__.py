@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ingroup.api import evaluate, load, read, train
     from ingroup.errors import IngroupError
+    from ingroup.estimator import Estimator
     from ingroup.model.model import Model
     from ingroup.scan import scan_files
     from ingroup.sites import rank_sites
 
-__all__ = ["IngroupError", "Model", "evaluate", "load", "rank_sites", "read", "scan_files", "train"]
+__all__ = ["Estimator", "IngroupError", "Model", "evaluate", "load", "rank_sites", "read", "scan_files", "train"]
 
-HOMES = {"IngroupError": "errors", "rank_sites": "sites", "scan_files": "scan"}
+HOMES = {"Estimator": "estimator", "IngroupError": "errors", "rank_sites": "sites", "scan_files": "scan"}
 
 
 def __getattr__(name: str) -> Any:
