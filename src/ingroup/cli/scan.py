@@ -50,7 +50,7 @@ def deliver(run: "Scan", output: Path | None) -> None:
     from ingroup.cli.progress import showing_progress
     from ingroup.cli.tables import print_blocks
     from ingroup.cli.top_results import print_top, top_of_all, top_of_batch
-    from ingroup.scan.formats import result_lines
+    from ingroup.scan.encoders import result_lines
 
     if output:
         with showing_progress(run):

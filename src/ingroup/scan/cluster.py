@@ -35,7 +35,7 @@ def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[Par
 
 def in_order(client: Any, job: Job, chunks: Iterator[Chunk]) -> Iterator[Part]:
     with warnings.catch_warnings(action="ignore"):  # of its size: scattered data would be lost with its worker
-        shared = client.submit(Job, job.model, job.explain, job.encode, pure=False)
+        shared = client.submit(Sealed.open, Sealed(job), pure=False)
     pending: deque[Any] = deque()
     while True:
         room = max(0, 3 * threads_of(client) - len(pending))
@@ -52,14 +52,17 @@ def in_order(client: Any, job: Job, chunks: Iterator[Chunk]) -> Iterator[Part]:
 
 
 class Sealed:
-    """Dask looks inside a dataclass for its own objects, and would copy every part of a chunk."""
+    """Dask looks inside dataclasses for its own objects, and would rebuild a model or a chunk field by field."""
 
-    def __init__(self, chunk: Chunk) -> None:
-        self.chunk = chunk
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def open(self) -> Any:
+        return self.content
 
 
-def run(job: Job, sealed: Sealed) -> Part:
-    return job(sealed.chunk)
+def run(job: Job, chunk: Sealed) -> Part:
+    return job(chunk.open())
 
 
 def threads_of(client: Any) -> int:

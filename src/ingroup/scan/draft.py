@@ -15,7 +15,8 @@ from typing import IO
 from isal.isal_zlib import crc32
 
 from ingroup.errors import IngroupError
-from ingroup.scan.formats import blocks_to_parquet, format_of
+from ingroup.scan.encoders import blocks_to_parquet
+from ingroup.scan.formats import format_of
 from ingroup.scan.job import Part
 from ingroup.scan.receipt import Receipt, receipt_path
 
@@ -36,7 +37,8 @@ class Draft:
                 kept.append(part)
                 ends = self.journal.tell(), self.rows.tell()
         for file, end in zip((self.journal, self.rows), ends, strict=True):
-            file.truncate(file.seek(end))
+            if file.seek(0, os.SEEK_END) > end:  # ext4 flushes a file on closing if it was ever truncated to nothing
+                file.truncate(file.seek(end))
         if not kept:
             self.journal.write(heading)
         self.parts = len(kept)

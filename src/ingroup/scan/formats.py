@@ -1,7 +1,7 @@
-"""The four output formats. Each turns rows into bytes that can be appended to what came before."""
+"""The four output formats."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from ingroup.scan.receipt import receipt_path
 FORMATS = (".jsonl", ".jsonl.gz", ".csv", ".parquet")
 FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
 """How a cell starts that a spreadsheet would run. Apostrophes before it count too, so that escaping can be undone."""
-ROW_GROUP = 50_000
 
 
 def format_of(path: str | PathLike[str]) -> str:
@@ -45,7 +44,7 @@ def written(write: Callable[..., Any], **options: Any) -> bytes:
 
 
 def json_lines(frame: pl.DataFrame) -> bytes:
-    return written(frame.select(map(with_text_for_bytes, frame)).write_ndjson)
+    return written(pl.DataFrame(map(with_text_for_bytes, frame)).write_ndjson)
 
 
 def with_text_for_bytes(column: pl.Series) -> pl.Series:
@@ -70,7 +69,7 @@ def csv_header(names: list[str]) -> bytes:
 
 
 def csv_rows(frame: pl.DataFrame) -> bytes:
-    return written(frame.select(map(csv_cells, frame)).write_csv, include_header=False)
+    return written(pl.DataFrame(map(csv_cells, frame)).write_csv, include_header=False)
 
 
 def csv_cells(column: pl.Series) -> pl.Series:
@@ -85,50 +84,3 @@ def csv_cells(column: pl.Series) -> pl.Series:
 
 def from_csv_cells(cells: pl.Expr) -> pl.Expr:
     return cells.str.replace(f"^'({FORMULA})", "${1}")
-
-
-def arrow_block(frame: pl.DataFrame) -> bytes:
-    """Parquet cannot be appended to, so its rows wait as Arrow streams, each after its length."""
-    content = written(frame.write_ipc_stream, compression="lz4")
-    return len(content).to_bytes(8, "little") + content
-
-
-def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
-    with path.open("rb") as file:
-        while size := int.from_bytes(file.read(8), "little"):
-            yield pl.read_ipc_stream(file.read(size))
-
-
-def blocks_to_parquet(blocks: Path, target: Path) -> None:
-    """The first block has no rows, and gives the columns."""
-    from polars.io.plugins import register_io_source
-
-    rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
-    with target.open("wb") as file:
-        rows.sink_parquet(file, row_group_size=ROW_GROUP)
-
-
-def opening(suffix: str, empty: pl.DataFrame) -> bytes:
-    """What a file of results starts with, so that it is valid even with no rows."""
-    if suffix == ".csv":
-        return csv_header(empty.columns)
-    return arrow_block(empty) if suffix == ".parquet" else gzipped(b"") if suffix == ".jsonl.gz" else b""
-
-
-def result_lines(results: pl.DataFrame) -> Any:
-    return json_lines(results)
-
-
-def gzipped_result_lines(results: pl.DataFrame) -> bytes:
-    return gzipped(result_lines(results))
-
-
-Encoder = Callable[[pl.DataFrame], Any]
-"""From a batch of results to bytes, or to an array of them."""
-
-ENCODERS: dict[str, Encoder] = {
-    ".jsonl": result_lines,
-    ".jsonl.gz": gzipped_result_lines,
-    ".csv": csv_rows,
-    ".parquet": arrow_block,
-}

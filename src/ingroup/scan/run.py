@@ -17,10 +17,10 @@ from ingroup.read.chunking import cut_sources
 from ingroup.read.inputs import sources
 from ingroup.scan import plan
 from ingroup.scan.draft import drafting
-from ingroup.scan.formats import ENCODERS, Encoder, format_of, opening
-from ingroup.scan.job import Job, Part, loaded
+from ingroup.scan.encoders import ENCODERS, Encoder, opening
+from ingroup.scan.formats import format_of
+from ingroup.scan.job import Job, Part
 from ingroup.scan.receipt import Receipt
-from ingroup.scan.workers import on_this_machine, usable_cores
 
 if TYPE_CHECKING:
     from ingroup.model.model import Model
@@ -52,8 +52,7 @@ class Scan:
         self.sources = plan.apart_from_stdout(sources(self.inputs))
         self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep))
         self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
-        self.model_path, self.model_bytes = model_file(model)
-        self.model = loaded(self.model_bytes)
+        self.model, self.model_path = opened(model)
         self.receipt = Receipt()
         self.progress = 0  # bytes of input
         self.resumed = 0  # documents that an earlier run had done
@@ -99,12 +98,16 @@ class Scan:
         return self.receipt
 
     def parts(self, encode: Encoder, chunks: Iterator[Chunk]) -> Generator[Part, None, None]:
-        job = Job(self.model_bytes, self.explain, encode)
+        job = Job(self.model, self.explain, encode)
         if self.scheduler:
             from ingroup.scan.cluster import on_cluster
 
             return on_cluster(job, chunks, self.scheduler)
-        return on_this_machine(job, chunks, self.workers, large=self.size - self.progress > LARGE)
+        if self.workers == 1:
+            return (job(chunk) for chunk in chunks)
+        from ingroup.scan.pool import in_pool
+
+        return in_pool(job, chunks, self.workers, large=self.size - self.progress > LARGE)
 
     def count(self, part: Part) -> None:
         self.receipt.add(part.receipt)
@@ -120,24 +123,26 @@ class Scan:
         return pl.DataFrame(schema=result_schema(self.model.outputs.scored) | kept)
 
     def about(self) -> dict[str, Any]:
+        from ingroup.model.file import to_bytes
+
+        content = self.model_path.read_bytes() if self.model_path else to_bytes(self.model)
         return {
             "inputs": self.inputs,
             "files": len(self.sources),
             "options": {"explain": self.explain, "keep": self.fields.keep, "text_field": self.fields.text},
-            "model_sha256": hashlib.sha256(self.model_bytes).hexdigest(),
+            "model_sha256": hashlib.sha256(content).hexdigest(),
             "card": self.model.card,
         }
 
 
-def model_file(model: "Model | File | None") -> tuple[Path | None, bytes]:
-    """Workers get the bytes and not the path, so that a model replaced in mid-scan changes nothing."""
+def opened(model: "Model | File | None") -> tuple["Model", Path | None]:
     from ingroup.model import file
 
-    if isinstance(model, file.Model):
-        return None, file.to_bytes(model)
-    path = file.STARTER if model is None else Path(model)
-    file.load(path)
-    return path, path.read_bytes()
+    return (model, None) if isinstance(model, file.Model) else (file.load(model), Path(model or file.STARTER))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def scan_files(inputs: File | Sequence[File], model: "Model | File | None", output: File, **options: Any) -> Receipt:

@@ -1,0 +1,59 @@
+"""Batches of results as bytes that can be appended to those before them, in each output format."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.scan.formats import csv_header, csv_rows, gzipped, json_lines, written
+
+Encoder = Callable[[pl.DataFrame], Any]
+TEMPLATE_ROWS = 4_000  # fewer do not repay the making of a template
+ROW_GROUP = 50_000
+
+
+def result_lines(results: pl.DataFrame) -> Any:
+    """Bytes, or an array of them."""
+    if len(results) < TEMPLATE_ROWS:
+        return json_lines(results)
+    from ingroup.scan.json_rows import templated_lines
+
+    return templated_lines(results)
+
+
+def gzipped_lines(results: pl.DataFrame) -> bytes:
+    return gzipped(result_lines(results))
+
+
+def arrow_block(results: pl.DataFrame) -> bytes:
+    """Parquet cannot be appended to, so its rows wait as Arrow streams, each after its length."""
+    content = written(results.write_ipc_stream, compression="lz4")
+    return len(content).to_bytes(8, "little") + content
+
+
+ENCODERS: dict[str, Encoder] = {
+    ".jsonl": result_lines,
+    ".jsonl.gz": gzipped_lines,
+    ".csv": csv_rows,
+    ".parquet": arrow_block,
+}
+
+
+def opening(suffix: str, no_results: pl.DataFrame) -> Any:
+    """What a file of results starts with, so that it is valid even with no rows."""
+    return csv_header(no_results.columns) if suffix == ".csv" else ENCODERS[suffix](no_results)
+
+
+def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
+    with path.open("rb") as file:
+        while size := int.from_bytes(file.read(8), "little"):
+            yield pl.read_ipc_stream(file.read(size))
+
+
+def blocks_to_parquet(blocks: Path, target: Path) -> None:
+    from polars.io.plugins import register_io_source
+
+    rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
+    with target.open("wb") as file:
+        rows.sink_parquet(file, row_group_size=ROW_GROUP)

@@ -1,0 +1,79 @@
+"""A worker: another process on this machine, which answers each chunk with its part, in order."""
+
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import IO, Any, cast
+
+from ingroup.read import Chunk
+from ingroup.scan.job import Job, Part
+
+ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.scan.process as p; p.serve()"
+ENDED = (OSError, EOFError, pickle.UnpicklingError)  # how a pipe tells that the other process is gone
+PIPE_BYTES = 1 << 20
+
+
+class Worker:
+    """One running `serve`. It is no child of `multiprocessing`, which would run the caller's script again."""
+
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        )
+        self.requests = cast(IO[bytes], self.process.stdin)
+        self.answers = cast(IO[bytes], self.process.stdout)
+        if sys.platform == "linux":
+            import fcntl
+
+            with suppress(OSError):  # the user's share of pipe memory is used up
+                fcntl.fcntl(self.answers, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+
+    def give(self, message: Job | Chunk) -> None:
+        with suppress(OSError):  # `answer` will tell
+            send(message, self.requests)
+
+    def answer(self) -> Any:
+        """The answer to the oldest open message, or None if the process ended instead."""
+        with suppress(*ENDED):
+            return pickle.load(self.answers)
+        return None
+
+    def end(self) -> None:
+        self.process.kill()
+        with suppress(OSError):
+            self.requests.close()
+        self.answers.close()
+        self.process.wait()
+
+
+def send(message: Any, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe, protocol=5)
+    pipe.flush()
+
+
+def serve() -> None:
+    """Take the job, then answer chunks until the parent is gone. A thread sends each answer while the next is made."""
+    answers, sender = os.fdopen(os.dup(1), "wb"), ThreadPoolExecutor(1)
+    os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    with suppress(*ENDED):
+        job = pickle.load(sys.stdin.buffer)
+        job.model.scan("")
+        send("ready", answers)
+        while True:
+            sent = sender.submit(send, outcome_of(job, pickle.load(sys.stdin.buffer)), answers)
+            sent.add_done_callback(lambda sent: sent.exception() and os._exit(1))
+    os._exit(0)
+
+
+def outcome_of(job: Job, chunk: Chunk) -> Part | Exception:
+    try:
+        return job(chunk)
+    except Exception as error:
+        return error
