@@ -4,6 +4,7 @@ A subgraph is one node or a set of edges, and a set of documents is a row of bit
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -91,8 +92,8 @@ def bit_rows(rows: Rows) -> Array:
     return bits
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def popcount(_: object, word: object) -> object:
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
@@ -100,7 +101,7 @@ def popcount(_: object, word: object) -> object:
 def count_both(one: Array, other: Array) -> int:
     count = 0
     for word in range(len(one)):
-        count += popcount(one[word] & other[word])
+        count += popcount(one[word] & other[word])  # type: ignore[call-arg]
     return count
 
 

@@ -1,6 +1,6 @@
 """A sparse matrix that a scan can use without importing SciPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class Rows:
     def owners(self) -> Array:
         """The row of each entry."""
         return owners(self.starts)
+
+    def sums(self, values: Array) -> Array:
+        """For each row, the sum of a value for each entry."""
+        return np.bincount(self.owners(), values, len(self)).astype(float)
+
+    def of_unit_length(self) -> "Rows":
+        lengths = np.sqrt(self.sums(self.values**2)).astype(np.float32)
+        return replace(self, values=self.values / lengths[self.owners()])
 
     def take(self, rows: Array) -> "Rows":
         lengths = np.diff(self.starts)[rows]

@@ -54,10 +54,10 @@ class GraphIndex:
     def mine(self, sides: Array, rule: Rule) -> Mined:
         return mine(self.holders, self.ends, sides, rule, self.least)
 
-    def select(self, classes: Sequence[tuple[Array, Mined]], most: int) -> Subgraphs:
-        """The `most` best subgraphs of each class, given with its sides. Of twins, only the smallest is kept."""
+    def select(self, classes: Sequence[Array], found: Sequence[Mined], most: int) -> Subgraphs:
+        """The `most` best subgraphs of each class, which is given by its sides. Of twins, only the smallest is kept."""
         smallest: dict[int, Array] = {}
-        for sides, mined in classes:
+        for sides, mined in zip(classes, found, strict=True):
             for subgraph in most_telling(mined, sides, most):
                 parts, twins = mined.parts.columns[mined.parts.entries(subgraph)], int(mined.fingerprints[subgraph])
                 smallest.setdefault(twins, parts)  # twins have the same counts, so every class finds the same smallest

@@ -35,9 +35,7 @@ class Neighbours:
         return holders.starts, holders.columns, holders.values, self.sizes(self.known)
 
     def sizes(self, rows: Rows) -> Array:
-        return np.bincount(rows.owners(), rows.values.astype(float) ** (1 if self.of_graphs else 2), len(rows)).astype(
-            float
-        )
+        return rows.sums(rows.values.astype(float) ** (1 if self.of_graphs else 2))
 
     def nearest(self, rows: Rows) -> tuple[Array, Array]:
         """For each row, the `k` nearest known rows and their distances. The earlier of two equals comes first.

@@ -15,11 +15,14 @@ from ingroup.features.subgraphs import GraphIndex, Subgraphs
 from ingroup.features.vector_space import Dictionary, Wording
 from ingroup.learners.neighbours import Neighbours
 from ingroup.model.bag_scorer import BagScorer
-from ingroup.model.deciders import Votes, fit_decider
+from ingroup.model.deciders import Trees, Votes, Weights
 from ingroup.model.lesson import Lesson
+from ingroup.model.methods import RATES
+from ingroup.model.targets import Targets
 from ingroup.text.stems import Stemmed, stem
 
-Settled = TypeVar("Settled", Drawing, Wording, Rule)
+Settled = TypeVar("Settled", Drawing, Wording)
+ENOUGH_SUBGRAPHS = 80  # with cr_min=auto, the rate falls until so many pass
 KEEPS_DOCUMENTS = (
     "This model keeps the id and the {} of each training document, with no e-mail addresses or handles. "
     "Share it only as you would share those documents."
@@ -41,31 +44,42 @@ def fit_graph_knn(lesson: Lesson) -> BagScorer:
 
 
 def fit_hybrid(lesson: Lesson) -> BagScorer:
-    drawing, rule = from_settings(Drawing, lesson.settings), from_settings(Rule, lesson.settings)
-    thresholds = rule.mining != "smart" and rule.t_min, rule.mining != "naive" and rule.cr_min  # those that it uses
-    return lesson.once(
-        (drawing, thresholds), lambda: with_learner(lesson, drawing, *find_subgraphs(lesson, drawing, rule))
-    )
+    """Candidates that differ only in a threshold that their rule does not use are trained once."""
+    drawing, settings = from_settings(Drawing, lesson.settings), lesson.settings
+    unused = {"smart": "t_min", "naive": "cr_min"}.get(settings["mining"])
+    used = tuple(value for name, value in settings.items() if name != unused)
+    return lesson.once(used, lambda: with_learner(lesson, drawing, *find_subgraphs(lesson, drawing)))
 
 
-def find_subgraphs(lesson: Lesson, drawing: Drawing, rule: Rule) -> tuple[Subgraphs, list[str]]:
+def find_subgraphs(lesson: Lesson, drawing: Drawing) -> tuple[Subgraphs, list[str]]:
     """The chosen subgraphs of every class and topic, and what the card must say about the search."""
-    index = lesson.once(
-        ("index", drawing), lambda: GraphIndex.of(bags_of(lesson, drawing), stems(lesson), LEAST_DOCUMENTS)
-    )
-    outputs, values = lesson.targets.outputs, lesson.targets.values
-    contrasts = [*zip(outputs.names, values.T, strict=True)]
-    contrasts += [(f"not {name}", 1 - sides) for name, sides in contrasts[outputs.topic_columns]]
-    found = [(name, sides, index.mine(sides, rule)) for name, sides in contrasts if 0 in sides and 1 in sides]
+    bags, settings = bags_of(lesson, drawing), lesson.settings
+    index = lesson.once(("index", drawing), lambda: GraphIndex.of(bags, stems(lesson), LEAST_DOCUMENTS))
+    named = contrasts(lesson.targets)
+    finds_rate = settings["cr_min"] == "auto" and settings["mining"] != "naive"
+    for rate in RATES if finds_rate else [RATES[0] if settings["cr_min"] == "auto" else settings["cr_min"]]:
+        mined = [index.mine(sides, Rule(settings["mining"], settings["t_min"], rate)) for _, sides in named]
+        subgraphs = index.select([sides for _, sides in named], mined, settings["features"])
+        if len(subgraphs.members) >= ENOUGH_SUBGRAPHS:
+            break
     limits = [
-        f"The bound of {MOST_SUBGRAPHS:,} subgraphs cut mining short for {name!r}: it is exact up to {mined.cut_at} "
+        f"The bound of {MOST_SUBGRAPHS:,} subgraphs cut mining short for {name!r}: it is exact up to {found.cut_at} "
         "edges, and larger subgraphs were not tried. A small class or a shared page template is the usual cause."
-        for name, _, mined in found
-        if mined.cut_at
+        for (name, _), found in zip(named, mined, strict=True)
+        if found.cut_at
     ]
-    if bare := [repr(name) for name, _, mined in found if not len(mined.parts) and name in outputs.names]:
-        limits.append(f"No subgraph passed the rule for {', '.join(bare)}. Lower cr_min or t_min, or --set tune=true.")
-    return index.select([one[1:] for one in found], lesson.settings["features"]), limits
+    if finds_rate and rate < RATES[0]:
+        limits.append(f"Few subgraphs passed a cr_min of {RATES[0]}, so it was lowered to {rate}.")
+    if not len(subgraphs.members):
+        limits.append("No subgraph passed the rule, so every document gets the same result. Lower cr_min or t_min.")
+    return subgraphs, limits
+
+
+def contrasts(targets: Targets) -> list[tuple[str, Array]]:
+    """Each class, topic and absence of a topic, with 1 for the documents in it and 0 for those outside."""
+    named = [*zip(targets.outputs.names, targets.values.T, strict=True)]
+    named += [(f"not {name}", 1 - sides) for name, sides in named[targets.outputs.topic_columns]]
+    return [(name, sides) for name, sides in named if 0 in sides and 1 in sides]
 
 
 def from_settings(kind: type[Settled], settings: Mapping[str, Any]) -> Settled:
@@ -89,7 +103,8 @@ def with_neighbours(lesson: Lesson, representation: Drawing | Wording, items: Di
 def with_learner(
     lesson: Lesson, representation: Drawing | Wording, features: Dictionary | Subgraphs, limits: list[str]
 ) -> BagScorer:
-    decider = fit_decider(lesson.settings["learner"], features.rows(bags_of(lesson, representation)), lesson.targets)
+    rows, learner = features.rows(bags_of(lesson, representation)), lesson.settings["learner"]
+    decider = Trees.fit(rows, lesson.targets) if learner == "c45" else Weights.fit(rows, lesson.targets, learner)
     parts = [features.parts(column).tolist() for column in decider.named()]
     names = item_names(lesson, representation, np.unique(np.array([key for keys in parts for key in keys], np.uint64)))
     spelled = [", ".join(sorted(names[key] for key in keys)) for keys in parts]

@@ -1,6 +1,6 @@
 """From a matrix of terms or subgraphs to scores, and to the reasons for them: by trees, by weights or by votes."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from ingroup.features.rows import Rows
 from ingroup.learners.bayes import naive_bayes
 from ingroup.learners.c45 import c45
 from ingroup.learners.neighbours import NOBODY, Neighbours
+from ingroup.learners.svm import svm
 from ingroup.learners.tree import LEAF, Tree
 from ingroup.learners.tree_text import TreeText
 from ingroup.model.evidence import MOST_PIECES, strongest
@@ -106,18 +107,19 @@ class Weights:
     outputs: Outputs
     weights: Array
     bias: Array
+    normalises: bool  # rows to unit length
 
     @classmethod
-    def fit(cls, rows: Rows, targets: Targets, learn: Callable[[Rows, Array, int], tuple[Array, Array]]) -> "Weights":
+    def fit(cls, rows: Rows, targets: Targets, learner: str) -> "Weights":
         """A class is weighed against the mean of all classes, and a topic against its absence."""
-        fitted = [np.vstack(learn(*task)) for task in tasks(rows, targets)]
-        columns = [
-            fitted[task][:, label] - (fitted[task].mean(axis=1) if is_class else fitted[task][:, 0])
-            for output, (task, label) in enumerate(places(targets.outputs))
-            for is_class in [output < len(targets.outputs.classes)]
-        ]
-        table = np.column_stack(columns)
-        return cls(targets.outputs, table[:-1].astype(np.float32), table[-1])
+        learn, rows = (svm, rows.of_unit_length()) if learner == "svm" else (naive_bayes, rows)
+        fitted, outputs = [np.vstack(learn(*task)) for task in tasks(rows, targets)], targets.outputs
+        columns = [table - table.mean(axis=1, keepdims=True) for table in fitted[: bool(outputs.classes)]]
+        table = np.hstack(columns + [np.diff(table) for table in fitted[bool(outputs.classes) :]])
+        return cls(outputs, table[:-1].astype(np.float32), table[-1], learner == "svm")
+
+    def values(self, rows: Rows) -> Array:
+        return (rows.of_unit_length() if self.normalises else rows).values
 
     def telling(self) -> list[Array]:
         best = np.argsort(-self.weights, axis=0, kind="stable")[:TELLING_FEATURES].T
@@ -127,13 +129,13 @@ class Weights:
         return np.unique(np.concatenate(self.telling()))
 
     def score(self, rows: Rows) -> Array:
-        owners = rows.owners()
-        sums = [np.bincount(owners, weights[rows.columns] * rows.values, len(rows)) for weights in self.weights.T]
+        values = self.values(rows)
+        sums = [rows.sums(weights[rows.columns] * values) for weights in self.weights.T]
         return np.asarray(np.column_stack(sums) + self.bias)
 
     def reasons(self, rows: Rows, outputs: Array, names: Names) -> Iterator[Reason]:
         owners = rows.owners()
-        added = self.weights[rows.columns, outputs[owners]] * rows.values
+        added = self.weights[rows.columns, outputs[owners]] * self.values(rows)
         for entry in strongest(added, rows.starts, MOST_PIECES):
             yield Reason(owners[entry], rows.columns[entry], added[entry], "feature", "")
 
@@ -142,25 +144,6 @@ class Weights:
             f"Features for {name}: {', '.join(f'[{names[column]}]' for column in columns) or 'none'}"
             for name, columns in zip(self.outputs.names, self.telling(), strict=True)
         )
-
-
-def svm(rows: Rows, labels: Array, classes: int) -> tuple[Array, Array]:
-    """Each class against the rest, at a cost of 1 for rows scaled to a mean squared length of 1."""
-    from scipy import sparse
-
-    from ingroup.learners.newton import solve
-
-    scale = np.sqrt(len(rows) / (np.sum(rows.values.astype(float) ** 2) or 1))
-    matrix = sparse.csr_array((rows.values * scale, rows.columns, rows.starts), (len(rows), rows.width))
-
-    def against_rest(label: int) -> Array:
-        weights, bias = solve(matrix, None, 2.0 * (labels == label) - 1, np.ones(len(rows)), hinge=True)
-        return np.append(weights * scale, bias)
-
-    table = (
-        np.outer(against_rest(1), [-1, 1]) if classes == 2 else np.column_stack([*map(against_rest, range(classes))])
-    )
-    return table[:-1], table[-1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,9 +196,3 @@ class Votes:
             f"The {self.neighbours.k} nearest of {len(self.ids):,} training documents vote, by the "
             f"{self.neighbours.distance} distance. `ingroup scan --explain all` names them."
         )
-
-
-def fit_decider(learner: str, rows: Rows, targets: Targets) -> Trees | Weights:
-    if learner == "c45":
-        return Trees.fit(rows, targets)
-    return Weights.fit(rows, targets, naive_bayes if learner == "nb" else svm)

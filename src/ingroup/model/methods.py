@@ -40,6 +40,8 @@ class Setting:
 
     def parse(self, name: str, value: Any) -> Any:
         kind, text = type(self.default), str(value).strip()
+        if self.default == "auto":  # a number that the method finds for itself
+            return "auto" if text.lower() == "auto" else Setting(1.0).parse(name, value)
         choices = ("true", "false") if kind is bool else self.choices
         if choices:
             if text.lower() not in choices:
@@ -88,11 +90,11 @@ class Method:
 
 EVERYTHING = ("label", "labels", "rating")
 COST = Setting(0.3, tried=(0.3, 0.1, 0.9))
+RATES = (1.1, 0.6, 0.3, 0.1, 0.03)  # the slides' 1.1 suits pages, but hardly a word of short posts reaches it
 DRAWING = {
     "graph": Setting("standard", ("standard", "simple", "distance", "n-simple", "absolute", "relative")),
     "nodes": Setting(100, tried=(100, 50, 20)),
     "n": Setting(3),
-    "tune": Setting(False),
 }
 WORDS = {
     "learner": Setting("svm", ("c45", "nb", "knn", "svm")),
@@ -105,13 +107,18 @@ WORDS = {
     "distance": Setting("cosine", ("cosine", "jaccard")),
     "tune": Setting(False),
 }
-GRAPH_KNN = DRAWING | {"k": WORDS["k"], "distance": Setting("mmcsn", ("mcs", "wgu", "ugu", "mmcs", "mmcsn"))}
+GRAPH_KNN = DRAWING | {
+    "k": WORDS["k"],
+    "distance": Setting("mmcsn", ("mcs", "wgu", "ugu", "mmcs", "mmcsn")),
+    "tune": Setting(False),
+}
 HYBRID = DRAWING | {
     "learner": Setting("c45", ("c45", "nb", "svm")),
     "mining": Setting("smart", ("naive", "smart", "threshold")),
-    "t_min": Setting(0.1, tried=(0.1, 0.2, 0.03)),
-    "cr_min": Setting(1.1, tried=(1.1, 0.7, 0.4, 0.15)),
+    "t_min": Setting(0.1, tried=(0.1, 0.2, 0.02)),
+    "cr_min": Setting("auto", tried=RATES),
     "features": Setting(500),
+    "tune": Setting(False),
 }
 VOCABULARIES = ("full", "mi", "markers", "phrases")
 SUM = {"vocabulary": Setting("phrases", VOCABULARIES)}

@@ -1,0 +1,114 @@
+"""A model's trees and a document's graph, as Graphviz DOT and as SVG."""
+
+import shutil
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
+from textwrap import fill
+
+import numpy as np
+import polars as pl
+
+from ingroup.documents import Batch
+from ingroup.errors import IngroupError
+from ingroup.features.bags import spellings
+from ingroup.features.graphs import Drawing
+from ingroup.model.bag_scorer import BagScorer
+from ingroup.model.deciders import Trees
+from ingroup.model.methods import DRAWING, Method
+from ingroup.model.model import Model
+from ingroup.read import Fields, batches
+from ingroup.text.identify import identify
+from ingroup.text.stems import stem
+from ingroup.text.texts import Texts
+from ingroup.text.tokens import Tokens, tokenize
+
+ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
+
+
+def labelled(text: str) -> str:
+    return f'label="{fill(text, 40, break_long_words=False).translate(ESCAPES)}"'
+
+
+def digraph(name: str, lines: Iterable[str]) -> str:
+    fonts = ['node [fontname="sans-serif"]', 'edge [fontname="sans-serif", fontsize=10]']
+    return "\n".join([f"digraph {name} {{", *(f"  {line};" for line in (*fonts, *lines)), "}"])
+
+
+def scorer_of(model: Model | None) -> BagScorer | None:
+    scorer = getattr(model and model.judge, "scorer", None)
+    return scorer if isinstance(scorer, BagScorer) else None
+
+
+def tree_dot(model: Model) -> str:
+    """The tree for the classes and one for each topic, side by side."""
+    scorer = scorer_of(model)
+    if scorer is None or not isinstance(scorer.decider, Trees):
+        raise IngroupError(
+            f"This {model.card['method']} model has no tree to draw. Train one with --method hybrid --set learner=c45, "
+            "or draw a document with --graph FILE."
+        )
+    lines = []
+    for number, text in enumerate(scorer.decider.texts(scorer.names)):
+        for node in text.tree.walk():
+            name, children = f"t{number}n{node}", text.tree.below(node)
+            lines.append(
+                f"{name} [{labelled(text.test(node))}]"
+                if children
+                else f"{name} [{labelled(text.verdict(node))}, shape=box]"
+            )
+            lines += [
+                f"{name} -> t{number}n{child} [{labelled(answer)}]"
+                for child, answer in zip(children, ("no", "yes"), strict=False)
+            ]
+    return digraph("tree", lines)
+
+
+def graph_dot(document: Batch, model: Model | None, given: Mapping[str, str]) -> str:
+    """One document's graph as the model draws it, or else as `graph-knn` would, but for the settings given."""
+    scorer, tokens = scorer_of(model), tokenize(Texts.of_batch(document))
+    own = asdict(scorer.representation) if scorer and isinstance(scorer.representation, Drawing) else {}
+    drawing = Drawing(**Method("", DRAWING).candidates(own | dict(given))[0])
+    return digraph("document", graph_lines(tokens, drawing, model.languages if model else identify(tokens).to_list()))
+
+
+def graph_lines(tokens: Tokens, drawing: Drawing, languages: list[str]) -> Iterator[str]:
+    stemmed = stem(tokens, languages)
+    graph = drawing.bags(tokens, stemmed)
+    sources, targets = stemmed.stem[graph.first], stemmed.stem[graph.last]
+    forms = spellings(tokens, stemmed, sources, least=1)
+    for item in np.argsort(graph.first != graph.last, kind="stable"):
+        frequency = f"{graph.weights[item]:.4g}" if drawing.graph in ("absolute", "relative") else ""
+        if graph.first[item] == graph.last[item]:
+            yield f"n{sources[item]} [{labelled(f'{forms[sources[item]]} {frequency}')}]"
+        else:
+            yield f"n{sources[item]} -> n{targets[item]} [{labelled(frequency or drawing.label(graph.labels[item]))}]"
+
+
+def find_document(source: str, name: str | None, text_field: str | None) -> Batch:
+    """The document with this id, or else the only one."""
+    found: list[Batch] = []
+    for batch in batches([source], Fields(text_field)):
+        found += (batch if name is None else batch.filter(pl.col("id") == name)).head(2).iter_slices(1)
+        if len(found) > 1 and name is None:
+            raise IngroupError(
+                f"{source} holds several documents. Choose one with --id, such as {found[0]['id'][0]!r}."
+            )
+        if found and name is not None:
+            break
+    if not found:
+        raise IngroupError(
+            f"{source} holds no document{'' if name is None else f' with the id {name!r}'}. Check the name."
+        )
+    if reason := found[0]["reason"][0]:
+        raise IngroupError(f"{found[0]['source'][0]} has no graph ({reason}). Choose another document.")
+    return found[0]
+
+
+def to_svg(dot: str) -> str:
+    if not (program := shutil.which("dot")):
+        raise IngroupError("SVG needs the `dot` program of Graphviz, which is not installed. Install it, or use --dot.")
+    done = subprocess.run([program, "-Tsvg"], input=dot, capture_output=True, encoding="utf-8", check=False)
+    if done.returncode:
+        raise IngroupError(f"Graphviz failed ({done.stderr.strip()}). Use --dot, and lay it out with another program.")
+    return done.stdout.rstrip()
