@@ -1,11 +1,13 @@
 """The command line. Each command is a thin shell over a function, which it imports only when it runs."""
 
 import importlib
+import logging
 import os
 import sys
 
 import typer
 
+from ingroup import notices
 from ingroup.errors import IngroupError, UsageError
 
 COMMANDS = ("demo", "scan", "sites", "train", "evaluate", "markers", "show", "crawl", "review", "report")
@@ -27,6 +29,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads take longer to start than they ever save here
+    notices.log.addHandler(logging.StreamHandler())
+    notices.log.setLevel(logging.INFO)
+    notices.log.propagate = False
     named = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
         application(named or COMMANDS)(prog_name="ingroup")
