@@ -180,6 +180,13 @@ def test_reading_goes_on_after_a_stretch_that_is_no_record(read, records):
     assert batch["source"][1] == f"a.warc:{len(records[0])}"
 
 
+def test_a_cut_off_wacz_keeps_its_whole_records(read, records):
+    content = wacz(by_record(records))
+    batch = read("a.wacz", content[: content.index(b"datapackage") - 150])
+    assert batch["text"].drop_nulls().to_list() == TEXTS[:-1]
+    assert damaged(batch)[-1]
+
+
 def test_arc(read):
     about = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n"
     response = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + PAGE

@@ -108,8 +108,10 @@ def test_strings_with_labels():
         {"id": 7, "title": " É ", "Text": "a", "url": " https://t.me/moths/1", "lang": "", "author": "ann"},
         {"title": "only", "text": None, "site": "s", "date": 2020},
         {"body": "a", "subreddit": "moths"},
+        {"title": "Lamp", "html": "<title>Own</title><q>a</q>"},
+        {"html": "<div>" * 5000},
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_one_document_is_the_row_of_a_batch(document):
     assert one_document(document) == from_memory([document], Fields()).row(0, named=True)

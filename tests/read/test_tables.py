@@ -153,3 +153,9 @@ def test_a_small_table_may_lose_no_row(write):
 
 def test_old_mac_line_ends(read):
     assert read("a.csv", "id,text\r1,a\r2,b\r")["text"].to_list() == ["a", "b"]
+
+
+@pytest.mark.parametrize(("first", "last"), [("лампа", "\ufffd café"), ("lamp", "’ cafÃ©")])
+def test_bytes_far_into_a_file_cannot_undo_an_encoding_already_shown(read, first, last):
+    batch = read("a.csv", f"id,text\n1,{first}\n2,{'a' * 1_100_000}\n".encode() + b"3,\x92 caf\xc3\xa9\n")
+    assert batch["text"].gather([0, 2]).to_list() == [first, last]

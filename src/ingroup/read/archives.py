@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import takewhile
@@ -13,7 +14,7 @@ from ingroup.read.inputs import Source
 from ingroup.read.limits import BLOCK
 from ingroup.read.pages import Page
 from ingroup.read.parts import Opened, Part, skipped
-from ingroup.read.streams import PieceFile, pieces_of, unpack
+from ingroup.read.streams import PieceFile, Pieces, Unreadable, pieces_of, unpack
 from ingroup.read.warc import Record
 
 REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
@@ -36,9 +37,9 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
     return bundle(placed(warc.stream_records(PieceFile(opened.pieces)), source.name))
 
 
-def cut_members(opened: Opened, size: int) -> Iterator[Part]:
+def cut_members(opened: Opened, size: int, start: int = 0) -> Iterator[Part]:
     """Ranges of whole gzip members, found by looking only near each cut."""
-    file, start = opened.file, 0
+    file = opened.file
     while start < size:
         near = start + (REMOTE_BLOCK if opened.source.remote else BLOCK)
         end = next((at for at in warc.member_starts(file, near, size) if warc.is_boundary(file, at, size)), size)
@@ -71,16 +72,27 @@ def read_plain(source: Source, start: int, end: int) -> Iterator[Page]:
 def cut_wacz(opened: Opened) -> Iterator[Part]:
     source = opened.source
     try:
-        with zipfile.ZipFile(opened.file if opened.plain else io.BytesIO(b"".join(opened.pieces))) as package:
-            for member in package.infolist():
-                if ".warc" in member.filename:
-                    with package.open(member) as file:
-                        records = warc.stream_records(PieceFile(unpack(pieces_of(file))))
-                        for part in bundle(placed(records, f"{source.name}:{member.filename}")):
-                            opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
-                            yield part
-    except (zipfile.BadZipFile, EOFError) as error:
-        yield skipped(source.name, f"{Reason.BROKEN_RECORD}: {error}")
+        package = zipfile.ZipFile(opened.file if opened.plain else io.BytesIO(b"".join(opened.pieces)))
+    except zipfile.BadZipFile:  # its index, which comes last, is gone, but its archives are stored as they are
+        size = (source.size or 0) if opened.plain else 0
+        first = next(warc.member_starts(opened.file, 0, size), size) if size else 0
+        yield from cut_members(opened, size, first)
+        yield skipped(source.name, f"{Reason.CUT_OFF}: the package has lost its index")
+        return
+    for member in package.infolist():
+        if ".warc" in member.filename:
+            records = warc.stream_records(PieceFile(unpack(zipped(package, member))))
+            for part in bundle(placed(records, f"{source.name}:{member.filename}")):
+                opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
+                yield part
+
+
+def zipped(package: zipfile.ZipFile, member: zipfile.ZipInfo) -> Pieces:
+    try:
+        with package.open(member) as file:
+            yield from pieces_of(file)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise Unreadable(f"{Reason.BROKEN_RECORD}: the package is damaged") from error
 
 
 def placed(records: Iterable[Record], name: str, start: int = 0) -> Iterator[Record]:

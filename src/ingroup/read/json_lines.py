@@ -17,9 +17,10 @@ from ingroup.read.limits import MAX_STRUCTURE
 from ingroup.read.pages import TOO_LARGE, Page
 from ingroup.read.parts import Opened, Part, ready, skipped
 from ingroup.read.rows import Rows, name_parts
-from ingroup.read.streams import Unreadable, blocks, count_lines, decode
+from ingroup.read.streams import Unreadable, blocks, count_bytes, count_lines, decode
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
+BRACKET_BIT = ord("{") - ord("[")
 MAX_LINES = 100_000
 TOO_INTRICATE = f"{Reason.TOO_COMPLEX}: too many values in one row"
 STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
@@ -94,17 +95,20 @@ def read_mended(block: bytes, schema: dict[str, Any], parts: dict[str, str], nam
 
 def read_clean(block: bytes, count: int, schema: dict[str, Any]) -> pl.DataFrame | None:
     """The block's rows, if each line is one well-formed object."""
-    content = np.frombuffer(block, np.uint8)
-    openers = content | 32 == ord("{")  # `[` as well
-    if np.count_nonzero(openers) - count > MAX_NESTING:
-        ends = np.append(np.flatnonzero(content == ord("\n")), len(block))
-        if np.diff(np.searchsorted(np.flatnonzero(openers), ends), prepend=0).max() > MAX_NESTING:
-            return None
+    if count_bytes(block, "{", BRACKET_BIT) - count > MAX_NESTING and most_brackets(block) > MAX_NESTING:
+        return None
     try:
         frame = pl.read_ndjson(block, schema=schema)
     except pl.exceptions.PolarsError:
         return None
     return frame if frame.height == count else None
+
+
+def most_brackets(block: bytes) -> int:
+    """The most opening brackets on any one line."""
+    content = np.frombuffer(block, np.uint8)
+    ends = np.append(np.flatnonzero(content == ord("\n")), len(block))
+    return int(np.diff(np.searchsorted(np.flatnonzero(content | BRACKET_BIT == ord("{")), ends), prepend=0).max())
 
 
 def mend(line: bytes) -> bytes | None:

@@ -7,15 +7,13 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.read.fields import KEPT, Fields
+from ingroup.read.fields import KEPT, PLAIN, Fields
 from ingroup.read.hosts import site_of
 from ingroup.read.limits import MAX_DOCUMENT
-from ingroup.read.pages import Page, title_section
+from ingroup.read.pages import Page, extract, title_section
 from ingroup.read.responses import links_of
 from ingroup.read.rows import as_text, name_parts, page_rows, to_batch
 from ingroup.read.targets import unify_classes
-
-SIMPLE = frozenset({"id", "text", "title", "url", "site", "date", "lang"})
 
 
 def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) -> Batch:
@@ -76,7 +74,7 @@ def target_column(labels: Iterable[Any], height: int) -> pl.Series:
 
 
 def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
-    """The row that `from_memory` would give. Plain text, with or without a title, is read without polars."""
+    """The row that `from_memory` would give. Only unusual fields are left to polars."""
     row: dict[str, Any] = dict.fromkeys(DOCUMENT) | {"source": "0"}
     if isinstance(document, str):
         given = {"text": as_text(document)}
@@ -84,11 +82,14 @@ def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
         parts = Fields().parts(map(str, document), "The document")
         given = {part: as_text(document[name]) for part, name in parts.items()}
     title, text = (given.get("title") or "").strip(), given.get("text") or ""
-    if not given.keys() <= SIMPLE or 4 * (len(title) + len(text) + 1) > MAX_DOCUMENT:
+    if not given.keys() <= set(PLAIN) or 4 * (len(title) + len(text) + 1) > MAX_DOCUMENT:
         return from_memory([document], Fields()).row(0, named=True)
     row |= {part: (given.get(part) or "").strip() or None for part in ("url", "site", "date", "lang")}
     row["id"] = given.get("id") or "0"
     row["site"] = row["site"] or (row["url"] and site_of(row["url"]))
+    if not text and (html := given.get("html")):
+        extract([page := Page(title=title).load_html(html.encode())])
+        return row | {"text": page.text, "sections": page.sections, "reason": page.reason}
     return row | {"text": "\n".join(filter(None, [title, text])), "sections": title_section(len(title.encode()))}
 
 

@@ -31,6 +31,7 @@ class Header:
     names: list[str]
     line: int
     separator: str = ""  # with a space after it, if that is the file's habit
+    encoding: str | None = None  # unknown while the file has shown only ASCII
 
 
 def find_header(records: Sequence[Record], fields: Fields) -> tuple[Header, tuple[bool, bool, float]]:
@@ -64,7 +65,7 @@ def sniff(head: bytes, fields: Fields) -> Header:
     if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
         separator += " "
         names = dict(islice(records(text, separator, 1), 50)).get(line) or names
-    return Header(names, line, separator)
+    return Header(names, line, separator, None if head.isascii() else "utf-8")
 
 
 def records(text: str, separator: str, first_line: int) -> Iterator[Record]:
@@ -138,7 +139,7 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
 
 
 def read_block(block: bytes, header: Header, parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
-    text = decode(block)
+    text = decode(block, header.encoding)
     frame = read_regular(text, header, line)
     if frame is None:
         yield from table_rows(records(text, header.separator, line), header, parts, f"{name}:")

@@ -159,13 +159,17 @@ def arc_records(pieces: Pieces) -> Iterator[Record]:
 
     file, end = PieceFile(pieces), 0
     iterator: Any = ArcIterator(file, no_record_parse=True, arc2warc=True)
+    iterator.INC_RECORD = ""  # its warning of a wrong length, which is a row's reason here
     try:
         for found in iterator:
+            faults = iterator.err_count
             page = Page(url=found.rec_headers["WARC-Target-URI"], date=found.rec_headers["WARC-Date"])
             block = found.raw_stream.read(MAX_BLOCK)
             record = Record(iterator.get_record_offset(), page, block)
             end = record.offset + iterator.get_record_length()
-            if found.rec_type == "response":
+            if iterator.err_count > faults:
+                yield record.spoil(f"{Reason.BROKEN_RECORD}: its stated length is wrong")
+            elif found.rec_type == "response":
                 yield record.spoil(CUT_OFF) if len(block) < min(found.length, MAX_BLOCK) else record
     except (ArchiveLoadFailed, ValueError):
         yield Record(end).spoil(file.fault or f"{Reason.BROKEN_RECORD}: the archive cannot be read from here on")

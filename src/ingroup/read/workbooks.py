@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -47,7 +48,7 @@ def open_workbook(opened: Opened) -> CalamineWorkbook:
             check_size(zipfile.ZipFile(content))
         content.seek(0)
         return CalamineWorkbook.from_filelike(content)
-    except (CalamineError, Unreadable, zipfile.BadZipFile) as error:
+    except (CalamineError, Unreadable, zipfile.BadZipFile, zlib.error) as error:
         name = opened.source.name
         raise IngroupError(f"Cannot read {name} as a spreadsheet ({error}). Save its rows as CSV.") from error
 
