@@ -8,8 +8,14 @@ from ingroup.text.languages import language
 
 
 def language_names(card: dict[str, Any]) -> str:
-    names = [language(code).name for code in card["languages"]]
-    return ", ".join(names) if len(names) <= 12 else f"{', '.join(names[:12])} and {len(names) - 12} more"
+    """Those with no training documents are its encoder's."""
+
+    def listed(trained: bool) -> str:
+        names = [language(code).name for code, count in card["languages"].items() if bool(count) == trained]
+        return ", ".join(names) if len(names) <= 12 else f"{', '.join(names[:12])} and {len(names) - 12} more"
+
+    use = " (which it ranks, but flags only by markers listed in them)" * card["screening"]
+    return f"{listed(True)}; by its encoder alone, {listed(False)}{use}" if listed(False) else listed(True)
 
 
 def headline(card: dict[str, Any]) -> str:

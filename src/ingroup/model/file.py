@@ -33,6 +33,7 @@ CLASSES = {
     "Heads": "model.heads",
     "Plain": "model.verdicts",
     "Linear": "model.linear",
+    "Semantic": "model.semantic",
     "Keys": "model.two_keys",
     "Screen": "model.screening",
     "Thresholds": "model.screening",

@@ -90,6 +90,7 @@ class Method:
 
 EVERYTHING = ("label", "labels", "rating")
 COST = Setting(0.3, tried=(0.3, 0.1, 0.9))
+SEMANTIC = {"cost": COST, "encoder": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")}
 RATES = (1.1, 0.6, 0.3, 0.1, 0.03)  # the slides' 1.1 suits pages, but hardly a word of short posts reaches it
 DRAWING = {
     "graph": Setting("standard", ("standard", "simple", "distance", "n-simple", "absolute", "relative")),
@@ -128,6 +129,7 @@ RANKED, MARGIN = ("label", "rating"), "the margin of an SVM, above 0 on the grou
 
 METHODS: dict[str, Method] = {
     "linear": Method("linear:Linear.fit", {"cost": COST}, EVERYTHING, screens=True, balances=True),
+    "semantic": Method("semantic:Semantic.fit", SEMANTIC, EVERYTHING, screens=True, balances=True),
     "words": Method("bag_training:fit_words", WORDS),
     "graph-knn": Method("bag_training:fit_graph_knn", GRAPH_KNN),
     "hybrid": Method("bag_training:fit_hybrid", HYBRID),

@@ -20,6 +20,7 @@ from ingroup.model.folds import numbered
 from ingroup.model.lesson import Lesson
 from ingroup.model.methods import method_named
 from ingroup.model.model import Model
+from ingroup.model.semantic import with_encoder_languages
 from ingroup.model.targets import FIELDS, Outputs, Targets
 from ingroup.text.familiarity import Familiarity
 from ingroup.text.identify import identify
@@ -97,7 +98,8 @@ def train(batch: Batch, recipe: Recipe) -> Model:
     else:
         judge, findings = fit_plain(method, lesson, candidates)
         familiarity = Familiarity.learn(lesson.tokens, lesson.languages, known_words(lesson.tokens))
-    return Model(write_card(recipe, lesson, codes, findings, len(batch)), familiarity, judge)
+    model = Model(write_card(recipe, lesson, codes, findings, len(batch)), familiarity, judge)
+    return with_encoder_languages(model) if "encoder" in method.settings else model
 
 
 def prepare(batch: Batch, recipe: Recipe) -> tuple[Lesson, pl.Series]:

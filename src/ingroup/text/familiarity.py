@@ -1,14 +1,14 @@
 """Whether a model has any basis for judging a text: its script, and its share of known words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from ingroup.compiled import Array, kernel
 from ingroup.text.characters import script_number
-from ingroup.text.identify import word_list
+from ingroup.text.identify import are_written_in, word_list
 from ingroup.text.keys import find, key_table
 from ingroup.text.languages import language, languages
 from ingroup.text.lexicon import Lexicon, keys_of
@@ -32,6 +32,7 @@ class Familiarity:
     foreign: Array
     scripts: Array
     usual_share: float  # of known words in the training text
+    also: list[str] = field(default_factory=list)  # languages that an encoder reads, though training had none
 
     @classmethod
     def learn(cls, tokens: Tokens, codes: Sequence[str], known: Array) -> "Familiarity":
@@ -66,7 +67,10 @@ class Familiarity:
         kinds = lexicon.column(
             self, lambda first: sort_words(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
         )
-        return judge_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
+        grades = judge_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
+        if self.also and len(strange := np.flatnonzero(grades == UNFAMILIAR)):
+            grades[strange[are_written_in(tokens.excerpt(spans.take(strange)), self.also)]] = FAMILIAR
+        return grades
 
 
 @kernel

@@ -76,6 +76,15 @@ def among(tokens: Tokens, codes: Sequence[str], rows: Array | None = None) -> Ar
     return elect(tokens if rows is None else tokens.take(rows), tuple(codes[:MOST_LANGUAGES]))[0]
 
 
+def are_written_in(tokens: Tokens, codes: Sequence[str]) -> Array:
+    """Which documents are likelier in one of these than in any other language. Latin script alone is not enough."""
+    every = (*codes, *(code for code in languages() if code not in codes))
+    winners, support = elect(tokens, every)
+    latin = np.array([language(code).script == "LATIN" for code in every])[winners]
+    words = np.minimum(np.diff(tokens.offsets), LONGEST_SAMPLE)
+    return np.asarray((winners < len(codes)) & (support >= latin * words / 15))
+
+
 def identify(tokens: Tokens) -> pl.Series:
     """Each document's language code: the declared one, or else what the text shows, or else "und".
 
