@@ -69,6 +69,6 @@ def account(run: "Scan", output: Path | None) -> list[str]:
     receipt = run.receipt
     lines = [f"Resumed after {run.resumed:,} documents that an earlier run had done."] if run.resumed else []
     lines += receipt.lines()
-    if receipt.flagged or receipt.quoted or run.model.card.get("background"):
+    if run.model.card["background"] is not None:
         lines += [f"Flagged {receipt.flagged:,}. Quoting the group, and not flagged: {receipt.quoted:,}."]
     return [*lines, f"Wrote {output}."] if output else lines

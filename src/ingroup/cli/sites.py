@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 
 def sites(
-    results: Annotated[list[str], Argument(metavar="RESULTS...", help="What `ingroup scan -o` wrote.")],
+    results: Annotated[list[str], Argument(metavar="RESULTS...", help="What `ingroup scan` wrote, or - for a pipe.")],
     by: Annotated[str, Option(metavar="FIELD", help="Group by this field, kept with `scan --keep`.")] = "site",
     rule: Annotated[Literal["pooled", "mean", "max"], Option(help="How documents make a site's score.")] = "pooled",
     label: Annotated[str | None, Option(metavar="CLASS", help="Rank by this class's probability.")] = None,
@@ -27,6 +27,7 @@ def sites(
     from ingroup.sites import rank_sites, read_receipt
     from ingroup.sites.results import result_files
 
+    results = [spooled_input() if name == "-" else name for name in results]
     if output:
         format_of(output)
         check_target(output, result_files([*results, *(previous or [])]))
@@ -45,3 +46,16 @@ def sites(
         say(f"New sites: {ranking['new'].sum():,}. Newly flagged documents: {ranking['newly_flagged'].sum():,}.")
     if output:
         say(f"Wrote {output}.")
+
+
+def spooled_input() -> str:
+    """Standard input as a file, since results are read more than once."""
+    import atexit
+    import shutil
+    import sys
+    import tempfile
+
+    with tempfile.NamedTemporaryFile(suffix=".jsonl", delete=False) as file:
+        atexit.register(Path(file.name).unlink)
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    return file.name

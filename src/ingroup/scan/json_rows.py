@@ -4,6 +4,7 @@ Most rows of a batch are alike: the same keys, the same nulls, strings that need
 A kernel fills those into one template. Polars writes the others, and the kernel puts them in their places.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -106,19 +107,21 @@ def templated_lines(results: pl.DataFrame) -> Any:
     return out[:end]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def copy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
-    """`memcpy`, which is several times as fast as assigning a slice. Gives the place after the copy."""
+def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
+    """Several times as fast as assigning a slice. Gives the place after the copy."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         target, source = (
             builder.gep(context.make_array(signature.args[n])(context, builder, arguments[n]).data, [arguments[n + 1]])
             for n in (0, 2)
         )
-        cgutils.raw_memcpy(builder, target, source, arguments[4], 1)
+        cgutils.raw_memcpy(builder, target, source, arguments[4], 1)  # type: ignore[no-untyped-call]
         return builder.add(arguments[1], arguments[4])
 
     return types.int64(out, types.int64, data, types.int64, types.int64), build
+
+
+copy: Callable[[Array, int, Array, Any, int], int] = intrinsic(memcpy)
 
 
 @inlined
@@ -133,7 +136,7 @@ def put_number(out: Array, at: int, value: int) -> int:
     if value < 0:
         at, value = put(out, at, ord("-")), -1 - value
     if 0 < value < 10:
-        return int(copy(out, put(out, at, ord("0") + value), EXPONENT, 0, 3))
+        return copy(out, put(out, at, ord("0") + value), EXPONENT, 0, 3)
     whole, part = np.uint64(value) // np.uint64(MILLION), np.uint64(value) % np.uint64(MILLION)
     unit = np.uint64(10)
     if whole >= unit:
@@ -152,7 +155,7 @@ def put_number(out: Array, at: int, value: int) -> int:
 
 @kernel
 def fill_rows(out: Array, data: Array, slots: Array, values: Array, cursors: Array, unusual: Array) -> int:
-    """`data` is the fixed texts, each slot's texts and the other rows; `cursors` says where each but the first begins."""
+    """`data` is the fixed texts, then each slot's texts and the unusual rows, which begin at `cursors`."""
     at = row = 0
     for is_unusual in unusual:
         if is_unusual:

@@ -92,9 +92,7 @@ class Scan:
                         self.count(part)
                 draft.finish(self.receipt, about)
         except OSError as error:
-            raise IngroupError(
-                f"Cannot write {target}: {error.strerror or error}. Put that right and run the same command again."
-            ) from error
+            raise IngroupError(f"{target} was not written: {error}. Put that right and run the scan again.") from error
         return self.receipt
 
     def parts(self, encode: Encoder, chunks: Iterator[Chunk]) -> Generator[Part, None, None]:
@@ -136,9 +134,11 @@ class Scan:
 
 
 def opened(model: "Model | File | None") -> tuple["Model", Path | None]:
-    from ingroup.model import file
+    from ingroup.model.file import STARTER, load
 
-    return (model, None) if isinstance(model, file.Model) else (file.load(model), Path(model or file.STARTER))
+    if model is None or isinstance(model, str | os.PathLike):
+        return load(model), Path(model or STARTER)
+    return model, None
 
 
 def usable_cores() -> int:

@@ -7,13 +7,15 @@ from typing import Any, Literal, cast, get_args
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.sites.results import as_lazy, is_pandas, is_paths
+from ingroup.scan.receipt import read_receipt
+from ingroup.sites.results import as_lazy, is_pandas, is_paths, result_files
 from ingroup.sites.tally import TOP, tally
 
 Rule = Literal["pooled", "mean", "max"]
 DOUBT = 2  # how many ordinary documents `pooled` adds to each site
 Z = 1.96
 DIGITS = 6
+BATCH_ROWS = 100_000
 COLUMNS = ("site", "militancy", "low", "high", "assessment", "documents", "distinct", "flagged", "quoted", "skipped")
 
 
@@ -30,7 +32,7 @@ class Scale:
     def of(cls, values: pl.Series) -> "Scale":
         """Ordinary is 0; or 1, for ratings that start there; or the median, for margins that are mostly negative."""
         least, median, most = (cast(float, x or 0.0) for x in (values.min(), values.median(), values.max()))
-        ordinary = 1.0 if median >= 1 and most > 1 else min(median, 0.0)
+        ordinary = 1.0 if least > 0.5 and median >= 1 and most > 1 else min(median, 0.0)
         return cls(ordinary, min(least, ordinary), max(most, 1.0), cast(float, values.var() or 0.0))
 
 
@@ -44,8 +46,10 @@ def rank_sites(
     """
     if rule not in get_args(Rule):
         raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
-    rows = as_lazy(results)
-    sites, documents = tally(batches(rows, by, label, before := None if previous is None else as_lazy(previous)))
+    rows, before = as_lazy(results), None if previous is None else as_lazy(previous)
+    if label is None and is_paths(results):
+        check_one_scale(results)
+    sites, documents = tally(batches(rows, by, label, before))
     if label is None and (sites["documents"] - sites["skipped"]).sum() == 0:
         check_has_militancy(rows)
     ranked = scored_sites(sites, documents, rule).sort("militancy", "site", descending=[True, False], nulls_last=True)
@@ -86,18 +90,26 @@ def value_column(rows: pl.LazyFrame, label: str | None) -> pl.Expr:
         if found := [name for name in [*({label} & {*classes}), *classes] if name.casefold() == label.casefold()]:
             return pl.col("scores").struct.field(found[0])
         raise UsageError(f"The results have no class {label!r}. --label takes one of: {', '.join(classes)}.")
-    if has_scored(rows):
+    if has_any(rows, "militancy"):
         raise UsageError(f"The results have no classes, so none named {label!r}. Leave out --label.")
     return pl.lit(None)
 
 
-def has_scored(rows: pl.LazyFrame) -> bool:
-    scored = (pl.col("status") == "scored") | pl.col("militancy").is_not_null()
-    return not rows.select(scored.alias("scored")).filter("scored").head(1).collect(engine="streaming").is_empty()
+def has_any(rows: pl.LazyFrame, name: str) -> bool:
+    return not rows.select(name).drop_nulls().head(1).collect(engine="streaming").is_empty()
+
+
+def check_one_scale(results: Any) -> None:
+    receipts = filter(None, map(read_receipt, result_files(results)))
+    if len(scales := sorted({receipt["card"]["scale"] or "none" for receipt in receipts})) > 1:
+        raise IngroupError(
+            f"These results come from models whose militancy is on different scales ({'; '.join(scales)}). "
+            "Rank each model's results apart."
+        )
 
 
 def check_has_militancy(rows: pl.LazyFrame) -> None:
-    if classes := classes_of(rows):
+    if (classes := classes_of(rows)) and has_any(rows, "scores"):
         raise IngroupError(
             "These results have no militancy, since their model is a plain classifier. "
             f"Rank by a class's probability with --label and one of: {', '.join(classes)}."
@@ -118,7 +130,9 @@ def batches(rows: pl.LazyFrame, by: str, label: str | None, before: pl.LazyFrame
     )
     known = None if before is None else flagged_marks(before, by)
     start = 0
-    for batch in (batch for some in ([needed.clear().collect()], needed.collect_batches()) for batch in some):
+    for batch in (
+        batch for some in ([needed.clear().collect()], needed.collect_batches(chunk_size=BATCH_ROWS)) for batch in some
+    ):
         place = pl.int_range(start, start := start + len(batch)).cast(pl.String)
         old = pl.lit(False) if known is None else pl.any_horizontal(m.is_in(known.implode()) for m in marks())
         newly = pl.col("flagged") & ~old.fill_null(False)
@@ -144,8 +158,8 @@ def scored_sites(sites: pl.DataFrame, documents: pl.DataFrame, rule: Rule) -> pl
     spread = documents.group_by("key").agg(distinct=pl.len().cast(pl.Int64), mean=value.mean(), variance=value.var(0))
     scored = pl.col("documents") - pl.col("skipped")
     estimates = dict(zip(("militancy", "low", "high"), estimate(rule, scale, scored), strict=True))
-    assessment = pl.when(scored == 0).then(pl.lit("not assessed"))
-    assessment = assessment.when(2 * scored < pl.col("documents")).then(pl.lit("partly assessed"))
+    unknown = pl.when(scored == 0).then(pl.lit("not assessed"))
+    assessment = unknown.when(2 * scored < pl.col("documents")).then(pl.lit("partly assessed"))
     return sites.join(spread, on="key", how="left").with_columns(
         *(
             pl.when(scored > 0).then(x.clip(scale.bottom, scale.top).round(DIGITS)).alias(n)

@@ -14,12 +14,14 @@ from polars.io.plugins import register_io_source
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError
 from ingroup.read.inputs import sources
-from ingroup.scan.formats import format_of, from_csv_cells
+from ingroup.scan.formats import FORMATS, from_csv_cells
 from ingroup.scan.receipt import SUFFIX
 
 File = str | os.PathLike[str]
 Schema = dict[str, Any]
 BLOCK = 4 << 20
+STARTS = {b"PAR1": ".parquet", b"\x1f\x8b": ".jsonl.gz", b"{": ".jsonl"}
+GzipError: type[Exception] = isal_zlib.error
 
 
 def read_results(paths: File | Sequence[File]) -> pl.LazyFrame:
@@ -30,24 +32,32 @@ def read_results(paths: File | Sequence[File]) -> pl.LazyFrame:
 
 def result_files(paths: File | Sequence[File]) -> list[Path]:
     names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    found = [source for source in sources(names) if not source.name.endswith(SUFFIX)]
+    named = (source for source in sources(names) if not source.name.endswith(SUFFIX))
+    found = [source for source in named if not source.found or source.name.lower().endswith(FORMATS)]
     if not found or any(source.remote or source.size is None for source in found):
-        raise IngroupError(f"Results are read from local files, not {' '.join(names)}. Save them with `scan -o`.")
+        raise IngroupError(f"No local file of results is in {' '.join(names)}. Write one with `ingroup scan -o`.")
     return [Path(source.name) for source in found]
+
+
+def stored_format(path: Path) -> str:
+    """Told from the first bytes, since what was piped to a file may have any name."""
+    with path.open("rb") as file:
+        head = file.read(4)
+    return next((name for start, name in STARTS.items() if head.startswith(start)), ".csv" if head else ".jsonl")
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, EOFError, OSError, isal_zlib.error) as error:
+    except (pl.exceptions.PolarsError, EOFError, OSError, GzipError) as error:
         cause = str(error).partition("\n")[0][:200]
         raise IngroupError(f"Cannot read {path} as results ({cause}). It may be cut off: scan again.") from error
 
 
 def read_file(path: Path) -> pl.LazyFrame:
     with reading(path):
-        if format_of(path) == ".parquet":
+        if stored_format(path) == ".parquet":
             frame = pl.scan_parquet(path, glob=False)
             check_columns(frame.collect_schema().names(), str(path))
             return frame
@@ -67,7 +77,7 @@ def survey(path: Path) -> Schema:
     known, found = result_schema([]), dict[str, Any]()
     scored = False
     for block in blocks(path):
-        rows = guess_csv(block) if format_of(path) == ".csv" else pl.read_ndjson(block, infer_schema_length=None)
+        rows = guess_csv(block) if stored_format(path) == ".csv" else pl.read_ndjson(block, infer_schema_length=None)
         check_columns(rows.columns, str(path))
         found |= {name: dtype for name, dtype in rows.schema.items() if found.get(name, pl.Null) == pl.Null}
         scored |= "status" not in rows or (rows["status"].cast(pl.String) == "scored").any()
@@ -90,8 +100,8 @@ def csv_text(block: bytes) -> pl.DataFrame:
 
 def blocks(path: Path) -> Iterator[bytes]:
     """Whole rows, each block of a CSV under its header. Polars itself would map or unpack the whole file."""
-    suffix = format_of(path)
-    with igzip.open(path) if suffix == ".jsonl.gz" else path.open("rb") as file:
+    suffix = stored_format(path)
+    with igzip.IGzipFile(path) if suffix == ".jsonl.gz" else path.open("rb") as file:  # type: ignore[no-untyped-call]
         header = file.readline() if suffix == ".csv" else b""
         if header:
             yield header
@@ -107,10 +117,10 @@ def blocks(path: Path) -> Iterator[bytes]:
 def frames(
     path: Path, schema: Schema, columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
 ) -> Iterator[pl.DataFrame]:
-    wanted = {name: schema[name] for name in columns or schema}
+    wanted, is_csv = {name: schema[name] for name in columns or schema}, stored_format(path) == ".csv"
     with reading(path):
         for block in blocks(path):
-            rows = read_csv(block, wanted) if format_of(path) == ".csv" else pl.read_ndjson(block, schema=wanted)
+            rows = read_csv(block, wanted) if is_csv else pl.read_ndjson(block, schema=wanted)
             if limit is not None:
                 rows, limit = rows.head(limit), limit - len(rows)
             yield rows if predicate is None else rows.filter(predicate)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 SHARDS = 16  # duplicates are removed a share of the documents at a time
+LOOSE_ROWS = 100_000  # the batches' rows for sites are merged when there are this many more than before
 COUNTS = ("documents", "flagged", "quoted", "skipped", "newly_flagged")
 TOP = ("top_id", "top_url", "top_source", "top_militancy")
 
@@ -18,7 +19,7 @@ def tally(batches: Iterable[pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame]:
     documents: list[pl.DataFrame] = []
     for batch in batches:
         sites.append(merged(as_sites(batch)))
-        if sum(map(len, sites[1:])) > len(sites[0]) + 100_000:
+        if sum(map(len, sites[1:])) > len(sites[0]) + LOOSE_ROWS:
             sites = [merged(pl.concat(sites))]
         scored = batch.filter("scored")
         documents.append(scored.select("value", key=pl.col("site").hash(), text=pl.struct("site", "digest").hash()))
