@@ -77,7 +77,7 @@ def matrix(values: Array, columns: Array, starts: Array, width: int) -> sparse.c
 def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
     rows, gains = terms.rows(tokens), np.zeros(len(tokens.word), np.float32)
     first, last = terms.within(tokens.documents)
-    tally(rows, first, last, empty_rows(width, 0), np.zeros(width, np.uint32), gains, empty_rows(len(tokens), 0))
+    tally(rows, first, last, empty_rows(width, 0), gains, np.zeros(width, np.uint32), empty_rows(len(tokens), 0))
     places = np.flatnonzero((gains > 0) & (rows > 0))
     return matrix(gains[places], rows[places], np.searchsorted(places, tokens.offsets), width)
 

@@ -5,7 +5,7 @@ import numpy as np
 from ingroup.compiled import Array, kernel
 
 LANES = 4
-"""Outputs summed in one pass. A table has a column of squared lengths, then its weights padded to a multiple of this."""
+"""Outputs summed in one pass. A table has a column of squared lengths, then weights padded to a multiple of this."""
 
 SUBLINEAR = np.concatenate([[0], 1 + np.log(np.arange(1, 1024))]).astype(np.float32)
 
@@ -15,7 +15,7 @@ def empty_rows(rows: int, outputs: int) -> Array:
 
 
 @kernel
-def tally(rows: Array, first: Array, last: Array, table: Array, counts: Array, gains: Array, sums: Array) -> None:
+def tally(rows: Array, first: Array, last: Array, table: Array, gains: Array, counts: Array, sums: Array) -> None:
     """Add to `sums`, for each span, its squared length and its sum for each output.
 
     Token `t` stands for `table[rows[t]]`. A term that a span has n times gains 1 + log n, which is written to
@@ -54,3 +54,25 @@ def compile_rows(bounds: Array, terms: Array, scales: Array, weights: Array, tab
                 table[row, 0] += scales[term] * scales[term]
                 for output in range(weights.shape[1]):
                     table[row, 1 + output] += scales[term] * weights[term, output]
+
+
+@kernel
+def normalise(sums: Array, prior: float, strength: float, scores: Array) -> Array:
+    """Add a block's sums to the scores, over its length. Give the factor used for each span."""
+    factors = np.empty(len(sums))
+    for span in range(len(sums)):
+        factors[span] = strength / np.sqrt(sums[span, 0] + prior)
+        for output in range(scores.shape[1]):
+            scores[span, output] += factors[span] * sums[span, 1 + output]
+    return factors
+
+
+@kernel
+def contribute(
+    rows: Array, first: Array, last: Array, table: Array, gains: Array, factors: Array, outputs: Array, added: Array
+) -> None:
+    """Add what each token gives to its span's score for one output. Spans may not overlap."""
+    for span in range(len(first)):
+        column = np.uint64(1 + outputs[span])
+        for token in range(np.uint64(first[span]), np.uint64(last[span])):
+            added[token] += factors[span] * gains[token] * table[rows[token], column]

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ingroup.compiled import Array, kernel
+from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
 from ingroup.text.characters import SENTENCE
-from ingroup.text.keys import ODD, U64, find, key_table, mix
+from ingroup.text.keys import ODD, U64, find_sorted, mix, sorted_index
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.tokens import Spans, Tokens
 
@@ -30,16 +30,20 @@ class Terms:
     """
 
     kind: str
-    keys: Array
+    keys: Array  # ascending
     scales: Array  # the square root of each term's IDF
 
     @cached_property
-    def table(self) -> Array:
-        return key_table(self.keys)
+    def index(self) -> tuple[Array, Array]:
+        return sorted_index(self.keys)
+
+    def find(self, keys: Array) -> Array:
+        """Each key's number from 1, or 0."""
+        return find_terms(keys, *self.index)
 
     def rows(self, tokens: Tokens) -> Array:
         if self.kind == "edges":
-            return find_edges(tokens.word, tokens.marks, tokens.lexicon.keys, self.table)
+            return find_edges(tokens.word, tokens.marks, tokens.lexicon.keys, *self.index)
         if self.kind in SECTIONS:
             return np.asarray(tokens.word * (tokens.marks & np.uint8(SECTIONS[self.kind]) != 0))
         return tokens.word
@@ -55,7 +59,7 @@ class Terms:
         if self.kind == "edges":
             return np.arange(len(self.keys) + 2), np.arange(len(self.keys) + 1, dtype=np.uint32)
         bounds, keys = word_terms(self.kind, lexicon, first)
-        return bounds, find(self.table, keys)
+        return bounds, self.find(keys)
 
 
 def word_terms(kind: str, lexicon: Lexicon, first: int = 0) -> tuple[Array, Array]:
@@ -92,16 +96,34 @@ def word_parts(letters: Array, bounds: Array) -> tuple[Array, Array]:
     return starts, keys[:count]
 
 
+@inlined
+def edge_key(before: np.uint64, key: np.uint64, marks: int) -> np.uint64:
+    """0 at the start of a sentence."""
+    return U64(mix(before, key) * U64(marks & SENTENCE == 0))
+
+
 @kernel
 def edge_keys(word: Array, marks: Array, keys: Array) -> Array:
-    """For each token, the key of the edge that leads to it, or 0 at the start of a sentence."""
+    """For each token, the key of the edge that leads to it."""
     edges, before = np.empty(len(word), U64), U64(0)
     for token in range(len(word)):
         key = keys[word[token]]
-        edges[token], before = mix(before, key) * U64(marks[token] & SENTENCE == 0), key
+        edges[token], before = edge_key(before, key, marks[token]), key
     return edges
 
 
 @kernel
-def find_edges(word: Array, marks: Array, keys: Array, table: Array) -> Array:
-    return find(table, edge_keys(word, marks, keys))
+def find_edges(word: Array, marks: Array, keys: Array, edges: Array, starts: Array) -> Array:
+    rows, before = np.empty(len(word), np.uint32), U64(0)
+    for token in range(len(word)):
+        key = keys[word[token]]
+        rows[token], before = find_sorted(edges, starts, edge_key(before, key, marks[token])), key
+    return rows
+
+
+@kernel
+def find_terms(keys: Array, terms: Array, starts: Array) -> Array:
+    numbers = np.empty(len(keys), np.uint32)
+    for place in range(len(keys)):
+        numbers[place] = find_sorted(terms, starts, keys[place])
+    return numbers

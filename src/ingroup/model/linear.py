@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ingroup.compiled import Array
-from ingroup.features.tally import compile_rows, empty_rows, tally
+from ingroup.features.tally import compile_rows, contribute, empty_rows, normalise, tally
 from ingroup.features.terms import BLOCKS, STRENGTHS, Terms
 from ingroup.model.evidence import MOST_PIECES, Evidence, strongest
 from ingroup.model.targets import Outputs, Targets
-from ingroup.text.keys import find
 from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.tokens import Spans, Tokens
 
@@ -22,6 +21,16 @@ if TYPE_CHECKING:
     from ingroup.model.lesson import Lesson
 
 TELLING_WORDS = 20
+
+
+class Pass(NamedTuple):
+    """The first arguments of `tally`, which fills `gains`."""
+
+    rows: Array
+    first: Array
+    last: Array
+    table: Array
+    gains: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,33 +81,29 @@ class Linear:
         words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)))
         return cls(weighted, matrix.priors, bias, words)
 
-    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, list[tuple[Array, Array, Array, Array]]]:
-        """The scores; and for each kind of term its table, each token's row and gain, and each span's factor."""
+    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, list[Pass], dict[str, Array]]:
+        """The scores, the kernel's pass over each kind of term, and each block's factor for each span."""
         sums = {block: empty_rows(len(spans.first), len(self.bias)) for block in self.priors}
         passes = []
         for one in self.weighted:
             (table, scratch), rows = one.table(tokens.lexicon), one.terms.rows(tokens)
-            gains = np.zeros(len(rows), np.float32)
-            tally(rows, *one.terms.within(spans), table, scratch, gains, sums[BLOCKS[one.terms.kind]])
-            passes.append((table, rows, gains))
+            passes.append(Pass(rows, *one.terms.within(spans), table, np.empty(len(rows), np.float32)))
+            tally(*passes[-1], scratch, sums[BLOCKS[one.terms.kind]])
+        scores = self.bias[None].repeat(len(spans.first), axis=0)
         factors = {
-            block: STRENGTHS[block] / np.sqrt(sums[block][:, :1] + prior) for block, prior in self.priors.items()
+            block: normalise(sums[block], prior, STRENGTHS[block], scores) for block, prior in self.priors.items()
         }
-        scores = self.bias + sum(sums[block][:, 1 : 1 + len(self.bias)] * factors[block] for block in sums)
-        blocks = (BLOCKS[one.terms.kind] for one in self.weighted)
-        return scores, [(*one, factors[block][:, 0]) for one, block in zip(passes, blocks, strict=True)]
+        return scores, passes, factors
 
     def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
         return self.trace(tokens, spans or tokens.documents)[0]
 
     def contributions(self, tokens: Tokens, outputs: Array) -> Array:
         """What each token adds to its document's chosen output, as a word and as the end of an edge."""
-        owners, added = tokens.owners(), np.zeros((len(tokens.word), 2), np.float32)
-        columns = (1 + outputs)[owners]
-        for one, (table, rows, gains, factors) in zip(
-            self.weighted, self.trace(tokens, tokens.documents)[1], strict=True
-        ):
-            added[:, int(one.terms.kind == "edges")] += table[rows, columns] * gains * factors[owners]
+        added = np.zeros((len(tokens.word), 2), np.float32)
+        _, passes, factors = self.trace(tokens, tokens.documents)
+        for kind, done in zip((one.terms.kind for one in self.weighted), passes, strict=True):
+            contribute(*done, factors[BLOCKS[kind]], outputs, added[:, int(kind == "edges")])
         return added
 
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
@@ -111,7 +116,7 @@ class Linear:
 
     def describe(self, outputs: Outputs) -> str:
         terms, weights = self.weighted[0].terms, self.weighted[0].weights
-        weights = weights[find(terms.table, keys_of(self.words)).astype(int) - 1]
+        weights = weights[terms.find(keys_of(self.words)).astype(int) - 1]
         best = np.argsort(-weights, axis=0, kind="stable")[:TELLING_WORDS].T
         return "\n".join(
             f"Words for {name}: {', '.join(self.words[word] for word in best[output] if weights[word, output] > 0)}"

@@ -11,6 +11,7 @@ from ingroup.documents import EVIDENCE, Batch, Reason, result_schema
 from ingroup.model.evidence import Evidence
 from ingroup.model.targets import Outputs
 from ingroup.model.verdicts import Verdicts
+from ingroup.read import kept_column
 from ingroup.text.familiarity import FAMILIAR, UNFAMILIAR, WORDLESS
 from ingroup.text.identify import among
 from ingroup.text.texts import Texts
@@ -55,7 +56,7 @@ def result_frame(
     columns = {name: batch[name] for name in COPIED} | found | explanations(batch, tokens, verdicts, languages)
     columns["digest"] = tokens.texts.digests().set(batch["text"].is_null(), None)
     columns |= {"status": pl.Series(["skipped", "scored"]).gather(scored.cast(pl.UInt8)), "reason": reason}
-    columns |= {kept_name(field): batch[field] for field in keep}
+    columns |= {kept_name(field): batch[kept_column(field)] for field in keep}
     absent = {name: pl.Series(dtype=dtype).clear(len(batch)) for name, dtype in schema.items() if name not in columns}
     return pl.DataFrame(dict.fromkeys(schema) | absent | columns)
 

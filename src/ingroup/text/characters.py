@@ -89,9 +89,9 @@ def learn_block(block: int) -> None:
 
 
 def learn_characters(text: str) -> None:
-    for character in set(text):
-        if KINDS[ord(character)] == UNSEEN:
-            learn_block(ord(character) >> BLOCK_BITS)
+    points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    for block in set((points[KINDS.take(points) == UNSEEN] >> BLOCK_BITS).tolist()):
+        learn_block(block)
 
 
 @inlined

@@ -3,28 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from ingroup.compiled import Array, inlined, kernel
 
 U64 = np.uint64
 ODD = U64(0x9E3779B97F4A7C15)
-PADDING = 16
-"""Bytes that must follow the last text in a buffer, so that `eight_bytes` never reads past its end."""
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def eight_bytes(_: Any, data: Any, position: Any) -> Any:
-    """The eight bytes at any position of an array, as one little-endian number."""
-
-    def load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        number = context.get_data_type(types.uint64)
-        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), number.as_pointer()), align=1)
-
-    return types.uint64(data, types.int64), load
 
 
 @inlined
@@ -79,3 +63,21 @@ def key_table(keys: Array) -> Array:
     slots = empty_table(len(keys))
     fill(slots, keys, np.arange(1, len(keys) + 1, dtype=U64))
     return slots
+
+
+def sorted_index(keys: Array) -> tuple[Array, Array]:
+    """For `find_sorted`: ascending keys with an end mark, and where each value of their top bits begins."""
+    bits = max(2, (2 * len(keys)).bit_length())
+    counts = np.bincount((keys >> U64(64 - bits)).astype(np.int64) + 1, minlength=(1 << bits) + 1)
+    return np.append(keys, ~U64(0)), np.cumsum(counts[:-1], dtype=np.uint32)
+
+
+@inlined
+def find_sorted(keys: Array, starts: Array, key: Any) -> Any:
+    """A key's place from 1, or 0. Unlike a hash table's probe this seldom branches, so lookups overlap."""
+    place = U64(starts[key >> U64(64 - trailing_zeros(len(starts)))])
+    place += U64(keys[place] < key)
+    place += U64(keys[place] < key)
+    while keys[place] < key:
+        place += U64(1)
+    return (place + U64(1)) * U64((keys[place] == key) & (key != ~U64(0)))

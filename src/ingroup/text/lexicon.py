@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,9 +9,11 @@ import numpy as np
 from ingroup.compiled import Array, inlined, kernel
 from ingroup.text.characters import FOLDS, SCRIPTS, learn_characters
 from ingroup.text.folding import ROOM, fold
-from ingroup.text.keys import PADDING, U64, eight_bytes, empty_table, fill, key_of, mix, slot_of
+from ingroup.text.keys import U64, empty_table, fill, key_of, mix, slot_of
+from ingroup.text.loads import PADDING, eight_bytes
 
 WORDS, SPELLINGS = 0, 1  # places in Lexicon.counts
+KEPT = (np.tri(17, 16, -1, np.uint8) * np.uint8(255)).view(U64)  # masks for the first 0 to 16 bytes
 
 
 class Lexicon:
@@ -54,8 +55,8 @@ class Lexicon:
 
     def words(self, first: int = 0) -> list[str]:
         bounds = self._bounds[first : len(self) + 1]
-        joined = str(self._letters[bounds[0] : bounds[-1]].data, "utf-32-le")
-        return [joined[start:end] for start, end in pairwise((bounds - bounds[0]).tolist())]
+        lines = np.insert(self._letters[bounds[0] : bounds[-1]], bounds[1:] - bounds[0], ord("\n"))
+        return str(lines.data, "utf-32-le").split("\n")[:-1]
 
     def column(self, name: Hashable, compute: Callable[[int], Array]) -> Array:
         """A value or a row for each word. `compute(first)` gives those of the words from `first` on.
@@ -83,10 +84,11 @@ class Lexicon:
 
     def add(self, words: Sequence[str]) -> Array:
         """The number of each of these strings, taken whole as one word."""
-        joined = "".join(words)
+        joined = "\n".join([*words, " " * PADDING])
         learn_characters(joined)
-        bounds = np.cumsum([0, *(len(word.encode()) for word in words)], dtype=np.uint32)
-        return self.number(np.frombuffer(joined.encode() + bytes(PADDING), np.uint8), bounds[:-1], bounds[1:])
+        data = np.frombuffer(joined.encode(), np.uint8)
+        ends = np.flatnonzero(data == ord("\n")).astype(np.uint32)
+        return self.number(data, np.append(np.uint32(0), ends + 1)[:-1], ends)
 
     @cached_property
     def stems(self) -> "Lexicon":
@@ -98,6 +100,7 @@ class Lexicon:
         self._letters = with_room(self._letters, self._bounds[len(self)] + ROOM)
         if is_crowded(self._slots, self.counts):
             taken = self._slots[self._slots[:, 1] != 0]
+            taken = taken[taken[:, 1].argsort()]  # words met early are common, and get the slots found first
             self._slots = empty_table(2 * len(taken))
             fill(self._slots, taken[:, 0].copy(), taken[:, 1].copy())
 
@@ -117,14 +120,16 @@ def is_crowded(slots: Array, counts: Array) -> bool:
 
 @inlined
 def spelling_key(data: Array, start: int, end: int) -> np.uint64:
-    """Up to eight bytes are their own key."""
+    """Up to sixteen bytes take no branch."""
     key = U64(0)
-    if end == start:
-        return key
-    while end - start > 8:
-        key = mix(key, eight_bytes(data, start))
-        start += 8
-    return U64(key ^ (eight_bytes(data, start) << U64(64 - 8 * (end - start))))
+    while end - start > 16:
+        key = mix(mix(key, eight_bytes(data, start)), eight_bytes(data, start + 8))
+        start += 16
+    low, high = (
+        eight_bytes(data, start) & KEPT[U64(end - start), 0],
+        eight_bytes(data, start + 8) & KEPT[U64(end - start), 1],
+    )
+    return U64(mix(key, high) ^ low)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The one pass from UTF-8 bytes to tokens, for every script."""
+"""Tokens: what one pass over the bytes of a batch gives, as flat arrays."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,31 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ingroup.compiled import Array, inlined, kernel
-from ingroup.text.characters import (
-    BLOCK,
-    BLOCK_BITS,
-    GAP,
-    JOINER,
-    KINDS,
-    LETTER,
-    PAUSE,
-    SENTENCE,
-    SINGLE,
-    UNSEEN,
-    decode,
-    learn_block,
-    learn_characters,
-)
-from ingroup.text.keys import U64, eight_bytes
+from ingroup.compiled import Array
+from ingroup.text.characters import KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
+from ingroup.text.cutting import SPACE, cut, mark_sections
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
-
-AT, DOT, SPACE = ord("@"), ord("."), ord(" ")
-EACH = U64(0x0101010101010101)
-IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
 
 
 class Spans(NamedTuple):
@@ -105,7 +86,7 @@ def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
         learn_characters("A ")  # `cut` passes over ASCII without looking it up
     start, end, marks, offsets, unseen = cut(texts.data, texts.begins, texts.ends, KINDS)
     if len(unseen):
-        for block in np.unique(unseen).tolist():
+        for block in unseen.tolist():
             learn_block(block)
         return tokenize(texts, lexicon)
     if len(texts.sections):
@@ -124,109 +105,3 @@ def fold_words(words: Iterable[str]) -> list[str]:
     tokens = tokenize_strings(words)
     folded = tokens.lexicon.words()
     return [folded[word] for word in tokens.word.tolist()]
-
-
-@inlined
-def ascii_run(data: Array, at: int) -> int:
-    """How many of the next eight bytes are ASCII letters and digits, found without a branch."""
-    bytes_ = eight_bytes(data, at)
-    low = bytes_ & EACH * U64(0x7F)
-    lower = low | EACH * U64(0x20)
-    letters = (lower + EACH * U64(0x80 - ord("a"))) & ~(lower + EACH * U64(0x7F - ord("z")))
-    digits = (low + EACH * U64(0x80 - ord("0"))) & ~(low + EACH * U64(0x7F - ord("9")))
-    return int(np.int64(trailing_zeros((~(letters | digits) | bytes_) & EACH * U64(0x80)) >> U64(3)))
-
-
-@inlined
-def word_end(data: Array, at: int, kinds: Array) -> int:
-    while True:
-        run = ascii_run(data, at)
-        at += run
-        if run < 8:
-            if data[U64(at)] < 0x80:
-                return at
-            while data[U64(at)] >= 0x80:
-                point, width = decode(data, at)
-                if kinds[point] != LETTER and kinds[point] != JOINER:
-                    return at
-                at += width
-
-
-@inlined
-def single_end(data: Array, at: int, kinds: Array) -> int:
-    point, width = decode(data, at)
-    while kinds[point] == JOINER:
-        at += width
-        point, width = decode(data, at)
-    return at
-
-
-@inlined
-def address_end(data: Array, at: int, kinds: Array) -> int:
-    while True:
-        end = word_end(data, at + 1, kinds)
-        if end == at + 1:
-            return at
-        if not IN_ADDRESS[data[end]]:
-            return end
-        at = end
-
-
-@kernel
-def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, Array, Array, Array, Array]:
-    """Find the tokens. They are right only if the last array, of blocks of characters not yet learned, is empty."""
-    room = len(data) // 2 + 1
-    start, end, marks = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
-    offsets, unseen = np.zeros(len(begins) + 1, np.int64), np.empty(len(kinds) >> BLOCK_BITS, np.int64)
-    listed = np.empty(0, np.bool_)
-    count = missing = 0
-    for document in range(len(begins)):
-        at, stop, before = begins[document], ends[document], PAUSE | SENTENCE | BLOCK
-        while at < stop:
-            point, width = decode(data, at)
-            kind, first = kinds[point], at
-            if kind == LETTER:
-                at = word_end(data, at, kinds)
-            elif kind == SINGLE:
-                at = single_end(data, at + width, kinds)
-            elif point == AT and address_end(data, at, kinds) > at:
-                at = address_end(data, at, kinds)
-                while (
-                    count > offsets[document]
-                    and data[start[count - 1]] != AT
-                    and is_joined(data, end[count - 1], first)
-                ):
-                    count -= 1  # the mailbox name is part of the address
-                    first, before = np.int64(start[count]), np.int64(marks[count])
-            else:
-                if kind == UNSEEN:
-                    listed = listed if missing else np.zeros(len(unseen), np.bool_)
-                    if not listed[point >> BLOCK_BITS]:
-                        listed[point >> BLOCK_BITS], unseen[missing] = True, point >> BLOCK_BITS
-                        missing += 1
-                inner_dot = point == DOT and count > 0 and end[count - 1] == at and ascii_run(data, at + 1) > 0
-                before |= PAUSE if inner_dot else kind - GAP if kind >= GAP else 0
-                at += width
-                continue
-            start[U64(count)], end[U64(count)], marks[U64(count)] = first, at, before
-            count, before = count + 1, 0
-            at += data[U64(at)] == SPACE
-        offsets[document + 1] = count
-    return start[:count], end[:count], marks[:count], offsets, unseen[:missing]
-
-
-@inlined
-def is_joined(data: Array, end: int, start: int) -> bool:
-    return bool(IN_ADDRESS[data[end - 1]] and (end == start or (end + 1 == start and IN_ADDRESS[data[end]])))
-
-
-@kernel
-def mark_sections(start: Array, end: Array, marks: Array, sections: Array) -> None:
-    for row in range(len(sections)):
-        low, high = 0, len(end)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if end[middle] <= sections[row, 0] else (low, middle)
-        while low < len(start) and start[low] < sections[row, 1]:
-            marks[low] |= sections[row, 2]
-            low += 1

@@ -1,0 +1,37 @@
+"""Reading many bytes of text in one step, which numba has no syntax for."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+WINDOW = 64
+PADDING = WINDOW + 16
+"""Bytes that must follow the last text in a buffer, so that no load reads past its end."""
+
+
+def load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer()), align=1)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def eight_bytes(_: Any, data: Any, position: Any) -> Any:
+    """The eight bytes at any position of an array, as one little-endian number."""
+    return types.uint64(data, types.int64), lambda *context: load(*context, ir.IntType(64))  # type: ignore[call-arg]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bytes_between(_: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
+    """A bit for each of the WINDOW bytes at a position, set where the byte is from `low` to `high`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, places = ir.VectorType(ir.IntType(8), WINDOW), ir.VectorType(ir.IntType(32), WINDOW)
+        window = load(context, builder, signature, arguments, vector)
+        firsts = (builder.insert_element(vector(None), bound, ir.IntType(32)(0)) for bound in arguments[2:])
+        lows, highs = (builder.shuffle_vector(first, first, places(None)) for first in firsts)
+        within = builder.icmp_unsigned("<=", builder.sub(window, lows), builder.sub(highs, lows))
+        return builder.bitcast(within, ir.IntType(WINDOW))
+
+    return types.uint64(data, types.int64, types.uint8, types.uint8), build
