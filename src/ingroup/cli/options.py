@@ -19,6 +19,9 @@ MarkersFile = Annotated[Path | None, Option("--markers", metavar="FILE", help="A
 Budget = Annotated[
     float, Option("--max-false-positives", metavar="SHARE", help="The share of ordinary documents that may be flagged.")
 ]
+OriginalsFolder = Annotated[
+    Path | None, Option("--originals", metavar="DIR", help="Where the scanned files are, if they have moved.")
+]
 Settings = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting of the method.")]
 
 

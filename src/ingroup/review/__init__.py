@@ -1,0 +1,1 @@
+"""Review by a person: the case file, the queue, the web app and the report."""

@@ -1,0 +1,35 @@
+"""Cutting a text into runs that each look one way, where pieces of evidence overlap."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+Piece = Mapping[str, Any]
+
+
+class Run(NamedTuple):
+    text: str
+    passage: bool = False  # it lies in the deciding passage
+    kind: str = ""  # "marker", "word" for any other evidence, "masked", or none
+    note: str = ""
+
+
+def runs(text: str, evidence: Sequence[Piece], start: int, end: int) -> list[Run]:
+    """`text[start:end]`. A piece of the kind "masked" is replaced whole by its note, even if it is only partly in."""
+    pieces = [piece for piece in evidence if piece["start"] < end and piece["end"] > max(start, piece["start"])]
+    cuts = sorted({start, end, *(min(max(piece[side], start), end) for piece in pieces for side in ("start", "end"))})
+    found: list[Run] = []
+    for first, last in pairwise(cuts):
+        over = {piece["kind"]: piece["note"] or "" for piece in pieces if piece["start"] <= first < piece["end"]}
+        kind = next(
+            (kind for kind in ("masked", "marker") if kind in over), "word" if over.keys() - {"passage"} else ""
+        )
+        run = Run(over.get("masked", text[first:last]), "passage" in over, kind, over.get("marker", ""))
+        if not (found and found[-1].kind == kind == "masked"):
+            found.append(Run(found.pop().text + run.text, *run[1:]) if found and found[-1][1:] == run[1:] else run)
+    return found
+
+
+def focus(evidence: Sequence[Piece]) -> tuple[int, int]:
+    """The span that matters most: the deciding passage, or else the strongest piece."""
+    return next(((piece["start"], piece["end"]) for piece in evidence if piece["end"] > piece["start"]), (0, 0))

@@ -1,0 +1,165 @@
+"""Opening a case, and adding to it the documents or the results of scans that the user names."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.errors import IngroupError, UsageError
+from ingroup.model.file import STARTER, load
+from ingroup.read import Fields
+from ingroup.read.chunking import cut_sources
+from ingroup.read.inputs import Source, sources
+from ingroup.review import storing
+from ingroup.review.case import Case, as_batch
+from ingroup.review.originals import Originals
+from ingroup.review.question import STANCES, Question
+from ingroup.scan import Receipt, plan
+from ingroup.scan.formats import format_of
+from ingroup.scan.receipt import SUFFIX
+from ingroup.sites import read_receipt, read_results
+from ingroup.sites.results import blocks, reading
+
+NAME_DIGITS = 12  # a model is named by this many of its file's SHA-256
+TELLING_FIELDS = ("digest", "status", "flagged", "militancy")
+
+
+def is_results(source: Source) -> bool:
+    """Whether a file was written by `ingroup scan`, by the names in its first row."""
+    path = Path(source.location)
+    with suppress(IngroupError), reading(path):
+        if source.size and not source.remote:
+            if format_of(path) == ".parquet":
+                return set(TELLING_FIELDS) <= pl.read_parquet_schema(path.open("rb")).keys()
+            line = next(blocks(path), b"").partition(b"\n")[0].decode(errors="replace")
+            return all(re.search(rf'"{name}" ?:|,"?{name}"?,', line) for name in TELLING_FIELDS)
+    return False
+
+
+@dataclass
+class Intake:
+    """The options of one launch. Those left out stay as the case has them."""
+
+    model: Path | None = None
+    no_model: bool = False
+    text_field: str | None = None
+    originals: Path | None = None
+    own_classes: bool = False
+    label: str | None = None
+    random_share: float | None = None
+    say: Callable[[str], None] = lambda message: None
+    receipt: Receipt = field(default_factory=Receipt)  # of the documents that were read and scored now
+
+    def __post_init__(self) -> None:
+        if self.model and self.no_model:
+            raise UsageError("--model and --no-model exclude each other. Leave one out.")
+        if self.random_share is not None and not 0 <= self.random_share <= 1:
+            raise UsageError(f"--random-share is a share such as 0.1, not {self.random_share:g}.")
+
+    def open(self, path: Path, inputs: Sequence[str] = (), seed: int | None = None) -> Case:
+        """A new case that cannot be filled is not left behind."""
+        own = path.parent.resolve() / path.name
+        found = [s for s in sources(inputs) if s.location != str(own) and not s.name.endswith(SUFFIX)]
+        if path.exists() or not inputs:
+            return self.fill(Case.open(path), found)
+        case = Case.create(path, seed)
+        try:
+            return self.fill(case, found)
+        except BaseException:
+            path.unlink()
+            raise
+
+    def fill(self, case: Case, found: list[Source]) -> Case:
+        results, before = [source for source in found if is_results(source)], case.get("model")
+        originals = Originals.near([Path(source.location) for source in results], self.originals).remembered(case)
+        if found or self.originals:
+            case.set("folders", list(map(str, originals.folders)))
+            case.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
+        self.add_results(case, results, originals.remembered(case))
+        if self.model:
+            adopt_file(case, self.model)
+        if documents := [source for source in found if source not in results]:
+            self.add_documents(case, documents)
+        if self.model and (model := case.model()):
+            storing.rescore(case, model, case.get("model"))
+        if self.label or self.own_classes or before != case.get("model") or not case.get("question"):
+            self.ask(case)
+        if self.random_share is not None:
+            case.set("random_share", self.random_share)
+        return case
+
+    def add_results(self, case: Case, results: list[Source], originals: Originals) -> None:
+        fresh = {source: mark for source in results if is_new(case, mark := plan.fingerprint([source]))}
+        for source in fresh:
+            self.say(f"Adding the results in {source.name}.")
+            name = adopt_receipt(case, read_receipt(source.location))
+            for part in read_results(source.location).collect_batches():
+                storing.store_results(case, part, name)
+        if results or self.originals:
+            storing.recover_texts(case, originals)
+        for source, mark in fresh.items():
+            for part in read_results(source.location).select("text", "lang").drop_nulls("text").collect_batches():
+                storing.store_texts(case, storing.with_digests(as_batch(part)), original=False)
+            case.query("REPLACE INTO inputs VALUES (?)", mark)
+
+    def add_documents(self, case: Case, documents: list[Source]) -> None:
+        if not (self.no_model or case.get("model") or case.get("question")):
+            adopt_file(case, None)
+        name, model = (None, None) if self.no_model else (case.get("model"), case.model())
+        if name and model is None:
+            raise IngroupError(f"{case.path} holds a model's results but not the model. Name its file with --model.")
+        if is_new(case, mark := plan.fingerprint(documents, name, self.text_field)):
+            self.say(f"Adding the documents to {case.path}.")
+            for batch in (batch for chunk in cut_sources(documents, Fields(self.text_field)) for batch in chunk.read()):
+                scored = model.scan_batch(batch) if model else storing.unscored(batch)
+                storing.store_texts(case, batch.with_columns(scored["digest"]))
+                storing.store_results(case, scored, name)
+                self.receipt.add(Receipt.of(scored))
+            case.query("REPLACE INTO inputs VALUES (?)", mark)
+
+    def ask(self, case: Case) -> None:
+        """Once there are decisions, the choices stay."""
+        old = case.get("question", {}).get("choices")
+        card = case.cards().get(case.get("model")) or bare_card(case)
+        question = Question.of(card, self.own_classes or bool(card and old and old != list(STANCES)), self.label)
+        if old in (None, question.choices) or not case.query("SELECT 1 FROM decisions LIMIT 1"):
+            case.set("question", asdict(question))
+        elif self.own_classes or self.label:
+            raise UsageError(f"{case.path} has decisions among {', '.join(old)}. Start another case for other choices.")
+
+
+def bare_card(case: Case) -> dict[str, Any] | None:
+    """What results without a receipt tell of a plain classifier: its classes, and how often it chose each."""
+    counts = dict(
+        case.query("SELECT label, count(*) FROM documents WHERE label NOT NULL AND flagged IS NULL GROUP BY 1")
+    )
+    return {"classes": sorted(counts), "background": None, "training": {"counts": counts}} if len(counts) > 1 else None
+
+
+def is_new(case: Case, fingerprint: str | None) -> bool:
+    return not case.query("SELECT 1 FROM inputs WHERE fingerprint = ?", fingerprint)
+
+
+def adopt_file(case: Case, path: Path | None) -> None:
+    """Keep a copy of the model, so that the case needs no other file. None is the starter model."""
+    card, content = load(path).card, (path or STARTER).read_bytes()
+    name = hashlib.sha256(content).hexdigest()[:NAME_DIGITS]
+    case.query("REPLACE INTO models VALUES (?, ?, ?)", name, json.dumps(card), content)
+    case.set("model", name)
+
+
+def adopt_receipt(case: Case, receipt: dict[str, Any] | None) -> str | None:
+    if receipt is None:
+        return None
+    name: str = receipt["model_sha256"][:NAME_DIGITS]
+    if receipt["model_sha256"] == hashlib.sha256(STARTER.read_bytes()).hexdigest():
+        adopt_file(case, None)
+    case.query("INSERT OR IGNORE INTO models VALUES (?, ?, NULL)", name, json.dumps(receipt["card"]))
+    case.set("model", name)
+    return name

@@ -1,0 +1,137 @@
+"""Learning from the decisions so far, to reorder the queue."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.features.design import design
+from ingroup.features.markers import Matcher
+from ingroup.learners.linear import fit_output
+from ingroup.model.linear import Linear
+from ingroup.review.case import Case, to_frame
+from ingroup.review.markers import verdicts
+from ingroup.review.queue import Queue
+from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
+from ingroup.text.lexicon import Lexicon
+from ingroup.text.texts import Texts
+from ingroup.text.tokens import Tokens, tokenize
+
+LONGEST = 20_000  # characters of a text that are learned from and ranked
+PRESUMED = 600  # unseen texts, drawn afresh each time, that are taken to be ordinary
+COST = 0.3
+PART = 2000  # texts scored at once
+SHORTLIST = 2  # parts of the head of the queue that every lesson scores again
+MARKER_BONUS, MOST_MARKERS = 0.25, 3
+PRIOR_DECISIONS = 40  # after this many, the scan's own scores count half
+UNRANKED = -1.0  # the margin of an ordinary text
+
+
+def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> Tokens:
+    """These texts, in this order."""
+    statement = "SELECT substr(text, 1, ?) FROM json_each(?) JOIN texts ON number = value ORDER BY key"
+    texts = to_frame(case.query(statement, LONGEST, str(numbers.tolist())), {"text": pl.String})
+    return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    scorer: Linear | None
+    matcher: Matcher | None  # of the accepted markers
+
+    def score(self, tokens: Tokens) -> Array:
+        margins = self.scorer.score(tokens)[:, 0] if self.scorer else np.full(len(tokens), UNRANKED)
+        if self.matcher is None:
+            return margins
+        matches = self.matcher.match(tokens)
+        distinct = np.unique(tokens.owners()[matches.first].astype(np.int64) << 32 | matches.marker)
+        return margins + MARKER_BONUS * np.bincount(distinct >> 32, minlength=len(tokens)).clip(0, MOST_MARKERS)
+
+
+class Learner:
+    """In a large case, a lesson ranks the head of the queue at once, and the rest while the reviewer reads."""
+
+    def __init__(self, queue: Queue) -> None:
+        self.queue, self.cursor = queue, 0
+        self.margins = np.full(queue.catalogue.room, UNRANKED, np.float32)
+        self.languages = queue.catalogue.texts["lang"].value_counts(sort=True)["lang"].drop_nulls().head(5).to_list()
+        self.learned = 0  # how many decisions the order rests on
+
+    def lesson(self) -> Iterator[None]:
+        """Retrain, and reorder the queue a step at a time. It may be left for a new lesson after any step."""
+        states = self.queue.states()
+        accepted = [marker.phrase for marker, kept in verdicts(self.queue.case).values() if kept]
+        ranker = Ranker(self.fit(states), Matcher.of(accepted, self.languages) if accepted else None)
+        decided = int((states >= OTHER).sum()) if ranker.scorer else 0
+        if ranker.scorer is None and ranker.matcher is None:
+            self.queue.priority, self.learned = self.queue.prior, 0
+            return
+        for numbers in self.parts(states):
+            self.margins[numbers] = ranker.score(read_tokens(self.queue.case, numbers))
+            trust = 2 * PRIOR_DECISIONS / (PRIOR_DECISIONS + decided)
+            self.queue.priority, self.learned = self.margins + trust * self.queue.prior, decided
+            yield
+
+    def fit(self, states: Array) -> Linear | None:
+        """Until the reviewer has found a few, unseen texts that the scan flagged serve as examples too."""
+        queue, unseen = self.queue, self.queue.prevalence.population
+        unseen, decided = unseen[states[unseen] == UNSEEN], np.flatnonzero(states >= OTHER)
+        random = np.random.default_rng([queue.seed, len(decided)])
+        plain, flagged = unseen[~queue.flagged[unseen]], unseen[queue.flagged[unseen]]
+        presumed = random.choice(plain, min(PRESUMED, len(plain)), replace=False)
+        lent = flagged[: max(0, 5 - int((states == SOUGHT).sum()))] if len(decided) else flagged[:0]
+        target = np.concatenate([states[decided] == SOUGHT, np.ones(len(lent)), np.zeros(len(presumed))])
+        if target.all() or not target.any():
+            return None
+        tokens = read_tokens(queue.case, np.concatenate([decided, lent, presumed]))
+        matrix = design(tokens)
+        weights, bias = fit_output(matrix.rows, matrix.expansion, target, False, COST)
+        return Linear.of(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
+
+    def parts(self, states: Array) -> Iterator[Array]:
+        """The head of the queue, and then every other unseen text, going on from where the last lesson stopped."""
+        waiting = states == UNSEEN
+        waiting[0] = False
+        numbers, size = np.flatnonzero(waiting), SHORTLIST * PART
+        head = numbers[np.argpartition(-self.queue.priority[numbers], size)[:size]] if len(numbers) > size else numbers
+        waiting[head] = False
+        rest = np.flatnonzero(waiting)
+        rest = np.roll(rest, -np.searchsorted(rest, self.cursor))
+        if len(head):
+            yield np.sort(head)
+        for first in range(0, len(rest), PART):
+            self.cursor = rest[(first + PART) % len(rest)]
+            yield rest[first : first + PART]
+
+
+class Background:
+    """Runs lessons in a thread, so that the reviewer never waits for one."""
+
+    STEPS = 10  # that a lesson takes before it gives way, so that a quick reviewer does not starve the sweep
+
+    def __init__(self, learner: Learner, complain: Callable[[str], None]) -> None:
+        self.learner, self.complain = learner, complain
+        self.wanted, self.stopping = threading.Event(), False
+        self.thread = threading.Thread(target=self.run, name="learner", daemon=True)
+
+    def run(self) -> None:
+        while self.wanted.wait() and not self.stopping:
+            self.wanted.clear()
+            try:
+                for step, _ in enumerate(self.learner.lesson()):
+                    if self.stopping or (self.wanted.is_set() and step >= self.STEPS):
+                        break
+            except Exception as error:  # the decisions are safe, and the next lesson may go well
+                self.complain(f"The queue could not be reordered ({type(error).__name__}: {error}).")
+
+    def start(self) -> None:
+        self.thread.start()
+        self.wanted.set()
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.wanted.set()
+        self.thread.join(5)

@@ -1,0 +1,67 @@
+"""Going back from a result's `source` to the document in the file that was scanned. Only local files are read."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from ingroup.documents import Batch
+from ingroup.errors import IngroupError
+from ingroup.read import Fields
+from ingroup.read.chunking import cut_sources
+from ingroup.read.inputs import PAGE_SUFFIXES, Source
+from ingroup.review.case import Case
+from ingroup.sites import read_receipt
+
+WHOLE = {*PAGE_SUFFIXES, ".txt"}  # files of one document each, which are quicker to read together
+
+
+def without_place(sources: pl.Series) -> pl.Series:
+    return sources.str.replace(r":\d+$", "")
+
+
+@dataclass
+class Originals:
+    folders: list[Path]  # where a file that the scan was given by a relative name may be
+    text_fields: list[str | None]
+
+    @classmethod
+    def near(cls, results: Sequence[Path], folder: Path | None = None) -> "Originals":
+        """Look in `folder`, here, and beside and above the results. Their receipts name the scans' text fields."""
+        if folder and not folder.is_dir():
+            raise IngroupError(f"There is no folder {folder}, which --originals names.")
+        places = [
+            *filter(None, [folder]),
+            Path(),
+            *(above for path in results for above in path.absolute().parents[:2]),
+        ]
+        named = [receipt["options"]["text_field"] for receipt in map(read_receipt, results) if receipt]
+        return cls(list(dict.fromkeys(place.absolute() for place in places)), list(dict.fromkeys([*named, None])))
+
+    def remembered(self, case: Case) -> "Originals":
+        """With the places that a case's earlier inputs came from."""
+        folders, fields = [*self.folders, *map(Path, case.get("folders", []))], case.get("text_fields", [])
+        return Originals(list(dict.fromkeys(folders)), list(dict.fromkeys([*self.text_fields, *fields])))
+
+    def locate(self, name: str) -> list[Source]:
+        """The files that it could be. `name` may go on past a file's with a sheet or a member."""
+        while name:
+            for part in (name, Path(name).name):  # a file that was moved is known by the last part of its name
+                paths = dict.fromkeys(folder / part for folder in self.folders)
+                if found := [path for path in paths if os.path.isfile(path)]:  # noqa: PTH113  (it takes any string)
+                    return [Source(name, str(path), path.stat().st_size) for path in found]
+            name = name.rpartition(":")[0]
+        return []
+
+    def read(self, names: Iterable[str]) -> Iterator[Batch]:
+        """The documents of those files that are there and can be read, with the sources that a scan gave them."""
+        files = list(dict.fromkeys(file for name in sorted(names) for file in self.locate(name)))
+        pages = [file for file in files if file.suffix in WHOLE]
+        groups = [(pages, None)] + [([f], field) for f in files if f.suffix not in WHOLE for field in self.text_fields]
+        for group, text_field in groups:
+            with suppress(IngroupError):
+                for chunk in cut_sources(group, Fields(text_field)):
+                    yield from chunk.read()

@@ -1,0 +1,62 @@
+"""The queue: the likeliest text next, except when a random sample is due."""
+
+from typing import Any
+
+import numpy as np
+
+from ingroup.compiled import Array
+from ingroup.review.case import Case
+from ingroup.review.catalogue import Catalogue, Filter
+from ingroup.review.decisions import Log
+from ingroup.review.question import Question
+from ingroup.review.sample import OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, lots
+
+RANDOM_SHARE = 0.1
+
+
+class Queue:
+    """Arrays here have a place for each text's number. Place 0, for texts that the case lacks, means nothing."""
+
+    def __init__(self, case: Case) -> None:
+        self.case, self.log, self.question = case, Log(case), Question(**case.get("question"))
+        self.catalogue = Catalogue(case, self.question)
+        readable, self.seed = self.catalogue.readable, case.get("seed")
+        numbers = readable["text"].to_numpy()
+        self.flagged, self.prior = np.zeros(self.catalogue.room, bool), np.zeros(self.catalogue.room, np.float32)
+        self.flagged[numbers] = readable["flagged"].to_numpy()
+        self.prior[numbers] = (self.flagged[numbers] + unit_scale(readable["score"].to_numpy())) / 2
+        self.priority = self.prior  # the learner replaces it
+        drawn = numbers[np.argsort(lots(self.seed, self.catalogue.room)[numbers], kind="stable")]
+        share = case.get("random_share", RANDOM_SHARE)
+        self.prevalence, self.precision = Sample(drawn, share), Sample(drawn[self.flagged[drawn]], share)
+
+    def states(self) -> Array:
+        entries, states = self.log.standing(), np.zeros(self.catalogue.room, np.uint8)
+        kinds = {None: SKIPPED} | dict.fromkeys(self.question.sought, SOUGHT)
+        states[self.catalogue.numbers(list(entries))] = [kinds.get(entry.choice, OTHER) for entry in entries.values()]
+        states[0] = UNSEEN
+        return states
+
+    def next(self, among: Filter | None = None) -> int | None:
+        """The number of the text to decide. A filtered queue is the reviewer's own choice, and draws no sample."""
+        states = self.states()
+        if among:
+            numbers = self.catalogue.select(among)["text"].drop_nulls().to_numpy()
+        elif due := self.prevalence.due(states) or self.precision.due(states):
+            return due
+        else:
+            numbers = self.prevalence.population  # so ties go by lot
+        numbers = numbers[states[numbers] == UNSEEN]
+        return int(numbers[self.priority[numbers].argmax()]) if len(numbers) else None
+
+    def estimates(self) -> dict[str, dict[str, Any]]:
+        states = self.states()
+        return {"prevalence": self.prevalence.estimate(states), "precision": self.precision.estimate(states)}
+
+
+def unit_scale(scores: Array) -> Array:
+    """From 0 to 1, with 0 for no score."""
+    known = scores[~np.isnan(scores)]
+    if not len(known):
+        return np.zeros(len(scores))
+    return np.nan_to_num((scores - known.min()) / max(np.ptp(known), 1e-9))

@@ -1,0 +1,70 @@
+"""Choosing the few documents that a report quotes, in one pass and in little memory."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from ingroup.review.highlight import Run, focus, runs
+from ingroup.review.report.masking import mask, masks
+
+LONGEST_QUOTE = 1500  # characters
+AROUND = 200  # characters on each side of evidence that is less than a passage
+MOST_PIECES = 60
+LEAST_EACH, MOST_IN_ALL = 2, 8  # quotes for each site, which are more where the sites are few
+MOST_QUOTED = 6
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    document: dict[str, Any]  # its row, without the text
+    runs: list[Run]
+    start: int
+    end: int
+    length: int  # of the whole text
+
+    @classmethod
+    def of(cls, row: dict[str, Any]) -> "Excerpt":
+        text, evidence = row.pop("text"), row.pop("evidence")[:MOST_PIECES]
+        start, end = focus(evidence)
+        margin = 0 if evidence[0]["kind"] == "passage" else AROUND
+        start, end = max(0, start - margin), end + margin
+        if margin:  # whole words only
+            start = max(text.find(" ", start, start + margin // 2) + 1, start) if start else 0
+            end = max(text.rfind(" ", end - margin // 2, end), end - margin) if end < len(text) else end
+        end += text[end : end + 1] in tuple(".!?؟。")
+        end = min(end, start + LONGEST_QUOTE, len(text))
+        pieces = [one | {"note": mask(one["note"] or "", 40)} for one in evidence if one["kind"] != "passage"]
+        return cls(row, runs(text, [*pieces, *masks(text, start, end)], start, end), start, end, len(text))
+
+
+class Shelf:
+    """The highest few distinct documents seen so far."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.excerpts: list[Excerpt] = []
+
+    def offer(self, rows: pl.DataFrame) -> None:
+        if len(self.excerpts) == self.room:
+            rows = rows.filter(pl.col("score") > self.excerpts[-1].document["score"])
+        held = pl.Series([excerpt.document["digest"] for excerpt in self.excerpts], dtype=pl.String)
+        rows = rows.filter(pl.col("digest").is_first_distinct(), ~pl.col("digest").is_in(held.implode()))
+        fresh = map(Excerpt.of, rows.head(self.room).iter_rows(named=True))
+        self.excerpts = sorted([*self.excerpts, *fresh], key=lambda one: -one.document["score"])[: self.room]
+
+
+def choose(
+    explained: Iterable[pl.DataFrame], sites: list[str | None]
+) -> tuple[dict[str | None, list[Excerpt]], list[Excerpt]]:
+    """Each site's excerpts, and those of pages that only quote. A page that a model passed is never shown."""
+    shelves = {site: Shelf(max(LEAST_EACH, MOST_IN_ALL // len(sites))) for site in sites}
+    quoted = Shelf(MOST_QUOTED)
+    for part in explained:
+        rows = part.drop_nulls(["text", "score"]).sort("score", descending=True, maintain_order=True)
+        quoted.offer(rows.filter("quoted"))
+        among = pl.col("site").is_in(pl.Series(sites, dtype=pl.String).implode(), nulls_equal=True)
+        for (site,), own in rows.filter(pl.col("flagged").fill_null(True), among).group_by("site"):
+            shelves[site].offer(own)
+    return {site: shelf.excerpts for site, shelf in shelves.items()}, quoted.excerpts

@@ -1,0 +1,79 @@
+"""What a report is made from, whether that is the results of a scan or a case."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import polars as pl
+
+from ingroup.documents import EVIDENCE
+from ingroup.review.case import TEXT, to_frame
+from ingroup.review.desk import Desk
+from ingroup.review.question import rarest_class
+from ingroup.sites import read_receipt
+from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
+from ingroup.sites.results import as_lazy, is_paths
+
+NAMES = ("id", "url", "source", "digest")
+AT_ONCE = 2000
+REASON = pl.col("reason").str.replace(r"(?s):.*", "").fill_null("no model scored it")
+
+
+@dataclass
+class Findings:
+    """`explained` gives, in parts, the rows that have evidence: NAMES, site, flagged, quoted, score, text, evidence."""
+
+    rank: Callable[[], pl.DataFrame]
+    unassessed: pl.LazyFrame  # the `reason` of each document that has no score
+    explained: Callable[[], Iterable[pl.DataFrame]]
+    cards: list[dict[str, Any] | None]  # None stands for results whose model is not known
+    by: str
+    rule: Rule
+    label: str | None  # the class whose probability is the score, where that is not the militancy
+    desk: Desk | None = None
+
+    @cached_property
+    def ranking(self) -> pl.DataFrame:
+        return self.rank().with_columns(pl.col("site").cast(pl.String)).with_row_index("rank", 1)
+
+    def reasons(self) -> list[tuple[str, int]]:
+        counts = self.unassessed.group_by(REASON).len().sort("len", "reason", descending=True)
+        return counts.collect(engine="streaming").rows()
+
+
+def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Rule, label: str | None) -> Findings:
+    receipts = map(read_receipt, results) if is_paths(results) else [None]
+    each = [receipt["card"] if receipt else card for receipt in receipts]
+    cards = [one for place, one in enumerate(each) if one not in each[:place]]
+    if label is None and cards[0] and cards[0]["classes"] and not cards[0]["scale"]:
+        label = rarest_class(cards[0])
+    rows = as_lazy(results)
+    explained = rows.filter(pl.col("evidence").cast(pl.List(EVIDENCE)).list.len() > 0).select(
+        pl.col(*NAMES, "text").cast(pl.String),
+        site_column(rows, by).cast(pl.String),
+        pl.col("flagged", "quoted").cast(pl.Boolean),
+        pl.col("evidence").cast(pl.List(EVIDENCE)),
+        score=value_column(rows, label).cast(pl.Float64),
+    )
+    unassessed = rows.select(pl.col("reason").cast(pl.String)).drop_nulls()
+    parts = partial(explained.collect_batches, chunk_size=AT_ONCE)
+    return Findings(partial(rank_sites, rows, by, rule, label), unassessed, parts, cards, by, rule, label)
+
+
+def case_findings(desk: Desk, rule: Rule = "pooled") -> Findings:
+    rows = desk.catalogue.documents
+    unassessed = rows.lazy().filter(pl.col("status").ne_missing("scored")).select("reason")
+    unknown = desk.case.query("SELECT 1 FROM documents WHERE model IS NULL AND status = 'scored' LIMIT 1")
+    label = ", ".join(desk.question.sought) if desk.catalogue.by_chance and (desk.cards or unknown) else None
+    cards = [*desk.cards.values(), *[None] * len(unknown)]
+    return Findings(partial(desk.rank, rule), unassessed, partial(explained_in, desk), cards, "site", rule, label, desk)
+
+
+def explained_in(desk: Desk) -> Iterator[pl.DataFrame]:
+    numbers = to_frame(desk.case.query("SELECT number FROM documents WHERE evidence > '[]'"), {"number": pl.UInt32})
+    for part in desk.catalogue.documents.join(numbers, "number", "semi", maintain_order="left").iter_slices(AT_ONCE):
+        rows = desk.placed(part.drop("text"), {"evidence": pl.String})
+        texts = desk.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
+        rows = rows.join(texts.select("digest", "text"), "digest", "left", maintain_order="left")
+        yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)))

@@ -1,0 +1,97 @@
+"""Writing the report. Every list and every string in it has a bound, so that no input makes it large."""
+
+from collections import Counter
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.files import replacing
+from ingroup.model.card import language_names, show_figure
+from ingroup.review.decisions import now
+from ingroup.review.desk import Desk
+from ingroup.review.rendering import Axis, render
+from ingroup.review.report import masking
+from ingroup.review.report.excerpts import choose
+from ingroup.review.report.findings import Findings
+from ingroup.review.report.masking import mask
+from ingroup.review.report.verify import Verification
+
+MOST_SITES = 100
+MOST_QUOTED_SITES = 25
+MOST_DECISIONS = 200
+MOST_ITEMS = 30  # in any other list
+MOST_MODELS = 4
+RULES = {
+    "pooled": "a cautious average of its distinct pages' scores, which is lowered where there are few pages",
+    "mean": "the average of its pages' scores",
+    "max": "the score of its highest page, so that one mistake can put a large site at the top",
+}
+
+
+def write_report(
+    findings: Findings, path: Path, title: str | None = None, verification: Verification | None = None
+) -> None:
+    ranking = findings.ranking
+    assessed, unassessed = ranking.drop_nulls("militancy"), ranking.filter(pl.col("militancy").is_null())
+    totals = ranking.select(pl.col("documents", "flagged", "quoted", "skipped").sum()).row(0, named=True)
+    quoting = (assessed.filter(pl.col("flagged") > 0) if totals["flagged"] else assessed).head(MOST_QUOTED_SITES)
+    excerpts, quoted = choose(findings.explained(), quoting["site"].to_list())
+    sites = assessed.head(MOST_SITES).to_dicts()
+    page = render(
+        "report.html",
+        masking=masking,
+        title=title,
+        written=now(),
+        version=version("ingroup"),
+        unit="site" if findings.by == "site" else mask(findings.by, 40),
+        rule=RULES[findings.rule],
+        label=findings.label and mask(findings.label),
+        totals=totals | {"sites": len(assessed), "flagged_sites": (assessed["flagged"] > 0).sum()},
+        flags=bool(totals["flagged"]) or any(card and card["background"] for card in findings.cards),
+        sites=sites,
+        axis=Axis.of(sites),
+        evidence=[(site, excerpts[site["site"]]) for site in quoting.to_dicts() if excerpts[site["site"]]],
+        quoted=quoted,
+        reasons=findings.reasons()[:MOST_ITEMS],
+        unassessed={"names": unassessed["site"].head(MOST_ITEMS).to_list(), "count": len(unassessed)},
+        models=[card and model_facts(card) for card in findings.cards[:MOST_MODELS]],
+        review=findings.desk and review_facts(findings.desk),
+        verification=verification,
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def model_facts(card: dict[str, Any]) -> dict[str, Any]:
+    figures = islice(card["held_out"]["figures"].items(), 2 * MOST_ITEMS)
+    return {
+        "subject": mask(card["subject"]),
+        "languages": mask(language_names(card)),
+        "method": mask(card["method"]),
+        "scale": card["scale"] and mask(card["scale"]),
+        "training": card["training"],
+        "by_site": card["held_out"]["by_site"],
+        "figures": [(mask(name), show_figure(figure)) for name, figure in figures],
+        **{part: [mask(line, 800) for line in card.get(part, [])[:MOST_ITEMS]] for part in ("limits", "sources")},
+    }
+
+
+def review_facts(desk: Desk) -> dict[str, Any] | None:
+    """Those decisions that found what was sought come first."""
+    decided = desk.log.decided()
+    if not decided:
+        return None
+    entries = sorted(decided.values(), key=lambda entry: entry.choice not in desk.question.sought)[:MOST_DECISIONS]
+    documents = desk.documents_of([entry.digest for entry in entries])
+    counts = Counter(entry.choice for entry in decided.values())
+    return {
+        "decided": decided,
+        "counts": [(choice, counts[choice]) for choice in desk.question.choices[:MOST_ITEMS]],
+        "stances": desk.question.meanings,
+        "sought": mask(", ".join(desk.question.sought)),
+        "figures": desk.queue.estimates(),
+        "entries": [(entry, documents[entry.digest]) for entry in entries if entry.digest in documents],
+    }

@@ -1,0 +1,34 @@
+"""Searching a case. Texts and queries are cut and folded as the models do it, so every script works alike."""
+
+import numpy as np
+import polars as pl
+
+from ingroup.compiled import Array
+from ingroup.model.results import lists
+from ingroup.review.case import Case
+from ingroup.text.tokens import Tokens, tokenize_strings
+
+MOST_TERMS = 12
+MOST_MATCHES = 50_000
+
+
+def indexed_words(tokens: Tokens) -> pl.Series:
+    """Each document's folded words. Numbers and handles, which folding blurs, stay as they were written."""
+    folded = pl.Series(tokens.lexicon.words(), dtype=pl.String)
+    blurred = np.flatnonzero(folded.str.contains("[0@]").to_numpy()[tokens.word])
+    words = folded.gather(tokens.word)
+    if len(blurred):
+        written = pl.Series(tokens.texts.quotes(tokens.start[blurred], tokens.end[blurred]))
+        words = words.scatter(blurred, written.str.to_lowercase())
+    return lists(words, tokens.owners(), np.arange(len(tokens))).list.join(" ")
+
+
+def search(case: Case, query: str) -> Array:
+    """The numbers of the first texts that hold every word of the query. None of it is taken as FTS5's syntax."""
+    terms = query.split()[:MOST_TERMS]
+    phrases = [words.replace('"', '""') for words in indexed_words(tokenize_strings(terms)) if words] if terms else []
+    if not phrases:
+        return np.zeros(0, np.int64)
+    statement = "SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
+    found = case.query(statement, " ".join(f'"{phrase}"' for phrase in phrases), MOST_MATCHES)[0][0]
+    return np.fromstring(found or "", np.int64, sep=",")

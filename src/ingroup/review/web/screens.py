@@ -1,0 +1,130 @@
+"""The screens that show a case. None of them changes it."""
+
+from collections import Counter
+from collections.abc import Sized
+from typing import Annotated, Any
+
+import polars as pl
+from fastapi import APIRouter, HTTPException, Query
+from fastapi.responses import HTMLResponse
+
+from ingroup.features.markers import ROLES
+from ingroup.review.catalogue import Filter
+from ingroup.review.highlight import focus, runs
+from ingroup.review.rendering import Axis
+from ingroup.review.search import MOST_MATCHES
+from ingroup.review.web.visit import Visit, Visiting, Wanted, link
+
+ROWS = 50
+QUOTED_ROWS = 10
+WINDOW = 12_000  # characters of a text on one screen
+LEAD_IN = 600
+
+router = APIRouter(default_response_class=HTMLResponse)
+Count = Annotated[int, Query(ge=0, lt=1 << 31)]
+
+
+def paging(rows: Sized, skip: int) -> dict[str, int]:
+    return {"skip": skip, "size": ROWS, "total": len(rows)}
+
+
+@router.get("/")
+def sites(visit: Visiting, name: str = "", skip: Count = 0) -> HTMLResponse:
+    desk = visit.desk
+    ranked = desk.sites.with_row_index("rank", 1)
+    found = (
+        ranked.filter(pl.col("site").str.contains_any([name.strip()], ascii_case_insensitive=True))
+        if name.strip()
+        else ranked
+    )
+    shown = found.slice(skip, ROWS).to_dicts()
+    decided = desk.catalogue.numbers(list(desk.log.decided())).tolist()
+    counts = dict(desk.catalogue.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows())
+    values = {"sites": shown, "axis": Axis.of(shown), "decided": counts, "totals": desk.catalogue.totals}
+    return visit.screen("sites", name=name, paging=paging(found, skip), **values)
+
+
+@router.get("/pages")
+def pages(visit: Visiting, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
+    """Quoted pages are listed apart: what they quote is not their own voice."""
+    desk = visit.desk
+    found = desk.catalogue.select(wanted)
+    apart = found["quoted"].fill_null(False) & (wanted.kind != "quoted")
+    own, quoted = (~apart).arg_true(), apart.arg_true()
+    return visit.screen(
+        "pages",
+        wanted=wanted,
+        options=desk.catalogue.options,
+        rows=desk.placed(found[own[skip : skip + ROWS]]).to_dicts(),
+        quoted=desk.placed(found[quoted[:QUOTED_ROWS]]).to_dicts(),
+        quoted_total=len(quoted),
+        most_matches=MOST_MATCHES,
+        paging=paging(own, skip),
+    )
+
+
+@router.get("/page/{number}")
+def page(visit: Visiting, number: int, start: int | None = None) -> HTMLResponse:
+    document = visit.desk.document(number) if 0 < number < 1 << 31 else None
+    if document is None:
+        raise HTTPException(404, f"This case has no page {number}.")
+    return reading(visit, "page", document, start, back=f"/page/{number}")
+
+
+@router.get("/queue")
+def queue(visit: Visiting, wanted: Wanted, again: Count = 0) -> HTMLResponse:
+    """`again` is a text whose decision was just undone."""
+    desk = visit.desk
+    number = desk.document_of(again or desk.queue.next(wanted) or 0)
+    decided = desk.log.decided()
+    progress = {
+        "decided": len(decided),
+        "found": sum(entry.choice in desk.question.sought for entry in decided.values()),
+        "total": len(desk.catalogue.readable),
+        "learned": visit.background.learner.learned,
+        "latest": desk.log.latest(visit.reviewer),
+    }
+    values = {"wanted": wanted, "progress": progress, "undone": bool(again), "back": link("/queue", wanted)}
+    document = desk.document(number) if number else None
+    return reading(visit, "queue", document, None, **values) if document else visit.screen("done", **values)
+
+
+def reading(visit: Visit, screen: str, document: dict[str, Any], start: int | None, **values: Any) -> HTMLResponse:
+    """A long text opens near its evidence."""
+    text, evidence = document["text"] or "", document["evidence"]
+    if start is None:
+        start = focus(evidence)[0] - LEAD_IN if focus(evidence)[1] > WINDOW else 0
+    start = min(max(start, 0), len(text))
+    end = min(start + WINDOW, len(text))
+    return visit.screen(
+        screen,
+        document=document,
+        runs=runs(text, evidence, start, end),
+        window={"start": start, "end": end, "size": WINDOW, "length": len(text)},
+        history=visit.desk.log.history(document["digest"]),
+        **values,
+    )
+
+
+@router.get("/decisions")
+def decisions(visit: Visiting, skip: Count = 0) -> HTMLResponse:
+    desk = visit.desk
+    standing = desk.log.standing()
+    entries = sorted(standing.values(), reverse=True)
+    return visit.screen(
+        "decisions",
+        entries=entries[skip : skip + ROWS],
+        documents=desk.documents_of([entry.digest for entry in entries[skip : skip + ROWS]]),
+        counts=Counter(entry.choice for entry in entries),
+        figures=desk.queue.estimates(),
+        paging=paging(entries, skip),
+    )
+
+
+@router.get("/markers")
+def markers(visit: Visiting, q: str = "", skip: Count = 0) -> HTMLResponse:
+    listed = [one for one in visit.desk.markers() if q.strip().casefold() in one.marker.phrase.casefold()]
+    back = link("/markers", Filter(q), skip=skip)
+    return visit.screen(
+        "markers", q=q, markers=listed[skip : skip + ROWS], roles=ROLES, back=back, paging=paging(listed, skip)
+    )

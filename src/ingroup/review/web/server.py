@@ -1,0 +1,40 @@
+"""Serving the app on the loopback address."""
+
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from ingroup.errors import IngroupError
+from ingroup.review.desk import Desk
+from ingroup.review.learning import Background, Learner
+from ingroup.review.web.app import application
+from ingroup.review.web.guard import Guard
+from ingroup.review.web.visit import Visit
+
+
+def listen(port: int) -> socket.socket:
+    """0 takes any free port."""
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise IngroupError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
+
+
+def serve(
+    desk: Desk, reviewer: str, listener: socket.socket, ready: Callable[[str], None], say: Callable[[str], None]
+) -> None:
+    """Run until interrupted. `ready` is given the address to open."""
+    token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
+    background = Background(Learner(desk.queue), say)
+    app = Guard(application(Visit(desk, reviewer, background)), token, port)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=3)
+    desk.warm_up()
+    background.start()
+    with suppress(KeyboardInterrupt):
+        ready(f"http://127.0.0.1:{port}/?token={token}")
+        uvicorn.Server(config).run([listener])
+    background.stop()
