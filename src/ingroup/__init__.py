@@ -5,15 +5,36 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ingroup.api import evaluate, load, read, train
+    from ingroup.crawl import find_sites
     from ingroup.errors import IngroupError
     from ingroup.estimator import Estimator
     from ingroup.model.model import Model
+    from ingroup.review.report import report
     from ingroup.scan import scan_files
     from ingroup.sites import rank_sites
 
-__all__ = ["Estimator", "IngroupError", "Model", "evaluate", "load", "rank_sites", "read", "scan_files", "train"]
+__all__ = [
+    "Estimator",
+    "IngroupError",
+    "Model",
+    "evaluate",
+    "find_sites",
+    "load",
+    "rank_sites",
+    "read",
+    "report",
+    "scan_files",
+    "train",
+]
 
-HOMES = {"Estimator": "estimator", "IngroupError": "errors", "rank_sites": "sites", "scan_files": "scan"}
+HOMES = {
+    "Estimator": "estimator",
+    "IngroupError": "errors",
+    "find_sites": "crawl",
+    "rank_sites": "sites",
+    "report": "review.report",
+    "scan_files": "scan",
+}
 
 
 def __getattr__(name: str) -> Any:

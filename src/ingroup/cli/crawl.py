@@ -1,0 +1,86 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from ingroup.cli.options import ModelFile
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ingroup.crawl import Crawl
+
+
+def crawl(
+    seeds: Annotated[Path, Argument(metavar="SEEDS", help="A text file with an address on each line, or a CSV.")],
+    output: Annotated[Path, Option("-o", "--output", metavar="OUT.warc.gz", help="The web archive to write.")],
+    model: ModelFile = None,
+    label: Annotated[str | None, Option(metavar="CLASS", help="Follow this class's probability.")] = None,
+    max_pages: Annotated[int, Option(metavar="N", help="Pages to fetch in all.")] = 1000,
+    max_host_pages: Annotated[int, Option(metavar="N", help="Pages to fetch from one host.")] = 500,
+    max_depth: Annotated[int, Option(metavar="N", help="Links to follow from a seed.")] = 20,
+    max_bytes: Annotated[int, Option(metavar="N", help="Bytes to keep of one page.")] = 2_000_000,
+    delay: Annotated[float, Option(metavar="SECONDS", help="The pause between requests to one host.")] = 1.0,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="The time that one request may take.")] = 20.0,
+    proxy: Annotated[str | None, Option(metavar="URL", help="An HTTP proxy; by default the environment's.")] = None,
+    allow_private: Annotated[bool, Option("--allow-private", help="Fetch loopback and private addresses.")] = False,
+) -> None:
+    """Find more sites like the seeds. Run the same command again to resume."""
+    from ingroup.cli.terminal import say
+    from ingroup.crawl import Crawl
+    from ingroup.crawl.visits import Limits
+    from ingroup.model.card import headline
+
+    limits = Limits(max_pages, max_host_pages, max_depth, max_bytes, delay, timeout, allow_private, proxy)
+    run = Crawl(seeds, output, model, label, limits)
+    say(headline(run.model.card))
+    for place in run.seeds.rejected:
+        say(f"Skipped {place}, which is no http or https address.")
+    try:
+        sites = with_progress(run)
+    except KeyboardInterrupt:
+        say(f"Interrupted. {output} holds what was fetched. Run the same command to go on.")
+        raise Exit(130) from None
+    print_found(sites, label)
+    say("\n".join(account(run, sites)))
+    raise Exit(3 if run.seeds.rejected else 0)
+
+
+def with_progress(run: "Crawl") -> "pl.DataFrame":
+    from rich.console import Console
+
+    with Console(stderr=True).status("Fetching the seeds") as status:
+        return run.run(lambda state: status.update(state.summary()))
+
+
+def print_found(sites: "pl.DataFrame", label: str | None) -> None:
+    import sys
+
+    import polars as pl
+
+    from ingroup.cli.tables import MOST_ROWS, print_frame, print_sites, print_table
+
+    if not sys.stdout.isatty():
+        print_frame(sites)
+        return
+    seeds, found = sites.filter("seed"), sites.filter(~pl.col("seed"))
+    for heading, group in (("Seeds", seeds), ("\nNewly found sites", found)):
+        if len(group):
+            print(heading)
+            print_sites(group, label=label)
+    if len(found):
+        print("\nWho links to them")
+        print_table(found.head(MOST_ROWS).select("site", pl.col("linked_from").alias("linked from")))
+
+
+def account(run: "Crawl", sites: "pl.DataFrame") -> list[str]:
+    unknown, left = sites["militancy"].null_count(), len(run.state.frontier.waiting)
+    return [
+        *[f"Resumed after {run.resumed:,} pages that an earlier run had fetched."] * bool(run.resumed),
+        *run.receipt.lines(),
+        f"Sites: {len(sites):,}, of which {(~sites['seed']).sum():,} newly found and {unknown:,} not assessed.",
+        *[f"Stopped at --max-pages, with {left:,} links not followed."] * bool(left),
+        *(f"Links not followed ({why}): {count:,}" for why, count in run.state.passed_over.most_common(5)),
+        f"Wrote {run.output}, {run.pages_path} and {run.sites_path}.",
+        *run.misfit(),
+    ]

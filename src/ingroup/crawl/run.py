@@ -1,0 +1,135 @@
+"""A crawl from its seeds to its three files: the archive, the pages' results and the ranked sites."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.crawl.archive import Archive
+from ingroup.crawl.crawler import Crawler
+from ingroup.crawl.fetching import Fetcher
+from ingroup.crawl.findings import Findings
+from ingroup.crawl.seeds import Seeds
+from ingroup.crawl.state import State
+from ingroup.crawl.visits import Limits
+from ingroup.errors import IngroupError, UsageError
+from ingroup.files import check_target, replacing
+from ingroup.model.file import load, to_bytes
+from ingroup.model.model import Model
+from ingroup.scan import Receipt, write_table
+from ingroup.scan.receipt import receipt_path
+from ingroup.sites import rank_sites
+
+File = str | PathLike[str]
+SUFFIX = re.compile(r"\.warc\.gz$", re.IGNORECASE)
+
+
+class Crawl:
+    def __init__(
+        self, seeds: File | Iterable[str], output: File, model: Model | File | None, label: str | None, limits: Limits
+    ) -> None:
+        self.output = Path(output)
+        if not SUFFIX.search(self.output.name):
+            raise UsageError(f"The output is a web archive: end {output} in .warc.gz.")
+        self.pages_path, self.sites_path = (
+            self.output.with_name(SUFFIX.sub(end, self.output.name)) for end in (".pages.jsonl", ".sites.csv")
+        )
+        given = Path(seeds) if isinstance(seeds, str | PathLike) else seeds
+        for path in (self.output, self.pages_path, self.sites_path):
+            check_target(path, [given] if isinstance(given, Path) else [])
+        self.seeds, self.fetcher = Seeds.of(given), Fetcher(limits)
+        self.model = model if isinstance(model, Model) else load(model)
+        self.findings = Findings(self.model, label, str(self.output))
+        self.state = State(self.seeds.links, limits, self.findings)
+        self.receipt = Receipt()
+        self.resumed = 0
+
+    def run(self, watch: Callable[[State], None] = lambda _: None) -> pl.DataFrame:
+        """Crawl, or go on from where the same crawl was stopped. Gives the ranked sites."""
+        for path in (self.pages_path, self.sites_path):
+            if path.exists() and not self.output.exists():
+                raise IngroupError(f"{path} is left from another crawl. Choose another name for the output.")
+        archive = Archive(self.output)
+        with archive.opened(self.identity()):
+            for stored in archive.visits():
+                self.state.take(stored)
+                watch(self.state)
+            self.resumed = self.state.fetched
+            Crawler(self.state, self.fetcher, archive, watch).run()
+            pages = self.findings.pages()
+            if not self.state.answered:
+                self.output.unlink()
+                raise unreachable(pages)
+            sites = self.write_results(pages)
+            archive.finish()
+        return sites
+
+    def identity(self) -> dict[str, str]:
+        seeds = "\n".join(sorted(seed.url for seed in self.seeds.links))
+        parts = {"seeds": seeds.encode(), "model": to_bytes(self.model), "label": (self.findings.label or "").encode()}
+        return {f"crawl-{name}": f"sha256:{sha256(part).hexdigest()}" for name, part in parts.items()}
+
+    def write_results(self, pages: pl.DataFrame) -> pl.DataFrame:
+        sites, self.receipt = self.ranked_sites(pages), Receipt.of(pages)
+        self.receipt.damage = []  # a server's bad reply is no damage to the user's input
+        write_table(pages, self.pages_path)
+        about = {"bytes": self.pages_path.stat().st_size, "inputs": [str(self.output)], "card": self.model.card}
+        with replacing(receipt_path(self.pages_path)) as draft:
+            draft.write_bytes(self.receipt.to_json(about).encode())
+        write_table(sites, self.sites_path)
+        return sites
+
+    def ranked_sites(self, pages: pl.DataFrame) -> pl.DataFrame:
+        """Each site's linkers are in the order of the ranking, so the most militant is first."""
+        sites: pl.DataFrame = rank_sites(pages, label=self.findings.label)
+        rank = {site: place for place, site in enumerate(sites["site"])}
+        reasons = dict(pages.select("site", "reason").drop_nulls().iter_rows())
+        linkers = [sorted(self.findings.linkers[site], key=rank.__getitem__) for site in rank]
+        return sites.with_columns(
+            seed=pl.Series([site in self.findings.seed_sites for site in rank]),
+            linked_from=pl.Series(linkers, dtype=pl.List(pl.String)),
+            reason=pl.when(pl.col("militancy").is_null()).then(pl.Series(map(reasons.get, rank), dtype=pl.String)),
+        )
+
+    def misfit(self) -> Iterator[str]:
+        """A warning, if the model saw nothing in the seeds' sites that it could follow."""
+        pages = self.findings.pages().filter(pl.col("site").is_in(list(self.findings.seed_sites)))
+        read = pages.drop_nulls("digest")
+        if len(read) and not read["flagged"].any() and (read["flagged"].count() or not read["reason"].has_nulls()):
+            yield (
+                "No seed was flagged, so the model may not fit these sites, and the ranking may mean little. "
+                "To train one, label pages of this group and ordinary pages, and run:\n"
+                f"  ingroup train {self.output} --labels labels.csv --background other -o group.model\n"
+                "Then crawl again with --model group.model."
+            )
+
+
+def unreachable(pages: pl.DataFrame) -> IngroupError:
+    lines = [f"  {url}: not assessed ({reason})" for url, reason in pages.select("url", "reason").head(20).iter_rows()]
+    return IngroupError("\n".join(["No seed could be reached, and nothing was written.", *lines]))
+
+
+def find_sites(
+    seeds: File | Iterable[str],
+    output: File,
+    model: Model | File | None = None,
+    *,
+    label: str | None = None,
+    **limits: Any,
+) -> pl.DataFrame:
+    """Crawl from a file or a list of seeds into `output`, a .warc.gz, and give the ranked sites.
+
+    `limits` are the options of `ingroup crawl`, such as `max_pages`, `delay` and `proxy`.
+    """
+    crawl = Crawl(seeds, output, model, label, Limits(**limits))
+    for place in crawl.seeds.rejected:
+        warnings.warn(f"Skipped {place}, which is no http or https address.", stacklevel=2)
+    sites = crawl.run()
+    for note in crawl.misfit():
+        warnings.warn(note, stacklevel=2)
+    return sites
