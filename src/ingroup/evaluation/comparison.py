@@ -107,6 +107,9 @@ class Comparison:
             about[SAVED] = {name: self.model.card[name] for name in ("method", "settings", "subject")}
         tested = trial.truth[trial.tested]
         results = {name: about[name] | outcome.figures(self.base_rate) for name, outcome in outcomes.items()}
+        first, *others = outcomes
+        for name in others:
+            results[name]["lead_over_first"] = outcomes[name].lead_over(outcomes[first])
         figures = {
             "documents": {
                 "read": len(batch),
@@ -124,9 +127,9 @@ class Comparison:
 
     def cautions(self, trial: Trial, outcomes: dict[str, Outcome], results: dict[str, Any]) -> Iterator[str]:
         if self.recipes and not trial.folds.by_site:
-            yield "These figures are not tested on new sites. For that, each class needs several sites, each in one fold."
+            yield "These figures are not tested on new sites. Each class needs several sites, each within one fold."
         if self.model:
-            yield f"{headline(self.model.card)} Its figures hold only if it was not trained on these documents or sites."
+            yield f"{headline(self.model.card)} Its figures hold only if it was not trained on these sites."
             if unknown := outcomes[SAVED].unknown:
                 yield (
                     f"The saved model does not know {', '.join(map(repr, unknown))}, which its accuracy and F1 leave "

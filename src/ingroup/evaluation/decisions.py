@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.compiled import Array
-from ingroup.evaluation.intervals import DRAWS, Bootstrap, Figure, estimate
+from ingroup.evaluation.intervals import ENDS, Bootstrap, Figure, estimate
 
 SCORED = pl.col("status") == "scored"
 SKIPPED = "(skipped)"
@@ -16,25 +16,29 @@ def where(rows: pl.DataFrame, condition: pl.Expr) -> Array:
     return rows.select(condition.fill_null(False)).to_series().to_numpy()
 
 
-def one_against_rest(rows: pl.DataFrame, field: str, name: str) -> tuple[Array, Array]:
-    """Where this class or topic was chosen, and where it is true."""
-    chosen, true = (
-        where(rows, pl.col(column) == name if field == "label" else pl.col(column).list.contains(name))
-        for column in (field, f"true_{field}")
-    )
-    return chosen, true
+def true_classes(rows: pl.DataFrame, field: str) -> list[str]:
+    true = rows[f"true_{field}"]
+    return sorted((true if field == "label" else true.explode()).drop_nulls().unique())
+
+
+def decisions(rows: pl.DataFrame, field: str) -> dict[str, tuple[Array, Array]]:
+    """For each true class of `label` or `labels`, where it was chosen and where it is true."""
+
+    def has(column: str, name: str) -> Array:
+        return where(rows, pl.col(column) == name if field == "label" else pl.col(column).list.contains(name))
+
+    return {name: (has(field, name), has(f"true_{field}", name)) for name in true_classes(rows, field)}
 
 
 def class_figures(rows: pl.DataFrame, field: str, base_rate: float | None) -> dict[str, Any]:
-    """`field` is `label` or `labels`, and every row has a true one. The averages are over the true classes."""
-    draws, scored, true = Bootstrap.of(rows), where(rows, SCORED), rows[f"true_{field}"]
-    names = sorted((true if field == "label" else true.explode()).drop_nulls().unique())
-    pairs = {name: one_against_rest(rows, field, name) for name in names}
-    right = scored & np.logical_and.reduce([chosen == truth for chosen, truth in pairs.values()])
+    """Every row has a true value of the field."""
+    draws, scored, pairs = Bootstrap.of(rows), where(rows, SCORED), decisions(rows, field)
+    chosen, true = pl.col(field), pl.col(f"true_{field}")
+    right = chosen == true if field == "label" else chosen.list.set_symmetric_difference(true).list.len() == 0
     return {
         "documents": len(rows),
-        "accuracy": draws.share(right, np.ones(len(rows), bool)),
-        **macro_averages(draws, list(pairs.values())),
+        "accuracy": draws.share(where(rows, right), np.ones(len(rows), bool)),
+        **{name: estimate(drawn) for name, drawn in averages(draws, pairs).items()},
         "classes": {name: detection(draws, *pair, scored, base_rate) for name, pair in pairs.items()},
     }
 
@@ -46,9 +50,7 @@ def detection(draws: Bootstrap, chosen: Array, true: Array, scored: Array, base_
         "documents": int(true.sum()),
         "precision": draws.share(true, chosen),
         "recall": recall,
-        "f1": {
-            end: overlap[end] and round(2 * overlap[end] / (1 + overlap[end]), 4) for end in ("value", "low", "high")
-        },
+        "f1": {end: overlap[end] and round(2 * overlap[end] / (1 + overlap[end]), 4) for end in ENDS},
         "false_positives": false_positives,
     }
     if base_rate is not None:
@@ -64,7 +66,7 @@ def precision_at(base_rate: float, recall: Figure, false_positives: Figure) -> F
         return round(base_rate * found / chosen, 4) if chosen else None
 
     if not recall["of"] or not false_positives["of"]:
-        return estimate(None, np.zeros(0))
+        return dict.fromkeys(ENDS)
     return {
         "value": precision(recall["count"] / recall["of"], false_positives["count"] / false_positives["of"]),
         "low": precision(recall["low"], false_positives["high"]),
@@ -72,19 +74,18 @@ def precision_at(base_rate: float, recall: Figure, false_positives: Figure) -> F
     }
 
 
-def macro_averages(draws: Bootstrap, pairs: list[tuple[Array, Array]]) -> dict[str, Figure]:
-    cells = [(chosen & true, chosen & ~true, ~chosen & true) for chosen, true in pairs]
-    counts = np.array([[cell.sum() for cell in three] for three in cells], float)[:, :, None]
-    drawn = np.array([[draws.counts(cell) for cell in three] for three in cells])
-    # Jeffreys' prior for a kind of error that never happened, so that a small perfect sample is not taken as certain.
-    doubt = np.random.default_rng(0).gamma(0.5, size=(len(cells), 3, DRAWS)) * (counts == 0)
-    values, spreads = averages(counts, counts), averages(drawn + doubt, drawn)
-    return {name: estimate(float(values[name][0]), spreads[name]) for name in values}
-
-
-def averages(cells: Array, seen: Array) -> dict[str, Array]:
-    """From true positives, false positives and misses, by class and draw. A draw averages the classes it has `seen`."""
-    (hits, wrong, missed), present = cells.transpose(1, 0, 2), seen[:, 0] + seen[:, 2] > 0
+def averages(draws: Bootstrap, pairs: dict[str, tuple[Array, Array]]) -> dict[str, Array]:
+    """In each draw, the means of precision, recall and F1 over the classes that it holds."""
+    cells = np.array(
+        [
+            [draws.counts(cell) for cell in (chosen & true, chosen & ~true, ~chosen & true)]
+            for chosen, true in pairs.values()
+        ]
+    )
+    present = cells[:, 0] + cells[:, 2] > 0
+    # Jeffreys' prior for a kind of outcome that never happened, so that a small perfect sample is not taken as certain.
+    cells[:, :, 1:] += np.random.default_rng(0).gamma(0.5, size=cells[:, :, 1:].shape) * (cells[:, :, :1] == 0)
+    hits, wrong, missed = cells.transpose(1, 0, 2)
     errors = {"precision": wrong, "recall": missed, "f1": (wrong + missed) / 2}
     classes = np.where(present.any(axis=0), present.sum(axis=0), np.nan)
     return {name: (present * hits / np.maximum(hits + e, 1e-9)).sum(axis=0) / classes for name, e in errors.items()}

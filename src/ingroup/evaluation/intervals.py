@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from ingroup.compiled import Array
-from ingroup.model.figures import rate, spearman
+from ingroup.model.figures import rate
 from ingroup.model.folds import numbered
 
 Figure = dict[str, Any]
+ENDS = ("value", "low", "high")
 DRAWS = 1000
 MOST_CLUSTERS = 1000  # more are dealt at random into this many, which leaves the spread of a sum as it is
 LEAST_SITES = 3
@@ -19,7 +20,7 @@ LEAST_SITES = 3
 @dataclass(frozen=True, eq=False)
 class Bootstrap:
     cluster: Array  # of each row
-    weights: Array  # how often each draw takes each cluster
+    weights: Array  # how often each draw takes each cluster; the first takes each once
 
     @classmethod
     def of(cls, predictions: pl.DataFrame) -> "Bootstrap":
@@ -32,6 +33,7 @@ class Bootstrap:
     def over(cls, cluster: Array) -> "Bootstrap":
         random, count = np.random.default_rng(0), min(cluster.max() + 1, MOST_CLUSTERS)
         weights = random.multinomial(count, np.full(count, 1 / count), DRAWS).astype(float)
+        weights[0] = 1
         return cls(random.permutation(cluster.max() + 1)[cluster] % count, weights)
 
     def counts(self, happened: Array) -> Array:
@@ -42,27 +44,21 @@ class Bootstrap:
         """Never narrower than Wilson's interval, since a bootstrap of no errors would claim certainty."""
         figure, totals = rate((happened & among).sum(), among.sum()), self.counts(among)
         if figure["of"]:
-            drawn = estimate(figure["value"], self.counts(happened & among)[totals > 0] / totals[totals > 0])
+            drawn = estimate(self.counts(happened & among) / np.where(totals, totals, np.nan))
             figure |= {"low": min(figure["low"], drawn["low"]), "high": max(figure["high"], drawn["high"])}
         return figure
 
-    def spearman(self, a: Array, b: Array) -> Figure:
-        """Over the rows where neither is NaN."""
-        known = ~np.isnan(a + b)
-        value = spearman(a, b) if known.sum() >= 3 else None
-        if value is None:
-            return estimate(None, np.zeros(0)) | {"of": int(known.sum())}
-        x, y = (np.unique(side[known], return_inverse=True)[1] for side in (a, b))
-        cluster = self.cluster[known]
-        drawn = np.array([weighted_spearman(x, y, weights[cluster]) for weights in self.weights])
-        return estimate(value, drawn) | {"of": len(x)}
+    def spearman(self, a: Array, b: Array) -> Array:
+        """In each draw; NaN where either side does not vary, or there are under three rows."""
+        x, y = (np.unique(side, return_inverse=True)[1] for side in (a, b))
+        return np.array([weighted_spearman(x, y, weights[self.cluster]) for weights in self.weights])
 
 
-def estimate(value: float | None, drawn: Array) -> Figure:
-    drawn = drawn[~np.isnan(drawn)]
-    if value is None or not len(drawn):
-        return {"value": value, "low": None, "high": None}
-    low, high = np.quantile(drawn, [0.025, 0.975]).tolist()
+def estimate(drawn: Array) -> Figure:
+    """From a figure's value in each draw, of which the first is the sample itself."""
+    if np.isnan(value := float(drawn[0])):
+        return dict.fromkeys(ENDS)
+    low, high = np.nanquantile(drawn, [0.025, 0.975]).tolist()
     return {"value": round(value, 4), "low": round(min(low, value), 4), "high": round(max(high, value), 4)}
 
 
@@ -75,4 +71,4 @@ def weighted_spearman(x: Array, y: Array, weights: Array) -> float:
 
     a, b = centred_ranks(x), centred_ranks(y)
     spread = np.sqrt((weights * a) @ a * ((weights * b) @ b))
-    return float((weights * a) @ b / spread) if spread else np.nan
+    return float((weights * a) @ b / spread) if spread and weights.sum() >= 3 else np.nan

@@ -5,7 +5,17 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.evaluation.decisions import SCORED, class_figures, confusion, flag_figures, where
+from ingroup.evaluation.decisions import (
+    SCORED,
+    averages,
+    class_figures,
+    confusion,
+    decisions,
+    flag_figures,
+    true_classes,
+    where,
+)
+from ingroup.evaluation.intervals import Bootstrap, Figure, estimate
 from ingroup.evaluation.rankings import rank_figures, with_degree
 
 
@@ -25,28 +35,21 @@ class Outcome:
             rows = rows.filter(~pl.col("true_label").is_in(self.unknown))
         else:
             rows = rows.with_columns(pl.col("true_labels").list.set_difference(list(self.unknown)))
-        has_classes = len(rows) and (field == "label" or rows["true_labels"].list.len().sum())
-        return rows if has_classes and self.predictions[field].count() else rows.clear()
+        return rows if self.predictions[field].count() else rows.clear()
 
     def ranked(self) -> tuple[pl.DataFrame, str | None]:
         return with_degree(self.predictions.drop_nulls("rating"), self.background)
 
     def figures(self, base_rate: float | None = None) -> dict[str, Any]:
-        found = self.measure(self.predictions["lang"].is_not_null(), base_rate)
-        labelled = self.predictions.drop_nulls("true_label")
-        if labelled["label"].count():
-            found["confusion"] = confusion(labelled)
+        whole, labelled = self.measure(pl.lit(True), base_rate), self.predictions.drop_nulls("true_label")
         codes = self.predictions["lang"].value_counts().sort("count", "lang", descending=[True, False])["lang"]
-        whole = {name: part for name, part in found.items() if name != "confusion"}
-        found["languages"] = {
-            code: self.measure(self.predictions["lang"] == code, base_rate) if len(codes) > 1 else whole
-            for code in codes
-        }
-        return found
+        languages = {c: self.measure(pl.col("lang") == c, base_rate) if len(codes) > 1 else whole for c in codes}
+        return (
+            whole | ({"confusion": confusion(labelled)} if labelled["label"].count() else {}) | {"languages": languages}
+        )
 
-    def measure(self, among: pl.Series, base_rate: float | None) -> dict[str, Any]:
-        part = Outcome(self.predictions.filter(among), self.background, self.unknown)
-        rows = part.predictions
+    def measure(self, among: pl.Expr, base_rate: float | None) -> dict[str, Any]:
+        rows = self.predictions.filter(among)
         reasons = rows.filter(~SCORED)["reason"].str.split(":").list.first().value_counts().sort("reason")
         found: dict[str, Any] = {
             "tested": len(rows),
@@ -54,12 +57,27 @@ class Outcome:
             "skipped": dict(reasons.rows()),
         }
         for field in ("label", "labels"):
-            if len(judged := part.rows(field)):
+            if true_classes(judged := self.rows(field).filter(among), field):
                 found[field] = class_figures(judged, field, base_rate)
         if self.background is not None and len(labelled := rows.drop_nulls("true_label")):
             known = where(labelled, ~pl.col("true_label").is_in(self.unknown)) | self.unknown_are_groups
             found["screening"] = flag_figures(labelled, self.background, known, base_rate)
-        ranked, degree = part.ranked()
-        if degree and ranked["degree"].count():
+        ranked, degree = self.ranked()
+        if (ranked := ranked.filter(among))["degree"].count():
             found["rating"] = {"ranked_by": degree, **rank_figures(ranked)}
         return found
+
+    def lead_over(self, other: "Outcome") -> dict[str, Figure]:
+        """By how much each main figure is higher than the other's. Both meet the same draws, so shared luck cancels."""
+        leads = {}
+        for field in ("label", "labels"):
+            own, others = self.rows(field), other.rows(field)
+            if true_classes(own, field) and own[f"true_{field}"].equals(others[f"true_{field}"]):
+                drawn = [averages(Bootstrap.of(own), decisions(rows, field))["f1"] for rows in (own, others)]
+                leads[f"{field}_f1"] = estimate(drawn[0] - drawn[1])
+        own, others = self.ranked()[0], other.ranked()[0]
+        if (both := own["degree"].is_not_null() & others["degree"].is_not_null()).any():
+            draws, ratings = Bootstrap.of(own.filter(both)), own["rating"].filter(both).to_numpy()
+            drawn = [draws.spearman(rows["degree"].filter(both).to_numpy(), ratings) for rows in (own, others)]
+            leads["spearman"] = estimate(drawn[0] - drawn[1])
+        return leads

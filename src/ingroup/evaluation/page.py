@@ -10,7 +10,7 @@ import polars as pl
 from jinja2 import Environment, StrictUndefined
 
 from ingroup.compiled import Array
-from ingroup.evaluation.decisions import one_against_rest
+from ingroup.evaluation.decisions import decisions
 from ingroup.evaluation.measures import Outcome
 from ingroup.evaluation.rankings import levels
 from ingroup.evaluation.tables import FIELDS, LEVELS, show, summary, tables
@@ -53,9 +53,9 @@ def as_page(figures: dict[str, Any], outcomes: dict[str, Outcome]) -> str:
 def precision_recall_plots(figures: dict[str, Any], outcomes: dict[str, Outcome], field: str) -> Iterator[Plot]:
     plots: dict[str, Plot] = {}
     for place, (method, outcome) in enumerate(outcomes.items()):
-        rows = outcome.rows(field)
+        pairs = decisions(rows := outcome.rows(field), field)
         for name, found in figures["methods"][method].get(field, {}).get("classes", {}).items():
-            true = one_against_rest(rows, field, name)[1]
+            true = pairs[name][1]
             plot = plots.setdefault(name, Plot(name, f"{true.sum():,} of {len(true):,} documents", [], true.mean()))
             recall, precision = found["recall"]["value"], found["precision"]["value"]
             note = f"{method}: precision {show(precision)[0]}, recall {show(recall)[0]}"

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.compiled import Array
-from ingroup.evaluation.intervals import LEAST_SITES, Bootstrap
+from ingroup.evaluation.intervals import LEAST_SITES, Bootstrap, estimate
 from ingroup.model.figures import spearman
 
 LEAST_SHARED = 4  # ratings that two raters must share, for Fisher's z to have a variance
@@ -16,7 +16,7 @@ NEAR_ONE = 0.9999  # the z of a perfect correlation is infinite
 
 
 def with_degree(rows: pl.DataFrame, background: str | None) -> tuple[pl.DataFrame, str | None]:
-    """A column `degree` to set against the ratings, and what it is; None if the method gives nothing to rank by."""
+    """A column `degree` to set against the ratings, and what it is; null if the method gives nothing to rank by."""
     if rows["militancy"].count():
         return rows.with_columns(degree="militancy"), "militancy"
     classes = [field.name for field in getattr(rows["scores"].dtype, "fields", [])] if rows["label"].count() else []
@@ -25,7 +25,7 @@ def with_degree(rows: pl.DataFrame, background: str | None) -> tuple[pl.DataFram
         return rows.with_columns(degree=degree), f"the probability of not being {background}"
     means = rows.filter(pl.col("true_label").is_in(classes)).group_by("true_label").agg(pl.mean("rating"))
     if len(means) < 2:
-        return rows, None
+        return rows.with_columns(degree=None), None
     highest = means.sort("rating", "true_label")["true_label"][-1]
     return rows.with_columns(degree=rows["scores"].struct[highest]), f"the probability of {highest}"
 
@@ -51,7 +51,8 @@ def rank_figures(rows: pl.DataFrame) -> dict[str, Any]:
     figures: dict[str, Any] = {"documents": len(rows), "spearman": {}}
     for level, units in found.items():
         draws = Bootstrap.of(units) if level == "page" else Bootstrap.over(np.arange(len(units)))
-        figures["spearman"][level] = draws.spearman(units["degree"].to_numpy(), units["rating"].to_numpy())
+        drawn = draws.spearman(units["degree"].to_numpy(), units["rating"].to_numpy())
+        figures["spearman"][level] = estimate(drawn) | {"of": len(units)}
     if rater_count(rows):
         figures["raters"] = {level: agreement(units) for level, units in found.items()}
     return figures

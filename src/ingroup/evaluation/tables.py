@@ -11,6 +11,7 @@ from ingroup.text.languages import language
 Cell = str | int | float | dict[str, Any] | None  # a dict is a figure with its interval
 LEVELS = {"page": "By page", "site_mean": "By site, mean of pages", "site_max": "By site, worst page"}
 FIELDS = {"label": "class", "labels": "label"}
+LEADS = {"label_f1": "Macro-F1", "labels_f1": "Macro-F1 of labels", "spearman": "Spearman"}
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
@@ -19,6 +20,7 @@ class Table:
     title: str
     note: str
     rows: list[dict[str, Cell]]
+    shares: bool = True  # its figures are best drawn on a scale from 0 to 1
 
     @property
     def columns(self) -> list[str]:
@@ -43,6 +45,7 @@ def tables(figures: dict[str, Any]) -> Iterator[Table]:
     results = figures["methods"]
     found = [
         Table("Overall", "", [{"Method": name, **headlines(result)} for name, result in results.items()]),
+        lead_table(results),
         *flag_tables(results, figures["base_rate"]),
         *(class_table(results, field, figures["base_rate"]) for field in FIELDS),
         *rank_tables(results),
@@ -61,6 +64,20 @@ def headlines(result: dict[str, Any]) -> dict[str, Cell]:
         "Macro-F1 of labels": result.get("labels", {}).get("f1"),
         "Spearman": result.get("rating", {}).get("spearman", {}).get("page"),
     }
+
+
+def lead_table(results: dict[str, Any]) -> Table:
+    rows: list[dict[str, Cell]] = [
+        {"Method": name} | {LEADS[key]: lead for key, lead in result["lead_over_first"].items()}
+        for name, result in results.items()
+        if result.get("lead_over_first")
+    ]
+    return Table(
+        f"Lead over {next(iter(results))}",
+        "Where an interval holds 0, these documents do not tell the two apart.",
+        rows,
+        shares=False,
+    )
 
 
 def measures(figures: dict[str, Any], base_rate: float | None) -> dict[str, Cell]:

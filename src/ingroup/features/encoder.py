@@ -47,7 +47,7 @@ def open_encoder(place: str) -> "Encoder":
             cause = error
     raise IngroupError(
         f"Could not load the encoder {place}: {str(cause).strip().partition(chr(10))[0]} It must be a "
-        "sentence-transformers model with safetensors weights and no code of its own, and a name needs the network once."
+        "sentence-transformers model with safetensors weights and no code of its own. A name needs the network once."
     ) from cause
 
 
