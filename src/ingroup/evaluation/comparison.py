@@ -136,14 +136,9 @@ class Comparison:
                     f"out. It knows: {', '.join(self.model.outputs.scored) or 'only ratings'}."
                 )
         for name, result in results.items():
-            if skipped := result["skipped"]:
-                causes = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
-                yield (
-                    f"{name} skipped {sum(skipped.values()):,} of {result['tested']:,} documents ({causes}). "
-                    "They count as errors in accuracy and recall, and have no rank."
-                )
             if not result.keys() & {"label", "labels", "rating", "screening"}:
                 yield f"{name} gave nothing that these labels or ratings can judge."
+        yield from skips(results)
 
 
 def held_out(trial: Trial, recipe: Recipe, progress: Callable[[str], None] | None = None) -> Outcome:
@@ -169,6 +164,16 @@ def saved(trial: Trial, model: Model, background: str | None) -> Outcome:
     unknown = {respelt[name] for name in classes if outputs.classes} - set(outputs.classes)
     unknown |= {respelt[name] for name in topics if outputs.topics} - set(outputs.topics)
     return Outcome(rows, own, tuple(sorted(unknown)), unknown_are_groups=background is not None)
+
+
+def skips(results: dict[str, Any]) -> Iterator[str]:
+    alike: dict[str, list[str]] = {}
+    for name, result in results.items():
+        if skipped := result["skipped"]:
+            causes = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items())
+            alike.setdefault(f"{sum(skipped.values()):,} of {result['tested']:,} documents ({causes})", []).append(name)
+    for documents, names in alike.items():
+        yield f"{', '.join(names)} skipped {documents}. They count as errors in accuracy and recall, and have no rank."
 
 
 def too_few(tested: pl.DataFrame, results: dict[str, Any]) -> Iterator[str]:

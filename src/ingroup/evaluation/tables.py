@@ -12,6 +12,7 @@ Cell = str | int | float | dict[str, Any] | None  # a dict is a figure with its 
 LEVELS = {"page": "By page", "site_mean": "By site, mean of pages", "site_max": "By site, worst page"}
 FIELDS = {"label": "class", "labels": "label"}
 LEADS = {"label_f1": "Macro-F1", "labels_f1": "Macro-F1 of labels", "spearman": "Spearman"}
+SCREENING_NOTE = "A screening model gives up recall, and so accuracy, to keep false flags within its budget."
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
@@ -44,7 +45,11 @@ def summary(figures: dict[str, Any]) -> str:
 def tables(figures: dict[str, Any]) -> Iterator[Table]:
     results = figures["methods"]
     found = [
-        Table("Overall", "", [{"Method": name, **headlines(result)} for name, result in results.items()]),
+        Table(
+            "Overall",
+            SCREENING_NOTE * any("screening" in result for result in results.values()),
+            [{"Method": name, **headlines(result)} for name, result in results.items()],
+        ),
         lead_table(results),
         *flag_tables(results, figures["base_rate"]),
         *(class_table(results, field, figures["base_rate"]) for field in FIELDS),
@@ -59,6 +64,7 @@ def headlines(result: dict[str, Any]) -> dict[str, Cell]:
     return {
         "Tested": result["tested"],
         "Skipped": result["tested"] - result["scored"],
+        "Background flagged": result.get("screening", {}).get("false_positives"),
         "Accuracy": result.get("label", {}).get("accuracy"),
         "Macro-F1": result.get("label", {}).get("f1"),
         "Macro-F1 of labels": result.get("labels", {}).get("f1"),
@@ -144,7 +150,6 @@ def rank_tables(results: dict[str, Any]) -> Iterator[Table]:
 def language_table(results: dict[str, Any]) -> Table:
     rows = [
         {"Method": name, "Language": language(code).name, **headlines(found)}
-        | {"Background flagged": found.get("screening", {}).get("false_positives")}
         for name, result in results.items()
         if len(result["languages"]) > 1
         for code, found in result["languages"].items()
@@ -167,7 +172,7 @@ def show(cell: Cell) -> tuple[str, str]:
             return show(cell["value"])
         return show(cell["value"])[0], f"({show(cell['low'])[0]} to {show(cell['high'])[0]})"
     if isinstance(cell, float):
-        return f"{cell:.3f}".replace("0.", ".", 1), ""
+        return f"{cell:.{4 if 0 < abs(cell) < 0.01 else 3}f}".replace("0.", ".", 1), ""
     return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else " ".join(cell.split()), ""
 
 
