@@ -38,7 +38,7 @@ def design(tokens: Tokens, sources: Array | None = None) -> Design:
     )
     squares = dict.fromkeys((BLOCKS[one.kind] for one in terms), np.zeros(len(tokens)))
     for one, count, expansion in zip(terms, counts, expansions, strict=True):
-        squares[BLOCKS[one.kind]] = squares[BLOCKS[one.kind]] + count.power(2) @ (expansion.power(2).sum(axis=1))
+        squares[BLOCKS[one.kind]] = squares[BLOCKS[one.kind]] + squared(count) @ squared(expansion).sum(axis=1)
     priors = {block: float(square.mean() / 2) + 1e-6 for block, square in squares.items()}
     for one, count in zip(terms, counts, strict=True):
         block = BLOCKS[one.kind]
@@ -72,6 +72,11 @@ def known_words(tokens: Tokens, sources: Array | None = None) -> Array:
 
 def matrix(values: Array, columns: Array, starts: Array, width: int) -> sparse.csr_array:
     return sparse.csr_array((values, columns.astype(np.int32), starts.astype(np.int32)), (len(starts) - 1, width))
+
+
+def squared(values: sparse.csr_array) -> sparse.csr_array:
+    """Unlike `power`, this leaves repeated entries apart."""
+    return matrix(values.data**2, values.indices, values.indptr, values.shape[1])
 
 
 def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:

@@ -32,9 +32,9 @@ class Heads:
                 slopes[columns], intercepts[columns] = calibrate(scores, truth, exclusive)
                 chances = probabilities(scores, slopes[columns], intercepts[columns], truth.shape[1] * exclusive)
                 offsets[columns] = tune_offsets(scores, chances, exclusive) if tune else 0
-        if tune:  # however rare a topic is, it is never given to a document that is unlikely to have it
+        if tune:  # however rare a topic is, its offset never gives it to a document that is unlikely to have it
             topics = outputs.topic_columns
-            offsets[topics] = np.minimum(offsets, (intercepts + np.log(LONGEST_ODDS)) / slopes)[topics]
+            offsets[topics] = np.minimum(offsets, np.maximum(0, (intercepts + np.log(LONGEST_ODDS)) / slopes))[topics]
         return cls(outputs, offsets, slopes, intercepts)
 
     def label(self, raw: Array) -> Array:

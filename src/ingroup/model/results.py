@@ -29,7 +29,7 @@ def rounded(values: Array) -> Array:
 
 def kept_name(field: str) -> str:
     """A kept field never hides a part of the result: the input's `label` becomes `input_label`."""
-    return f"input_{field}" if field in FIELDS and field not in (*COPIED, "text", "lang") else field
+    return f"input_{field}" if field in FIELDS and field not in ("id", "site", "url", "text", "lang") else field
 
 
 def pieces(evidence: Evidence, texts: Texts) -> dict[str, list[Any]]:

@@ -16,6 +16,7 @@ from ingroup.text.lexicon import Lexicon
 from ingroup.text.tokens import Tokens
 
 PARTICLES = re.compile("^[وف]?[كب]?(?=ال..)")  # waw, fa, kaf and ba before the Arabic article
+PLURAL = re.compile("(?<=..)l[ae]r.*")  # Snowball's Turkish needs the vowel marks that folding removes
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,8 @@ def stem_words(words: list[str], code: str) -> list[str]:
             return words
         case "article":
             return [PARTICLES.sub("", word) for word in words]
+        case "first five":
+            return [PLURAL.sub("", word)[:5] for word in words]
         case "lemmas":
             from simplemma import lemmatize
 

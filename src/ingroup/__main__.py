@@ -1,0 +1,3 @@
+from ingroup.cli import main
+
+main()

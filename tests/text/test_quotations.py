@@ -1,0 +1,45 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from invented import seeded
+
+from ingroup.text.quotations import set_apart
+from ingroup.text.tokens import tokenize_strings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a b "Q Q." c',
+        'a:"Q Q" b',
+        "a “Q Q,” b “Q” c",
+        "a „Q Q“ b",
+        "a « Q Q » b",
+        "a »Q Q« b",
+        "a 「Q Q」 b",
+        "a ‘Q Q’Q Q,’ b",
+        "a 'Q Q'Q Q.' b's c",
+        "the boys' and girls' a '90s b",
+        'a "Q "Q Q" Q" b',
+        'a "Q Q" Q Q" b',  # a stray mark inside
+        "a “Q Q.\n“Q Q.”\nb",
+        'a "Q Q\nQ Q" b',
+        "a\n> Q Q\nb > c",
+        'a 5" nail and צה"ל b',
+        '"Q Q"',
+    ],
+)
+def test_quoted_words_are_set_apart(text):
+    tokens, parts = set_apart(tokenize_strings(["before", text, "after"]))
+    own, quoted = ([tokens.quote(at, at + 1) for at in range(parts.first[n], parts.last[n])] for n in (2, 3))
+    assert "Q" not in own
+    assert quoted == ["Q"] * text.count("Q")
+
+
+@seeded
+@given(st.lists(st.text("ab \n\"'“”«»>.", max_size=60), max_size=4))
+def test_no_token_is_lost_or_moved_to_another_document(texts):
+    tokens = tokenize_strings(texts)
+    parted, _ = set_apart(tokens)
+    for first, last in zip(*tokens.documents, strict=True):
+        assert sorted(parted.start[first:last]) == list(tokens.start[first:last])

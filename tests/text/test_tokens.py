@@ -1,0 +1,118 @@
+import re
+
+import polars as pl
+import pytest
+import xxhash
+from hypothesis import given
+from hypothesis import strategies as st
+from invented import seeded
+
+from ingroup.text.characters import BLOCK, PAUSE, SENTENCE
+from ingroup.text.keys import key_table
+from ingroup.text.lexicon import Lexicon, keys_of
+from ingroup.text.passages import LONGEST_WHOLE, PASSAGE, passages
+from ingroup.text.tokens import fold_words, tokenize_strings
+
+
+def written(text):
+    tokens = tokenize_strings([text])
+    return [tokens.quote(at, at + 1) for at in range(len(tokens.word))]
+
+
+@pytest.mark.parametrize(
+    ("variant", "plain"),
+    [
+        ("CLOCK", "clock"),
+        ("ｃｌｏｃｋ", "clock"),
+        ("𝐜𝐥𝐨𝐜𝐤", "clock"),
+        ("ⓒⓛⓞⓒⓚ", "clock"),
+        ("cl\u200bo\u00adc\u2060k", "clock"),
+        ("сlосk", "clock"),  # Cyrillic с and о
+        ("ТІМЕd", "timed"),
+        ("чacы", "часы"),  # Latin a and c
+        ("ho\u0302tel", "hôtel"),
+        ("мои\u0306", "мой"),
+        ("السَّاعَـــةُ", "الساعه"),
+        ("أحمد", "احمد"),
+        ("שָׁעוֹן", "שעון"),
+        ("STRAẞE", "strasse"),
+        ("room 417", "room ٩٠٢"),
+    ],
+)
+def test_spellings_fold_to_the_plain_word(variant, plain):
+    assert fold_words([variant]) == fold_words([plain])
+
+
+@pytest.mark.parametrize("word", ["сор", "мой", "рассвет", "सूरज", "हिन्दी", "ساعت", "گچپژ", "سؤال"])
+def test_real_words_stay_intact(word):
+    assert fold_words([word]) == [word]
+
+
+def test_words_are_cut_in_every_script():
+    assert written("don't re-wind 日晷很好 می\u200cرود ☀️x") == [
+        *["don", "t", "re", "wind", "日", "晷", "很", "好", "می\u200cرود", "☀️", "x"]
+    ]
+
+
+def test_addresses_are_one_nameless_token():
+    text = "write to jo.dial+noon@mail.example, or @sun_jo. r@in"
+    assert written(text) == ["write", "to", "jo.dial+noon@mail.example", "or", "@sun_jo", "r@in"]
+    assert fold_words([text])[2:5] == ["@", "or", "@"]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "word"),
+    [("cl0ck", "clock"), ("d1a1", "dial"), ("5h@d0w", "shadow"), ("5pm", "0pm"), ("cs537", "cs000")],
+)
+def test_digits_are_letters_only_where_that_spells_a_known_word(spelling, word):
+    lexicon = Lexicon(key_table(keys_of(["clock", "dial", "shadow", "spm"])))
+    tokens = tokenize_strings([spelling], lexicon)
+    assert lexicon.spell(tokens.word[0]) == word
+
+
+def test_marks_say_what_stands_before_a_token():
+    marks = tokenize_strings(["one two, three. four\nfive example.org"]).marks.tolist()
+    start = PAUSE | SENTENCE | BLOCK
+    assert marks == [start, 0, PAUSE, PAUSE | SENTENCE, start, 0, PAUSE]
+
+
+@seeded
+@given(st.lists(st.text("abZ09" * 6 + "    ,.\n-", max_size=300), max_size=4))
+def test_ascii_is_cut_as_a_regular_expression_cuts_it(texts):
+    tokens = tokenize_strings(texts)
+    found = [[tokens.quote(at, at + 1) for at in range(*span)] for span in zip(*tokens.documents, strict=True)]
+    assert found == [re.findall("[a-zA-Z0-9]+", text) for text in texts]
+
+
+@seeded
+@given(st.lists(st.text(max_size=80) | st.text("a@.é\u0301 \u200b中😀", max_size=80), max_size=5))
+def test_any_text_has_exact_offsets_and_the_same_words_in_any_batch(texts):
+    tokens = tokenize_strings(texts)
+    owners = tokens.owners()
+    starts, ends = (tokens.texts.characters(owners, at) for at in (tokens.start, tokens.end))
+    assert all(tokens.start < tokens.end) and all(tokens.end[:-1] <= tokens.start[1:])
+    for at, (row, start, end) in enumerate(zip(owners, starts, ends, strict=True)):
+        assert texts[row][start:end] == tokens.quote(at, at + 1)
+    assert fold_words(texts) == [word for text in texts for word in fold_words([text])]
+
+
+@seeded
+@given(st.lists(st.text(max_size=120), min_size=1, max_size=5))
+def test_digests_are_xxh64(texts):
+    assert tokenize_strings(texts).texts.digests().to_list() == [xxhash.xxh64_hexdigest(t.encode()) for t in texts]
+
+
+def test_the_lexicon_grows_without_mixing_up_words():
+    words = pl.Series(range(30_000)).cast(pl.String).str.replace_many(list("0123456789"), list("abcdefghij")) + "x" * 15
+    assert fold_words([" ".join(words)] * 2) == words.to_list() * 2
+
+
+@seeded
+@given(st.lists(st.integers(0, 700), max_size=4))
+def test_passages_cover_each_document_and_overlap(lengths):
+    tokens = tokenize_strings(["word " * length for length in lengths])
+    spans, owners = passages(tokens, tokens.documents)
+    for row, (first, last) in enumerate(zip(*tokens.documents, strict=True)):
+        own = spans.take(owners == row)
+        assert {at for span in zip(*own, strict=True) for at in range(*span)} == set(range(first, last))
+        assert all(own.first[1:] <= own.last[:-1] - PASSAGE // 3) and all(own.last - own.first <= LONGEST_WHOLE)
