@@ -1,83 +1,31 @@
 """Proposing markers: words and phrases that many of a group's sites use, and that are rare outside it."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ingroup.compiled import Array
-from ingroup.documents import Section
-from ingroup.features.markers import ROLES, Marker, extend, openings
-from ingroup.text.characters import PAUSE, SENTENCE
-from ingroup.text.identify import word_list
-from ingroup.text.keys import U64, find, key_table
-from ingroup.text.lexicon import keys_of
+from ingroup.features.markers import Marker, Matcher
+from ingroup.features.phrases import Phrases, totals
+from ingroup.features.roles import suggest_roles
 from ingroup.text.passages import PASSAGE
-from ingroup.text.stems import stem, stem_keys
 from ingroup.text.tokens import Tokens
 
-LONGEST = 3  # words in a phrase
+MOST = 150  # markers for a group
 LEAST = 3  # documents, sites and settings in which a marker must occur
+LEAST_RATIO = 1.25  # between its rates inside and outside
+TEMPLATE = 0.75  # the share of a site's pages on which the same words in the same setting are its template
 SMOOTHING = 0.5
-POWER = 0.75
-NEAR = 6  # words on either side that suggest a role
+POWER = 0.75  # of the count, in a marker's rank
+LEADERS = 100  # markers whose company helps another to rank
+COMPANY = 0.7  # how much it helps
+NEAR = 10  # tokens on either side
+PRIOR_USES = 10  # in ordinary company, added to each marker's
+NESTED = 0.7  # the share of a word's uses that a phrase must have to replace it
 MOST_TOKENS = 4_000_000  # on each side of the contrast; of more, an even sample is used
-COLUMNS = ("marker", "role", "weight", "documents", "sites", "outside", "example")
-
-
-class Phrases:
-    """Every run of one to three words in some documents that could be a marker."""
-
-    def __init__(self, tokens: Tokens, codes: Sequence[str]) -> None:
-        self.tokens, self.codes, self.stemmed = tokens, codes, stem(tokens, codes)
-        self.keys = self.stemmed.lexicon.keys[self.stemmed.stem]
-        self.owners = tokens.owners()
-        # Long documents are counted in stretches, so that the two sides compare whatever their lengths.
-        self.stretch = np.cumsum((np.arange(len(self.keys)) - tokens.offsets[self.owners]) % PASSAGE == 0)
-
-    def listed(self, *lists: str) -> Array:
-        """Which tokens are in these lists of the language table."""
-        words = keys_of([word for code in self.codes for word in word_list(code, *lists)])
-        return np.isin(self.tokens.lexicon.keys, words)[self.tokens.word]
-
-    def runs(self) -> pl.DataFrame:
-        """The key, first token and length of each. None has a stop word at either end, or ends in a pronoun."""
-        marks, is_word = self.tokens.marks, self.tokens.lexicon.scripts[self.tokens.word] > 0
-        usable = is_word & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0)
-        closes = ~self.stemmed.stop & ~self.listed("us", "them", "keep")
-        first = np.flatnonzero(usable & ~self.stemmed.stop & ~self.listed("keep"))
-        keys, frames = openings(self.keys[first]), []
-        continues = np.append(usable & (marks & PAUSE == 0), False)
-        for length in range(1, LONGEST + 1):
-            whole = closes[first + length - 1]
-            frames.append(pl.DataFrame({"key": keys[whole], "first": first[whole]}).with_columns(length=length))
-            longer = continues[first + length]
-            first, keys = first[longer], extend(keys[longer], self.keys[first[longer] + length])
-        return pl.concat(frames)
-
-    def settings(self, first: Array, last: Array) -> Array:
-        """A key for the words just before and after each run. In a template they never change."""
-        inside = np.append(self.tokens.marks & SENTENCE == 0, False)
-        return extend(self.keys[first - 1] * inside[first], np.append(self.keys, U64(0))[last] * inside[last])
-
-    @cached_property
-    def nearby(self) -> dict[str, Array]:
-        """For each role, how many times more of its words each token has around it than is usual."""
-        threats = np.concatenate([stem_keys(sorted(word_list(code, "threat")), code) for code in self.codes])
-        cues = {"us": self.listed("us"), "them": self.listed("them"), "threat": np.isin(self.keys, threats)}
-        window = np.concatenate([np.ones(NEAR - 1), [4, 30], np.ones(NEAR)])[
-            ::-1
-        ]  # most of all: itself, and the word before
-        around = {role: np.convolve(cue, window)[NEAR : NEAR + len(cue)] for role, cue in cues.items()}
-        return {role: counts / max(counts.mean(), 0.1) for role, counts in around.items()}
-
-
-def sample(tokens: Tokens, chosen: Array) -> Array:
-    rows = np.flatnonzero(chosen)
-    return rows[:: np.diff(tokens.offsets)[rows].sum() // MOST_TOKENS + 1]
+COLUMNS = ("marker", "role", "weight", "uses", "documents", "sites", "outside", "example")
 
 
 def discover(
@@ -86,111 +34,162 @@ def discover(
     outside: Array,
     sites: pl.Series,
     codes: Sequence[str],
-    most: int = 150,
-    least_ratio: float = 1.4,
+    most: int = MOST,
+    least_ratio: float = LEAST_RATIO,
 ) -> pl.DataFrame:
     """The best markers, in COLUMNS, of the documents `inside` against those `outside`; both are Boolean masks."""
-    rows = sample(tokens, inside)
-    group, others = Phrases(tokens.take(rows), codes), Phrases(tokens.take(sample(tokens, outside)), codes)
-    uses = group_uses(group, sites.gather(rows))
-    ranked = (
-        contrast(count_uses(uses, sites.gather(rows)), group, others)
-        .filter(pl.col("weight") >= np.log(least_ratio))
-        .head(4 * most)
+    phrases, group = both_sides(tokens, inside, outside, sites, codes)
+    return propose(phrases, group, ~group, most, least_ratio)
+
+
+def grow(
+    seeds: Sequence[Marker],
+    tokens: Tokens,
+    inside: Array,
+    outside: Array,
+    sites: pl.Series,
+    codes: Sequence[str],
+    most: int,
+) -> pl.DataFrame:
+    """The seeds with their counts, then what the documents `inside` say near them more than anyone does elsewhere."""
+    phrases, group = both_sides(tokens, inside, outside, sites, codes)
+    first, last, seed = Matcher.of([seed.phrase for seed in seeds], codes).match(phrases.tokens)
+    near = group & phrases.within(*phrases.widened(first, last, PASSAGE // 2, PASSAGE // 2))
+    grown = propose(phrases, near & ~phrases.within(first, last), ~near, most, LEAST_RATIO)
+    uses, theirs = phrases.placed(pl.DataFrame({"key": seed, "first": first, "last": last})), group[first]
+    counts = count_uses(uses.filter(theirs), uses.filter(~theirs))
+    given = pl.DataFrame(
+        [(key, seed.phrase, seed.role or None, float(seed.weight)) for key, seed in enumerate(seeds)],
+        {"key": pl.Int64, "given": pl.String, "chosen": pl.String, "weight": pl.Float64},
+        orient="row",
     )
-    described = describe(ranked, uses, group)
-    named = described["marker"].str.replace_all(r"\W", "").is_in(site_names(sites))
-    return without_nested(described.filter(~named), group).head(most).select(COLUMNS)
+    listed = given.join(describe(counts, uses.filter(theirs), phrases, group), "key", "left", maintain_order="left")
+    listed = listed.with_columns(pl.col(COLUMNS[3:7]).fill_null(0), marker="given", role=pl.coalesce("chosen", "role"))
+    return pl.concat([listed.select(COLUMNS), grown])
 
 
-def group_uses(group: Phrases, sites: pl.Series) -> pl.DataFrame:
-    runs = group.runs().filter(pl.len().over("key") >= LEAST)
-    first, length = runs["first"].to_numpy(), runs["length"].to_numpy()
-    owners = group.owners[first]
-    return runs.with_columns(
-        document=owners,
-        stretch=group.stretch[first],
-        site=sites.gather(owners),
-        setting=group.settings(first, first + length),
+def both_sides(
+    tokens: Tokens, inside: Array, outside: Array, sites: pl.Series, codes: Sequence[str]
+) -> tuple[Phrases, Array]:
+    """The documents of both sides, and which of their tokens are inside."""
+    lengths = np.diff(tokens.offsets)
+    sides = [np.flatnonzero(side)[:: lengths[side].sum() // MOST_TOKENS + 1] for side in (inside, outside)]
+    rows = np.concatenate(sides)
+    phrases = Phrases(tokens.take(rows), sites.gather(rows), codes)
+    return phrases, phrases.owners < len(sides[0])
+
+
+def propose(phrases: Phrases, inside: Array, outside: Array, most: int, least_ratio: float) -> pl.DataFrame:
+    """Here the sides are masks over tokens."""
+    uses = without_templates(
+        phrases.placed(phrases.runs(inside).filter(pl.len().over("key") >= LEAST)), phrases, inside
     )
+    elsewhere = phrases.placed(among(phrases.runs(outside), uses))
+    counts = widespread(count_uses(uses, elsewhere), phrases.sites.gather(np.unique(phrases.owners[inside])))
+    weighed = weigh(counts, max(outside.sum(), 1) / max(inside.sum(), 1))
+    weighed = weighed.filter(pl.col("weight") >= np.log(least_ratio))
+    best = ranked(weighed, among(pl.concat([uses, elsewhere]), weighed), phrases).head(4 * most)
+    described = describe(best, among(uses, best), phrases, inside)
+    return without_nested(without_site_names(described, phrases.sites), phrases).head(most).select(COLUMNS)
 
 
-def count_uses(uses: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
-    """Leave out what belongs to one site or to a template."""
+def among(uses: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
+    return uses.join(wanted.select("key"), "key", "semi", maintain_order="left")
+
+
+def without_templates(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
+    pages = phrases.sites.gather(np.unique(phrases.owners[inside])).alias("site").value_counts(name="pages")
+    repeats = pl.col("document").n_unique().over("key", "setting", "site")
+    counted = uses.join(pages, "site", "left", nulls_equal=True, maintain_order="left")
+    return counted.filter((repeats < LEAST) | (repeats < TEMPLATE * pl.col("pages"))).drop("pages")
+
+
+def count_uses(uses: pl.DataFrame, elsewhere: pl.DataFrame) -> pl.DataFrame:
+    documents, stretches = pl.col("document").n_unique(), pl.col("stretch").n_unique()
     counts = uses.group_by("key").agg(
-        pl.col("length").first(),
-        documents=pl.col("document").n_unique(),
-        stretches=pl.col("stretch").n_unique(),
+        uses=pl.len(),
+        documents=documents,
+        stretches=stretches,
         sites=pl.col("site").drop_nulls().n_unique(),
         settings=pl.col("setting").n_unique(),
     )
-    least_sites = min(LEAST, (sites.drop_nulls().n_unique() + 2) // 2) if sites.null_count() < len(sites) / 2 else 0
+    others = elsewhere.group_by("key").agg(outside=documents, stretches_outside=stretches)
+    return counts.join(others, "key", "left").fill_null(0)
+
+
+def widespread(counts: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
+    """Leave out what belongs to one site or to one sentence. Of under four sites, more than half must use a marker."""
+    least_sites = min(LEAST, sites.drop_nulls().n_unique() // 2 + 1) if sites.null_count() < len(sites) / 2 else 0
     return counts.filter(pl.col("documents") >= LEAST, pl.col("settings") >= LEAST, pl.col("sites") >= least_sites)
 
 
-def contrast(counts: pl.DataFrame, group: Phrases, others: Phrases) -> pl.DataFrame:
-    """Rank by the log ratio of rates, times a power of the count."""
-    runs = others.runs()
-    numbers = find(key_table(counts["key"].to_numpy(writable=True)), runs["key"].to_numpy(writable=True))
-    found = np.flatnonzero(numbers)
-    pairs = np.unique(others.stretch[runs["first"].to_numpy()[found]] << 32 | numbers[found])
-    outside = np.bincount(pairs & 0xFFFFFFFF, minlength=len(counts) + 1)[1:]
-    used = np.minimum(counts["stretches"].to_numpy(), 3 * counts["settings"].to_numpy())
-    relative_size = max(len(others.keys), 1) / max(len(group.keys), 1)
-    weight = np.log((used + SMOOTHING) / (outside / relative_size + SMOOTHING * max(1, 1 / relative_size)))
-    ranked = counts.with_columns(outside=outside, weight=weight.round(2), score=weight * used**POWER)
-    return ranked.sort("score", "key", descending=True)
+def weigh(counts: pl.DataFrame, relative_size: float) -> pl.DataFrame:
+    """The log ratio of rates. Copies of one sentence count only a few times."""
+    used = pl.min_horizontal("stretches", LEAST * pl.col("settings"))
+    expected = pl.col("stretches_outside") / relative_size + SMOOTHING * max(1, 1 / relative_size)
+    return counts.with_columns(used=used, weight=((used + SMOOTHING) / expected).log().round(2))
 
 
-def describe(ranked: pl.DataFrame, uses: pl.DataFrame, group: Phrases) -> pl.DataFrame:
+def ranked(weighed: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+    """By weight times a power of the count. Chance gives many words some weight, but not the company of other markers."""
+
+    def by(merit: pl.Expr, frame: pl.DataFrame) -> pl.DataFrame:
+        return frame.sort((merit * pl.col("used") ** POWER).round(6), "key", descending=True)
+
+    leading = uses.join(by(pl.col("weight"), weighed).head(LEADERS).select("key", "weight"), "key")
+    weights = np.zeros(len(phrases.keys))
+    np.maximum.at(weights, leading["last"].to_numpy() - 1, leading["weight"].to_numpy())
+    first, last = uses["first"].to_numpy(), uses["last"].to_numpy()
+    begin, end = phrases.widened(first, last, NEAR, NEAR)
+    around = (totals(weights, begin, end) - totals(weights, first, last)) / np.maximum(end - begin - last + first, 1)
+    company = uses.select("key", company=around * len(weights) / max(weights.sum(), 1e-9)).group_by("key")
+    company = company.agg(((pl.col("company").sum() + PRIOR_USES) / (pl.len() + PRIOR_USES)).log())
+    return by(pl.col("weight") + COMPANY * pl.col("company"), weighed.join(company, "key"))
+
+
+def describe(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
     """Add each marker's commonest wording, an example, and the role that its surroundings suggest."""
-    tokens, uses = group.tokens, uses.join(ranked.select("key"), "key", "semi", maintain_order="left")
-    first = uses["first"].to_numpy()
-    last = first + uses["length"].to_numpy()
-    uses = uses.with_columns(
-        pl.Series(
-            "marker", tokens.texts.quotes(tokens.start[first], tokens.end[last - 1]), pl.String
-        ).str.to_lowercase(),
-        **{role: np.maximum(near[first], near[last - 1]) for role, near in group.nearby.items()},
-    )
-    usual = uses.sort(pl.len().over("key", "marker"), "marker", descending=[True, False], maintain_order=True)
-    summary = usual.group_by("key").agg(pl.col("marker", "first").first(), pl.col(ROLES).mean())
-    found = ranked.join(summary, "key", maintain_order="left")
-    wordings = [" ".join(unicodedata.normalize("NFKC", phrase).split()) for phrase in found["marker"]]
-    return found.with_columns(
-        marker=pl.Series(wordings, dtype=pl.String),
-        role=pl.Series(ROLES).gather(found.select(ROLES).to_numpy().argmax(axis=1)),
-        example=pl.Series([example(group, at) for at in found["first"]], dtype=pl.String),
-    )
+    tokens, first, last = phrases.tokens, uses["first"].to_numpy(), uses["last"].to_numpy()
+    wordings = pl.Series(tokens.texts.quotes(tokens.start[first], tokens.end[last - 1]), dtype=pl.String)
+    usual = uses.with_columns(marker=wordings.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " "))
+    usual = usual.sort(pl.len().over("key", "marker"), "marker", descending=[True, False], maintain_order=True)
+    usual = usual.unique("key", keep="first").select("key", "marker", "first", "last")
+    examples = [example(phrases, *span) for span in usual.select("first", "last").rows()]
+    usual = usual.with_columns(example=pl.Series(examples, dtype=pl.String))
+    return best.join(usual.join(suggest_roles(uses, phrases, inside), "key"), "key", maintain_order="left")
 
 
-def example(group: Phrases, at: int) -> str:
+def example(phrases: Phrases, first: int, last: int) -> str:
     """The words around a use, without addresses."""
-    begin, end = group.tokens.offsets[group.owners[at] : group.owners[at] + 2]
-    words = group.tokens.quote(max(begin, at - 8), min(end, at + 11)).split()
-    return " ".join("@..." if "@" in word else word for word in words)
+    tokens = phrases.tokens
+    begin, end = phrases.widened(np.array(first), np.array(last), NEAR, NEAR)
+    text = " ".join(tokens.quote(int(begin), int(end)).split())
+    return re.sub(r"[\w.+-]{0,64}@[\w.-]+", "@...", text)[:300]
 
 
-def site_names(sites: pl.Series) -> list[str]:
-    return [
-        re.sub(r"[\W_]", "", part) for site in sites.drop_nulls().unique() for part in re.split("[./]", site.lower())
-    ]
+def without_site_names(found: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
+    """Leave out "sundial watch" where a site is sundial-watch.example or t.me/sundialwatch."""
+    names = sites.drop_nulls().unique().str.replace(r"\.[a-z]+(/|$)", "/").str.extract_all(r"[^./]+").explode()
+    own = {plain(name) for name in names.drop_nulls()}
+    return found.filter(pl.Series([plain(marker) not in own for marker in found["marker"]], dtype=pl.Boolean))
 
 
-def without_nested(found: pl.DataFrame, group: Phrases) -> pl.DataFrame:
-    """Of a phrase and a part of it, keep the phrase where the part is rare without it, and both only where they differ."""
-    stems = [
-        tuple(group.keys[first : first + length].tolist()) for first, length in found.select("first", "length").rows()
-    ]
+def plain(name: str) -> str:
+    return re.sub(r"^the|[\W\d_]", "", name.casefold())
+
+
+def without_nested(found: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+    """A phrase replaces a part of it that is rare without it, and otherwise stays only if it says more than its parts."""
+    stems = [tuple(phrases.keys[first:last].tolist()) for first, last in found.select("first", "last").rows()]
     place, keep = {phrase: row for row, phrase in enumerate(stems)}, np.ones(len(found), bool)
     used, weight = found["stretches"].to_list(), found["weight"].to_list()
-    for row, phrase in enumerate(stems):
+    for row in sorted(range(len(stems)), key=lambda row: len(stems[row])):
+        phrase = stems[row]
         parts = {phrase[start:end] for start in range(len(phrase)) for end in range(start + 1, len(phrase) + 1)}
-        for part in (place[part] for part in parts - {phrase} if part in place):
-            if used[row] >= 0.7 * used[part]:
-                keep[part] = False
-            elif weight[row] <= weight[part]:
-                keep[row] = False
+        nested = [place[part] for part in parts - {phrase} if part in place and keep[place[part]]]
+        replaced = [part for part in nested if used[row] >= NESTED * used[part]]
+        keep[replaced] = False
+        keep[row] = bool(replaced) or all(weight[row] > weight[part] for part in nested)
     return found.filter(keep)
 
 
