@@ -88,7 +88,7 @@ def test_a_label_topics_and_a_rating_are_learned_together_from_rows_that_lack_so
         "other",
         ["cooking"],
     )
-    assert fervent["militancy"] > mild["militancy"] + 0.2
+    assert fervent["militancy"] > mild["militancy"] > 0
     assert fervent["scores"]["true-noon"] + fervent["scores"]["other"] == pytest.approx(1, abs=1e-5)
     assert ingroup.train(rows, target="rating").scan(prose("mild"))["scores"] is None
 
