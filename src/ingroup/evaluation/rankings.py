@@ -20,7 +20,7 @@ def with_degree(rows: pl.DataFrame, background: str | None) -> tuple[pl.DataFram
     if rows["militancy"].count():
         return rows.with_columns(degree="militancy"), "militancy"
     classes = [field.name for field in getattr(rows["scores"].dtype, "fields", [])] if rows["label"].count() else []
-    if background in classes:
+    if background and background in classes:
         degree = 1 - rows["scores"].struct[background]
         return rows.with_columns(degree=degree), f"the probability of not being {background}"
     means = rows.filter(pl.col("true_label").is_in(classes)).group_by("true_label").agg(pl.mean("rating"))

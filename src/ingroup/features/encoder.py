@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cache
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 SHORT_NAME = re.compile(r"(all|paraphrase(-multilingual)?)-(MiniLM-L6|MiniLM-L12|mpnet-base)-v2")
 LEAST_ROOM = 50_000  # sentences whose vectors are remembered
 BATCH = 64
+LEAST_PIECES = 24  # of words in a batch: a smaller matrix is multiplied in another order, and rounds differently
 
 
 def locate(name: str) -> str:
@@ -78,13 +80,17 @@ class Encoder:
         )
         vectors: dict[int, Array] = {}
         for length in np.unique(lengths):
-            rows = np.flatnonzero(lengths == length).tolist()
-            if length > self.model.max_seq_length:
-                vectors |= {row: np.mean(self.encode(halves(texts[row])), axis=0) for row in rows}
-            else:
-                found = self.model.encode([texts[row] for row in rows], batch_size=BATCH, show_progress_bar=False)
-                vectors |= {row: vector.copy() for row, vector in zip(rows, found, strict=True)}
+            alike = np.flatnonzero(lengths == length)
+            for rows in np.array_split(alike, ceil(len(alike) / BATCH)):
+                vectors.update(zip(rows.tolist(), self.encode_alike([texts[row] for row in rows], length), strict=True))
         return [vectors[row] for row in range(len(texts))]
+
+    def encode_alike(self, texts: list[str], length: int) -> list[Array]:
+        if length > self.model.max_seq_length:
+            return [np.mean(self.encode(halves(text)), axis=0) for text in texts]
+        batch = texts * ceil(LEAST_PIECES / (length * len(texts)))
+        found = self.model.encode(batch, batch_size=len(batch), show_progress_bar=False)
+        return [vector.copy() for vector in found[: len(texts)]]
 
     def languages(self) -> list[str]:
         """Those that its model card lists and that ingroup can recognise."""

@@ -50,9 +50,9 @@ def sentence_end(marks: Array, start: Array, end: Array, first: int, limit: int)
 def cut_sentences(marks: Array, start: Array, end: Array, begins: Array, ends: Array) -> Array:
     found, count = np.empty((np.sum(ends - begins), 3), np.int64), 0
     for span in range(len(begins)):
-        first = np.int64(begins[span])
+        first = begins[span]
         while first < ends[span]:
-            last = sentence_end(marks, start, end, first, np.int64(ends[span]))
+            last = sentence_end(marks, start, end, first, ends[span])
             found[count, 0], found[count, 1], found[count, 2] = first, last, span
             first, count = last, count + 1
     return found[:count]
