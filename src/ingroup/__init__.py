@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ingroup.api import evaluate, load, read, train
+    from ingroup.api import evaluate, load, markers, read, train
     from ingroup.crawl import find_sites
     from ingroup.errors import IngroupError
     from ingroup.estimator import Estimator
@@ -20,6 +20,7 @@ __all__ = [
     "evaluate",
     "find_sites",
     "load",
+    "markers",
     "rank_sites",
     "read",
     "report",

@@ -13,9 +13,11 @@ from ingroup.model.model import Model
 from ingroup.read import files
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from ingroup.evaluation.comparison import Evaluation
 
-__all__ = ["evaluate", "load", "read", "train"]
+__all__ = ["evaluate", "load", "markers", "read", "train"]
 
 File = str | os.PathLike[str]
 
@@ -30,7 +32,7 @@ def read(*inputs: File | Sequence[File], text_field: str | None = None, labels: 
 
 
 def train(
-    documents: Any,
+    documents: Any = None,
     labels: Any = None,
     *,
     method: str = "linear",
@@ -44,11 +46,13 @@ def train(
     """Train on a path, what `read` returns, strings, dicts or a data frame.
 
     `labels` is a class, a list of classes or a rating (a float) for each document; for files, it is a file to join.
+    With `method="tfidf"` and `markers`, the labels, or even the documents, may be left out.
     """
     from ingroup.model import training
+    from ingroup.model.list_training import train_on_list
 
     recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
-    return training.train(labelled(documents, labels), recipe)
+    return train_on_list(recipe) if documents is None else training.train(labelled(documents, labels), recipe)
 
 
 def evaluate(
@@ -73,6 +77,25 @@ def evaluate(
         methods, saved, settings or {}, target, background, markers, max_false_positives, base_rate
     )
     return comparison.run(labelled(documents, labels))
+
+
+def markers(
+    documents: Any,
+    labels: Any = None,
+    *,
+    background: str | None = None,
+    seeds: File | Sequence[str] | None = None,
+    target: str | Sequence[str] = (),
+    most: int = 150,
+) -> "pl.DataFrame":
+    """Propose each group's markers, or grow `seeds`: a file of markers, or phrases. Documents are as for `train`."""
+    from ingroup.features.marker_file import read_markers
+    from ingroup.features.markers import Marker
+    from ingroup.model.proposal import propose_markers
+
+    listed = read_markers(Path(seeds)) if isinstance(seeds, str | os.PathLike) else [*map(Marker, seeds or ())]
+    wanted = [target] if isinstance(target, str) else target
+    return propose_markers(labelled(documents, labels), background, listed, most, wanted)
 
 
 def labelled(documents: Any, labels: Any) -> Batch:

@@ -1,12 +1,11 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from ingroup.cli.options import (
     Background,
     Budget,
-    Inputs,
     LabelsFile,
     MarkersFile,
     Settings,
@@ -30,8 +29,10 @@ BACKGROUND_NAMES = {
 
 
 def train(
-    inputs: Inputs,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input.")
+    ] = None,
     method: Annotated[str, Option(metavar="NAME", help="See docs/methods.md.")] = "linear",
     settings: Settings = None,
     background: Background = None,
@@ -48,14 +49,15 @@ def train(
     from ingroup.files import check_target
     from ingroup.model import training
     from ingroup.model.card import card_lines
+    from ingroup.model.list_training import train_on_list
     from ingroup.read import files
 
     recipe = training.Recipe.of(
         method, parse_settings(settings), target or (), background, markers, max_false_positives, subject
     )
-    check_target(output, [*files(inputs), *filter(None, [labels, markers])])
-    batch, code = read_labelled(inputs, text_field, labels)
-    model = training.train(batch, recipe)
+    check_target(output, [*files(inputs or []), *filter(None, [labels, markers])])
+    batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
+    model = train_on_list(recipe) if batch is None else training.train(batch, recipe)
     model.save(output)
     say("\n".join([*card_lines(model.card), f"Wrote {output}."]))
     ordinary = [

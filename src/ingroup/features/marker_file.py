@@ -4,33 +4,80 @@ from pathlib import Path
 
 from ingroup.errors import IngroupError
 from ingroup.features.markers import ROLES, Marker
-from ingroup.read import table
+from ingroup.read.cells import sheet_rows
+from ingroup.read.fields import tidy
+from ingroup.text.tokens import fold_words
 
-PHRASE_COLUMNS = ("marker", "phrase", "term", "word", "text")
+PHRASE_COLUMNS = (
+    "marker",
+    "markers",
+    "phrase",
+    "phrases",
+    "term",
+    "terms",
+    "word",
+    "words",
+    "keyword",
+    "keywords",
+    "text",
+)
+OTHER_COLUMNS = ("role", "group", "weight")
+MOST_TITLE_ROWS = 20
 
 
 def read_markers(path: Path) -> list[Marker]:
     """A table with a `marker` column, and perhaps `role`, `group` and `weight`; or a bare list, one to a line."""
-    frame = table(path)
-    column = next((name for name in PHRASE_COLUMNS if name in frame), None)
-    if column is None:
-        raise IngroupError(f"{path} has no `marker` column. Its columns are: {', '.join(frame.columns)}.")
-    markers = [to_marker(row, column, path) for row in frame.fill_null("").iter_rows(named=True) if row[column].strip()]
-    if not markers:
-        raise IngroupError(f"{path} lists no markers. Put one word or phrase in each row.")
-    return markers
+    rows = [[cell.strip() for cell in cells] for cells in sheet_rows(path)]
+    place = next((place for place, cells in enumerate(rows[:MOST_TITLE_ROWS]) if is_header(cells, place)), None)
+    named = bare_list(rows, path) if place is None else under_header(rows[place], rows[place + 1 :], path)
+    if markers := [to_marker(row, path) for row in named if row.get("marker")]:
+        return markers
+    raise IngroupError(f"{path} lists no markers. Put one word or phrase in each row.")
 
 
-def to_marker(row: dict[str, str], column: str, path: Path) -> Marker:
-    phrase, role = row[column].strip(), row.get("role", "").strip().lower()
+def is_header(cells: list[str], place: int) -> bool:
+    """Further down a bare list, "word" is a marker like any other."""
+    names = set(map(tidy, cells))
+    return "marker" in names or bool(names & set(PHRASE_COLUMNS) and (place == 0 or names & set(OTHER_COLUMNS)))
+
+
+def under_header(header: list[str], rows: list[list[str]], path: Path) -> list[dict[str, str]]:
+    names = [tidy(cell) for cell in header]
+    names[names.index(next(name for name in PHRASE_COLUMNS if name in names))] = "marker"
+    for cells in rows:
+        if any(cells[len(names) :]):
+            raise IngroupError(
+                f"In {path}, the row {', '.join(cells)!r} has more cells than the header. "
+                "Put a marker that holds a comma in quotation marks."
+            )
+    return [dict(zip(names, cells, strict=False)) for cells in rows if cells != header]
+
+
+def bare_list(rows: list[list[str]], path: Path) -> list[dict[str, str]]:
+    """A marker in each row, and perhaps its role beside it."""
+    filled = [[cell for cell in cells if cell] for cells in rows]
+    for cells in filled:
+        if [cell.lower() for cell in cells[1:]] not in ([], *([role] for role in ROLES)):
+            raise IngroupError(
+                f"{path} has no `marker` column, and the row {', '.join(cells)!r} has several cells. "
+                "Head the column of markers `marker`, or put one in each row, in quotation marks if it holds a comma."
+            )
+    return [dict(zip(("marker", "role"), cells, strict=False)) for cells in filled]
+
+
+def to_marker(row: dict[str, str], path: Path) -> Marker:
+    phrase, role = row["marker"], row.get("role", "").lower()
+    if not (words := fold_words([phrase])) or "@" in words:
+        what = "an address or a handle, which no model tells apart" if words else "only punctuation"
+        raise IngroupError(f"In {path}, the marker {phrase!r} has {what}. Remove it.")
     if role not in ("", *ROLES):
         raise IngroupError(f"In {path}, {phrase!r} has the role {role!r}. Use {', '.join(ROLES)}, or leave it empty.")
     try:
-        weight = float(row.get("weight", "").replace(",", ".").strip() or 1)
+        weight = float(row.get("weight", "").replace(",", ".") or 1)
     except ValueError:
         weight = -1
     if not 0 <= weight < float("inf"):
         raise IngroupError(
             f"In {path}, {phrase!r} has the weight {row['weight']!r}. Use a number from 0 up, or leave it empty."
         )
-    return Marker(phrase, role, row.get("group", "").strip(), weight)
+    return Marker(phrase, role, row.get("group", ""), weight)

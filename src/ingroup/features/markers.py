@@ -1,8 +1,10 @@
 """Group markers: the us, them and threat words of a group, and finding them in text."""
 
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 
 from ingroup.compiled import Array, kernel
 from ingroup.text import languages
-from ingroup.text.characters import PAUSE
+from ingroup.text.characters import BLOCK, PAUSE
 from ingroup.text.identify import word_list
 from ingroup.text.keys import ODD, U64, find, key_table, mix, slot_of
 from ingroup.text.lexicon import keys_of
@@ -43,19 +45,24 @@ class Matcher:
     languages: list[str]
     prefixes: Array  # keys of the phrases and of their beginnings
     markers: Array  # for each prefix from 1, the marker that it completes, or -1
+    numbers: dict[str, dict[str, int]] = field(default_factory=dict)  # see `with_same_digits`
 
     @classmethod
     def of(cls, phrases: Sequence[str], codes: Sequence[str]) -> "Matcher":
         """Of phrases with the same stems, the first is the one found."""
-        tokens, found = tokenize_strings(phrases), {}
-        for code in codes:
+        tokens, found, numbers = tokenize_strings(phrases), {}, {}
+        pauses = tokens.marks & np.uint8(PAUSE)  # a phrase with punctuation is found with it and without
+        pauses[tokens.offsets[:-1][np.diff(tokens.offsets) > 0]] = 0
+        for code, punctuation in product(codes, (pauses, pauses * 0)):
             stems = stems_of(tokens, [code])
-            keys = chain(tokens.lexicon.stems.keys[stems], tokens.offsets).tolist()
+            keys = chain(tokens.lexicon.stems.keys[stems] + punctuation, tokens.offsets).tolist()
             for marker, (first, last) in enumerate(zip(*tokens.documents, strict=True)):
                 for token in range(first, last):
                     if found.setdefault(keys[token], -1) < 0 and token == last - 1:
                         found[keys[token]] = marker
-        return cls(list(codes), np.array(list(found), U64), np.array([-1, *found.values()], np.int64))
+                if last > first and (digits := digits_of(phrases[marker])):
+                    numbers.setdefault(str(found[keys[last - 1]]), {}).setdefault(digits, marker)
+        return cls(list(codes), np.array(list(found), U64), np.array([-1, *found.values()], np.int64), numbers)
 
     @cached_property
     def table(self) -> Array:
@@ -65,7 +72,19 @@ class Matcher:
         """The longest match at each place, left to right, so that none overlap."""
         stems, lexicon = stems_of(tokens, self.languages), tokens.lexicon.stems
         opens = lexicon.column(self, lambda first: find(self.table, openings(lexicon.keys[first:])) > 0)
-        return Matches(*match_phrases(stems, tokens.marks, lexicon.keys, opens, self.table, self.markers))
+        found = match_phrases(stems, tokens.marks, tokens.offsets, lexicon.keys, opens, self.table, self.markers)
+        return self.with_same_digits(tokens, Matches(*found)) if self.numbers else Matches(*found)
+
+    def with_same_digits(self, tokens: Tokens, found: Matches) -> Matches:
+        """Folding makes all digits 0, yet a code such as 4711 is not every year. `numbers` tells such markers apart."""
+        for place in np.flatnonzero(np.isin(found.marker, [*map(int, self.numbers)])).tolist():
+            digits = digits_of(tokens.quote(found.first[place], found.last[place]))
+            found.marker[place] = self.numbers[str(found.marker[place])].get(digits, -1)
+        return Matches(*(column[found.marker >= 0] for column in found))
+
+
+def digits_of(text: str) -> str:
+    return "".join(str(unicodedata.digit(character, "")) for character in text)
 
 
 @kernel
@@ -95,18 +114,20 @@ def extend(phrases: Array, keys: Array) -> Array:
 
 @kernel
 def match_phrases(
-    stems: Array, marks: Array, keys: Array, opens: Array, table: Array, markers: Array
+    stems: Array, marks: Array, offsets: Array, keys: Array, opens: Array, table: Array, markers: Array
 ) -> tuple[Array, Array, Array]:
     places, openers = np.empty(len(stems) + 1, np.uint32), 0
     for token in range(len(stems)):
         places[U64(openers)] = token
         openers += opens[stems[token]]
     first, last, marker = np.empty(openers, np.int64), np.empty(openers, np.int64), np.empty(openers, np.int64)
-    count = done = 0
+    count = done = document = 0
     for start in places[:openers]:
         key, end, found = ODD, np.int64(start), -1
-        while start >= done and end < len(stems) and (end == start or not marks[end] & PAUSE):
-            key = mix(key, keys[stems[end]])
+        while offsets[document] <= start:
+            document += 1
+        while start >= done and end < offsets[document] and (end == start or not marks[end] & BLOCK):
+            key = mix(key, keys[stems[end]] + U64(marks[end] & PAUSE if end > start else 0))
             prefix, end = table[slot_of(table, key), 1], end + 1
             if prefix == 0:
                 break

@@ -32,8 +32,9 @@ class Vocabulary:
 
     @classmethod
     def of_markers(cls, markers: Sequence[Marker], tokens: Tokens, codes: list[str]) -> "Vocabulary":
-        matcher = Matcher.of([marker.phrase for marker in markers], codes)
-        distinct = [markers[number] for number in np.unique(matcher.markers)[1:]]
+        listed = [marker.phrase for marker in markers]
+        firsts = np.unique(Matcher.of(listed, codes).match(tokenize_strings(listed)).marker)
+        distinct = [markers[number] for number in firsts if markers[number].weight > 0]
         phrases, roles = [marker.phrase for marker in distinct], [marker.role for marker in distinct]
         return cls(phrases, roles, codes, Matcher.of(phrases, codes), np.ones(len(phrases))).weighted(tokens)
 

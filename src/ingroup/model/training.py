@@ -25,8 +25,9 @@ from ingroup.model.targets import FIELDS, Outputs, Targets
 from ingroup.text.familiarity import Familiarity
 from ingroup.text.identify import identify
 from ingroup.text.languages import UNDETERMINED, language
+from ingroup.text.lexicon import keys_of
 from ingroup.text.texts import Texts
-from ingroup.text.tokens import Tokens, tokenize
+from ingroup.text.tokens import Tokens, fold_words, tokenize
 
 FEW_LABELS = 50  # in a class or a language
 STRAY_SHARE = 0.01  # a language with less of the documents than this, and few of them, is not counted as known
@@ -97,7 +98,8 @@ def train(batch: Batch, recipe: Recipe) -> Model:
         judge, familiarity, findings = fit_screen(method, lesson, candidates, recipe.max_false_positives)
     else:
         judge, findings = fit_plain(method, lesson, candidates)
-        familiarity = Familiarity.learn(lesson.tokens, lesson.languages, known_words(lesson.tokens))
+        listed = keys_of(fold_words(marker.phrase for marker in recipe.markers or ()))
+        familiarity = Familiarity.learn(lesson.tokens, lesson.languages, np.union1d(known_words(lesson.tokens), listed))
     model = Model(write_card(recipe, lesson, codes, findings, len(batch)), familiarity, judge)
     return with_encoder_languages(model) if "encoder" in method.settings else model
 

@@ -10,11 +10,10 @@ import polars as pl
 
 from ingroup.errors import UsageError
 from ingroup.files import check_target, replacing
+from ingroup.read.cells import FORMULA
 from ingroup.scan.receipt import receipt_path
 
 FORMATS = (".jsonl", ".jsonl.gz", ".csv", ".parquet")
-FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
-"""How a cell starts that a spreadsheet would run. Apostrophes before it count too, so that escaping can be undone."""
 
 
 def format_of(path: str | PathLike[str]) -> str:
@@ -80,7 +79,3 @@ def csv_cells(column: pl.Series) -> pl.Series:
         return column
     text = column.dt.to_string() if column.dtype.is_temporal() else with_text_for_bytes(column).cast(pl.String)
     return text.str.replace(f"^({FORMULA})", "'${1}")
-
-
-def from_csv_cells(cells: pl.Expr) -> pl.Expr:
-    return cells.str.replace(f"^'({FORMULA})", "${1}")

@@ -13,8 +13,9 @@ from polars.io.plugins import register_io_source
 
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError
+from ingroup.read.cells import from_csv_cells
 from ingroup.read.inputs import sources
-from ingroup.scan.formats import FORMATS, from_csv_cells
+from ingroup.scan.formats import FORMATS
 from ingroup.scan.receipt import SUFFIX
 
 File = str | os.PathLike[str]
