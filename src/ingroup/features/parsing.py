@@ -81,7 +81,7 @@ class Parses:
         self.kept: OrderedDict[tuple[str, str], Array] = OrderedDict()
 
     def of(self, tokens: Tokens, name: str) -> list[Array]:
-        """For each document, rows of a dependent, its head and their relation. Tokens count from the document's first."""
+        """For each document, rows of a dependent, its head and their relation. Its first token is 0."""
         keys = [(name, digest) for digest in tokens.texts.digests()]
         with self.lock:
             missing = {key: row for row, key in enumerate(keys) if key not in self.kept}

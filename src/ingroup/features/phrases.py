@@ -32,10 +32,10 @@ class Phrases:
 
     @cached_property
     def cues(self) -> dict[str, Array]:
-        """For four lists of the language table, the tokens of their words. A Chinese word is several tokens."""
+        """For some lists of the language table, the tokens of their words. A Chinese word is several tokens."""
         return {
             name: self.covered([word for code in self.codes for word in getattr(language(code), name).split()])
-            for name in ("us", "them", "threat", "keep")
+            for name in ("us", "them", "threat", "praise", "keep")
         }
 
     def covered(self, phrases: Sequence[str]) -> Array:

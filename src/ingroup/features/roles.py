@@ -6,10 +6,9 @@ import polars as pl
 from ingroup.compiled import Array
 from ingroup.features.phrases import Phrases, totals
 
-OWNING = 2  # tokens before a marker in which a pronoun is its own: "our old ways", "those vile raiders"
+OWNING = 2  # tokens before a marker in which a word is about it: "our old ways", "those raiders", "protect the orchard"
 CLOSE, NEAR = 5, 25  # tokens on either side
 SMOOTHING = 2
-LEAD = 0.2  # that "us" starts with: a group names its own things more than other people's
 THREATENING = 3  # times the usual rate of threat words, close to a marker
 
 
@@ -30,7 +29,7 @@ def suggest_roles(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.Dat
 
     ours, theirs, danger = excess("us", OWNING, 0), excess("them", OWNING, 0), excess("threat", CLOSE, CLOSE)
     us, them, threat = (excess(name, NEAR, NEAR) for name in ("us", "them", "threat"))
-    leaning = LEAD + (ours + us) / 2 - 1.5 * them - 2 * threat - np.maximum(theirs - 1, 0)
+    leaning = (ours + us) / 2 + 1.5 * (excess("praise", OWNING, 0) - them) - 2 * threat - np.maximum(theirs - 1, 0)
     named = np.bincount(marker, totals(phrases.cues["threat"], first, last)) > 0
     feared = (danger > np.log(THREATENING)) & (danger > np.maximum(ours, theirs))
     roles = np.select([named | feared, leaning >= 0], ["threat", "us"], "them")

@@ -15,7 +15,8 @@ def language_names(card: dict[str, Any]) -> str:
         return ", ".join(names) if len(names) <= 12 else f"{', '.join(names[:12])} and {len(names) - 12} more"
 
     use = " (which it ranks, but flags only by markers listed in them)" * card["screening"]
-    return f"{listed(True)}; by its encoder alone, {listed(False)}{use}" if listed(False) else listed(True)
+    trained, others = listed(True), listed(False)
+    return f"{trained}; by its encoder alone, {others}{use}" if trained and others else trained or others
 
 
 def headline(card: dict[str, Any]) -> str:

@@ -42,7 +42,7 @@ class Vectors:
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
-    """The first column of weights gives the militancy. Where there are several groups, one for each tells them apart."""
+    """The first column of weights gives the militancy. With several groups, one for each tells them apart."""
 
     vectors: Vectors
     weights: Array
@@ -107,7 +107,7 @@ def usage_profile(scorer: object, word: str) -> str:
     found = vocabulary.find(tokens)
     if len(found.marker) != 1 or found.last[0] - found.first[0] < len(tokens.word):
         raise IngroupError(
-            f"{word!r} is not in this model's vocabulary. Leave out --word to see it, or train with --set vocabulary=full."
+            f"{word!r} is not in this model's vocabulary. See it without --word, or train with --set vocabulary=full."
         )
     term = vocabulary.terms[found.marker[0]]
     lines = [fill(line, 116, subsequent_indent="  ") for line in scorer.vectors.usage.profile(found.marker[0])]

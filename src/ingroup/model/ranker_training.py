@@ -1,4 +1,4 @@
-"""Training the six systems of Gawron et al., which differ in their document vector and in summing it or weighting it."""
+"""Training the six systems of Gawron et al.: three document vectors, each either summed or given to an SVM."""
 
 from functools import partial
 

@@ -23,6 +23,7 @@ class Language:
     us: str = ""
     them: str = ""
     threat: str = ""
+    praise: str = ""
 
 
 @cache
