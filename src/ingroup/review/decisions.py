@@ -62,7 +62,7 @@ class Log:
     def add(
         self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, undoes: int | None = None
     ) -> None:
-        values = now(), reviewer, model, digest, choice, note.strip()[:LONGEST_NOTE], undoes
+        values = now(), reviewer, model, digest, choice, note.strip().replace("\r\n", "\n")[:LONGEST_NOTE], undoes
         self.case.query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
 
     def undo(self, reviewer: str) -> Entry | None:

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ingroup.documents import Batch
@@ -15,9 +16,11 @@ from ingroup.review import markers
 from ingroup.review.case import TEXT, Case, as_batch
 from ingroup.review.catalogue import Filter
 from ingroup.review.queue import Queue
+from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
 from ingroup.scan import write_table
 from ingroup.sites.ranking import Rule, rank_sites
 
+CONTRAST = 300
 PLACE: dict[str, Any] = {"number": pl.UInt32} | dict.fromkeys(["id", "site", "url", "source"], pl.String)
 FINDINGS: dict[str, Any] = dict.fromkeys(["model", "scores", "evidence"], pl.String)
 
@@ -61,7 +64,7 @@ class Desk:
         row, text = rows.row(0, named=True), self.case.take("texts", TEXT, [rows["digest"][0]], "digest")
         row |= {"scores": json.loads(row["scores"] or "null") or {}, "evidence": json.loads(row["evidence"] or "[]")}
         copies = (self.catalogue.documents["text"] == row["text"]).sum() - 1 if len(text) else 0
-        row |= {"text": text["text"].first(), "copies": copies}
+        row |= {"text": text["text"].first(), "sections": text["sections"].first(), "copies": copies}
         if len(text) and self.model and not row["evidence"] and row["model"] == self.case.get("model"):
             row["evidence"] = self.model.scan_batch(as_batch(text), "all").row(0, named=True)["evidence"] or []
         return row
@@ -88,11 +91,22 @@ class Desk:
         }
         return found.drop("number").hstack(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)))
 
-    def markers(self) -> list[markers.Verdict]:
+    def markers(self) -> list[markers.Listed]:
         self.log.standing()
         if self._suggested[0] != (last := self.log.last):
-            self._suggested = last, markers.suggested(self.examples(), self.question)
+            self._suggested = last, self.suggest()
         return markers.marker_list(self.case, self.model, self._suggested[1])
+
+    def suggest(self) -> list[Marker]:
+        """The texts that a reviewer turns down are few and alike, so some unseen ones join them as a contrast."""
+        states, population = self.queue.states(), self.queue.prevalence.population
+        ordinary = population[(states[population] == UNSEEN) & ~self.queue.flagged[population]][:CONTRAST]
+        numbers = [*np.flatnonzero(states >= OTHER).tolist(), *ordinary.tolist()]
+        rows = self.catalogue.readable.filter(pl.col("text").is_in(numbers)).select(
+            pl.col("site").cast(pl.String), "digest", number="text"
+        )
+        rows = rows.join(self.case.take("texts", TEXT, numbers), "digest", maintain_order="left")
+        return markers.suggested(rows, states[rows["number"].to_numpy()] == SOUGHT)
 
     def export_decisions(self, path: Path) -> None:
         write_table(self.examples().drop("sections"), path)
@@ -105,7 +119,7 @@ class Desk:
         examples, background = self.examples(), self.question.background
         if examples["label"].n_unique() < 2:
             raise IngroupError("A model needs decisions of both kinds: some of what you seek, and some of the rest.")
-        listed = [marker for marker, _ in markers.kept(self.markers(), self.question)] if background else None
+        listed = [one.marker for one in markers.kept(self.markers(), self.question)] if background else None
         if listed == []:
             raise IngroupError("A screening model needs markers. Decide more texts, or add some under Markers.")
         training.train(as_batch(examples), training.Recipe(background=background, markers=listed)).save(path)

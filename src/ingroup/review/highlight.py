@@ -1,8 +1,13 @@
 """Cutting a text into runs that each look one way, where pieces of evidence overlap."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+import numpy as np
+
+from ingroup.documents import Section
 
 Piece = Mapping[str, Any]
 
@@ -28,6 +33,17 @@ def runs(text: str, evidence: Sequence[Piece], start: int, end: int) -> list[Run
         if not (found and found[-1].kind == kind == "masked"):
             found.append(Run(found.pop().text + run.text, *run[1:]) if found and found[-1][1:] == run[1:] else run)
     return found
+
+
+def lines(text: str, sections: bytes | None, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """The bounds of each line of `text[start:end]`, and the name of a section that it lies in whole, such as "link"."""
+    spans = np.frombuffer(sections or b"", np.int32).reshape(-1, 3)
+    byte, shown = len(text[:start].encode()), text[start:end]
+    spans = spans[(spans[:, 1] > byte) & (spans[:, 0] < byte + len(shown.encode()))]
+    for line in re.findall(r"[^\n]+\n*|\n+", shown):
+        around = spans[(spans[:, 0] <= byte) & (spans[:, 1] >= byte + len(line.rstrip().encode())), 2]
+        yield str(Section(int(around.min())).name).lower() if len(around) else "", start, start + len(line)
+        byte, start = byte + len(line.encode()), start + len(line)
 
 
 def focus(evidence: Sequence[Piece]) -> tuple[int, int]:

@@ -48,7 +48,8 @@ class Ranker:
             return margins
         matches = self.matcher.match(tokens)
         distinct = np.unique(tokens.owners()[matches.first].astype(np.int64) << 32 | matches.marker)
-        return margins + MARKER_BONUS * np.bincount(distinct >> 32, minlength=len(tokens)).clip(0, MOST_MARKERS)
+        counts = np.bincount(distinct >> 32, minlength=len(tokens))
+        return np.asarray(margins + MARKER_BONUS * counts.clip(0, MOST_MARKERS))
 
 
 class Learner:
@@ -69,11 +70,18 @@ class Learner:
         if ranker.scorer is None and ranker.matcher is None:
             self.queue.priority, self.learned = self.queue.prior, 0
             return
+        trust = self.trust(states)
         for numbers in self.parts(states):
             self.margins[numbers] = ranker.score(read_tokens(self.queue.case, numbers))
-            trust = 2 * PRIOR_DECISIONS / (PRIOR_DECISIONS + decided)
             self.queue.priority, self.learned = self.margins + trust * self.queue.prior, decided
             yield
+
+    def trust(self, states: Array) -> float:
+        """The weight of the scan's own scores. It fades as decisions mount, and faster if they overrule its flags."""
+        decided = states >= OTHER
+        flags = states[decided & self.queue.flagged]
+        upheld = (np.sum(flags == SOUGHT) + 1) / (len(flags) + 1)
+        return float(2 * upheld * PRIOR_DECISIONS / (PRIOR_DECISIONS + decided.sum()))
 
     def fit(self, states: Array) -> Linear | None:
         """Until the reviewer has found a few, unseen texts that the scan flagged serve as examples too."""

@@ -59,4 +59,4 @@ def unit_scale(scores: Array) -> Array:
     known = scores[~np.isnan(scores)]
     if not len(known):
         return np.zeros(len(scores))
-    return np.nan_to_num((scores - known.min()) / max(np.ptp(known), 1e-9))
+    return np.asarray(np.nan_to_num((scores - known.min()) / max(np.ptp(known), 1e-9)))

@@ -22,6 +22,7 @@ FOUND = ("model", "status", "reason", "label", "scores", "flagged", "quoted", "m
 STORE = f"""
 INSERT INTO documents (key, {", ".join(PLACE + FOUND)}) VALUES (?{", ?" * len(PLACE + FOUND)})
 ON CONFLICT (key) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in ("source", *FOUND))}
+WHERE excluded.status NOT NULL
 """
 ROOMY_CACHE = "PRAGMA cache_size = -200000"  # KiB; the indexes of hashes are written all over
 LETTERS = pl.col("text").str.contains(r"\p{L}")

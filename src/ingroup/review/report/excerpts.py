@@ -13,7 +13,7 @@ LONGEST_QUOTE = 1500  # characters
 AROUND = 200  # characters on each side of evidence that is less than a passage
 MOST_PIECES = 60
 LEAST_EACH, MOST_IN_ALL = 2, 8  # quotes for each site, which are more where the sites are few
-MOST_QUOTED = 6
+MOST_QUOTED = 4
 
 
 @dataclass(frozen=True)

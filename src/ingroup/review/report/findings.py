@@ -49,10 +49,12 @@ def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Ru
     if label is None and cards[0] and cards[0]["classes"] and not cards[0]["scale"]:
         label = rarest_class(cards[0])
     rows = as_lazy(results)
+    given_label = pl.col("label").cast(pl.String).str.to_lowercase() == pl.lit(label and label.lower(), pl.String)
     explained = rows.filter(pl.col("evidence").cast(pl.List(EVIDENCE)).list.len() > 0).select(
         pl.col(*NAMES, "text").cast(pl.String),
         site_column(rows, by).cast(pl.String),
-        pl.col("flagged", "quoted").cast(pl.Boolean),
+        pl.col("flagged").cast(pl.Boolean).fill_null(given_label),
+        pl.col("quoted").cast(pl.Boolean),
         pl.col("evidence").cast(pl.List(EVIDENCE)),
         score=value_column(rows, label).cast(pl.Float64),
     )
@@ -76,4 +78,5 @@ def explained_in(desk: Desk) -> Iterator[pl.DataFrame]:
         rows = desk.placed(part.drop("text"), {"evidence": pl.String})
         texts = desk.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
         rows = rows.join(texts.select("digest", "text"), "digest", "left", maintain_order="left")
-        yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)))
+        flagged = pl.when(pl.col("label").is_not_null()).then("flagged")  # a ranker neither flags nor passes
+        yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)), flagged)

@@ -72,6 +72,7 @@ def model_facts(card: dict[str, Any]) -> dict[str, Any]:
         "languages": mask(language_names(card)),
         "method": mask(card["method"]),
         "scale": card["scale"] and mask(card["scale"]),
+        "screening": card["screening"],
         "training": card["training"],
         "by_site": card["held_out"]["by_site"],
         "figures": [(mask(name), show_figure(figure)) for name, figure in figures],

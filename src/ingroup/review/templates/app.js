@@ -4,6 +4,7 @@
 if (new URLSearchParams(location.search).has("token")) history.replaceState(null, "", location.pathname);
 
 const veil = document.querySelector("details.veil");
+if (veil && location.hash) veil.open = true; // back from a verdict on a marker
 const keepShown = document.querySelector("#keep-shown");
 if (veil && keepShown) {
   veil.open = keepShown.checked = sessionStorage.getItem("keep-shown") === "true";

@@ -82,7 +82,7 @@ def judge_marker(
         or verdict not in ("accept", "reject")
     ):
         raise HTTPException(400, "A marker is a word or a short phrase, to accept or to reject.")
-    listed = {marker.phrase.casefold(): marker for marker, _ in visit.desk.markers()}
+    listed = {one.marker.phrase.casefold(): one.marker for one in visit.desk.markers()}
     marker = listed.get(phrase.casefold(), Marker(phrase, role))
     markers.record(visit.desk.case, visit.reviewer, marker, verdict == "accept")
     visit.background.wanted.set()

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 
 from ingroup.features.markers import ROLES
 from ingroup.review.catalogue import Filter
-from ingroup.review.highlight import focus, runs
+from ingroup.review.highlight import focus, lines, runs
 from ingroup.review.rendering import Axis
 from ingroup.review.search import MOST_MATCHES
 from ingroup.review.web.visit import Visit, Visiting, Wanted, link
@@ -99,7 +99,7 @@ def reading(visit: Visit, screen: str, document: dict[str, Any], start: int | No
     return visit.screen(
         screen,
         document=document,
-        runs=runs(text, evidence, start, end),
+        lines=[(kind, runs(text, evidence, *span)) for kind, *span in lines(text, document["sections"], start, end)],
         window={"start": start, "end": end, "size": WINDOW, "length": len(text)},
         history=visit.desk.log.history(document["digest"]),
         **values,

@@ -26,7 +26,7 @@ class Visit:
     reviewer: str
     background: Background
 
-    def screen(self, name: str, /, status: int = 200, **values: Any) -> HTMLResponse:
+    def screen(self, name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
         desk = self.desk
         frame = {
             "case_name": desk.case.path.name,

@@ -1,0 +1,197 @@
+"""The case file: what goes into it, and the log that it keeps."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import ingroup
+from ingroup.errors import IngroupError, UsageError
+from ingroup.review.case import FORMAT_VERSION, Case
+from ingroup.review.catalogue import Filter
+from ingroup.review.desk import Desk
+from ingroup.review.intake import Intake
+
+MODEL = Path("demo.model")
+
+
+def open_desk(*inputs, case="a.case", **options):
+    return Desk(Intake(**options).open(Path(case), inputs))
+
+
+def decide(desk, digest, choice, note="", reviewer="ada"):
+    desk.log.add(reviewer, desk.case.get("model"), digest, choice, note)
+
+
+def decide_by_site(desk):
+    for digest, site in desk.catalogue.readable.select("digest", "site").rows():
+        decide(desk, digest, "endorses" if site.startswith("members") else "unrelated")
+
+
+def contents(desk):
+    return desk.catalogue.documents.cast({pl.Categorical: pl.String}).drop("text", "lang").rows()
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.csv", "out.parquet"])
+def test_results_give_the_same_case_as_the_documents(scan, name):
+    direct, scanned = open_desk("web.warc.gz", model=MODEL), open_desk(scan("web.warc.gz", name), case="b.case")
+    assert contents(direct) == contents(scanned)
+    assert scanned.catalogue.totals == direct.catalogue.totals
+    assert len(scanned.catalogue.readable) == 69
+    assert scanned.sites["site", "militancy"].equals(ingroup.rank_sites(name)["site", "militancy"])
+
+
+def test_results_without_their_originals_say_so_and_can_be_mended(demo):
+    (demo / "elsewhere").mkdir()
+    (demo / "web.warc.gz").rename("elsewhere/web.warc.gz")
+    totals = open_desk("results.jsonl").catalogue.totals
+    assert totals["with no text to review"] == 68 - totals["flagged"] - totals["quoted"]
+    assert "with no text to review" not in open_desk(originals=Path("elsewhere")).catalogue.totals
+
+
+def test_a_changed_original_gives_no_text(write, scan):
+    scan(write("posts.jsonl", [{"text": "The soup needs a little more salt."}]))
+    write("posts.jsonl", [{"text": "Something else was written here later."}])
+    assert open_desk("out.jsonl").document(1)["text"] is None
+
+
+def test_a_text_field_is_taken_from_the_receipt(write, scan):
+    scan(write("posts.jsonl", [{"said": "The soup needs a little more salt.", "text": "no"}]), text_field="said")
+    assert open_desk("out.jsonl").document(1)["text"] == "The soup needs a little more salt."
+
+
+def test_adding_again_doubles_nothing(demo):
+    first = contents(open_desk("web.warc.gz", model=MODEL))
+    assert contents(open_desk(str(demo / "web.warc.gz"), "results.jsonl")) == first
+    assert contents(open_desk()) == first
+
+
+def test_a_decision_follows_its_digest_to_a_new_scan(write, militant):
+    desk = open_desk(write("old.jsonl", [{"id": "old", "text": militant}]), model=MODEL)
+    decide(desk, desk.document(1)["digest"], "endorses")
+    desk = open_desk(write("new.jsonl", [{"id": "mirror", "text": militant}, {"id": "new", "text": "We had soup."}]))
+    assert desk.log.decided()[desk.document(2)["digest"]].choice == "endorses"
+    assert desk.document(desk.document_of(desk.queue.next()))["id"] == "new"
+
+
+def test_a_model_given_later_scores_the_case(demo):
+    assert "flagged" not in open_desk("web.warc.gz", no_model=True).catalogue.totals
+    assert contents(open_desk(model=MODEL)) == contents(open_desk("web.warc.gz", case="b.case", model=MODEL))
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE decisions SET choice = 'opposes'",
+        "DELETE FROM decisions",
+        "REPLACE INTO decisions VALUES (1, 'then', 'bob', NULL, 'f', 'opposes', '', NULL)",
+    ],
+)
+def test_the_database_refuses_to_change_the_log(demo, statement):
+    decide(open_desk("results.jsonl"), "f", "reports")
+    with closing(sqlite3.connect("a.case")) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        database.execute(statement)
+
+
+def test_undo_is_an_entry_and_takes_back_only_ones_own(demo):
+    desk = open_desk("results.jsonl")
+    decide(desk, "a", "reports")
+    decide(desk, "a", "opposes")
+    decide(desk, "a", None)
+    decide(desk, "b", "unrelated", reviewer="bob")
+    seen = [desk.log.decided()["a"].choice]
+    while desk.log.undo("ada"):
+        seen.append(getattr(desk.log.standing().get("a"), "choice", "unseen"))
+    assert seen == ["opposes", "opposes", "reports", "unseen"]
+    assert list(open_desk().log.standing()) == ["b"]
+    assert len(desk.log.history("a")) == 6
+
+
+def test_other_files_are_refused_and_left_alone(demo):
+    with closing(sqlite3.connect("other.db")) as database:
+        database.execute("CREATE TABLE t (x)")
+    for name in ("other.db", "sites.csv"):
+        before = Path(name).read_bytes()
+        with pytest.raises(IngroupError, match="not an ingroup case"):
+            open_desk("results.jsonl", case=name)
+        assert Path(name).read_bytes() == before
+    Case.create(Path("new.case")).query(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    with pytest.raises(IngroupError, match="upgrade ingroup"):
+        open_desk(case="new.case")
+    Path("cut.case").write_bytes(open_desk("results.jsonl").case.path.read_bytes()[:9000])
+    with pytest.raises(IngroupError, match="Cannot use the case file"):
+        open_desk(case="cut.case")
+
+
+def test_a_case_that_cannot_be_filled_is_not_left(write):
+    with pytest.raises(IngroupError, match="--text-field"):
+        open_desk(write("odd.jsonl", [{"a": "b", "c": "d"}]), model=MODEL)
+    assert not Path("a.case").exists()
+
+
+def test_search_finds_every_script_and_parses_nothing(write):
+    texts = {
+        "en": 'The Clocks NEAR us say "noon" OR 1159, @dialist',
+        "year": "The year was 2024",
+        "ar": "السَّاعَةُ الشمسية قديمة",
+        "zh": "我们喜欢日晷和阳光",
+        "ru": "Солнечные ЧАСЫ",
+        "hi": "धूप घड़ी पुरानी है",
+        "th": "นาฬิกาแดดเก่า",
+    }
+    desk = open_desk(write("posts.jsonl", [{"id": name, "text": text} for name, text in texts.items()]), no_model=True)
+
+    def found(query):
+        return desk.placed(desk.catalogue.select(Filter(query)))["id"].to_list()
+
+    for query, name in {
+        "clock": "en",
+        "1159": "en",
+        "@dialist": "en",
+        "الساعة": "ar",
+        "日晷": "zh",
+        "часы": "ru",
+    }.items():
+        assert found(query) == [name]
+    assert (found("घड़ी"), found("แดด"), found('NEAR( "noon OR')) == (["hi"], ["th"], ["en"])
+    for query in ("clocks OR year", "晷日", '"', "*", "folded:clocks", "' OR 1=1 --", "\0", "clo*", "😀"):
+        assert found(query) == []
+
+
+def test_exported_decisions_and_markers_train_as_they_are(demo, run):
+    desk = open_desk("results.jsonl", model=MODEL)
+    decide_by_site(desk)
+    done = run(
+        "review", "--case", "a.case", "--export", "d.csv", "--export-markers", "m.csv", "--save-model", "b.model"
+    )
+    assert done.returncode == 0, done.stderr
+    model = ingroup.train("d.csv", background="other", markers="m.csv")
+    assert model.card["training"]["counts"] == {"other": 50, "true-noon": 18}  # without the page in Greek
+    assert ingroup.load("b.model").card["training"] == model.card["training"]
+    assert run("review", "a.case", "--export", "a.case").returncode == 1
+
+
+def test_a_plain_classifier_is_reviewed_by_its_own_classes(demo):
+    ingroup.train("training.jsonl", target="label").save("plain.model")
+    desk = open_desk("web.warc.gz", model=Path("plain.model"))
+    assert (desk.question.choices, desk.question.sought) == (["other", "true-noon"], ["true-noon"])
+    assert desk.sites["site"][0].startswith("members")
+    assert not open_desk(label="other").sites["site"][0].startswith("members")
+
+
+def test_choices_stay_once_there_are_decisions(demo):
+    decide(open_desk("results.jsonl"), "a", "reports")
+    with pytest.raises(UsageError, match="Start another case"):
+        open_desk(own_classes=True)
+    assert open_desk("results.jsonl", case="b.case", own_classes=True).question.choices == ["other", "true-noon"]
+
+
+def test_a_damaged_input_is_kept_and_exits_3(demo, run, militant):
+    Path("posts.jsonl").write_text(json.dumps({"text": militant}) + "\n{broken\n", "utf-8")
+    done = run("review", "posts.jsonl", "--model", MODEL, "--export", "d.jsonl")
+    assert done.returncode == 3
+    assert "posts.jsonl:2" in done.stderr
+    assert open_desk(case="posts.case").catalogue.totals == {"pages": 2, "flagged": 1, "not assessed": 1}

@@ -1,0 +1,214 @@
+"""The report, its masking, and the check of its quotes."""
+
+import html
+import json
+import re
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import ingroup
+from ingroup.errors import IngroupError, UsageError
+from ingroup.review.desk import Desk
+from ingroup.review.intake import Intake
+from ingroup.review.report.excerpts import Excerpt
+from ingroup.review.report.masking import mask, mask_place, mask_source
+from ingroup.review.report.verify import VerificationError
+
+PERSONAL = ["@dial_keeper", "keeper@league.example", "+44 20 7946 0958", "(202) 555-0143"]
+
+
+def written(results, **options):
+    ingroup.report(results, "r.html", **options)
+    return Path("r.html").read_text("utf-8")
+
+
+def plain(page):
+    return html.unescape(re.sub(r"<[^>]*>", "", page.partition("<body>")[2]))
+
+
+def change_results(edit):
+    rows = [json.loads(line) for line in Path("results.jsonl").read_text("utf-8").splitlines()]
+    row = [row for row in rows if row["flagged"]][-1]
+    edit(row)
+    Path("results.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
+    return row
+
+
+def test_the_report_in_a_browser(demo, page):
+    page.goto((demo / "report.html").as_uri())
+    ranking = ingroup.rank_sites("results.jsonl").drop_nulls("militancy")
+    assert page.locator("#sites td:nth-child(2)").all_inner_texts() == ranking["site"].to_list()
+    assert page.locator("#sites circle").count() == len(ranking)
+    texts = dict(pl.read_ndjson("results.jsonl", infer_schema_length=None).select("digest", "text").rows())
+    figures = page.locator("figure").all()
+    assert len(figures) == 10
+    for figure in figures:
+        digest, start, end = re.search(r"digest (\w+) · characters ([\d,]+) to ([\d,]+)", figure.inner_text()).groups()
+        quote = texts[digest][int(start.replace(",", "")) : int(end.replace(",", ""))]
+        assert figure.locator("blockquote").text_content() == quote
+    assert "news-" not in page.inner_text("#evidence")
+    assert "news-" in page.inner_text("#quoted")
+    assert "greek-ferries.example" in page.inner_text("#not-assessed")
+    assert "95% interval" in page.inner_text("#model")
+    assert page.locator("[href], [src], script, form").count() == 0
+    assert (page.requested, page.complaints) == ([page.url], [])
+    assert page.pdf().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.jsonl.gz"])
+def test_every_format_gives_the_same_report(scan, name):
+    reports = [
+        written(results, verify=True).partition("<footer")[0]
+        for results in (scan("web.warc.gz", name), "results.jsonl")
+    ]
+    assert reports[0] == reports[1]
+
+
+def test_results_in_memory(demo, militant):
+    model = ingroup.load("demo.model")
+    results = model.scan([{"site": "a", "text": militant}, {"site": "b", "text": "We had soup."}])
+    assert "True Noon League, an invented" in written(results, model=model)
+    assert "error rates are not known" in written(results)
+    assert "No page was flagged" in written(results[1:], model=model)
+    assert "pages read" in written([])
+
+
+def test_a_plain_classifier_is_ranked_by_a_named_class(scan):
+    ingroup.train("training.jsonl", target="label").save("plain.model")
+    text = plain(written(scan("web.warc.gz", model="plain.model", explain="all"), verify=True))
+    assert "probability of the class “true-noon”" in text
+    assert re.findall(r"^\d+\. (\w+)-", text, re.MULTILINE) == ["members"] * 3
+
+
+def test_a_ranker_is_quoted_from_results_and_from_a_case(scan):
+    ingroup.train("training.jsonl", target="rating").save("rating.model")
+    results = scan("web.warc.gz", model="rating.model", explain="all")
+    Intake().open(Path("a.case"), [results])
+    assert written(results).count("<figure>") == written("a.case").count("<figure>") == 26
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("ask @dial_keeper.", "ask [handle]."),
+        ("@keeper@dial.example or u/keeper", "[handle] or [handle]"),
+        ("to j.o+e@mail.league.example, or jo [at] league [dot] example", "to [e-mail], or [e-mail]"),
+        ("пиши иван@почта.example", "пиши [e-mail]"),
+        ("+44 (0)20 7946 0958; (202) 555-0143; 202.555.0143; 07700900123", "[phone]; [phone]; [phone]; [phone]"),
+        ("call 555-0143 or 06 39 98 12 34 or ٠٧٧٠٠٩٠٠١٢٣", "call [phone] or [phone] or [phone]"),
+        ("tel.2025550143,2025550144", "tel.[phone],[phone]"),
+        ("see t.me/keeper and https://twitter.com/keeper/1", "see [profile] and https://[profile]/1"),
+        ("saved in /home/ada/notes.txt and C:\\Users\\ada\\notes.txt", "saved in notes.txt and notes.txt"),
+        *(
+            (same, same)
+            for same in ("on 2024-06-21 12:00", "1939-1945", "1,250,000,000 at 3.14159265358", "and/or 1/2/3")
+        ),
+    ],
+)
+def test_masking(text, masked):
+    assert mask(text) == masked
+
+
+def test_masking_of_places():
+    record = "<urn:uuid:12345678-1234-5678-1234-567812345678>"
+    for name in (record, "1234567890123456789", "https://a.example/2024/06/21/post"):
+        assert mask_place(name) == name
+    assert mask_place("https://t.me/league/5", "t.me/league") == "https://t.me/league/5"
+    assert mask_place("https://ada:secret@a.example/?to=jo%40b.example") == "https://[address]a.example/?to=[e-mail]"
+    assert mask_source("pages/big.warc:12345678901") == "pages/big.warc:12345678901"
+    for folder in (
+        "/home/ada/",
+        "C:\\Users\\ada b\\",
+        "\\\\server\\ada\\",
+        "file:///home/ada/",
+        "../../ada/",
+        "~/ada/",
+    ):
+        assert mask_source(f"{folder}posts.csv:3") == "posts.csv:3"
+
+
+def test_an_address_that_a_quote_cuts_is_masked():
+    text = "Call +44 20 7946 0958 and write to keeper@league.example"
+    piece = {"start": text.index("7946"), "end": text.index("@"), "kind": "passage", "note": None}
+    assert (
+        "".join(run.text for run in Excerpt.of({"text": text, "evidence": [piece]}).runs)
+        == "[phone] and write to [e-mail]"
+    )
+
+
+def test_nothing_personal_and_no_folder_appears(demo, write, scan, militant):
+    said, (head, _, tail) = ", ".join(PERSONAL), militant.partition(". ")
+    text = f"{head}, {said} <script>alert(1)</script>. {tail}"
+    rows = [
+        {"id": "keeper@league.example", "title": said, "text": text},
+        {"url": "https://a.example/@dial_keeper?to=keeper%40league.example", "text": text + " Now."},
+        {"site": "@dial_keeper", "text": text + " Today."},
+        {"url": (demo / "page.html").as_uri(), "site": "local", "text": text + " Soon."},
+    ]
+    results = scan(str(demo / write("posts.jsonl", rows)))
+    desk = Desk(Intake().open(demo / "a.case", [results]))
+    for digest in desk.catalogue.readable["digest"]:
+        desk.log.add("keeper@league.example", None, digest, "reports", f"{said} in {demo / 'x.txt'}")
+    for source in (demo / results, demo / "a.case"):
+        page = written(source, title=said, verify=True)
+        assert plain(page).count("[handle], [e-mail], [phone], [phone] <script>") == 4
+        for secret in ("dial_keeper", "keeper@", "keeper%40", "7946", "555-0143", demo.parent.name, "<script"):
+            assert secret not in page
+    assert "A reviewer decided: reports" in plain(page)
+
+
+def test_the_report_is_small_whatever_the_input(demo):
+    long = "<'&\"" * 5000
+    pieces = [{"quote": "", "start": 0, "end": len(long), "weight": 1.0, "kind": "passage", "note": long}]
+    pieces += [pieces[0] | {"start": 9 * at, "end": 9 * at + 4, "kind": "marker"} for at in range(70)]
+    row = {"id": long, "url": long, "source": long, "text": long, "flagged": True, "militancy": 1.0}
+    rows = [row | {"site": f"{n % 120}{long}", "digest": f"{n}{long}", "evidence": pieces} for n in range(240)]
+    rows += [dict.fromkeys(rows[0]) | {"site": f"no{n}{long}", "reason": f"{n}{long}"} for n in range(50)]
+    assert 500_000 < len(written(rows).encode()) < 3_500_000  # which leaves room for the decisions of a case
+
+
+def test_verify_passes_from_any_folder_and_for_a_case(demo, run, monkeypatch):
+    Intake(model=Path("demo.model")).open(Path("a.case"), ["web.warc.gz"])
+    count = pl.read_ndjson("results.jsonl", infer_schema_length=None)["evidence"].list.len().sum()
+    monkeypatch.chdir(demo.parent)
+    done = run("report", demo / "results.jsonl", "--verify")
+    assert (done.returncode, f"{count} of {count} quotes match" in done.stderr) == (0, True)
+    assert ingroup.report(demo / "a.case", verify=True).quotes == count
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda row: row["evidence"][1].update(quote="never said"), "not what the text says"),
+        (lambda row: row["evidence"][1].update(start=row["evidence"][1]["start"] + 1), "not what the text says"),
+        (lambda row: row.update(text=row["text"] + "!"), "another text"),
+        (lambda row: row.update(text=None), "another text"),
+        (lambda row: row.update(source="web.warc.gz:1"), "another text"),
+        (lambda row: row.update(digest="0" * 16), "digest"),
+        (lambda row: row.update(source="gone.warc:1"), "not found"),
+    ],
+)
+def test_verify_names_the_quote_that_fails(demo, edit, cause):
+    row = change_results(edit)
+    with pytest.raises(VerificationError, match=cause) as caught:
+        ingroup.report("results.jsonl", "r.html", verify=True)
+    assert {failure.id for failure in caught.value.outcome.failures} == {row["id"]}
+    assert not Path("r.html").exists()
+
+
+def test_verify_sees_a_changed_original(write, scan, run, militant):
+    scan(write("posts.jsonl", [{"id": "kept", "text": militant}, {"id": "changed", "text": militant + " Now."}]))
+    write("posts.jsonl", [{"id": "kept", "text": militant}, {"id": "changed", "text": "We had soup."}])
+    done = run("report", "out.jsonl", "--verify")
+    assert (done.returncode, "changed (posts.jsonl:2)" in done.stderr, "kept" in done.stderr) == (1, True, False)
+
+
+def test_wrong_uses(demo):
+    with pytest.raises(UsageError, match="-o report"):
+        ingroup.report("results.jsonl")
+    with pytest.raises(IngroupError, match="also an input"):
+        ingroup.report("results.jsonl", "results.jsonl")
+    with pytest.raises(IngroupError, match="ingroup scan"):
+        ingroup.report("training.jsonl", "r.html")
