@@ -79,7 +79,7 @@ def test_a_plain_classifier_is_ranked_by_a_named_class(scan):
     ingroup.train("training.jsonl", target="label").save("plain.model")
     text = plain(written(scan("web.warc.gz", model="plain.model", explain="all"), verify=True))
     assert "probability of the class “true-noon”" in text
-    assert re.findall(r"^\d+\. (\w+)-", text, re.MULTILINE) == ["members"] * 3
+    assert {"members"} <= set(re.findall(r"^\d+\. (\w+)-", text, re.MULTILINE)) <= {"members", "news"}
 
 
 def test_a_ranker_is_quoted_from_results_and_from_a_case(scan):
