@@ -17,7 +17,10 @@ def sites(
     ] = None,
 ) -> None:
     """Rank sites or channels by their documents' scores."""
+    import os
     import sys
+
+    os.environ.setdefault("POLARS_MAX_THREADS", "2")  # more only read further ahead, and take more memory
 
     from ingroup.cli.tables import print_frame, print_sites
     from ingroup.cli.terminal import say

@@ -18,7 +18,7 @@ def print_frame(frame: pl.DataFrame) -> None:
     if sys.stdout.isatty():
         print_table(frame)
     else:
-        print_blocks([json_lines(frame)])
+        print_blocks(map(json_lines, frame.iter_slices()))
 
 
 def print_blocks(blocks: Iterable[Any]) -> bool:

@@ -69,7 +69,7 @@ class Draft:
         self.rows.close()
         whole = self.folder / "rows"
         if format_of(self.output) == ".parquet":
-            blocks_to_parquet(whole, whole := self.folder / "table")
+            blocks_to_parquet(whole, whole := self.folder / "table", receipt.read)
         account = self.folder / "receipt"
         account.write_bytes(receipt.to_json({"bytes": whole.stat().st_size, **about}).encode())
         receipt_path(self.output).unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from ingroup.scan.formats import csv_header, csv_rows, gzipped, json_lines, writ
 
 Encoder = Callable[[pl.DataFrame], Any]
 TEMPLATE_ROWS = 4_000  # fewer do not repay the making of a template
-ROW_GROUP = 50_000
+GROUP_BYTES = 2_000_000  # of compressed blocks, in one row group of Parquet
 
 
 def result_lines(results: pl.DataFrame) -> Any:
@@ -51,9 +51,12 @@ def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
             yield pl.read_ipc_stream(file.read(size))
 
 
-def blocks_to_parquet(blocks: Path, target: Path) -> None:
+def blocks_to_parquet(blocks: Path, target: Path, count: int) -> None:
+    """`count` is the number of rows."""
     from polars.io.plugins import register_io_source
 
     rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
-    with target.open("wb") as file:
-        rows.sink_parquet(file, row_group_size=ROW_GROUP)
+    try:
+        rows.sink_parquet(target, row_group_size=1 + count * GROUP_BYTES // blocks.stat().st_size)
+    except pl.exceptions.ComputeError as error:  # as polars reports a full disk
+        raise OSError(str(error).rpartition("IO error: ")[2]) from error

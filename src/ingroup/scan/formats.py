@@ -1,7 +1,7 @@
 """The four output formats."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -28,13 +28,20 @@ def write_table(frame: pl.DataFrame, path: str | PathLike[str]) -> None:
     target, suffix = Path(path), format_of(path)
     check_target(target)
     with replacing(target) as draft:
-        if suffix == ".parquet":
-            draft.write_bytes(written(frame.write_parquet))
-        elif suffix == ".csv":
-            draft.write_bytes(csv_header(frame.columns) + csv_rows(frame))
-        else:
-            draft.write_bytes(gzipped(json_lines(frame)) if suffix == ".jsonl.gz" else json_lines(frame))
+        with draft.open("wb") as file:
+            file.writelines(table_pieces(frame, suffix))
         receipt_path(target).unlink(missing_ok=True)
+
+
+def table_pieces(frame: pl.DataFrame, suffix: str) -> Iterator[bytes]:
+    slices = [frame.clear(), *frame.iter_slices()]
+    if suffix == ".parquet":
+        yield written(frame.write_parquet)
+    elif suffix == ".csv":
+        yield csv_header(frame.columns)
+        yield from map(csv_rows, slices)
+    else:
+        yield from (gzipped(json_lines(rows)) if suffix == ".jsonl.gz" else json_lines(rows) for rows in slices)
 
 
 def written(write: Callable[..., Any], **options: Any) -> bytes:

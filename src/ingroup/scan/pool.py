@@ -22,6 +22,7 @@ ATTEMPTS = 3
 PATIENCE = 1.0  # seconds that an input of modest size gets before workers are started
 CROWD = 8  # with this many workers, cutting and writing are enough work for this process
 AHEAD = 24  # the most chunks that are cut beyond one for each process
+MOST_HELD = 40_000_000  # bytes of parts that may wait here for their turn; beyond that, they wait in their workers
 KEEPS_DYING = "Workers keep dying on one part of the input, perhaps for lack of memory. Try fewer with --workers."
 
 
@@ -37,7 +38,8 @@ class Pool:
 
     def __init__(self, job: Job, delay: float) -> None:
         self.job, self.delay = job, delay
-        self.waiting: SimpleQueue[Task | None] = SimpleQueue()
+        self.pending: deque[Task] = deque()  # every task that has not been handed on, in order
+        self.waiting: SimpleQueue[Task | None] = SimpleQueue()  # those that nobody has taken
         self.closed = threading.Event()
         self.threads: list[threading.Thread] = []
         self.workers: list[Worker] = []
@@ -86,18 +88,38 @@ class Pool:
         for task in held:
             worker.give(task.chunk)
         while True:
-            while not held or (len(held) == 1 and self.waiting.qsize() > 1):
-                if not (taken := self.take(wait=not held)):
-                    break
+            while len(held) < (2 if self.waiting.qsize() > 1 else 1) and (taken := self.take(wait=not held)):
                 held.append(taken)
                 worker.give(taken.chunk)
             if not held:
                 return
-            if (outcome := worker.answer()) is None:
+            if not self.receive(worker, held[0]):
                 held[0].deaths += 1
                 return
-            part = held.popleft().part
-            part.set_exception(outcome) if isinstance(outcome, Exception) else part.set_result(outcome)
+            held.popleft()
+
+    def receive(self, worker: Worker, task: Task) -> bool:
+        worker.answers.peek()
+        while self.is_full() and self.pending[0] is not task and not self.closed.wait(0.002):
+            pass
+        outcome = worker.answer()
+        if isinstance(outcome, Exception):
+            task.part.set_exception(outcome)
+        elif outcome:
+            task.part.set_result(outcome)
+        return outcome is not None
+
+    def is_full(self) -> bool:
+        done = [task.part for task in list(self.pending) if task.part.done() and not task.part.exception()]
+        return sum(len(block) for part in done for block in part.result().blocks) > MOST_HELD
+
+    def help_out(self) -> bool:
+        """Score a chunk in this process, unless the next part is done or enough else is going on."""
+        if self.pending[0].part.done() or len(self.ready) >= CROWD or self.is_full():
+            return False
+        if task := self.take(wait=False):
+            task.part.set_result(self.job(task.chunk))
+        return task is not None
 
     def take(self, *, wait: bool) -> Task | None:
         with suppress(Empty):
@@ -116,7 +138,8 @@ class Pool:
 
 def in_pool(job: Job, chunks: Iterator[Chunk], count: int, *, large: bool) -> Generator[Part, None, None]:
     """The chunks' parts in order, from `count` processes in all."""
-    pool, pending = Pool(job, 0 if large else PATIENCE), deque[Task]()
+    pool = Pool(job, 0 if large else PATIENCE)
+    pending = pool.pending
     try:
         while True:
             for chunk in islice(chunks, count + min(3 * count, AHEAD) - len(pending)):
@@ -125,9 +148,8 @@ def in_pool(job: Job, chunks: Iterator[Chunk], count: int, *, large: bool) -> Ge
             if not pending:
                 return
             pool.grow(min(count, len(pending)) - 1)
-            if not pending[0].part.done() and len(pool.ready) < CROWD and (task := pool.take(wait=False)):
-                task.part.set_result(job(task.chunk))
-            else:
-                yield pending.popleft().part.result()
+            if not pool.help_out():
+                yield pending[0].part.result()
+                pending.popleft()
     finally:
         pool.close()

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from io import BufferedReader
 from typing import IO, Any, cast
 
 from ingroup.read import Chunk
@@ -28,7 +29,7 @@ class Worker:
             env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
         self.requests = cast(IO[bytes], self.process.stdin)
-        self.answers = cast(IO[bytes], self.process.stdout)
+        self.answers = cast(BufferedReader, self.process.stdout)
         if sys.platform == "linux":
             import fcntl
 

@@ -108,6 +108,8 @@ class Scan:
         return in_pool(job, chunks, self.workers, large=self.size - self.progress > LARGE)
 
     def count(self, part: Part) -> None:
+        """Account for a part that has been handed on, and free its memory."""
+        part.blocks.clear()
         self.receipt.add(part.receipt)
         self.progress += part.size
         self.watch()

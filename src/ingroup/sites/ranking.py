@@ -9,7 +9,7 @@ import polars as pl
 from ingroup.errors import IngroupError, UsageError
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy, is_pandas, is_paths, result_files
-from ingroup.sites.tally import TOP, tally
+from ingroup.sites.tally import COUNTS, TOP, tally
 
 Rule = Literal["pooled", "mean", "max"]
 DOUBT = 2  # how many ordinary documents `pooled` adds to each site
@@ -155,7 +155,7 @@ def scored_sites(sites: pl.DataFrame, documents: pl.DataFrame, rule: Rule) -> pl
     """Add each site's militancy, its interval and its assessment. A quoted document counts as the scale's bottom."""
     scale = Scale.of(documents["value"])
     value = pl.col("value").fill_null(scale.bottom)
-    spread = documents.group_by("key").agg(distinct=pl.len().cast(pl.Int64), mean=value.mean(), variance=value.var(0))
+    spread = documents.group_by("key").agg(distinct=pl.len(), mean=value.mean(), variance=value.var(0))
     scored = pl.col("documents") - pl.col("skipped")
     estimates = dict(zip(("militancy", "low", "high"), estimate(rule, scale, scored), strict=True))
     unknown = pl.when(scored == 0).then(pl.lit("not assessed"))
@@ -165,7 +165,7 @@ def scored_sites(sites: pl.DataFrame, documents: pl.DataFrame, rule: Rule) -> pl
             pl.when(scored > 0).then(x.clip(scale.bottom, scale.top).round(DIGITS)).alias(n)
             for n, x in estimates.items()
         ),
-        pl.col("distinct").fill_null(0),
+        pl.col(*COUNTS, "distinct").fill_null(0).cast(pl.Int64),
         assessment=assessment.otherwise(pl.lit("assessed")),
     )
 
