@@ -131,7 +131,7 @@ def weigh(counts: pl.DataFrame, relative_size: float) -> pl.DataFrame:
 
 
 def ranked(weighed: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
-    """By weight times a power of the count. Chance gives many words some weight, but not the company of other markers."""
+    """By weight times a power of the count. Chance gives many words weight, but not the company of other markers."""
 
     def by(merit: pl.Expr, frame: pl.DataFrame) -> pl.DataFrame:
         return frame.sort((merit * pl.col("used") ** POWER).round(6), "key", descending=True)
@@ -179,7 +179,7 @@ def plain(name: str) -> str:
 
 
 def without_nested(found: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
-    """A phrase replaces a part of it that is rare without it, and otherwise stays only if it says more than its parts."""
+    """A phrase replaces a part of it that is rare without it, or else stays only if it says more than its parts."""
     stems = [tuple(phrases.keys[first:last].tolist()) for first, last in found.select("first", "last").rows()]
     place, keep = {phrase: row for row, phrase in enumerate(stems)}, np.ones(len(found), bool)
     used, weight = found["stretches"].to_list(), found["weight"].to_list()

@@ -1,5 +1,6 @@
 """The list of markers as a file that a person edits."""
 
+import re
 from pathlib import Path
 
 from ingroup.errors import IngroupError
@@ -22,12 +23,13 @@ PHRASE_COLUMNS = (
     "text",
 )
 OTHER_COLUMNS = ("role", "group", "weight")
+REMARK = re.compile(r"#\s|sep=.?$")  # a comment, but not a hashtag; or the line that tells Excel the separator
 MOST_TITLE_ROWS = 20
 
 
 def read_markers(path: Path) -> list[Marker]:
     """A table with a `marker` column, and perhaps `role`, `group` and `weight`; or a bare list, one to a line."""
-    rows = [[cell.strip() for cell in cells] for cells in sheet_rows(path)]
+    rows = [[" ".join(cell.split()) for cell in cells] for cells in sheet_rows(path) if not REMARK.match(cells[0])]
     place = next((place for place, cells in enumerate(rows[:MOST_TITLE_ROWS]) if is_header(cells, place)), None)
     named = bare_list(rows, path) if place is None else under_header(rows[place], rows[place + 1 :], path)
     if markers := [to_marker(row, path) for row in named if row.get("marker")]:

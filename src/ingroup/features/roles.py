@@ -24,7 +24,7 @@ def suggest_roles(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.Dat
     def excess(name: str, before: int, after: int) -> Array:
         """The log of how many times more of a list's words each marker has around it than is usual."""
         cue, (begin, end) = phrases.cues[name], phrases.widened(first, last, before, after)
-        usual = np.bincount(marker, end - begin) * cue[inside].sum() / max(inside.sum(), 1)
+        usual = np.bincount(marker, end - begin - (last - first)) * cue[inside].sum() / max(inside.sum(), 1)
         return np.log((np.bincount(marker, totals(cue, begin, end)) + SMOOTHING) / (usual + SMOOTHING))
 
     ours, theirs, danger = excess("us", OWNING, 0), excess("them", OWNING, 0), excess("threat", CLOSE, CLOSE)
