@@ -1,6 +1,7 @@
 """What a crawl follows, and what it leaves."""
 
 import asyncio
+import time
 import warnings
 
 import polars as pl
@@ -60,6 +61,16 @@ def test_pages_are_not_spent_on_ordinary_hosts_while_a_militant_one_rests(crawl,
     web = serve(pages)
     crawl("http://cook.example/", "http://group.example/0", proxy=web.url, max_pages=8, delay=0.05)
     assert sorted(web.asked) == ["http://cook.example/", *(f"http://group.example/{n}" for n in range(7))]
+
+
+def test_a_link_gains_by_each_militant_page_that_has_it_and_by_its_host(crawl, serve, page):
+    decoys = [f"http://decoy{n}.example/" for n in range(20)]
+    web = serve({"http://cook.example/": page(), "http://group.example/": page(militant=True)})
+    late = page(*decoys, "http://cited.example/", "http://group.example/2", militant=True)
+    web.pages["http://b.example/"] = page("http://cited.example/", militant=True)
+    web.pages["http://a.example/"] = lambda reply: (time.sleep(0.5), reply.send(late))
+    crawl(*web.pages, proxy=web.url, max_pages=6)
+    assert set(web.asked[4:]) == {"http://cited.example/", "http://group.example/2"}
 
 
 def test_a_bland_front_page_hides_no_site(crawl, serve, page):

@@ -77,7 +77,7 @@ def account(run: "Crawl", sites: "pl.DataFrame") -> list[str]:
     unknown, left = sites["militancy"].null_count(), len(run.state.frontier.waiting)
     return [
         *[f"Resumed after {run.resumed:,} pages that an earlier run had fetched."] * bool(run.resumed),
-        *run.receipt.lines(),
+        *list(run.receipt.lines())[: 1 + len(run.receipt.reasons)],  # a server's bad reply is no damaged input
         f"Sites: {len(sites):,}, of which {(~sites['seed']).sum():,} newly found and {unknown:,} not assessed.",
         *[f"Stopped at --max-pages, with {left:,} links not followed."] * bool(left),
         *(f"Links not followed ({why}): {count:,}" for why, count in run.state.passed_over.most_common(5)),

@@ -51,9 +51,12 @@ class Findings:
             return None, self.links_of_repeat(row, links)
         return None if row["reason"] else self.score(row), links
 
-    def score(self, row: dict[str, Any]) -> float | None:
-        score: float | None = row["scores"][self.label] if self.label else row["militancy"]
-        return score
+    def score(self, row: dict[str, Any]) -> float:
+        """Where a model flags, the flag says most, so that one extreme page does not make the others look mild."""
+        score: float = row["scores"][self.label] if self.label else row["militancy"]
+        if self.label or row["flagged"] is None:
+            return score
+        return bool(row["flagged"]) + score / (1 + abs(score))
 
     def is_repeat(self, text: str) -> bool:
         """Whether a page was seen before but for its numbers, as those of an endless calendar are."""

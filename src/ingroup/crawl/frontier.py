@@ -4,26 +4,36 @@ import heapq
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import count
+from math import inf
 
 from ingroup.crawl.addresses import host_of
 from ingroup.crawl.visits import Limits, Link
 
 INHERITED = 0.25  # of its own promise, a mild page hands this much on, so that one bland front page hides no site
+LIKENESS = 0.3  # the chance taken for one link from a militant page to lead to another
+HOST_WEIGHT = 2  # what a host's own pages have shown counts as this many links at most
+GUESS_PAGES = 10  # a guess counts as much as this many pages that were fetched
 FADING_PAGES = 50  # a host with this many pages fetched is worth half as much, which leaves room for new sites
 PATIENCE = 10.0  # seconds for which a better link is waited for, before pages are spent on much worse ones
 
 Entry = tuple[bool, float, int, Link]  # seeds first, then by promise, then as found
+Kind = tuple[int, int, int]  # the militant pages that link here, the host's pages seen, and its militant thirds
 
 
 @dataclass
 class Host:
     queue: list[Entry] = field(default_factory=list)
     pages: int = 0
+    scored: int = 0
+    total: float = 0.0  # of their scores
+    best: float = -inf
     failures: int = 0  # in a row
     crawl_delay: float = 0.0
     ready_at: float = 0.0
     busy: bool = False
     closed: str | None = None  # why nothing more is asked of it
+    worth: float = 0.0  # of its first link
+    appraised: tuple[int, int, int] | None = None  # when that was worked out
 
 
 class Frontier:
@@ -35,17 +45,21 @@ class Frontier:
         self.waiting: dict[str, Link] = {}
         self.finished: set[str] = set()
         self.order = count()
-        self.span: tuple[float, float] | None = None  # of the scores so far, since each model has its own scale
+        self.yields: dict[Kind, tuple[int, float]] = {}  # the pages fetched, and the sum of their shares
+        self.scored = 0
+        self.lowest = self.highest = 0.0  # of the scores so far, since each model has its own scale
 
     def host(self, link: Link) -> Host:
         return self.hosts[host_of(link.url)]
 
     def add(self, link: Link) -> None:
-        """A link that is found again keeps its best promise and its shortest path."""
+        """A link that is found again keeps its shortest path, and gains by each militant page that has it."""
         if link.url in self.finished or link.depth > self.limits.max_depth:
             return
         if known := self.waiting.get(link.url):
-            link = replace(known, promise=max(known.promise, link.promise), depth=min(known.depth, link.depth))
+            lesser, greater = sorted([known.promise, link.promise])
+            gain = round(self.share(lesser), 1) * (self.highest - self.lowest)
+            link = replace(known, promise=greater + gain, depth=min(known.depth, link.depth))
         if link != known:
             self.waiting[link.url] = link
             heapq.heappush(self.host(link).queue, (link.depth > 0, -link.promise, next(self.order), link))
@@ -56,18 +70,30 @@ class Frontier:
 
     def promise_after(self, link: Link, score: float | None) -> float:
         """Take note of the score of a link's page, and give the promise of the links on that page."""
-        if score is not None:
-            self.span = min([score, *(self.span or ())]), max([score, *(self.span or ())])
-        lowest, highest = self.span or (0.0, 0.0)
-        score = lowest if score is None else score
-        return score + INHERITED * max((link.promise if link.depth else highest) - score, 0)
+        if score is None:
+            score = self.lowest
+        else:
+            self.learn(link, score)
+        promised = min(link.promise, self.highest) if link.depth else self.highest
+        return score + INHERITED * max(promised - score, 0)
+
+    def learn(self, link: Link, score: float) -> None:
+        host, seen = self.host(link), [score, self.lowest, self.highest] if self.scored else [score]
+        self.lowest, self.highest, self.scored = min(seen), max(seen), self.scored + 1
+        if link.depth:
+            pages, found = self.yields.get(kind := self.prospect(host, link)[1], (0, 0.0))
+            self.yields[kind] = pages + 1, found + self.share(score)
+        host.scored, host.total, host.best = host.scored + 1, host.total + score, max(host.best, score)
 
     def next(self, now: float) -> Link | None:
         """The best link whose host is free, unless a far better one will be free soon."""
         chosen, best, best_soon = None, (-1.0, 0), 0.0
+        epoch = self.scored - self.scored % (1 + len(self.hosts) // 200)  # many hosts are appraised afresh less often
         for host in self.hosts.values():
             if entry := self.first(host):
-                wait, worth = host.ready_at - now, self.worth(host, entry[3])
+                if host.appraised != (moment := (entry[2], host.pages, epoch)):
+                    host.worth, host.appraised = self.worth(host, entry[3]), moment
+                wait, worth = host.ready_at - now, host.worth
                 if wait <= max(PATIENCE, self.limits.delay):
                     best_soon = max(best_soon, min(worth, 1))
                 if wait <= 0 and not host.busy and (worth, -entry[2]) > best:
@@ -80,9 +106,26 @@ class Frontier:
         return host.queue[0] if host.queue else None
 
     def worth(self, host: Host, link: Link) -> float:
-        """From 0 to 1, and 2 for a seed."""
+        """About the chance that a link leads to a militant page, by who links to it and by its host. 2 for a seed."""
         if link.depth == 0:
             return 2.0
-        lowest, highest = self.span or (0.0, 0.0)
-        share = (link.promise - lowest) / (highest - lowest) if highest > lowest else 0.0
-        return min(max(share, 0), 1) / (1 + host.pages / FADING_PAGES)
+        guess, kind = self.prospect(host, link)
+        pages, found = self.yields.get(kind, (0, 0.0))
+        return (GUESS_PAGES * guess + found) / (GUESS_PAGES + pages) / (1 + host.pages / FADING_PAGES)
+
+    def prospect(self, host: Host, link: Link) -> tuple[float, Kind]:
+        """A first guess at a link's worth, and the kind of link whose yield so far corrects the guess."""
+        votes, part, weight = self.share(link.promise), self.militant_part(host), min(host.scored, HOST_WEIGHT)
+        guess = (1 - (1 - LIKENESS) ** votes + weight * part) / (1 + weight)
+        return guess, (min(round(votes), 3), weight, round(3 * part))
+
+    def militant_part(self, host: Host) -> float:
+        """How militant a host's best page is, times how much of the host is like that page."""
+        if host.best <= self.lowest:
+            return 0.0
+        return self.share(host.best) * (host.total / host.scored - self.lowest) / (host.best - self.lowest)
+
+    def share(self, score: float) -> float:
+        """0 for the lowest score so far and 1 for the highest, with those between pushed towards the nearer end."""
+        share = max(score - self.lowest, 0) / (self.highest - self.lowest) if self.highest > self.lowest else 0.0
+        return share if share >= 1 else share**3 / (share**3 + (1 - share) ** 3)

@@ -76,7 +76,6 @@ class Crawl:
 
     def write_results(self, pages: pl.DataFrame) -> pl.DataFrame:
         sites, self.receipt = self.ranked_sites(pages), Receipt.of(pages)
-        self.receipt.damage = []  # a server's bad reply is no damage to the user's input
         write_table(pages, self.pages_path)
         about = {"bytes": self.pages_path.stat().st_size, "inputs": [str(self.output)], "card": self.model.card}
         with replacing(receipt_path(self.pages_path)) as draft:

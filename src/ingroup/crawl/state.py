@@ -49,7 +49,7 @@ class State:
         host, robots = self.frontier.host(link), self.rules(link)
         if host.pages >= self.limits.max_host_pages:
             return "its host is at --max-host-pages"
-        return host.closed or (robots and robots.refusal(link.url))
+        return host.closed or (robots.refusal(link.url) if robots else None)
 
     def pass_over(self, link: Link, why: str) -> bool:
         """Drop a refused link, unless a row must stand for it: each seed has one, and so has each site."""
