@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from ingroup.text.tokens import Tokens
 MOST = 150  # markers for a group
 LEAST = 3  # documents, sites and settings in which a marker must occur
 LEAST_RATIO = 1.25  # between its rates inside and outside
-TEMPLATE = 0.75  # the share of a site's pages on which the same words in the same setting are its template
+TEMPLATE = 0.6  # the share of a site's pages that have its template
 SMOOTHING = 0.5
 POWER = 0.75  # of the count, in a marker's rank
 LEADERS = 100  # markers whose company helps another to rank
@@ -81,16 +82,15 @@ def both_sides(
 
 def propose(phrases: Phrases, inside: Array, outside: Array, most: int, least_ratio: float) -> pl.DataFrame:
     """Here the sides are masks over tokens."""
-    uses = without_templates(
-        phrases.placed(phrases.runs(inside).filter(pl.len().over("key") >= LEAST)), phrases, inside
-    )
+    runs = phrases.whole_words(phrases.runs(inside).filter(pl.len().over("key") >= LEAST))
+    uses = without_templates(phrases.placed(runs), phrases, inside)
     elsewhere = phrases.placed(among(phrases.runs(outside), uses))
     counts = widespread(count_uses(uses, elsewhere), phrases.sites.gather(np.unique(phrases.owners[inside])))
     weighed = weigh(counts, max(outside.sum(), 1) / max(inside.sum(), 1))
     weighed = weighed.filter(pl.col("weight") >= np.log(least_ratio))
     best = ranked(weighed, among(pl.concat([uses, elsewhere]), weighed), phrases).head(4 * most)
     described = describe(best, among(uses, best), phrases, inside)
-    return without_nested(without_site_names(described, phrases.sites), phrases).head(most).select(COLUMNS)
+    return without_site_names(without_nested(described, phrases), phrases.sites).head(most).select(COLUMNS)
 
 
 def among(uses: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
@@ -98,8 +98,11 @@ def among(uses: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
 
 
 def without_templates(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
+    """A template stands between the same words, at the same place in its line, on most pages of its site."""
     pages = phrases.sites.gather(np.unique(phrases.owners[inside])).alias("site").value_counts(name="pages")
-    repeats = pl.col("document").n_unique().over("key", "setting", "site")
+    repeats = pl.max_horizontal(
+        pl.col("document").n_unique().over("key", "site", "beside", place) for place in ("from_start", "from_end")
+    )
     counted = uses.join(pages, "site", "left", nulls_equal=True, maintain_order="left")
     return counted.filter((repeats < LEAST) | (repeats < TEMPLATE * pl.col("pages"))).drop("pages")
 
@@ -171,7 +174,8 @@ def without_site_names(found: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
     """Leave out "sundial watch" where a site is sundial-watch.example or t.me/sundialwatch."""
     names = sites.drop_nulls().unique().str.replace(r"\.[a-z]+(/|$)", "/").str.extract_all(r"[^./]+").explode()
     own = {plain(name) for name in names.drop_nulls()}
-    return found.filter(pl.Series([plain(marker) not in own for marker in found["marker"]], dtype=pl.Boolean))
+    wordings = ([marker, *map("".join, pairwise(marker.split()))] for marker in found["marker"])
+    return found.filter(pl.Series([own.isdisjoint(map(plain, parts)) for parts in wordings], dtype=pl.Boolean))
 
 
 def plain(name: str) -> str:
@@ -182,12 +186,13 @@ def without_nested(found: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     """A phrase replaces a part of it that is rare without it, or else stays only if it says more than its parts."""
     stems = [tuple(phrases.keys[first:last].tolist()) for first, last in found.select("first", "last").rows()]
     place, keep = {phrase: row for row, phrase in enumerate(stems)}, np.ones(len(found), bool)
+    owned = (phrases.cues["us"] | phrases.cues["them"])[found["first"].to_numpy()]  # "our hive" never replaces "hive"
     used, weight = found["stretches"].to_list(), found["weight"].to_list()
     for row in sorted(range(len(stems)), key=lambda row: len(stems[row])):
         phrase = stems[row]
         parts = {phrase[start:end] for start in range(len(phrase)) for end in range(start + 1, len(phrase) + 1)}
         nested = [place[part] for part in parts - {phrase} if part in place and keep[place[part]]]
-        replaced = [part for part in nested if used[row] >= NESTED * used[part]]
+        replaced = [part for part in nested if used[row] >= NESTED * used[part] and not owned[row]]
         keep[replaced] = False
         keep[row] = bool(replaced) or all(weight[row] > weight[part] for part in nested)
     return found.filter(keep)

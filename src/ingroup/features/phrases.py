@@ -10,14 +10,15 @@ from ingroup.compiled import Array
 from ingroup.documents import Section
 from ingroup.features.markers import Matcher, extend, openings
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE, script_number
-from ingroup.text.keys import U64
 from ingroup.text.languages import language, unspaced_scripts
 from ingroup.text.passages import PASSAGE
 from ingroup.text.stems import stem
 from ingroup.text.tokens import Tokens
 
-LONGEST = 3  # words in a phrase
-CHARACTERS = 2  # that count as a word, in a script without spaces
+WORD, CHARACTER = 3, 1  # the size of a token, in a script with spaces and in one without
+SHORTEST, LONGEST = 2, 9  # sizes of a run: one to three words, or two to nine characters
+GLUED = 0.7  # the share of a run's uses with one character beside it, at which it is a piece of a word
+SETTING = 5  # tokens on either side that tell one use from a copy of another
 
 
 class Phrases:
@@ -26,7 +27,8 @@ class Phrases:
     def __init__(self, tokens: Tokens, sites: pl.Series, codes: Sequence[str]) -> None:
         self.tokens, self.sites, self.codes, self.stemmed = tokens, sites, codes, stem(tokens, codes)
         self.keys = self.stemmed.lexicon.keys[self.stemmed.stem]
-        self.owners = tokens.owners()
+        self.owners, self.scripts = tokens.owners(), tokens.lexicon.scripts[tokens.word]
+        self.unspaced = np.isin(self.scripts, [*map(script_number, unspaced_scripts())])
         # Long documents are counted in stretches, so that two sides compare whatever their lengths.
         self.stretch = np.cumsum((np.arange(len(self.keys)) - tokens.offsets[self.owners]) % PASSAGE == 0)
 
@@ -57,36 +59,60 @@ class Phrases:
 
         None has punctuation in it, has a stop word or a negation at either end, or ends in a pronoun.
         """
-        marks, scripts, cues = self.tokens.marks, self.tokens.lexicon.scripts[self.tokens.word], self.cues
-        usable = wanted & (scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0)
-        sizes = np.where(np.isin(scripts, [*map(script_number, unspaced_scripts())]), 1, CHARACTERS)
+        marks, cues, sizes = self.tokens.marks, self.cues, np.where(self.unspaced, CHARACTER, WORD)
+        usable = wanted & (self.scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0)
         opens = ~self.stemmed.stop & ~cues["keep"]
         closes, continues = opens & ~cues["us"] & ~cues["them"], np.append(usable & (marks & PAUSE == 0), False)
         first = np.flatnonzero(usable & opens)
         keys, size, frames = openings(self.keys[first]), sizes[first], []
-        for length in range(1, LONGEST * CHARACTERS + 1):
-            whole = closes[first + length - 1] & (size >= CHARACTERS) & (size <= LONGEST * CHARACTERS)
+        for length in range(1, LONGEST + 1):
+            whole = closes[first + length - 1] & (size >= SHORTEST) & (size <= LONGEST)
             frames.append(pl.DataFrame({"key": keys[whole], "first": first[whole], "last": first[whole] + length}))
-            longer = continues[first + length] & (size < LONGEST * CHARACTERS)
+            longer = continues[first + length] & (size < LONGEST)
             first, size = first[longer], size[longer] + sizes[first[longer] + length]
             keys = extend(keys[longer], self.keys[first + length])
         return pl.concat(frames)
 
-    def placed(self, runs: pl.DataFrame) -> pl.DataFrame:
-        """Add each run's document, stretch and site, and its setting: a key for the words on either side."""
+    def whole_words(self, runs: pl.DataFrame) -> pl.DataFrame:
+        """Where no spaces part the words, leave out a run that nearly always goes on in the same way."""
         first, last = runs["first"].to_numpy(), runs["last"].to_numpy()
-        marks, keys = np.append(self.tokens.marks, BLOCK | SENTENCE), np.append(self.keys, U64(0))
+        glue = np.append(self.keys * (self.unspaced & ~self.stemmed.stop), np.uint64(0))
+        joined = np.append(self.tokens.marks & PAUSE == 0, False)
+        beside = runs.select("key", before=glue[first - 1] * joined[first], after=glue[last] * joined[last])
+        glued = (
+            (pl.col(side) != 0) & (pl.len().over("key", side) >= GLUED * pl.len().over("key"))
+            for side in ("before", "after")
+        )
+        return runs.filter(~beside.select(pl.any_horizontal(glued)).to_series())
+
+    def enclosing(self, first: Array, last: Array, mark: int) -> tuple[Array, Array]:
+        """The sentence or the block that each span is in."""
+        opens = np.append(self.tokens.marks & mark > 0, True)
+        opens[self.tokens.offsets] = True
+        bounds, number = np.flatnonzero(opens), np.cumsum(opens)
+        return bounds[number[first] - 1], bounds[number[last - 1]]
+
+    def placed(self, runs: pl.DataFrame) -> pl.DataFrame:
+        """Add where each run stands, and keys for the words just `beside` it and for its wider `setting`."""
+        first, last = runs["first"].to_numpy(), runs["last"].to_numpy()
+        sentence, block = self.enclosing(first, last, SENTENCE), self.enclosing(first, last, BLOCK)
         # The setting of a slogan, which is a sentence in itself, is the sentences beside it.
-        bound = np.where(marks[first] & marks[last] & SENTENCE, BLOCK, SENTENCE)
+        begin, end = np.where((sentence[0] == first) & (sentence[1] == last), block, sentence)
+        beside, setting = (
+            totals(self.keys, np.maximum(begin, first - width), np.minimum(end, last + width)) for width in (1, SETTING)
+        )
         return runs.with_columns(
             document=self.owners[first],
             stretch=self.stretch[first],
             site=self.sites.gather(self.owners[first]),
-            setting=extend(keys[first - 1] * (marks[first] & bound == 0), keys[last] * (marks[last] & bound == 0)),
+            from_start=first - block[0],
+            from_end=block[1] - last,
+            beside=beside,
+            setting=setting,
         )
 
 
 def totals(values: Array, first: Array, last: Array) -> Array:
     """The sum of a value for each token over each span."""
-    running = np.append(0, np.cumsum(values))
+    running = np.insert(np.cumsum(values), 0, 0)
     return np.asarray(running[last] - running[first])

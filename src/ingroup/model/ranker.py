@@ -68,7 +68,9 @@ class Ranker:
         if self.background is None:
             return np.repeat(totals, 1 + self.rated, axis=1)
         margin = (totals[:, 0] - self.threshold) / self.spread
-        margin[margin == 0] = -1e-9  # a tie flags nothing
+        # Neither a tie nor an SVM's bias alone flags a document.
+        baseless = (margin == 0) | (np.bincount(owners, values != 0, len(tokens)) == 0)
+        margin[baseless] = np.minimum(margin[baseless], -1e-9)
         groups = totals[:, 1:] if totals.shape[1] > 1 else totals
         classes = margin[:, None] + (groups - groups.max(axis=1, keepdims=True))
         return np.column_stack([np.insert(classes, self.background, -margin, axis=1), totals[:, 0]])
