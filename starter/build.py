@@ -14,7 +14,8 @@ from ingroup.model.training import Recipe, train
 from ingroup.read import Fields, read_all
 
 GROUP, BACKGROUND = "white-supremacist", "other"
-RECIPE = Recipe(background=BACKGROUND, subject="English white-supremacist militancy")
+# Its background is packed with hard cases on purpose, so it may flag more of that than the default budget allows.
+RECIPE = Recipe(background=BACKGROUND, max_false_positives=0.0075, subject="English white-supremacist militancy")
 LIMITS = [
     "All of its positive examples come from one forum. It will miss groups, platforms and "
     "slang that differ from those, and it takes some of that forum's harmless habits for markers.",

@@ -28,7 +28,7 @@ from ingroup.text.tokens import Spans
 FOLDS = 4
 MOST_HELD_OUT = 60_000
 MOST_MARKERS = 1000  # for each group
-LEAST_RATIO = 3.0
+LEAST_RATIO = 2.5
 NEAR_SHARE = 1.5  # how much of the background counts as near, against the length of the group's text
 MOST_PASSAGES = 4  # from one document, so that long pages do not drown short ones
 MANY_SITES = 6  # with so many in every class, a term must be used on several sites and not only in several documents
