@@ -149,7 +149,7 @@ def test_many_batches_give_what_one_gives(tmp_path, monkeypatch):
     random.shuffle(rows)
     write_table(pl.DataFrame(rows), tmp_path / "results.jsonl")
     monkeypatch.setattr("ingroup.sites.results.BLOCK", 2000)
-    monkeypatch.setattr("ingroup.sites.ranking.BATCH_ROWS", 30)
+    monkeypatch.setattr("ingroup.sites.tally.BATCH_ROWS", 30)
     monkeypatch.setattr("ingroup.sites.tally.LOOSE_ROWS", 10)
     batched = rank_sites(tmp_path / "results.jsonl").to_dicts()
     monkeypatch.undo()

@@ -1,6 +1,5 @@
 """From the scores of documents to a ranking of sites."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, cast, get_args
 
@@ -15,7 +14,6 @@ Rule = Literal["pooled", "mean", "max"]
 DOUBT = 2  # how many ordinary documents `pooled` adds to each site
 Z = 1.96
 DIGITS = 6
-BATCH_ROWS = 100_000
 COLUMNS = ("site", "militancy", "low", "high", "assessment", "documents", "distinct", "flagged", "quoted", "skipped")
 
 
@@ -49,10 +47,9 @@ def rank_sites(
     rows, before = as_lazy(results), None if previous is None else as_lazy(previous)
     if label is None and is_paths(results):
         check_one_scale(results)
-    sites, documents = tally(batches(rows, by, label, before))
-    if label is None and (sites["documents"] - sites["skipped"]).sum() == 0:
+    ranked = scored_sites(tally(documents_of(rows, by, label, before)), rule)
+    if label is None and ranked["militancy"].null_count() == len(ranked):
         check_has_militancy(rows)
-    ranked = scored_sites(sites, documents, rule).sort("militancy", "site", descending=[True, False], nulls_last=True)
     ranking = ranked.select(*COLUMNS, *TOP)
     if before is not None:
         seen = before.select(site_column(before, by).cast(pl.String)).unique().collect(engine="streaming")["site"]
@@ -116,11 +113,11 @@ def check_has_militancy(rows: pl.LazyFrame) -> None:
         )
 
 
-def batches(rows: pl.LazyFrame, by: str, label: str | None, before: pl.LazyFrame | None) -> Iterator[pl.DataFrame]:
-    """What `tally` needs of each document. At least one batch, even if it is empty."""
+def documents_of(rows: pl.LazyFrame, by: str, label: str | None, before: pl.LazyFrame | None) -> pl.LazyFrame:
+    """What `tally` needs of each row. One with no digest is taken to be unlike any other."""
     value = value_column(rows, label).cast(pl.Float64).fill_nan(None)
     flagged, quoted = (pl.col(name).cast(pl.Boolean).fill_null(False) for name in ("flagged", "quoted"))
-    needed = rows.select(
+    documents = rows.select(
         site_column(rows, by),
         pl.col("id", "url", "source", "digest").cast(pl.String),
         flagged,
@@ -128,15 +125,12 @@ def batches(rows: pl.LazyFrame, by: str, label: str | None, before: pl.LazyFrame
         scored=value.is_not_null(),
         value=pl.when(~quoted).then(value),
     )
-    known = None if before is None else flagged_marks(before, by)
-    start = 0
-    for batch in (
-        batch for some in ([needed.clear().collect()], needed.collect_batches(chunk_size=BATCH_ROWS)) for batch in some
-    ):
-        place = pl.int_range(start, start := start + len(batch)).cast(pl.String)
-        old = pl.lit(False) if known is None else pl.any_horizontal(m.is_in(known.implode()) for m in marks())
-        newly = pl.col("flagged") & ~old.fill_null(False)
-        yield batch.with_columns(pl.col("digest").fill_null(place), newly_flagged=newly)
+    known = pl.Series(dtype=pl.String) if before is None else flagged_marks(before, by)
+    old = pl.any_horizontal(mark.is_in(known.implode()) for mark in marks()) if len(known) else pl.lit(False)
+    return documents.with_row_index("row").with_columns(
+        digest=pl.when(pl.col("digest").is_null()).then(pl.col("row").hash()).otherwise(pl.col("digest").hash()),
+        newly_flagged=pl.col("flagged") & ~old.fill_null(False),
+    )
 
 
 def marks() -> list[pl.Expr]:
@@ -151,9 +145,15 @@ def flagged_marks(rows: pl.LazyFrame, by: str) -> pl.Series:
     return pl.concat(found.get_columns()).drop_nulls().unique()
 
 
-def scored_sites(sites: pl.DataFrame, documents: pl.DataFrame, rule: Rule) -> pl.DataFrame:
+def scored_sites(shards: list[tuple[pl.DataFrame, pl.DataFrame]], rule: Rule) -> pl.DataFrame:
+    """Highest first. It empties `shards`, to free their memory."""
+    scale = Scale.of(pl.concat(documents["value"] for _, documents in shards))
+    sites = pl.concat(assessed(*shards.pop(), scale, rule) for _ in range(len(shards)))
+    return sites.sort("militancy", "site", descending=[True, False], nulls_last=True)
+
+
+def assessed(sites: pl.DataFrame, documents: pl.DataFrame, scale: Scale, rule: Rule) -> pl.DataFrame:
     """Add each site's militancy, its interval and its assessment. A quoted document counts as the scale's bottom."""
-    scale = Scale.of(documents["value"])
     value = pl.col("value").fill_null(scale.bottom)
     spread = documents.group_by("key").agg(distinct=pl.len(), mean=value.mean(), variance=value.var(0))
     scored = pl.col("documents") - pl.col("skipped")

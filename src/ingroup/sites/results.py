@@ -58,11 +58,9 @@ def reading(path: Path) -> Iterator[None]:
 
 def read_file(path: Path) -> pl.LazyFrame:
     with reading(path):
-        if stored_format(path) == ".parquet":
-            frame = pl.scan_parquet(path, glob=False)
-            check_columns(frame.collect_schema().names(), str(path))
-            return frame
-        schema = survey(path)
+        is_parquet = stored_format(path) == ".parquet"
+        schema = dict(pl.scan_parquet(path, glob=False).collect_schema()) if is_parquet else survey(path)
+    check_columns(list(schema), str(path))
     return register_io_source(partial(frames, path, schema), schema=schema)
 
 
@@ -118,15 +116,23 @@ def blocks(path: Path) -> Iterator[bytes]:
 def frames(
     path: Path, schema: Schema, columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _: int | None
 ) -> Iterator[pl.DataFrame]:
-    wanted, is_csv = {name: schema[name] for name in columns or schema}, stored_format(path) == ".csv"
     with reading(path):
-        for block in blocks(path):
-            rows = read_csv(block, wanted) if is_csv else pl.read_ndjson(block, schema=wanted)
+        for rows in read_blocks(path, {name: schema[name] for name in columns or schema}):
             if limit is not None:
                 rows, limit = rows.head(limit), limit - len(rows)
             yield rows if predicate is None else rows.filter(predicate)
             if limit is not None and limit <= 0:
                 return
+
+
+def read_blocks(path: Path, schema: Schema) -> Iterator[pl.DataFrame]:
+    if (suffix := stored_format(path)) == ".parquet":
+        table = pl.scan_parquet(path, glob=False)
+        count = table.select(pl.len()).collect().item()
+        step = 1 + count * BLOCK // path.stat().st_size
+        columns = table.select(pl.selectors.by_name(*schema))
+        return (rows for at in range(0, count, step) for rows in columns.slice(at, step).collect().iter_slices())
+    return (read_csv(b, schema) if suffix == ".csv" else pl.read_ndjson(b, schema=schema) for b in blocks(path))
 
 
 def read_csv(block: bytes, schema: Schema) -> pl.DataFrame:

@@ -1,29 +1,46 @@
 """One pass over the results, which keeps three numbers for each document and a row for each site."""
 
-from collections.abc import Iterable
-
+import numpy as np
 import polars as pl
 
-LOOSE_ROWS = 100_000  # rows for sites are merged when there are this many more than after the last merge
-SHARDS = 16  # copies are removed from a share of the documents at a time
+BATCH_ROWS = 100_000
+SHARDS = 8  # sites are tallied a share at a time, so that no step copies them all
+LOOSE_ROWS = 20_000  # the fewest documents of a share that are worth merging into their sites
 COUNTS = ("documents", "flagged", "quoted", "skipped", "newly_flagged")
 TOP = ("top_id", "top_url", "top_source", "top_militancy")
 
 
-def tally(batches: Iterable[pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each site's counts and top document; and the `value` of each distinct document. `key` joins the two.
+class Shard:
+    def __init__(self, no_documents: pl.DataFrame) -> None:
+        self.sites: list[pl.DataFrame] = []
+        self.documents: list[pl.DataFrame] = []
+        self.add(no_documents)
 
-    A quoted document has no value.
+    def add(self, batch: pl.DataFrame) -> None:
+        self.sites.append(as_sites(batch))
+        if sum(map(len, self.sites[1:])) >= len(self.sites[0]) // 2 + LOOSE_ROWS:
+            self.sites = [merged(pl.concat(self.sites))]
+        self.documents.append(batch.select("key", "digest", "value").filter(batch["scored"]))
+
+    def close(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        distinct = pl.concat(self.documents).group_by("key", "digest").agg(pl.max("value"))
+        return merged(pl.concat(self.sites)), distinct.drop("digest")
+
+
+def tally(documents: pl.LazyFrame) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
+    """For each share of the sites: their counts and top documents, and the `value` of each of their distinct documents.
+
+    `key` joins the two. A quoted document has no value.
     """
-    sites: list[pl.DataFrame] = []
-    documents: list[pl.DataFrame] = []
-    for batch in batches:
-        batch = batch.with_columns(key=pl.col("site").hash())
-        sites.append(as_sites(batch))
-        if sum(map(len, sites[1:])) >= len(sites[0]) // 2 + LOOSE_ROWS:
-            sites = [merged(pl.concat(sites))]
-        documents.append(batch.select("key", "value", text=pl.struct("key", "digest").hash()).filter(batch["scored"]))
-    return merged(pl.concat(sites)), distinct(pl.concat(documents))
+    keyed = documents.with_columns(key=(key := pl.col("site").hash()), shard=key % SHARDS)
+    shards = [Shard(pl.DataFrame(schema=keyed.collect_schema())) for _ in range(SHARDS)]
+
+    def add(batch: pl.DataFrame) -> None:
+        for rows in batch.partition_by("shard"):
+            shards[rows["shard"][0]].add(rows)
+
+    keyed.sink_batches(add, chunk_size=BATCH_ROWS)
+    return [shards.pop().close() for _ in range(SHARDS)]
 
 
 def as_sites(batch: pl.DataFrame) -> pl.DataFrame:
@@ -43,13 +60,9 @@ def as_sites(batch: pl.DataFrame) -> pl.DataFrame:
 
 def merged(sites: pl.DataFrame) -> pl.DataFrame:
     """A row for each site. Of equal top documents, the earliest is kept."""
-    best = pl.col("top_militancy").arg_max().fill_null(0)
-    sums = sites.with_row_index("row").group_by("key").agg(pl.col(*COUNTS, "total").sum(), pl.col("row").get(best))
-    tops = sites.select("site", *TOP)[sums["row"]]
+    order = np.lexsort((-sites["top_militancy"].to_numpy(), sites["key"].to_numpy()))  # nulls, as NaN, come last
+    keys = sites["key"].to_numpy()[order]
+    starts = np.flatnonzero(np.diff(keys, prepend=~keys[:1]))
+    sums = {name: np.add.reduceat(sites[name].fill_null(0).to_numpy()[order], starts) for name in (*COUNTS, "total")}
     copied = pl.col(pl.String) + ""  # or each string would keep its whole batch in memory
-    return sums.drop("row").hstack(tops.with_columns(copied)).select(sites.columns)
-
-
-def distinct(documents: pl.DataFrame) -> pl.DataFrame:
-    shards = (documents.filter(pl.col("text") % SHARDS == shard) for shard in range(SHARDS))
-    return pl.concat(s.group_by("text").agg(pl.first("key"), pl.max("value")).drop("text") for s in shards)
+    return sites[order[starts]].with_columns(copied, *(pl.Series(n, sums[n], sites[n].dtype) for n in sums))
