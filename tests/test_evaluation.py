@@ -169,7 +169,7 @@ def test_skipped_documents_are_shown_and_count_as_errors():
     assert found["languages"]["ru"]["label"]["accuracy"]["value"] == 0
     assert result.figures["documents"]["left_out"] == {"no label": 1}
     assert re.search(
-        r"Too few labels to judge: the class 'cooking' \(\d+\).*Russian \(1\)", result.figures["warnings"][0]
+        r"Too few labels to judge: the class 'cooking' \(\d+\).*Russian text \(1\)", result.figures["warnings"][0]
     )
     assert "skipped 2 of 62" in result.figures["warnings"][-1]
 

@@ -183,7 +183,7 @@ def too_few(tested: pl.DataFrame, results: dict[str, Any]) -> Iterator[str]:
         for field in ("label", "labels")
         for name, figures in result.get(field, {}).get("classes", {}).items()
     }
-    counts |= {f"text in {language(code).name}": count for code, count in sorted(tested["lang"].value_counts().rows())}
+    counts |= {f"{language(code).name} text": count for code, count in sorted(tested["lang"].value_counts().rows())}
     if few := [f"{name} ({count})" for name, count in counts.items() if count < FEW_LABELS]:
         yield f"Too few labels to judge: {', '.join(few)}. Give each {FEW_LABELS} or more."
     if 0 < (sites := tested["site"].drop_nulls().n_unique()) < FEW_SITES:

@@ -113,6 +113,7 @@ def teachable(batch: Batch) -> Batch:
     """Without the classes of which a fold has too few to learn. Their test documents then count as errors."""
     if "label" not in batch:
         return batch
-    enough = pl.len().over("label") >= LEAST_EXAMPLES
-    constant = batch["label"].drop_nulls().n_unique() == 1 and "rating" in batch
-    return batch.drop("label") if constant else batch.with_columns(pl.when(enough).then("label").alias("label"))
+    if batch["label"].drop_nulls().n_unique() == 1 and "rating" in batch:
+        return batch.drop("label")
+    kept = batch.with_columns(pl.when(pl.len().over("label") >= LEAST_EXAMPLES).then("label").alias("label"))
+    return kept if kept["label"].drop_nulls().n_unique() > 1 else batch
