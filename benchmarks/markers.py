@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ingroup.api import read
+from ingroup.api import markers, read
 from ingroup.evaluation.rankings import levels, with_degree
 from ingroup.evaluation.trial import Trial
 from ingroup.model.figures import spearman
@@ -19,6 +19,8 @@ from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
 
 SYSTEMS = ("sim", "tfidf", "sim-tfidf", "svm-sim", "svm-tfidf", "svm-sim-tfidf")
+SUMMARIES = {"mean": np.mean, "lowest": np.min}
+DEALS = 10
 MILITANT = 0.25  # the least rating of a militant page
 
 
@@ -56,9 +58,32 @@ def as_trained(trial, recipe, background):
     return rows.with_columns(flagged=(pl.col("label") != background).fill_null(False))
 
 
-def correlations(rows):
-    figures = (spearman(units["degree"].to_numpy(), units["rating"].to_numpy()) for units in levels(rows).values())
+def redealt(trial, seed):
+    """The same sites, dealt into four other folds."""
+    sites = trial.batch["site"].rank("dense").to_numpy() - 1
+    return Trial.of(trial.batch.with_columns(fold=np.random.default_rng(seed).permutation(sites.max() + 1)[sites] % 4))
+
+
+def spearmans(rows):
+    return [spearman(units["degree"].to_numpy(), units["rating"].to_numpy()) for units in levels(rows).values()]
+
+
+def shown(figures):
     return " / ".join(f"{figure:.2f}".replace("0.", ".") for figure in figures)
+
+
+def correlations(rows):
+    return shown(spearmans(rows))
+
+
+def print_headline(trial):
+    recipe, trials = Recipe("tfidf", background="mild"), [trial, *(redealt(trial, seed) for seed in range(DEALS))]
+    given, *others = (spearmans(as_trained(one, recipe, "mild")) for one in trials)
+    rows = [["target", ".38 / .70"], ["the set's own folds", shown(given)]]
+    rows += [
+        [f"{name} of {DEALS} other deals of its sites", shown(of(others, axis=0))] for name, of in SUMMARIES.items()
+    ]
+    print_table("`ingroup train --method tfidf --background mild`, on `militancy`", ["Folds", "Spearman"], rows)
 
 
 def decisions(rows):
@@ -79,7 +104,7 @@ def grid(found, cell, suffix=""):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="the folder that holds militancy.jsonl.gz and voice.jsonl.gz")
+    parser.add_argument("corpora", type=Path, help="the folder that holds militancy.jsonl.gz and the rest")
     corpora, start = parser.parse_args().corpora, time.process_time()
     columns = ["System", *(f"`{vocabulary}`" for vocabulary in VOCABULARIES)]
 
@@ -92,13 +117,16 @@ def main():
     for name, target in (("`linear`", "label"), ("`linear`, trained on ratings", "rating")):
         rows.append(beside(name, correlations(as_trained(trial, Recipe(targets=[target]), "mild"))))
     print_table("Table 2, on `militancy`: Spearman by page / by a site's mean / by its worst page", columns, rows)
-    default = correlations(as_trained(trial, Recipe("tfidf", background="mild"), "mild"))
-    print(f"\n`ingroup train --method tfidf --background mild` gives {default}. The target is .38 / .70.")
+    print_headline(trial)
 
     trial = trial_of(corpora / "voice.jsonl.gz")
     rows = grid(held_out(trial, SYSTEMS, "other"), decisions)
     rows.append(beside("`linear`", decisions(as_trained(trial, Recipe(), "other"))))
     print_table("Table 3, on `voice`: accuracy / precision / recall, in percent, for any group's voice", columns, rows)
+
+    proposed = markers(corpora / "speeches.jsonl.gz", most=12).group_by("group", maintain_order=True).agg("marker")
+    rows = [[party, ", ".join(phrases)] for party, phrases in proposed.rows()]
+    print_table("`ingroup markers`, on `speeches`", ["Party", "First markers"], rows)
     print(f"\nCPU time, parsing included: {time.process_time() - start:.0f} s.")
 
 

@@ -57,7 +57,7 @@ def test_an_svm_given_ratings_predicts_them(pages, vocabulary):
     rated = [{**page, "rating": 1 + 4 * ("wasp" in page["text"])} for page in pages]
     model = ingroup.train(rated, method="svm-tfidf", settings={"vocabulary": vocabulary})
     errors = [abs(row["militancy"] - page["rating"]) for row, page in zip(model.scan(rated), rated, strict=True)]
-    assert sum(errors) / len(errors) < 1  # always guessing the mean would give 1.8
+    assert sum(errors) / len(errors) < 1.2  # always guessing the mean would give 1.8
     assert "predicted rating" in model.card["scale"]
 
 

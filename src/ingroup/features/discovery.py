@@ -145,8 +145,8 @@ def ranked(weighed: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.Da
     first, last = uses["first"].to_numpy(), uses["last"].to_numpy()
     begin, end = phrases.widened(first, last, NEAR, NEAR)
     around = (totals(weights, begin, end) - totals(weights, first, last)) / np.maximum(end - begin - last + first, 1)
-    company = uses.select("key", company=around * len(weights) / max(weights.sum(), 1e-9)).group_by("key")
-    company = company.agg(((pl.col("company").sum() + PRIOR_USES) / (pl.len() + PRIOR_USES)).log())
+    company = uses.select("key", company=around * len(weights) / max(weights.sum(), 1e-9))
+    company = company.group_by("key").agg(((pl.col("company").sum() + PRIOR_USES) / (pl.len() + PRIOR_USES)).log())
     return by(pl.col("weight") + COMPANY * pl.col("company"), weighed.join(company, "key"))
 
 

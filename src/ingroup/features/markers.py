@@ -50,7 +50,9 @@ class Matcher:
     @classmethod
     def of(cls, phrases: Sequence[str], codes: Sequence[str]) -> "Matcher":
         """Of phrases with the same stems, the first is the one found."""
-        tokens, found, numbers = tokenize_strings(phrases), {}, {}
+        tokens = tokenize_strings(phrases)
+        found: dict[int, int] = {}
+        numbers: dict[str, dict[str, int]] = {}
         pauses = tokens.marks & np.uint8(PAUSE)  # a phrase with punctuation is found with it and without
         pauses[tokens.offsets[:-1][np.diff(tokens.offsets) > 0]] = 0
         for code, punctuation in product(codes, (pauses, pauses * 0)):

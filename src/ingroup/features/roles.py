@@ -9,6 +9,7 @@ from ingroup.features.phrases import Phrases, totals
 OWNING = 2  # tokens before a marker in which a word is about it: "our old ways", "those raiders", "protect the orchard"
 CLOSE, NEAR = 5, 25  # tokens on either side
 SMOOTHING = 2
+OWNED = 0.7  # the log ratio from which a marker's own pronoun begins to outweigh its surroundings
 THREATENING = 3  # times the usual rate of threat words, close to a marker
 
 
@@ -25,11 +26,12 @@ def suggest_roles(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.Dat
         """The log of how many times more of a list's words each marker has around it than is usual."""
         cue, (begin, end) = phrases.cues[name], phrases.widened(first, last, before, after)
         usual = np.bincount(marker, end - begin - (last - first)) * cue[inside].sum() / max(inside.sum(), 1)
-        return np.log((np.bincount(marker, totals(cue, begin, end)) + SMOOTHING) / (usual + SMOOTHING))
+        return np.asarray(np.log((np.bincount(marker, totals(cue, begin, end)) + SMOOTHING) / (usual + SMOOTHING)))
 
     ours, theirs, danger = excess("us", OWNING, 0), excess("them", OWNING, 0), excess("threat", CLOSE, CLOSE)
     us, them, threat = (excess(name, NEAR, NEAR) for name in ("us", "them", "threat"))
-    leaning = (ours + us) / 2 + 1.5 * (excess("praise", OWNING, 0) - them) - 2 * threat - np.maximum(theirs - 1, 0)
+    leaning = (ours + us) / 2 + 1.5 * (excess("praise", OWNING, 0) - them) - 2 * threat
+    leaning += 2 * (np.maximum(ours - OWNED, 0) - np.maximum(theirs - OWNED, 0))
     named = np.bincount(marker, totals(phrases.cues["threat"], first, last)) > 0
     feared = (danger > np.log(THREATENING)) & (danger > np.maximum(ours, theirs))
     roles = np.select([named | feared, leaning >= 0], ["threat", "us"], "them")

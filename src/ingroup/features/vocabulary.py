@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -102,7 +103,7 @@ def words_of(markers: Sequence[Marker], codes: Sequence[str]) -> list[Marker]:
     stops, owners = frozenset().union(*map(stop_words, codes)), tokens.owners()
     return [
         replace(markers[owners[first]], phrase=tokens.quote(first, last).lower())
-        for first, last in zip(starts, np.append(starts, len(owners))[1:], strict=True)
+        for first, last in pairwise([*starts.tolist(), len(owners)])
         if tokens.lexicon.scripts[tokens.word[first]]
         and (last > first + 1 or tokens.lexicon.spell(tokens.word[first]) not in stops)
     ]

@@ -6,7 +6,7 @@ from scipy import sparse
 from ingroup.compiled import Array
 from ingroup.learners.newton import solve
 
-RIDGE_COST = 0.1  # for each unit of an SVM's cost
+RIDGE_COST = 0.2  # for each unit of an SVM's cost
 
 
 def best_threshold(scores: Array, positive: Array) -> float:

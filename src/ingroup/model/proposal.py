@@ -57,7 +57,7 @@ def propose_markers(
         }
     elif len(targets.outputs.classes) > 1 or targets.outputs.rated:
         sides = contrasts(targets, place)
-        found = {group: discover(tokens, *masks, batch["site"], codes, most) for group, *masks in sides}
+        found = {side.group: discover(tokens, side.inside, side.outside, batch["site"], codes, most) for side in sides}
     else:
         raise IngroupError(
             "Markers are found by contrast, so the documents need a `label` with two classes or more, or ratings. "

@@ -148,7 +148,8 @@ def ranker_fields(batch: Batch, recipe: Recipe) -> tuple[str, ...]:
     outputs, weighs = Targets.of(batch, recipe.targets).outputs, "rating" in method_named(recipe.method).fields
     if weighs and outputs.rated:
         return ("rating",)
-    if recipe.markers and not weighs and not recipe.targets:
+    # Without a background, a usage model would take every class for the group.
+    if recipe.markers and not weighs and not recipe.targets and (recipe.method == "tfidf" or len(outputs.classes) < 2):
         return ()
     if len(outputs.classes) > 1:
         raise UsageError(
