@@ -1,6 +1,6 @@
 """How `ingroup scan` and `ingroup sites` scale: two workers against one, and the memory that large inputs take.
 
-    python benchmarks/scale.py CORPORA [workers] [posts] [archive]
+    python benchmarks/scale.py CORPORA [workers] [posts] [archive] [rules]
 
 Each figure is of a whole process with the starter model. Memory is the peak of the largest process. It needs two idle
 cores and 8 GB of disk. Linux or macOS.
@@ -98,9 +98,24 @@ def archive(corpora, folder):
     memory("Pages of a 5 GB archive", write_archive(corpora, folder / "a.warc.gz", ARCHIVE_BYTES), [".jsonl"])
 
 
+def rules(corpora, folder):
+    """How well each rule orders sites whose documents the model has not seen. Last, as it makes this process large."""
+    import polars as pl
+
+    from ingroup import rank_sites, train
+
+    rated = pl.read_ndjson(corpora / "militancy.jsonl.gz")
+    folds = [pl.col("fold") == fold for fold in range(4)]
+    results = pl.concat(train(rated.filter(~fold).drop("fold")).scan(rated.filter(fold)) for fold in folds)
+    print("| Rule | Spearman by site |\n|---|---|")
+    for rule in ("pooled", "mean", "max"):
+        sites = rank_sites(results, rule=rule).join(rated.group_by("site").agg(pl.mean("rating")), on="site")
+        print(f"| `{rule}` | {sites.select(pl.corr('militancy', 'rating', method='spearman')).item():.2f} |")
+
+
 def main(corpora, *names):
     sys.stdout.reconfigure(line_buffering=True)
-    parts = {part.__name__: part for part in (workers, posts, archive)}
+    parts = {part.__name__: part for part in (workers, posts, archive, rules)}
     for name in names or parts:
         with tempfile.TemporaryDirectory() as folder:
             sample = write_posts(Path(corpora), Path(folder, "first.jsonl"), 20_000)

@@ -88,7 +88,7 @@ def test_a_terminal_gets_tables_that_it_shows_and_never_obeys(documents, posts, 
 
 @pytest.mark.usefixtures("small_chunks")
 def test_the_top_of_all_batches_is_the_top_of_the_whole(posts, model):
-    [top] = top_of_all(Scan(posts, model, workers=1).blocks(top_of_batch))
+    top = top_of_all(Scan(posts, model, workers=1).blocks(top_of_batch))
     whole = model.scan(posts).drop_nulls("flagged").sort("flagged", "quoted", "militancy", descending=True)
     assert top["militancy"].to_list() == whole["militancy"].head(MOST_ROWS).to_list()
 

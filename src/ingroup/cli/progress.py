@@ -19,7 +19,7 @@ def showing_progress(scan: Scan) -> Iterator[None]:
         nonlocal shown, width, skipped_bytes
         if scan.receipt.read == scan.resumed:
             skipped_bytes = scan.progress
-        if (now := time.monotonic()) - shown < INTERVAL:
+        if (now := time.monotonic()) - shown <= INTERVAL:
             return
         line = f"{scan.receipt.read:,} documents, {(scan.receipt.read - scan.resumed) / (now - began):,.0f} a second"
         if skipped_bytes < scan.progress <= size:

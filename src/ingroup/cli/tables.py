@@ -1,8 +1,10 @@
 """Printing rows: a table on a terminal, and JSON Lines to a pipe."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 import polars as pl
@@ -12,6 +14,7 @@ from ingroup.scan.formats import json_lines
 
 MOST_ROWS = 25
 LONGEST_CELL = 200
+GAP, INDENT = "  ", "    "
 
 
 def print_frame(frame: pl.DataFrame) -> None:
@@ -35,20 +38,27 @@ def print_blocks(blocks: Iterable[Any]) -> bool:
 
 
 def print_table(frame: pl.DataFrame) -> None:
-    """A table, wherever standard output leads. Text is folded, and numbers are never cut."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """A table, wherever standard output leads. Columns that do not fit go under each row, so that no name is folded."""
+    from rich.cells import cell_len
 
-    table = Table(box=None, pad_edge=False)
-    for column in frame:
-        heading, cells = cell(column.name), [cell(value) for value in column]
-        longest = max(map(len, [heading, *cells]))
-        side: Any = "right" if column.dtype.is_numeric() else "left"
-        table.add_column(Text(heading), justify=side, overflow="fold", no_wrap=longest <= 15)
-    for row in frame.iter_rows():
-        table.add_row(*(Text(cell(value)) for value in row))
-    Console(width=None if sys.stdout.isatty() else 120).print(table)
+    rows = [[cell(value) for value in row] for row in [frame.columns, *frame.rows()]]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    room = shutil.get_terminal_size().columns + len(GAP)
+    count = max(2, sum(end <= room for end in accumulate(width + len(GAP) for width in widths)))
+    for row in rows:
+        pads = (" " * (width - cell_len(text)) for text, width in zip(row[:count], widths, strict=False))
+        aligned = zip(row, pads, frame.dtypes, strict=False)
+        print(GAP.join(pad + text if dtype.is_numeric() else text + pad for text, pad, dtype in aligned).rstrip())
+        rest = [f"{name}: {text}" for name, text in zip(rows[0][count:], row[count:], strict=True) if text]
+        if rest and row is not rows[0]:
+            print(*(INDENT + line for line in packed(rest, room - len(GAP + INDENT))), sep="\n")
+
+
+def packed(texts: list[str], width: int) -> list[str]:
+    lines = texts[:1]
+    for text in texts[1:]:
+        lines += [lines.pop() + GAP + text if len(lines[-1] + GAP + text) <= width else text]
+    return lines
 
 
 def cell(value: Any) -> str:
@@ -63,7 +73,7 @@ def cell(value: Any) -> str:
 
 
 def without_empty_columns(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.select(column for column in frame if column.null_count() < len(frame))
+    return pl.DataFrame([column for column in frame if column.null_count() < len(frame)]) if len(frame) else frame
 
 
 def print_sites(ranking: pl.DataFrame, by: str = "site", label: str | None = None) -> None:
@@ -78,7 +88,7 @@ def print_sites(ranking: pl.DataFrame, by: str = "site", label: str | None = Non
         "militancy" if label is None else f"P({label})": top["militancy"],
         "interval": pl.Series([None if a is None else f"{a:.2f} to {b:.2f}" for a, b in top["low", "high"].rows()]),
         "documents": top["documents"],
-        **{name: top[name] for name in ("flagged", "quoted", "skipped") if top[name].sum()},
+        **{name: top[name].replace(0, None) for name in ("flagged", "quoted", "skipped")},
         "note": top.select(pl.concat_str(notes, separator=", ", ignore_nulls=True).replace("", None)).to_series(),
         "top document": top["top_url"].fill_null(top["top_id"]),
     }

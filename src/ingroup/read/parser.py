@@ -3,32 +3,23 @@
 import atexit
 import marshal
 import os
-import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, Literal, cast
+from typing import Any, Literal
 
+from ingroup.child import Child
 from ingroup.errors import IngroupError
 from ingroup.read.limits import PARSER_MEMORY, PARSER_SECONDS
 
 Job = Literal["balance", "links"]
 
 
-class Parser:
+class Parser(Child):
     """One running `parser_process`. It ends itself when a request takes too long, or when its parent ends."""
 
     def __init__(self) -> None:
         program = Path(__file__).with_name("parser_process.py")
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-S", str(program), str(PARSER_MEMORY)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
-        self.requests = cast(IO[bytes], self.process.stdin)
-        self.answers = cast(IO[bytes], self.process.stdout)
+        super().__init__("-S", str(program), str(PARSER_MEMORY), quiet=True)
         if self.receive() is None:
             self.end()
             raise IngroupError(f'The HTML parser did not start. See why with: {sys.executable} -c "import selectolax"')
@@ -48,13 +39,6 @@ class Parser:
         size = int.from_bytes(self.answers.read(8), "little")
         message = self.answers.read(size)
         return marshal.loads(message) if size and len(message) == size else None
-
-    def end(self) -> None:
-        self.process.kill()
-        with suppress(OSError):
-            self.requests.close()
-        self.answers.close()
-        self.process.wait()
 
 
 idle: list[Parser] = []  # each thread takes one for the length of a request

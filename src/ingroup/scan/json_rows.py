@@ -6,7 +6,7 @@ A kernel fills those into one template. Polars writes the others, and the kernel
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import orjson
@@ -121,7 +121,7 @@ def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
     return types.int64(out, types.int64, data, types.int64, types.int64), build
 
 
-copy: Callable[[Array, int, Array, Any, int], int] = intrinsic(memcpy)
+copy = cast(Callable[[Array, int, Array, Any, int], int], intrinsic(memcpy))
 
 
 @inlined

@@ -2,13 +2,12 @@
 
 import os
 import pickle
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from io import BufferedReader
-from typing import IO, Any, cast
+from typing import IO, Any
 
+from ingroup.child import Child
 from ingroup.read import Chunk
 from ingroup.scan.job import Job, Part
 
@@ -18,18 +17,11 @@ ENDED = (OSError, EOFError, pickle.UnpicklingError)  # how a pipe tells that the
 PIPE_BYTES = 1 << 20
 
 
-class Worker:
-    """One running `serve`. It is no child of `multiprocessing`, which would run the caller's script again."""
+class Worker(Child):
+    """One running `serve`."""
 
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
-        self.requests = cast(IO[bytes], self.process.stdin)
-        self.answers = cast(BufferedReader, self.process.stdout)
+        super().__init__("-c", PROGRAM, environment=ONE_THREAD)
         if sys.platform == "linux":
             import fcntl
 
@@ -45,13 +37,6 @@ class Worker:
         with suppress(*ENDED):
             return pickle.load(self.answers)
         return None
-
-    def end(self) -> None:
-        self.process.kill()
-        with suppress(OSError):
-            self.requests.close()
-        self.answers.close()
-        self.process.wait()
 
 
 def send(message: Any, pipe: IO[bytes]) -> None:

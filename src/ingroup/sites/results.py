@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 from isal import igzip, isal_zlib
@@ -22,7 +22,7 @@ File = str | os.PathLike[str]
 Schema = dict[str, Any]
 BLOCK = 4 << 20
 STARTS = {b"PAR1": ".parquet", b"\x1f\x8b": ".jsonl.gz", b"{": ".jsonl"}
-GzipError: type[Exception] = isal_zlib.error
+GzipError = cast(type[Exception], isal_zlib.error)
 
 
 def read_results(paths: File | Sequence[File]) -> pl.LazyFrame:
