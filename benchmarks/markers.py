@@ -26,7 +26,7 @@ MILITANT = 0.25  # the least rating of a militant page
 
 def trial_of(path):
     batch = read(path).labelled(["fold"])[0]
-    if batch["rating"].count():
+    if "rating" in batch:
         label = pl.when(pl.col("rating") >= MILITANT).then(pl.lit("militant")).otherwise(pl.lit("mild"))
         batch = batch.with_columns(label=label)
     return Trial.of(batch)

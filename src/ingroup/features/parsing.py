@@ -28,8 +28,8 @@ SPACES = re.compile(r"\s+")
 
 
 def choose_parsers(codes: Sequence[str], named: str) -> list[str]:
-    """A parser for each language: the one named for all of them, or with "auto" an installed one for each."""
-    if named != "auto":
+    """A parser for each language: the one named for all of them, or else the "installed" one for each."""
+    if named != "installed":
         return [str(Path(named).resolve()) if Path(named).is_dir() else named] * len(codes)
     installed = sorted(
         require("spacy.util", "syntax").get_installed_models(), key=lambda name: (name[-2:] != "sm", name)

@@ -124,7 +124,7 @@ HYBRID = DRAWING | {
 VOCABULARIES = ("full", "mi", "markers", "phrases")
 SUM = {"vocabulary": Setting("phrases", VOCABULARIES)}
 SVM = {"vocabulary": Setting("full", VOCABULARIES), "cost": Setting(1.0)}
-PARSER = {"parser": Setting("auto")}
+PARSER = {"parser": Setting("installed")}
 RANKED, MARGIN = ("label", "rating"), "the margin of an SVM, above 0 on the group's side"
 
 METHODS: dict[str, Method] = {

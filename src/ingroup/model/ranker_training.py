@@ -49,7 +49,7 @@ def positives(lesson: Lesson) -> Array:
 
 
 def learn_vectors(lesson: Lesson, tfidf: bool, usage: bool) -> Vectors:
-    name, parser = lesson.settings["vocabulary"], lesson.settings.get("parser", "auto")
+    name, parser = lesson.settings["vocabulary"], lesson.settings.get("parser", "installed")
     parsers = choose_parsers(lesson.languages, parser) if usage else []
     vocabulary = lesson.once(("vocabulary", name), lambda: learn_vocabulary(lesson, name))
 
