@@ -89,7 +89,7 @@ class Method:
 
 
 EVERYTHING = ("label", "labels", "rating")
-COST = Setting(0.3, tried=(0.3, 0.1, 0.9))
+COST = Setting(0.25, tried=(0.25, 0.125, 0.5))
 SEMANTIC = {"cost": COST, "encoder": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")}
 RATES = (1.1, 0.6, 0.3, 0.1, 0.03)  # the slides' 1.1 suits pages, but hardly a word of short posts reaches it
 DRAWING = {
