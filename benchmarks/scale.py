@@ -61,7 +61,7 @@ def write_archive(corpora, path, size):
 def workers(corpora, folder):
     print("| Input | One worker | Two workers | Ratio | CPU time of two, against one | Same bytes |")
     print("|---|---|---|---|---|---|")
-    for path in write_posts(corpora, folder / "a.jsonl", POSTS), write_archive(corpora, folder / "a.warc.gz", 5e8):
+    for path in write_posts(corpora, folder / "a.jsonl", POSTS), write_archive(corpora, folder / "a.warc.gz", 1e9):
         runs = {1: [], 2: []}
         for count in (1, 2, 1, 2):
             (folder / f"{count}.jsonl").unlink(missing_ok=True)

@@ -154,3 +154,10 @@ def test_many_batches_give_what_one_gives(tmp_path, monkeypatch):
     batched = rank_sites(tmp_path / "results.jsonl").to_dicts()
     monkeypatch.undo()
     assert batched == rank_sites(rows)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_order_of_rows_changes_no_score(rule):
+    random = Random(3)
+    rows = [row for n in range(300) for row in site(str(n), [x / 1e6 for x in random.sample(range(999), 4 + n % 3)])]
+    assert rank_sites(rows, rule=rule) == rank_sites(random.sample(rows, len(rows)), rule=rule)

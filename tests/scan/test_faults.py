@@ -213,9 +213,24 @@ def test_one_large_file_is_shared_out_in_order(documents, model, tmp_path, monke
 
 def test_a_small_input_starts_no_process(posts, model, tmp_path, monkeypatch):
     started = []
-    monkeypatch.setattr(pool, "Worker", lambda: started.append(1))
-    assert ingroup.scan_files(posts / "1.jsonl", model, tmp_path / "out.jsonl", workers=8).scored > 0
+    monkeypatch.setattr("ingroup.scan.run.LARGE", 1_000_000)
+    monkeypatch.setattr(pool, "PATIENCE", 60)
+    monkeypatch.setattr(process.Worker, "__init__", started.append)
+    assert ingroup.scan_files(posts, model, tmp_path / "out.jsonl", workers=8).scored > 0
     assert not started
+
+
+@pytest.mark.usefixtures("only_workers")
+def test_workers_join_when_a_small_input_proves_slow(posts, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("ingroup.scan.run.LARGE", 1_000_000)
+    monkeypatch.setattr(pool, "PATIENCE", 0.1)
+    ingroup.scan_files(posts, model, output := tmp_path / "out.jsonl", workers=2)
+    assert output.read_bytes() == unbroken(posts, model)
+
+
+def test_the_workers_of_a_scan_that_never_runs_are_ended(posts, model):
+    [worker] = Scan(posts, model, workers=2).early
+    assert worker.process.poll() is not None
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")

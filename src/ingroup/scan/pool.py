@@ -1,7 +1,6 @@
 """Sharing chunks between this process and workers on the same machine.
 
-This process starts scoring at once. Workers are started only while chunks are waiting, and take none until they are
-ready, so a small input never waits for them.
+This process starts scoring at once, and workers take no chunk until they are ready, so no input waits for them.
 """
 
 import threading
@@ -36,8 +35,8 @@ class Task:
 class Pool:
     """Each worker has a thread here, which feeds it and replaces it if it dies."""
 
-    def __init__(self, job: Job, delay: float) -> None:
-        self.job, self.delay = job, delay
+    def __init__(self, job: Job, early: list[Worker]) -> None:
+        self.job, self.early, self.delay = job, early, 0 if early else PATIENCE
         self.pending: deque[Task] = deque()  # every task that has not been handed on, in order
         self.waiting: SimpleQueue[Task | None] = SimpleQueue()  # those that nobody has taken
         self.closed = threading.Event()
@@ -74,7 +73,7 @@ class Pool:
             if self.closed.is_set():
                 break
             with suppress(OSError):
-                self.workers.append(worker := Worker())
+                self.workers.append(worker := self.new_worker())
                 if not self.closed.is_set():
                     worker.give(self.job)
                     if worker.answer():
@@ -82,6 +81,11 @@ class Pool:
                         return worker
                 worker.end()
         return None
+
+    def new_worker(self) -> Worker:
+        with suppress(IndexError):
+            return self.early.pop()
+        return Worker()
 
     def feed(self, worker: Worker, held: deque[Task]) -> None:
         """Until the worker dies or the pool closes. While chunks are plenty, it has its next one in hand."""
@@ -134,11 +138,13 @@ class Pool:
             self.waiting.put(None)
         for thread in self.threads:
             thread.join()
+        while self.early:
+            self.early.pop().end()
 
 
-def in_pool(job: Job, chunks: Iterator[Chunk], count: int, *, large: bool) -> Generator[Part, None, None]:
-    """The chunks' parts in order, from `count` processes in all."""
-    pool = Pool(job, 0 if large else PATIENCE)
+def in_pool(job: Job, chunks: Iterator[Chunk], count: int, early: list[Worker]) -> Generator[Part, None, None]:
+    """The chunks' parts in order, from `count` processes in all, some of which may have been started `early`."""
+    pool = Pool(job, early)
     pending = pool.pending
     try:
         while True:

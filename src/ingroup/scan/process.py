@@ -1,8 +1,10 @@
 """A worker: another process on this machine, which answers each chunk with its part, in order."""
 
+import importlib
 import os
 import pickle
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any
@@ -39,6 +41,15 @@ class Worker(Child):
         return None
 
 
+def started_early(count: int, owner: object) -> list[Worker]:
+    """Workers to be taken from the list. Those that are still in it end with `owner`."""
+    workers: list[Worker] = []
+    weakref.finalize(owner, lambda: list(map(Worker.end, workers)))
+    with suppress(OSError):  # the pool tries again
+        workers.extend(Worker() for _ in range(count))
+    return workers
+
+
 def send(message: Any, pipe: IO[bytes]) -> None:
     pickle.dump(message, pipe, protocol=5)
     pipe.flush()
@@ -48,6 +59,7 @@ def serve() -> None:
     """Take the job, then answer chunks until the parent is gone. A thread sends each answer while the next is made."""
     answers, sender = os.fdopen(os.dup(1), "wb"), ThreadPoolExecutor(1)
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    importlib.import_module("ingroup.model.file")  # while the parent does the same, and has no job to give yet
     with suppress(*ENDED):
         job = pickle.load(sys.stdin.buffer)
         job.model.scan("")

@@ -15,6 +15,7 @@ from ingroup.errors import IngroupError, UsageError
 from ingroup.read import Chunk, Fields
 from ingroup.read.chunking import cut_sources
 from ingroup.read.inputs import sources
+from ingroup.read.limits import BLOCK
 from ingroup.scan import plan
 from ingroup.scan.draft import drafting
 from ingroup.scan.encoders import ENCODERS, Encoder, opening
@@ -25,6 +26,7 @@ from ingroup.scan.receipt import Receipt
 if TYPE_CHECKING:
     from ingroup.model.model import Model
     from ingroup.model.verdicts import Explain
+    from ingroup.scan.process import Worker
 
 File = str | os.PathLike[str]
 LARGE = 40_000_000  # bytes of input for which workers are started at once
@@ -52,6 +54,7 @@ class Scan:
         self.sources = plan.apart_from_stdout(sources(self.inputs))
         self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep))
         self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
+        self.early = self.start_workers()
         self.model, self.model_path = opened(model)
         self.receipt = Receipt()
         self.progress = 0  # bytes of input
@@ -61,6 +64,14 @@ class Scan:
     @property
     def size(self) -> int:
         return sum(source.size or 0 for source in self.sources)
+
+    def start_workers(self) -> list["Worker"]:
+        """For a large input they start now, and load their libraries while this process does."""
+        if self.workers == 1 or self.scheduler or self.size <= LARGE:
+            return []
+        from ingroup.scan.process import started_early
+
+        return started_early(min(self.workers - 1, 1 + self.size // BLOCK), self)
 
     def blocks(self, encode: Encoder) -> Generator[Any, None, None]:
         """Each batch of results in order, as `encode` gives it."""
@@ -105,7 +116,7 @@ class Scan:
             return (job(chunk) for chunk in chunks)
         from ingroup.scan.pool import in_pool
 
-        return in_pool(job, chunks, self.workers, large=self.size - self.progress > LARGE)
+        return in_pool(job, chunks, self.workers, self.early)
 
     def count(self, part: Part) -> None:
         """Account for a part that has been handed on, and free its memory."""

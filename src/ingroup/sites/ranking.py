@@ -161,13 +161,15 @@ def assessed(sites: pl.DataFrame, documents: pl.DataFrame, scale: Scale, rule: R
     unknown = pl.when(scored == 0).then(pl.lit("not assessed"))
     assessment = unknown.when(2 * scored < pl.col("documents")).then(pl.lit("partly assessed"))
     return sites.join(spread, on="key", how="left").with_columns(
-        *(
-            pl.when(scored > 0).then(x.clip(scale.bottom, scale.top).round(DIGITS)).alias(n)
-            for n, x in estimates.items()
-        ),
+        *(pl.when(scored > 0).then(rounded(x.clip(scale.bottom, scale.top))).alias(n) for n, x in estimates.items()),
         pl.col(*COUNTS, "distinct").fill_null(0).cast(pl.Int64),
         assessment=assessment.otherwise(pl.lit("assessed")),
     )
+
+
+def rounded(value: pl.Expr) -> pl.Expr:
+    """A mean often lies half-way between two roundings, where the order of its sum must not decide."""
+    return value.round(DIGITS + 4).round(DIGITS)
 
 
 def estimate(rule: Rule, scale: Scale, scored: pl.Expr) -> tuple[pl.Expr, pl.Expr, pl.Expr]:
