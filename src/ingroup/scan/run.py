@@ -17,7 +17,7 @@ from ingroup.read.chunking import cut_sources
 from ingroup.read.inputs import sources
 from ingroup.read.limits import BLOCK
 from ingroup.scan import plan
-from ingroup.scan.draft import drafting
+from ingroup.scan.draft import Draft, drafting
 from ingroup.scan.encoders import ENCODERS, Encoder, opening
 from ingroup.scan.formats import format_of
 from ingroup.scan.job import Job, Part
@@ -91,20 +91,23 @@ class Scan:
                 for part in draft.resume(fingerprint):
                     self.count(part)
                 self.resumed = self.receipt.read
-                chunks = cut_sources(self.sources, self.fields)
-                first = list(islice(chunks, 1))
-                if not draft.parts:
-                    draft.append(Part([opening(suffix, self.no_results(first))], Receipt(), 0))
-                with closing(
-                    self.parts(ENCODERS[suffix], islice(chain(first, chunks), draft.parts - 1, None))
-                ) as parts:
-                    for part in parts:
-                        draft.append(part)
-                        self.count(part)
+                self.fill(draft, suffix)
                 draft.finish(self.receipt, about)
         except OSError as error:
             raise IngroupError(f"{target} was not written: {error}. Put that right and run the scan again.") from error
         return self.receipt
+
+    def fill(self, draft: Draft, suffix: str) -> None:
+        """Part 0 is the format's opening, and each later part is a chunk."""
+        chunks = cut_sources(self.sources, self.fields)
+        first = list(islice(chunks, 1))
+        if not draft.parts:
+            draft.append(Part([opening(suffix, self.no_results(first))], Receipt(), 0))
+        remaining = islice(chain(first, chunks), draft.parts - 1, None)
+        with closing(self.parts(ENCODERS[suffix], remaining)) as parts:
+            for part in parts:
+                draft.append(part)
+                self.count(part)
 
     def parts(self, encode: Encoder, chunks: Iterator[Chunk]) -> Generator[Part, None, None]:
         job = Job(self.model, self.explain, encode)
