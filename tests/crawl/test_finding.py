@@ -55,6 +55,12 @@ def test_the_results_are_those_of_scan_and_sites(crawl, web, model, output, arch
     assert len(list(output.parent.iterdir())) == 4
 
 
+def test_the_results_make_a_report(crawl, web, output):
+    crawl("http://seed.example", proxy=web.url)
+    ingroup.report(output.with_name("found.pages.jsonl"), report := output.with_name("report.html"))
+    assert "ally.example" in report.read_text(encoding="utf-8")
+
+
 def test_pages_are_not_spent_on_ordinary_hosts_while_a_militant_one_rests(crawl, serve, page):
     pages = {f"http://group.example/{n}": page(f"/{n + 1}", militant=True) for n in range(20)}
     pages["http://cook.example/"] = page(*(f"http://cook{n}.example/" for n in range(30)))

@@ -19,10 +19,11 @@ from ingroup.crawl.state import State
 from ingroup.crawl.visits import Limits
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import check_target, replacing
-from ingroup.model.file import load, to_bytes
+from ingroup.model.file import to_bytes
 from ingroup.model.model import Model
-from ingroup.scan import Receipt, write_table
+from ingroup.scan import Receipt, Scan, write_table
 from ingroup.scan.receipt import receipt_path
+from ingroup.scan.run import opened
 from ingroup.sites import rank_sites
 
 File = str | PathLike[str]
@@ -43,7 +44,7 @@ class Crawl:
         for path in (self.output, self.pages_path, self.sites_path):
             check_target(path, [given] if isinstance(given, Path) else [])
         self.seeds, self.fetcher = Seeds.of(given), Fetcher(limits)
-        self.model = model if isinstance(model, Model) else load(model)
+        self.model, self.model_path = opened(model)
         self.findings = Findings(self.model, label, str(self.output))
         self.state = State(self.seeds.links, limits, self.findings)
         self.receipt = Receipt()
@@ -77,7 +78,10 @@ class Crawl:
     def write_results(self, pages: pl.DataFrame) -> pl.DataFrame:
         sites, self.receipt = self.ranked_sites(pages), Receipt.of(pages)
         write_table(pages, self.pages_path)
-        about = {"bytes": self.pages_path.stat().st_size, "inputs": [str(self.output)], "card": self.model.card}
+        about = {
+            "bytes": self.pages_path.stat().st_size,
+            **Scan(self.output, self.model_path or self.model, workers=1).about(),
+        }
         with replacing(receipt_path(self.pages_path)) as draft:
             draft.write_bytes(self.receipt.to_json(about).encode())
         write_table(sites, self.sites_path)
