@@ -25,7 +25,7 @@ def demo(
     print(f"1. Trained on {tour.trained_on:,} labelled pages.")
     print(f"2. Scanned other sites: {receipt.read} read = {receipt.scored} scored + {receipt.skipped} skipped.")
     print(f"   {receipt.flagged} pages are flagged as the League's voice. {receipt.quoted} only quote it, and are not.")
-    print(f"3. Ranked {len(tour.ranking)} sites. The highest:\n")
+    print(f"3. Ranked {tour.ranking['militancy'].count()} sites. The highest:\n")
     print_table(top.select("site", "militancy", pl.col("documents").alias("pages"), "flagged", "quoted"))
     print(
         printable(

@@ -24,6 +24,7 @@ LONGEST = 20_000  # characters of a text that are learned from and ranked
 PRESUMED = 600  # unseen texts, drawn afresh each time, that are taken to be ordinary
 COST = 0.3
 PART = 2000  # texts scored at once
+READ = 500  # texts read at once, since a decision cannot be saved meanwhile
 SHORTLIST = 2  # parts of the head of the queue that every lesson scores again
 MARKER_BONUS, MOST_MARKERS = 0.25, 3
 PRIOR_DECISIONS = 40  # after this many, the scan's own scores count half
@@ -33,7 +34,8 @@ UNRANKED = -1.0  # the margin of an ordinary text
 def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> Tokens:
     """These texts, in this order."""
     statement = "SELECT substr(text, 1, ?) FROM json_each(?) JOIN texts ON number = value ORDER BY key"
-    texts = to_frame(case.query(statement, LONGEST, str(numbers.tolist())), {"text": pl.String})
+    parts = (numbers[first : first + READ].tolist() for first in range(0, len(numbers), READ))
+    texts = to_frame([row for part in parts for row in case.query(statement, LONGEST, str(part))], {"text": pl.String})
     return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
 
 

@@ -35,7 +35,7 @@ class Excerpt:
             end = max(text.rfind(" ", end - margin // 2, end), end - margin) if end < len(text) else end
         end += text[end : end + 1] in tuple(".!?؟。")
         end = min(end, start + LONGEST_QUOTE, len(text))
-        pieces = [one | {"note": mask(one["note"] or "", 40)} for one in evidence if one["kind"] != "passage"]
+        pieces = [one | {"note": mask(one["note"] or "", 12)} for one in evidence if one["kind"] != "passage"]
         return cls(row, runs(text, [*pieces, *masks(text, start, end)], start, end), start, end, len(text))
 
 

@@ -7,7 +7,8 @@ const veil = document.querySelector("details.veil");
 if (veil && location.hash) veil.open = true; // back from a verdict on a marker
 const keepShown = document.querySelector("#keep-shown");
 if (veil && keepShown) {
-  veil.open = keepShown.checked = sessionStorage.getItem("keep-shown") === "true";
+  keepShown.checked = sessionStorage.getItem("keep-shown") === "true";
+  veil.open ||= keepShown.checked;
   keepShown.addEventListener("change", () => {
     sessionStorage.setItem("keep-shown", keepShown.checked);
     veil.open = keepShown.checked;

@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -32,6 +33,7 @@ def serve(
     app = Guard(application(Visit(desk, reviewer, background)), token, port)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=3)
+    sys.setswitchinterval(0.001)  # a request waits less each time that the learner has the interpreter
     desk.warm_up()
     background.start()
     with suppress(KeyboardInterrupt):
