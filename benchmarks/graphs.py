@@ -21,7 +21,7 @@ from ingroup.model.bag_training import bags_of, find_subgraphs
 from ingroup.model.figures import f1
 from ingroup.model.methods import METHODS
 from ingroup.model.training import Recipe, prepare
-from ingroup.read import Fields, read_all
+from ingroup.readers import Fields, read_all
 
 SIZES = (10, 20, 40, 70, 100, 150)
 COPIES = 5  # of webkb, in the file that is scanned

@@ -27,7 +27,7 @@ def cpu_seconds():
 
 def timed(job, repeats=3):
     """The best of several runs. A child's time is counted only once it has ended."""
-    from ingroup.read.parser import end_parsers
+    from ingroup.readers.parser import end_parsers
 
     times = []
     for _ in range(repeats):
@@ -40,7 +40,7 @@ def timed(job, repeats=3):
 
 def read(path):
     """The time that reading takes, and the peak memory in MB."""
-    from ingroup.read import Fields, batches, one_document
+    from ingroup.readers import Fields, batches, one_document
 
     one_document({"html": "<p>Load the compiled code"})
     seconds = timed(lambda: sum(batch.height for batch in batches([str(path)], Fields())))
@@ -52,7 +52,7 @@ def parse(path):
     from fastwarc.warc import ArchiveIterator
     from selectolax.lexbor import LexborHTMLParser
 
-    from ingroup.read.pages import Page, extract
+    from ingroup.readers.pages import Page, extract
 
     with path.open("rb") as file:
         bodies = [record.reader.read() for record in ArchiveIterator(file)]

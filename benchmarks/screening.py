@@ -14,7 +14,6 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "starter"))
 import build as starter
 
 import ingroup
-from ingroup.api import read
 from ingroup.model.card import show_figure
 from ingroup.model.figures import rate
 
@@ -67,7 +66,7 @@ def joined(posts):
 def other_sources(corpora):
     """Text from sources that no fold trains on."""
     ours = pl.read_ndjson(Path(__file__).with_name("communities.jsonl"))
-    parler, speeches, webkb = (read(corpora / f"{n}.jsonl.gz").frame() for n in ("parler", "speeches", "webkb"))
+    parler, speeches, webkb = (ingroup.read(corpora / f"{n}.jsonl.gz").frame() for n in ("parler", "speeches", "webkb"))
     return {
         "sentences that name an identity": texts(ours, "sentence"),
         "paragraphs in which a community describes itself": texts(ours, "paragraph"),

@@ -11,7 +11,7 @@ import polars as pl
 from ingroup.model.file import STARTER
 from ingroup.model.model import Model
 from ingroup.model.training import Recipe, train
-from ingroup.read import Fields, read_all
+from ingroup.readers import Fields, read_all
 
 GROUP, BACKGROUND = "white-supremacist", "other"
 # Its background is packed with hard cases on purpose, so it may flag more of that than the default budget allows.

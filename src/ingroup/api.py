@@ -10,7 +10,7 @@ from ingroup.documents import Batch
 from ingroup.model.file import load
 from ingroup.model.given import Corpus, to_labelled
 from ingroup.model.model import Model
-from ingroup.read import files
+from ingroup.readers import files
 
 if TYPE_CHECKING:
     import polars as pl

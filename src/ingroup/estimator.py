@@ -19,8 +19,8 @@ from ingroup.errors import UsageError
 from ingroup.model.given import slices
 from ingroup.model.training import Recipe, train
 from ingroup.model.verdicts import Verdicts
-from ingroup.read import Fields, from_memory
-from ingroup.read.rows import as_text
+from ingroup.readers import Fields, from_memory
+from ingroup.readers.rows import as_text
 from ingroup.text.familiarity import FAMILIAR
 from ingroup.text.texts import Texts
 

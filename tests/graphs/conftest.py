@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ingroup.features.rows import Rows
-from ingroup.read import Fields, from_memory
+from ingroup.readers import Fields, from_memory
 from ingroup.text.stems import stem
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize

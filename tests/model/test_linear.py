@@ -13,7 +13,7 @@ from ingroup.model.folds import split
 from ingroup.model.heads import Heads
 from ingroup.model.linear import Linear
 from ingroup.model.targets import Outputs, Targets
-from ingroup.read import Fields, from_memory
+from ingroup.readers import Fields, from_memory
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
 

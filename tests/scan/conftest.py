@@ -6,12 +6,12 @@ import pytest
 
 import ingroup
 from ingroup.demo.web import training_documents
-from ingroup.read import chunking
+from ingroup.readers import chunking
 
 # Each file is a chunk, and workers start at once, so that a small input takes the paths of a large one.
 SMALL_CHUNKS = """
-import ingroup.read.chunking, ingroup.scan.run
-ingroup.read.chunking.MAX_FILES, ingroup.scan.run.LARGE = 1, 0
+import ingroup.readers.chunking, ingroup.scan.run
+ingroup.readers.chunking.MAX_FILES, ingroup.scan.run.LARGE = 1, 0
 """
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ingroup.cli.terminal import say
 from ingroup.documents import DAMAGE, Batch
-from ingroup.read import Fields, read_all
+from ingroup.readers import Fields, read_all
 
 
 def read_labelled(inputs: list[str], text_field: str | None, labels: Path | None) -> tuple[Batch, int]:

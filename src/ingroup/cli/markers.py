@@ -25,7 +25,7 @@ def markers(
     from ingroup.features.marker_file import read_markers
     from ingroup.files import check_target
     from ingroup.model.proposal import propose_markers
-    from ingroup.read import files
+    from ingroup.readers import files
     from ingroup.scan.formats import format_of, write_table
 
     if output:

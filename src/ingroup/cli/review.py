@@ -36,7 +36,7 @@ def review(
 
     from ingroup.cli.terminal import say
     from ingroup.files import check_target
-    from ingroup.read import files
+    from ingroup.readers import files
     from ingroup.review.desk import Desk
     from ingroup.review.intake import Intake
     from ingroup.review.web.server import listen, serve

@@ -50,7 +50,7 @@ def train(
     from ingroup.model import training
     from ingroup.model.card import card_lines
     from ingroup.model.list_training import train_on_list
-    from ingroup.read import files
+    from ingroup.readers import files
 
     recipe = training.Recipe.of(
         method, parse_settings(settings), target or (), background, markers, max_false_positives, subject

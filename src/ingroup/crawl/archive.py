@@ -25,8 +25,8 @@ from ingroup.crawl.fetching import USER_AGENT
 from ingroup.crawl.visits import Link, Reply, Visit
 from ingroup.documents import Reason
 from ingroup.errors import IngroupError
-from ingroup.read.streams import Unreadable, peek
-from ingroup.read.warc import member
+from ingroup.readers.streams import Unreadable, peek
+from ingroup.readers.warc import member
 from ingroup.scan.draft import locked
 
 FORMAT_VERSION = 1

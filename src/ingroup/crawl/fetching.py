@@ -21,7 +21,7 @@ from scrapy.http import Headers, Response
 from ingroup.crawl.addresses import is_plainly_private, is_public, web_url
 from ingroup.crawl.visits import Limits, Reply
 from ingroup.errors import IngroupError, UsageError
-from ingroup.read.pages import HTML_TYPES, media_type
+from ingroup.readers.pages import HTML_TYPES, media_type
 
 NAME = "ingroup"
 USER_AGENT = f"{NAME}/{version('ingroup')} (research crawler)"

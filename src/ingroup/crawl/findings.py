@@ -13,10 +13,10 @@ from ingroup.crawl.visits import Visit
 from ingroup.documents import Batch, Reason
 from ingroup.errors import UsageError
 from ingroup.model.model import Model
-from ingroup.read import Fields, read_page, site_of
-from ingroup.read.pages import Page
-from ingroup.read.rows import page_rows, to_batch
-from ingroup.read.streams import Unreadable
+from ingroup.readers import Fields, read_page, site_of
+from ingroup.readers.pages import Page
+from ingroup.readers.rows import page_rows, to_batch
+from ingroup.readers.streams import Unreadable
 
 DIGITS = re.compile(r"\d+")
 MAX_REPEATS = 25

@@ -6,7 +6,7 @@ from protego import Protego
 
 from ingroup.crawl.fetching import NAME, ROBOTS_BYTES
 from ingroup.crawl.visits import Visit
-from ingroup.read.streams import Unreadable
+from ingroup.readers.streams import Unreadable
 
 LIFETIME = 24 * 3600
 

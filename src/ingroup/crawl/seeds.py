@@ -8,10 +8,10 @@ from pathlib import Path
 from ingroup.crawl.addresses import web_url
 from ingroup.crawl.visits import Link
 from ingroup.errors import IngroupError
-from ingroup.read import table
-from ingroup.read.fields import tidy
-from ingroup.read.streams import decode
-from ingroup.read.tables import SEPARATORS, records
+from ingroup.readers import table
+from ingroup.readers.fields import tidy
+from ingroup.readers.streams import decode
+from ingroup.readers.tables import SEPARATORS, records
 
 COLUMNS = ("url", "urls", "seed", "seeds", "link", "address", "website", "domain", "host", "site")
 OTHER_TABLES = (".xlsx", ".parquet", ".json", ".jsonl")

@@ -14,7 +14,7 @@ from ingroup.crawl.findings import Findings
 from ingroup.crawl.frontier import Frontier
 from ingroup.crawl.robots import LIFETIME, Robots
 from ingroup.crawl.visits import BUSY, Limits, Link, Visit
-from ingroup.read import site_of
+from ingroup.readers import site_of
 
 MAX_LINKS = 1000  # followed from one page
 MAX_REDIRECTS = 5

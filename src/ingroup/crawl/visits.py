@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 from ingroup.crawl.addresses import web_url
 from ingroup.errors import UsageError
-from ingroup.read.responses import decode_body
+from ingroup.readers.responses import decode_body
 
 REDIRECTS = (301, 302, 303, 307, 308)
 BUSY = (429, 503)

@@ -89,7 +89,7 @@ def propose(phrases: Phrases, inside: Array, outside: Array, most: int, least_ra
     weighed = weigh(counts, max(outside.sum(), 1) / max(inside.sum(), 1))
     weighed = weighed.filter(pl.col("weight") >= np.log(least_ratio))
     best = ranked(weighed, among(pl.concat([uses, elsewhere]), weighed), phrases).head(4 * most)
-    described = describe(best, among(uses, best), phrases, inside)
+    described = describe(best, among(uses, best), phrases, inside).filter(pl.col("marker").str.len_chars() > 1)
     return without_site_names(without_nested(described, phrases), phrases.sites).head(most).select(COLUMNS)
 
 

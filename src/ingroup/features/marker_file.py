@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ingroup.errors import IngroupError
 from ingroup.features.markers import ROLES, Marker
-from ingroup.read.cells import sheet_rows
-from ingroup.read.fields import tidy
+from ingroup.readers.cells import sheet_rows
+from ingroup.readers.fields import tidy
 from ingroup.text.tokens import fold_words
 
 PHRASE_COLUMNS = (

@@ -17,7 +17,7 @@ from ingroup.model.bag_scorer import BagScorer
 from ingroup.model.deciders import Trees
 from ingroup.model.methods import DRAWING, Method
 from ingroup.model.model import Model
-from ingroup.read import Fields, batches
+from ingroup.readers import Fields, batches
 from ingroup.text.identify import identify
 from ingroup.text.stems import stem
 from ingroup.text.texts import Texts

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
-from ingroup.read import Fields, batches, from_memory, read_all
+from ingroup.readers import Fields, batches, from_memory, read_all
 
 BATCH_BYTES = 4_000_000
 

@@ -14,7 +14,7 @@ from ingroup.errors import UsageError
 from ingroup.model.results import result_frame, result_row
 from ingroup.model.targets import Outputs
 from ingroup.model.verdicts import Explain, Plain, Verdicts
-from ingroup.read import one_document
+from ingroup.readers import one_document
 from ingroup.text.familiarity import Familiarity
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import Texts

@@ -11,7 +11,7 @@ from ingroup.documents import EVIDENCE, Batch, Reason, result_schema
 from ingroup.model.evidence import Evidence
 from ingroup.model.targets import Outputs
 from ingroup.model.verdicts import Verdicts
-from ingroup.read import kept_column
+from ingroup.readers import kept_column
 from ingroup.text.familiarity import FAMILIAR, UNFAMILIAR, WORDLESS
 from ingroup.text.identify import among
 from ingroup.text.texts import Texts

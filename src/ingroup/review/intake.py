@@ -13,9 +13,9 @@ import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
 from ingroup.model.file import STARTER, load
-from ingroup.read import Fields
-from ingroup.read.chunking import cut_sources
-from ingroup.read.inputs import Source, sources
+from ingroup.readers import Fields
+from ingroup.readers.chunking import cut_sources
+from ingroup.readers.inputs import Source, sources
 from ingroup.review import storing
 from ingroup.review.case import Case, as_batch
 from ingroup.review.originals import Originals

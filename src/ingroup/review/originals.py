@@ -10,9 +10,9 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
-from ingroup.read import Fields
-from ingroup.read.chunking import cut_sources
-from ingroup.read.inputs import PAGE_SUFFIXES, Source
+from ingroup.readers import Fields
+from ingroup.readers.chunking import cut_sources
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.review.case import Case
 from ingroup.sites import read_receipt
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from ingroup.errors import IngroupError, require
-from ingroup.read import Chunk
+from ingroup.readers import Chunk
 from ingroup.scan.job import Job, Part
 
 CONNECT_SECONDS = 10

@@ -10,7 +10,7 @@ import polars as pl
 
 from ingroup.errors import UsageError
 from ingroup.files import check_target, replacing
-from ingroup.read.cells import FORMULA
+from ingroup.readers.cells import FORMULA
 from ingroup.scan.receipt import receipt_path
 
 FORMATS = (".jsonl", ".jsonl.gz", ".csv", ".parquet")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ingroup.read import Chunk
+from ingroup.readers import Chunk
 from ingroup.scan.encoders import Encoder
 from ingroup.scan.receipt import Receipt
 

@@ -10,7 +10,7 @@ import polars as pl
 import ingroup
 from ingroup.errors import IngroupError, require
 from ingroup.files import check_target
-from ingroup.read.inputs import Source
+from ingroup.readers.inputs import Source
 from ingroup.scan.receipt import read_receipt, receipt_path
 
 VERSION_KEYS = ("ETag", "etag", "generation", "LastModified", "last_modified", "Last-Modified", "mtime", "created")

@@ -13,7 +13,7 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 
 from ingroup.errors import IngroupError
-from ingroup.read import Chunk
+from ingroup.readers import Chunk
 from ingroup.scan.job import Job, Part
 from ingroup.scan.process import Worker
 

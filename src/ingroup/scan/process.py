@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 from ingroup.child import Child
-from ingroup.read import Chunk
+from ingroup.readers import Chunk
 from ingroup.scan.job import Job, Part
 
 ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")

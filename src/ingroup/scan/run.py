@@ -12,10 +12,10 @@ import polars as pl
 
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError, UsageError
-from ingroup.read import Chunk, Fields
-from ingroup.read.chunking import cut_sources
-from ingroup.read.inputs import sources
-from ingroup.read.limits import BLOCK
+from ingroup.readers import Chunk, Fields
+from ingroup.readers.chunking import cut_sources
+from ingroup.readers.inputs import sources
+from ingroup.readers.limits import BLOCK
 from ingroup.scan import plan
 from ingroup.scan.draft import Draft, drafting
 from ingroup.scan.encoders import ENCODERS, Encoder, opening

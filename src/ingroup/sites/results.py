@@ -13,8 +13,8 @@ from polars.io.plugins import register_io_source
 
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError
-from ingroup.read.cells import from_csv_cells
-from ingroup.read.inputs import sources
+from ingroup.readers.cells import from_csv_cells
+from ingroup.readers.inputs import sources
 from ingroup.scan.formats import FORMATS
 from ingroup.scan.receipt import SUFFIX
 

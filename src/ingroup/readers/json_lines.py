@@ -11,13 +11,13 @@ import orjson
 import polars as pl
 
 from ingroup.documents import Reason
-from ingroup.read.fields import SKIPPED, Fields
-from ingroup.read.inputs import Source
-from ingroup.read.limits import MAX_STRUCTURE
-from ingroup.read.pages import TOO_LARGE, Page
-from ingroup.read.parts import Opened, Part, ready, skipped
-from ingroup.read.rows import Rows, name_parts
-from ingroup.read.streams import Unreadable, blocks, count_bytes, count_lines, decode
+from ingroup.readers.fields import SKIPPED, Fields
+from ingroup.readers.inputs import Source
+from ingroup.readers.limits import MAX_STRUCTURE
+from ingroup.readers.pages import TOO_LARGE, Page
+from ingroup.readers.parts import Opened, Part, ready, skipped
+from ingroup.readers.rows import Rows, name_parts
+from ingroup.readers.streams import Unreadable, blocks, count_bytes, count_lines, decode
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 BRACKET_BIT = ord("{") - ord("[")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from struct import pack
 
 from ingroup.documents import Reason, Section
-from ingroup.read.limits import MAX_DOCUMENT, MAX_ROW
-from ingroup.read.streams import decode, encoding_of
+from ingroup.readers.limits import MAX_DOCUMENT, MAX_ROW
+from ingroup.readers.streams import decode, encoding_of
 
 TOO_LARGE = f"{Reason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -54,7 +54,7 @@ class Page:
         """Take in HTML in UTF-8."""
         import numpy as np
 
-        from ingroup.read.markup import LEFT_OPEN, PAST_LIMITS, thin
+        from ingroup.readers.markup import LEFT_OPEN, PAST_LIMITS, thin
 
         if len(html) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
@@ -101,7 +101,7 @@ def extract(pages: list[Page]) -> None:
     """Give text and sections to the pages that hold markup. A title that a page already has is put before its own."""
     if not (waiting := [page for page in pages if page.markup is not None]):
         return
-    from ingroup.read.parser import parse
+    from ingroup.readers.parser import parse
 
     for page, parsed in zip(waiting, parse("balance", [page.markup or b"" for page in waiting]), strict=True):
         page.markup = None
@@ -117,7 +117,7 @@ def extract(pages: list[Page]) -> None:
 def lay_out(heading: bytes, body: bytes) -> tuple[str, bytes | None]:
     import numpy as np
 
-    from ingroup.read.markup import flatten
+    from ingroup.readers.markup import flatten
 
     first = len(heading) + 1 if heading else 0
     out, sections = np.empty(first + len(body), np.uint8), np.empty(len(body) + 3, np.int32)

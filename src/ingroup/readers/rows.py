@@ -10,11 +10,11 @@ import orjson
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
-from ingroup.read.fields import KEPT, Fields, kept_column
-from ingroup.read.hosts import sites_of
-from ingroup.read.limits import BLOCK, MAX_DOCUMENT
-from ingroup.read.pages import TOO_LARGE, Page, extract, title_section
-from ingroup.read.targets import read_targets
+from ingroup.readers.fields import KEPT, Fields, kept_column
+from ingroup.readers.hosts import sites_of
+from ingroup.readers.limits import BLOCK, MAX_DOCUMENT
+from ingroup.readers.pages import TOO_LARGE, Page, extract, title_section
+from ingroup.readers.targets import read_targets
 
 Rows = pl.DataFrame
 REDDIT_URL = "https://www.reddit.com"

@@ -8,14 +8,14 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import Batch, Reason
-from ingroup.read import formats
-from ingroup.read.fields import Fields, NoText
-from ingroup.read.inputs import PAGE_SUFFIXES, Source, sources
-from ingroup.read.kept import kept_types
-from ingroup.read.limits import BLOCK
-from ingroup.read.pages import Page
-from ingroup.read.parts import Part, skipped
-from ingroup.read.rows import Rows, page_rows, to_batch
+from ingroup.readers import formats
+from ingroup.readers.fields import Fields, NoText
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources
+from ingroup.readers.kept import kept_types
+from ingroup.readers.limits import BLOCK
+from ingroup.readers.pages import Page
+from ingroup.readers.parts import Part, skipped
+from ingroup.readers.rows import Rows, page_rows, to_batch
 
 SMALL_FILE = BLOCK // 4
 MAX_FILES = 1000

@@ -9,14 +9,14 @@ import polars as pl
 
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
-from ingroup.read import formats
-from ingroup.read.chunking import cut_sources
-from ingroup.read.fields import TRAINING, Fields, tidy
-from ingroup.read.hosts import site_of
-from ingroup.read.inputs import sources
-from ingroup.read.pages import Page
-from ingroup.read.rows import as_strings, page_rows, to_batch
-from ingroup.read.targets import read_targets, unify_classes
+from ingroup.readers import formats
+from ingroup.readers.chunking import cut_sources
+from ingroup.readers.fields import TRAINING, Fields, tidy
+from ingroup.readers.hosts import site_of
+from ingroup.readers.inputs import sources
+from ingroup.readers.pages import Page
+from ingroup.readers.rows import as_strings, page_rows, to_batch
+from ingroup.readers.targets import read_targets, unify_classes
 
 
 @dataclass(frozen=True)

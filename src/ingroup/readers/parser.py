@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ingroup.child import Child
 from ingroup.errors import IngroupError
-from ingroup.read.limits import PARSER_MEMORY, PARSER_SECONDS
+from ingroup.readers.limits import PARSER_MEMORY, PARSER_SECONDS
 
 Job = Literal["balance", "links"]
 

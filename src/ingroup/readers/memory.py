@@ -7,13 +7,13 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.read.fields import KEPT, PLAIN, Fields
-from ingroup.read.hosts import site_of
-from ingroup.read.limits import MAX_DOCUMENT
-from ingroup.read.pages import Page, extract, title_section
-from ingroup.read.responses import links_of
-from ingroup.read.rows import as_text, name_parts, page_rows, to_batch
-from ingroup.read.targets import unify_classes
+from ingroup.readers.fields import KEPT, PLAIN, Fields
+from ingroup.readers.hosts import site_of
+from ingroup.readers.limits import MAX_DOCUMENT
+from ingroup.readers.pages import Page, extract, title_section
+from ingroup.readers.responses import links_of
+from ingroup.readers.rows import as_text, name_parts, page_rows, to_batch
+from ingroup.readers.targets import unify_classes
 
 
 def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) -> Batch:

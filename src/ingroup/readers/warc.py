@@ -10,10 +10,10 @@ from typing import IO, Any
 from fastwarc.warc import ArchiveIterator, WarcRecord
 
 from ingroup.documents import Reason
-from ingroup.read.limits import MAX_DOCUMENT
-from ingroup.read.pages import Page
-from ingroup.read.responses import load_response
-from ingroup.read.streams import GZIP, PieceFile, Pieces, Unreadable, gzip_decompressor, inflate, peek, pieces_of
+from ingroup.readers.limits import MAX_DOCUMENT
+from ingroup.readers.pages import Page
+from ingroup.readers.responses import load_response
+from ingroup.readers.streams import GZIP, PieceFile, Pieces, Unreadable, gzip_decompressor, inflate, peek, pieces_of
 
 DOCUMENTS = ("response", "resource", "conversion")
 MAX_HEADER = 1 << 17

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import IO, Any
 
 from ingroup.documents import Reason
-from ingroup.read.limits import BLOCK, MAX_ROW
+from ingroup.readers.limits import BLOCK, MAX_ROW
 
 Pieces = Iterator[bytes]
 PIECE = 1 << 18

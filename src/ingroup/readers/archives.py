@@ -8,14 +8,14 @@ from functools import partial
 from itertools import takewhile
 
 from ingroup.documents import Reason
-from ingroup.read import warc
-from ingroup.read.fields import Fields
-from ingroup.read.inputs import Source
-from ingroup.read.limits import BLOCK
-from ingroup.read.pages import Page
-from ingroup.read.parts import Opened, Part, skipped
-from ingroup.read.streams import PieceFile, Pieces, Unreadable, pieces_of, unpack
-from ingroup.read.warc import Record
+from ingroup.readers import warc
+from ingroup.readers.fields import Fields
+from ingroup.readers.inputs import Source
+from ingroup.readers.limits import BLOCK
+from ingroup.readers.pages import Page
+from ingroup.readers.parts import Opened, Part, skipped
+from ingroup.readers.streams import PieceFile, Pieces, Unreadable, pieces_of, unpack
+from ingroup.readers.warc import Record
 
 REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
 

@@ -7,11 +7,11 @@ import polars as pl
 
 from ingroup.documents import Reason
 from ingroup.errors import IngroupError
-from ingroup.read.fields import Fields
-from ingroup.read.limits import BLOCK
-from ingroup.read.pages import Page
-from ingroup.read.parts import Opened, Part, ready
-from ingroup.read.rows import Rows, name_parts
+from ingroup.readers.fields import Fields
+from ingroup.readers.limits import BLOCK
+from ingroup.readers.pages import Page
+from ingroup.readers.parts import Opened, Part, ready
+from ingroup.readers.rows import Rows, name_parts
 
 MAX_ROWS = 50_000
 

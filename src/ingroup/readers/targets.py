@@ -11,7 +11,7 @@ import polars as pl
 
 from ingroup.documents import TARGETS
 from ingroup.errors import IngroupError
-from ingroup.read.fields import TRAINING
+from ingroup.readers.fields import TRAINING
 
 NO_RATING = frozenset({"", "-", "?", "na", "n/a", "nan", "null", "none"})
 

@@ -8,8 +8,8 @@ import pytest
 from needs import need
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.read import Fields, batches, chunks, files, from_memory, one_document, site_of
-from ingroup.read.hosts import sites_of
+from ingroup.readers import Fields, batches, chunks, files, from_memory, one_document, site_of
+from ingroup.readers.hosts import sites_of
 
 SITES = {
     "https://WWW.Moth.example:8080/a?b#c": "moth.example",
@@ -76,7 +76,7 @@ def test_fsspec_urls(record, cut_finely):
 
 
 def test_importing_loads_no_format_library():
-    code = "import sys, ingroup.read; print(*{'numba', 'fastwarc', 'selectolax', 'python_calamine'} & set(sys.modules))"
+    code = "import sys, ingroup.readers; print(*{'numba', 'fastwarc', 'selectolax', 'python_calamine'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
 
 

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ingroup.errors import IngroupError
-from ingroup.read import Fields, chunks, read_all, table
+from ingroup.readers import Fields, chunks, read_all, table
 
 ROWS = [
     ["id", "text", "label", "rating"],

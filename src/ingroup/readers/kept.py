@@ -6,10 +6,10 @@ from typing import Any
 import polars as pl
 
 from ingroup.errors import IngroupError
-from ingroup.read import formats
-from ingroup.read.fields import KEPT, Fields, NoText
-from ingroup.read.inputs import PAGE_SUFFIXES, Source
-from ingroup.read.parts import Opened
+from ingroup.readers import formats
+from ingroup.readers.fields import KEPT, Fields, NoText
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source
+from ingroup.readers.parts import Opened
 
 MAX_SURVEY = 1 << 30  # bytes of input that are worth reading twice to keep a type
 JSON_TYPES = {
@@ -64,7 +64,7 @@ def kept_columns(rows: pl.DataFrame, fields: Fields) -> list[tuple[str, Any]]:
 
 def survey_json(opened: Opened, fields: Fields) -> Iterator[tuple[str, Any]]:
     """The first rows suggest the types. Any but String holds only if every later row bears it out."""
-    from ingroup.read.json_lines import first_rows
+    from ingroup.readers.json_lines import first_rows
 
     rows = first_rows(opened.head)
     parts = fields.possible_parts({key: None for row in rows for key in row}, opened.source.name, skips=False)

@@ -10,12 +10,12 @@ from itertools import chain, islice
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ingroup.errors import IngroupError
-from ingroup.read.fields import Fields, NoText
-from ingroup.read.limits import MAX_CELLS, MAX_WORKBOOK
-from ingroup.read.parts import Opened, Part, ready
-from ingroup.read.rows import as_text
-from ingroup.read.streams import Unreadable, gather
-from ingroup.read.tables import Record, find_header, table_rows
+from ingroup.readers.fields import Fields, NoText
+from ingroup.readers.limits import MAX_CELLS, MAX_WORKBOOK
+from ingroup.readers.parts import Opened, Part, ready
+from ingroup.readers.rows import as_text
+from ingroup.readers.streams import Unreadable, gather
+from ingroup.readers.tables import Record, find_header, table_rows
 
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 

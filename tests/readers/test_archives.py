@@ -10,7 +10,7 @@ import brotli
 import pytest
 
 from ingroup.documents import DAMAGE
-from ingroup.read import Fields, chunks, total_size
+from ingroup.readers import Fields, chunks, total_size
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from ingroup.read import Fields, archives, chunking, read_all, streams
+from ingroup.readers import Fields, archives, chunking, read_all, streams
 
 
 @pytest.fixture

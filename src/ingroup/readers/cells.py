@@ -5,12 +5,12 @@ from pathlib import Path
 import polars as pl
 
 from ingroup.errors import IngroupError
-from ingroup.read import formats
-from ingroup.read.inputs import sources
-from ingroup.read.labels import EveryField, table
-from ingroup.read.limits import MAX_DOCUMENT
-from ingroup.read.parts import Opened
-from ingroup.read.streams import Unreadable, decode, gather
+from ingroup.readers import formats
+from ingroup.readers.inputs import sources
+from ingroup.readers.labels import EveryField, table
+from ingroup.readers.limits import MAX_DOCUMENT
+from ingroup.readers.parts import Opened
+from ingroup.readers.streams import Unreadable, decode, gather
 
 FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
 """How a cell starts that a spreadsheet would run. Apostrophes before it count too, so that escaping can be undone."""
@@ -22,7 +22,7 @@ def from_csv_cells(cells: pl.Expr) -> pl.Expr:
 
 def sheet_rows(path: Path) -> list[list[str]]:
     """Every row that is not blank, headers and titles among them. Of a workbook, the first sheet that has any."""
-    from ingroup.read import workbooks
+    from ingroup.readers import workbooks
 
     if path.is_dir():
         raise IngroupError(f"{path} is a folder. Name a file.")
@@ -40,7 +40,7 @@ def sheet_rows(path: Path) -> list[list[str]]:
 
 
 def csv_rows(opened: Opened) -> list[list[str]]:
-    from ingroup.read import tables
+    from ingroup.readers import tables
 
     name, separator, rows = opened.source.name, tables.sniff(opened.head, EveryField()).separator, []
     try:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from ingroup.documents import Section
-from ingroup.read import Fields, from_memory, one_document, parser, read_all, read_page
+from ingroup.readers import Fields, from_memory, one_document, parser, read_all, read_page
 
 
 def text_of(html):

@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ingroup.documents import Reason
-from ingroup.read.fields import ROW_LISTS, SKIPPED, TEXTS
-from ingroup.read.json_lines import TOO_INTRICATE, is_too_intricate
-from ingroup.read.limits import MAX_ROW
-from ingroup.read.pages import TOO_LARGE
-from ingroup.read.rows import DATE_FORMAT
-from ingroup.read.streams import Pieces, Unreadable
+from ingroup.readers.fields import ROW_LISTS, SKIPPED, TEXTS
+from ingroup.readers.json_lines import TOO_INTRICATE, is_too_intricate
+from ingroup.readers.limits import MAX_ROW
+from ingroup.readers.pages import TOO_LARGE
+from ingroup.readers.rows import DATE_FORMAT
+from ingroup.readers.streams import Pieces, Unreadable
 
 CHAT_LISTS = ("chats", "left_chats", "list")
 FILLER = re.compile(r"[\s,:]*")

@@ -13,12 +13,12 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import Reason
-from ingroup.read.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
-from ingroup.read.limits import MAX_ROW
-from ingroup.read.pages import TOO_LARGE
-from ingroup.read.parts import Opened, Part, skipped
-from ingroup.read.rows import Rows, filled, name_parts
-from ingroup.read.streams import Unreadable, after_last_line, blocks, count_lines, decode
+from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
+from ingroup.readers.limits import MAX_ROW
+from ingroup.readers.pages import TOO_LARGE
+from ingroup.readers.parts import Opened, Part, skipped
+from ingroup.readers.rows import Rows, filled, name_parts
+from ingroup.readers.streams import Unreadable, after_last_line, blocks, count_lines, decode
 
 SEPARATORS = ",\t;|"
 OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, but for its closing mark

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from ingroup.errors import IngroupError
-from ingroup.read import Fields, batches, read_all
+from ingroup.readers import Fields, batches, read_all
 
 if sys.version_info >= (3, 14):
     from compression import zstd

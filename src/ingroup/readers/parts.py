@@ -8,10 +8,10 @@ from typing import IO
 import polars as pl
 
 from ingroup.documents import TARGETS
-from ingroup.read.fields import tidy
-from ingroup.read.inputs import Source
-from ingroup.read.pages import Page
-from ingroup.read.streams import Pieces
+from ingroup.readers.fields import tidy
+from ingroup.readers.inputs import Source
+from ingroup.readers.pages import Page
+from ingroup.readers.streams import Pieces
 
 Part = Callable[[], Iterable[pl.DataFrame | Page]]
 """Picklable work that gives raw rows or pages."""

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from ingroup.errors import IngroupError
-from ingroup.read import Fields, read_all
+from ingroup.readers import Fields, read_all
 
 TARGETS = Fields(targets=True)
 POSTS = "id,url,text\n007,https://www.moth.example/a/,a\n7,http://moth.example/b,b\n8,http://lamp.example/c,c\n"

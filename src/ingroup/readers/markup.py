@@ -13,7 +13,7 @@ from numba import types
 
 from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
-from ingroup.read.limits import MAX_DEPTH, MAX_TAGS
+from ingroup.readers.limits import MAX_DEPTH, MAX_TAGS
 
 INLINE, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(14)
 TAGS = {

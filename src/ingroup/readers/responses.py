@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import urldefrag, urljoin
 
 from ingroup.documents import Reason
-from ingroup.read.limits import MAX_DOCUMENT
-from ingroup.read.pages import HTML_TYPES, MARKUP, Page, charset_of, html_as_utf8, media_type
-from ingroup.read.streams import PIECE, Pieces, Unreadable, decompressor_for, extended, unpack
+from ingroup.readers.limits import MAX_DOCUMENT
+from ingroup.readers.pages import HTML_TYPES, MARKUP, Page, charset_of, html_as_utf8, media_type
+from ingroup.readers.streams import PIECE, Pieces, Unreadable, decompressor_for, extended, unpack
 
 STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 BLANK_LINE = re.compile(rb"\n\r?\n")
@@ -90,7 +90,7 @@ def take(pieces: Pieces, truncated: bool) -> bytes:
 
 def links_of(body: bytes, url: str, content_type: str | None) -> Iterator[str]:
     """The web addresses that a page links to, made absolute and without fragments."""
-    from ingroup.read.parser import parse
+    from ingroup.readers.parser import parse
 
     if media_type(body, content_type) not in HTML_TYPES:
         return

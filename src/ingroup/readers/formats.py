@@ -8,13 +8,13 @@ from itertools import chain
 
 from ingroup.documents import Reason
 from ingroup.errors import IngroupError
-from ingroup.read.fields import ROW_LISTS, TEXTS, Fields, tidy
-from ingroup.read.inputs import PAGE_SUFFIXES, Source
-from ingroup.read.limits import HEAD, MAX_DOCUMENT
-from ingroup.read.pages import Page, media_type
-from ingroup.read.parts import Opened, Part, ready
-from ingroup.read.responses import load_response
-from ingroup.read.streams import (
+from ingroup.readers.fields import ROW_LISTS, TEXTS, Fields, tidy
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source
+from ingroup.readers.limits import HEAD, MAX_DOCUMENT
+from ingroup.readers.pages import Page, media_type
+from ingroup.readers.parts import Opened, Part, ready
+from ingroup.readers.responses import load_response
+from ingroup.readers.streams import (
     ZSTD_DICTIONARY,
     Pieces,
     Unreadable,
@@ -96,7 +96,7 @@ def settle_format(opened: Opened, fields: Fields, unknown: str) -> None:
     if opened.format != "jsonl" and (encoding := encoding_of(opened.head)) != "utf-8":
         restream(opened, transcode(opened.pieces, encoding))
     if opened.format == "json":
-        from ingroup.read.json_documents import as_lines
+        from ingroup.readers.json_documents import as_lines
 
         restream(opened, as_lines(opened.pieces, fields.text))
 
@@ -114,7 +114,7 @@ def text_format(opened: Opened, fields: Fields) -> str:
     """Which kind of JSON it is; or, where the name does not say, whether it is a table or one document."""
     head, source = opened.head, opened.source
     if opened.format in ("json", "jsonl") or (not opened.format and JSON_START.match(head)):
-        from ingroup.read.json_lines import mend
+        from ingroup.readers.json_lines import mend
 
         lines = head.strip().split(b"\n", 3)
         if opened.format == "jsonl" and not (lines[0].startswith(b"[") or lines[0].strip() == b"{"):
@@ -123,7 +123,7 @@ def text_format(opened: Opened, fields: Fields) -> str:
         return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"
-    from ingroup.read.tables import KNOWN, sniff
+    from ingroup.readers.tables import KNOWN, sniff
 
     header = sniff(head[: HEAD // 16], fields)
     names = {tidy(name) for name in header.names}
@@ -135,7 +135,7 @@ def text_format(opened: Opened, fields: Fields) -> str:
 def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
     if opened.format == "page":
         return iter([ready(read_page_file(opened))])
-    reader = importlib.import_module(f"ingroup.read.{READERS[opened.format]}")
+    reader = importlib.import_module(f"ingroup.readers.{READERS[opened.format]}")
     return reader.cut(opened, fields)  # type: ignore[no-any-return]
 
 
