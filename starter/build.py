@@ -34,7 +34,8 @@ SOURCES = [
     "Communities talking about themselves: written for this project by a language model, and model-labelled.",
 ]
 LICENCE = [
-    "CC BY-SA 3.0 ES, as its positive examples are. It holds weights for terms seen on three sites or more, and no passage."
+    "CC BY-SA 3.0 ES, as its positive examples are. "
+    "It holds weights for terms seen on three sites or more, and no passage."
 ]
 
 

@@ -5,8 +5,10 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import extending
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
+from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from ingroup import notices
@@ -14,8 +16,13 @@ from ingroup import notices
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# numba's own type hints describe these as Python sees them, not as compiled code calls them.
+njit: Any = numba.njit
+intrinsic: Any = extending.intrinsic
+trailing_zeros: Any = numbers.trailing_zeros
 
-class QuickCache(FunctionCache):  # type: ignore[misc]
+
+class QuickCache(FunctionCache):
     """Loads machine code without first importing all of numba's compiler, which takes a quarter of a second."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
@@ -33,7 +40,7 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
 
 def kernel(function: Function) -> Function:
     """Compile a function over arrays on its first call, and keep the machine code for later runs."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # there is no folder to write to, so each run compiles
         dispatcher._cache = QuickCache(function)
     return cast(Function, dispatcher)
@@ -41,4 +48,4 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a small function into each kernel that calls it."""
-    return cast(Function, numba.njit(forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, njit(forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function))

@@ -6,10 +6,10 @@ from random import Random
 import polars as pl
 import pytest
 import xlsxwriter
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import ingroup
-from ingroup.cli import application
+from ingroup import cli
 from ingroup.errors import IngroupError
 from ingroup.features.marker_file import read_markers
 from ingroup.features.markers import Marker
@@ -115,7 +115,7 @@ def test_a_short_list_grows_by_association_with_no_labels(pages, listing):
 def test_the_command_writes_the_list_that_training_would_find(pages, tmp_path):
     (tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
     arguments = ["markers", str(tmp_path / "pages.jsonl"), "-o", str(tmp_path / "m.csv"), "--background", "other"]
-    assert CliRunner().invoke(application(("markers",)), arguments).exit_code == 0
+    assert CliRunner().invoke(cli.ingroup, arguments).exit_code == 0
     given, found = (
         ingroup.train(pages, method="tfidf", background="other", markers=m) for m in (tmp_path / "m.csv", None)
     )

@@ -1,11 +1,11 @@
 """The six systems, as users train and run them."""
 
 import pytest
+from click.testing import CliRunner
 from needs import need
-from typer.testing import CliRunner
 
 import ingroup
-from ingroup.cli import application
+from ingroup import cli
 from ingroup.errors import IngroupError, UsageError
 from ingroup.features import parsing
 from ingroup.model.methods import VOCABULARIES
@@ -135,7 +135,7 @@ def test_show_prints_a_usage_profile(pages, tmp_path):
     ingroup.train(pages, method="sim", background="other", settings={"vocabulary": "full"}).save(tmp_path / "m")
 
     def show(word):
-        return CliRunner().invoke(application(("show",)), ["show", str(tmp_path / "m"), "--word", word])
+        return CliRunner().invoke(cli.ingroup, ["show", str(tmp_path / "m"), "--word", word])
 
     assert "compound: wasp:0." in show("Lords").output and "det: those:0." in show("lords").output
     assert "not in this model's vocabulary" in str(show("zebra").exception)

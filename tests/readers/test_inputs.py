@@ -76,7 +76,9 @@ def test_fsspec_urls(record, cut_finely):
 
 
 def test_importing_loads_no_format_library():
-    code = "import sys, ingroup.readers; print(*{'numba', 'fastwarc', 'selectolax', 'python_calamine'} & set(sys.modules))"
+    code = (
+        "import sys, ingroup.readers; print(*{'numba', 'fastwarc', 'selectolax', 'python_calamine'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
 
 

@@ -1,42 +1,52 @@
 """The command line. Each command is a thin shell over a function, which it imports only when it runs."""
 
+import gc
 import importlib
 import logging
 import os
 import sys
 
-import typer
+import click
 
 from ingroup import notices
+from ingroup.cli.terminal import say
 from ingroup.errors import IngroupError, UsageError
 
-COMMANDS = ("demo", "scan", "sites", "train", "evaluate", "markers", "show", "crawl", "review", "report")
+COMMANDS = ["demo", "scan", "sites", "train", "evaluate", "markers", "show", "crawl", "review", "report"]
 
 
-def application(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
 
-    @app.callback()
-    def ingroup() -> None:
-        """Tell pages written by a militant group from pages about it, rank them, and show the words that decided."""
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(importlib.import_module(f"ingroup.cli.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
-    for name in commands:
-        app.command(name)(getattr(importlib.import_module(f"ingroup.cli.{name}"), name))
-    return app
+
+@click.group(
+    cls=Commands,
+    context_settings={"show_default": True, "max_content_width": 120, "help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="ingroup")
+def ingroup() -> None:
+    """Tell pages written by a militant group from pages about it, rank them, and show the words that decided.
+
+    An INPUT is a file, a folder, a glob, or - for standard input.
+    """
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads take longer to start than they ever save here
+    gc.set_threshold(200_000)  # importing makes many objects and no garbage
     notices.log.addHandler(logging.StreamHandler())
     notices.log.setLevel(logging.INFO)
     notices.log.propagate = False
-    named = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
-        application(named or COMMANDS)(prog_name="ingroup")
+        ingroup(prog_name="ingroup", windows_expand_args=False)
     except (IngroupError, OSError) as error:
-        from ingroup.cli.terminal import say
-
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()  # nor is there any need to search them on the way out

@@ -1,9 +1,9 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
-from ingroup.cli.options import ModelFile
+from ingroup.cli import options
 
 if TYPE_CHECKING:
     import polars as pl
@@ -11,21 +11,37 @@ if TYPE_CHECKING:
     from ingroup.crawl import Crawl
 
 
+@click.command()
+@click.argument("seeds", metavar="SEEDS", type=Path)
+@click.option("-o", "--output", metavar="OUT.warc.gz", required=True, type=Path, help="The web archive to write.")
+@options.model
+@click.option("--label", metavar="CLASS", help="Follow this class's probability.")
+@click.option("--max-pages", metavar="N", default=1000, help="Pages to fetch in all.")
+@click.option("--max-host-pages", metavar="N", default=500, help="Pages to fetch from one host.")
+@click.option("--max-depth", metavar="N", default=20, help="Links to follow from a seed.")
+@click.option("--max-bytes", metavar="N", default=2000000, help="Bytes to keep of one page.")
+@click.option("--delay", metavar="SECONDS", default=1.0, help="The pause between requests to one host.")
+@click.option("--timeout", metavar="SECONDS", default=20.0, help="The time that one request may take.")
+@click.option("--proxy", metavar="URL", help="An HTTP proxy; by default the environment's.")
+@click.option("--allow-private", is_flag=True, help="Fetch loopback and private addresses.")
 def crawl(
-    seeds: Annotated[Path, Argument(metavar="SEEDS", help="A text file with an address on each line, or a CSV.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="OUT.warc.gz", help="The web archive to write.")],
-    model: ModelFile = None,
-    label: Annotated[str | None, Option(metavar="CLASS", help="Follow this class's probability.")] = None,
-    max_pages: Annotated[int, Option(metavar="N", help="Pages to fetch in all.")] = 1000,
-    max_host_pages: Annotated[int, Option(metavar="N", help="Pages to fetch from one host.")] = 500,
-    max_depth: Annotated[int, Option(metavar="N", help="Links to follow from a seed.")] = 20,
-    max_bytes: Annotated[int, Option(metavar="N", help="Bytes to keep of one page.")] = 2_000_000,
-    delay: Annotated[float, Option(metavar="SECONDS", help="The pause between requests to one host.")] = 1.0,
-    timeout: Annotated[float, Option(metavar="SECONDS", help="The time that one request may take.")] = 20.0,
-    proxy: Annotated[str | None, Option(metavar="URL", help="An HTTP proxy; by default the environment's.")] = None,
-    allow_private: Annotated[bool, Option("--allow-private", help="Fetch loopback and private addresses.")] = False,
+    seeds: Path,
+    output: Path,
+    model: Path | None,
+    label: str | None,
+    max_pages: int,
+    max_host_pages: int,
+    max_depth: int,
+    max_bytes: int,
+    delay: float,
+    timeout: float,
+    proxy: str | None,
+    allow_private: bool,
 ) -> None:
-    """Find more sites like the seeds. Run the same command again to resume."""
+    """Find more sites like the seeds. Run the same command again to resume.
+
+    SEEDS is a text file with an address on each line, or a CSV.
+    """
     from ingroup.cli.terminal import say
     from ingroup.crawl import Crawl
     from ingroup.crawl.visits import Limits
@@ -40,10 +56,10 @@ def crawl(
         sites = with_progress(run)
     except KeyboardInterrupt:
         say(f"Interrupted. {output} holds what was fetched. Run the same command to go on.")
-        raise Exit(130) from None
+        raise SystemExit(130) from None
     print_found(sites, label)
     say("\n".join(account(run, sites)))
-    raise Exit(3 if run.seeds.rejected else 0)
+    raise SystemExit(3 if run.seeds.rejected else 0)
 
 
 def with_progress(run: "Crawl") -> "pl.DataFrame":

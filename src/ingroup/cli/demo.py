@@ -1,14 +1,13 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
 TOP_SITES = 6
 
 
-def demo(
-    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to fill.")] = Path("ingroup-demo"),
-) -> None:
+@click.command()
+@click.option("-o", "--output", metavar="DIR", default=Path("ingroup-demo"), type=Path, help="The folder to fill.")
+def demo(output: Path) -> None:
     """Train, scan, rank and report on a bundled, invented movement."""
     import polars as pl
 

@@ -1,39 +1,40 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
+import click
 
-from ingroup.cli.options import (
-    Background,
-    Budget,
-    Inputs,
-    LabelsFile,
-    MarkersFile,
-    Settings,
-    Targets,
-    TextField,
-    parse_settings,
+from ingroup.cli import options
+
+
+@click.command()
+@options.inputs
+@click.option(
+    "--method", metavar="NAME", multiple=True, help="A method to train and test; repeat to compare. [default: linear]"
 )
-
-
+@options.settings
+@click.option("--model", metavar="FILE", type=Path, help="A saved model to test.")
+@click.option("-o", "--output", metavar="OUT", type=Path, help="A .json or .html file.")
+@click.option(
+    "--base-rate", metavar="SHARE", type=float, help="Also give precision where this share of documents is the group's."
+)
+@options.background
+@options.markers
+@options.max_false_positives
+@options.target
+@options.labels
+@options.text_field
 def evaluate(
-    inputs: Inputs,
-    method: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="A method to train and test; repeat to compare. [default: linear]"),
-    ] = None,
-    settings: Settings = None,
-    model: Annotated[Path | None, Option(metavar="FILE", help="A saved model to test.")] = None,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="OUT", help="A .json or .html file.")] = None,
-    base_rate: Annotated[
-        float | None, Option(metavar="SHARE", help="Also give precision where this share of documents is the group's.")
-    ] = None,
-    background: Background = None,
-    markers: MarkersFile = None,
-    max_false_positives: Budget = 0.005,
-    target: Targets = None,
-    labels: LabelsFile = None,
-    text_field: TextField = None,
+    inputs: list[str],
+    method: tuple[str, ...],
+    settings: dict[str, str],
+    model: Path | None,
+    output: Path | None,
+    base_rate: float | None,
+    background: str | None,
+    markers: Path | None,
+    max_false_positives: float,
+    target: tuple[str, ...],
+    labels: Path | None,
+    text_field: str | None,
 ) -> None:
     """Compare methods on held-out documents, or test a saved model on new ones."""
     import sys
@@ -44,10 +45,8 @@ def evaluate(
     from ingroup.model.file import load
     from ingroup.readers import files
 
-    saved, given = load(model) if model else None, parse_settings(settings)
-    comparison = Comparison.of(
-        method or (), saved, given, target or (), background, markers, max_false_positives, base_rate
-    )
+    saved, given = load(model) if model else None, settings
+    comparison = Comparison.of(method, saved, given, target, background, markers, max_false_positives, base_rate)
     if output:
         check_output(output, [*files(inputs), *filter(None, [labels, markers, model])])
     batch, code = read_labelled(inputs, text_field, labels)
@@ -61,4 +60,4 @@ def evaluate(
         sys.stdout.write(evaluation.to_json())
         for warning in evaluation.figures["warnings"]:
             say(f"Warning: {warning}")
-    raise Exit(code)
+    raise SystemExit(code)

@@ -1,20 +1,30 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
+import click
 
-from ingroup.cli.options import Background, Inputs, LabelsFile, Targets, TextField
+from ingroup.cli import options
 
 
+@click.command()
+@options.inputs
+@click.option("-o", "--output", metavar="OUT", type=Path, help="The .csv file to write.")
+@options.background
+@click.option("--from", "seeds", metavar="FILE", type=Path, help="A short list to grow by association.")
+@click.option(
+    "--most", metavar="N", default=150, type=click.IntRange(1), help="How many markers to propose for each group."
+)
+@options.target
+@options.labels
+@options.text_field
 def markers(
-    inputs: Inputs,
-    output: Annotated[Path | None, Option("-o", "--output", metavar="OUT", help="The .csv file to write.")] = None,
-    background: Background = None,
-    seeds: Annotated[Path | None, Option("--from", metavar="FILE", help="A short list to grow by association.")] = None,
-    most: Annotated[int, Option(metavar="N", min=1, help="How many markers to propose for each group.")] = 150,
-    target: Targets = None,
-    labels: LabelsFile = None,
-    text_field: TextField = None,
+    inputs: list[str],
+    output: Path | None,
+    background: str | None,
+    seeds: Path | None,
+    most: int,
+    target: tuple[str, ...],
+    labels: Path | None,
+    text_field: str | None,
 ) -> None:
     """Propose a group's us, them and threat words, as a list to edit and pass to `train --markers`."""
     import sys
@@ -33,7 +43,7 @@ def markers(
         check_target(output, [*files(inputs), *filter(None, [labels, seeds])])
     listed = read_markers(seeds) if seeds else None
     batch, code = read_labelled(inputs, text_field, labels)
-    table = propose_markers(batch, background, listed, most, target or ())
+    table = propose_markers(batch, background, listed, most, target)
     for (group,), rows in table.group_by("group", maintain_order=True):
         say(f"{len(rows):,} markers{f' of {group}' * bool(group)}, led by: {', '.join(rows['marker'][:8])}")
     if output:
@@ -43,4 +53,4 @@ def markers(
         print_table(table.drop("example"))
     else:
         print_frame(table)
-    raise Exit(code)
+    raise SystemExit(code)

@@ -1,21 +1,33 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, Option
+import click
 
-from ingroup.cli.options import OriginalsFolder
+from ingroup.cli import options
 
 
+@click.command()
+@click.argument("results", metavar="RESULTS...|CASE", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", type=Path, help="The HTML file to write.")
+@click.option("--verify", is_flag=True, help="Check every quote against the original files.")
+@options.originals
+@click.option("--by", metavar="FIELD", default="site", help="Group by this field, kept with `scan --keep`.")
+@click.option(
+    "--rule", default="pooled", type=click.Choice(["pooled", "mean", "max"]), help="How documents make a site's score."
+)
+@click.option("--label", metavar="CLASS", help="Rank by this class's probability.")
+@click.option("--title", metavar="TEXT", help="The report's heading.")
+@click.option("--model", metavar="FILE", type=Path, help="The model of results that have no receipt.")
 def report(
-    results: Annotated[list[str], Argument(metavar="RESULTS...|CASE", help="What `scan -o` wrote, or a case file.")],
-    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="The HTML file to write.")] = None,
-    verify: Annotated[bool, Option("--verify", help="Check every quote against the original files.")] = False,
-    originals: OriginalsFolder = None,
-    by: Annotated[str, Option(metavar="FIELD", help="Group by this field, kept with `scan --keep`.")] = "site",
-    rule: Annotated[Literal["pooled", "mean", "max"], Option(help="How documents make a site's score.")] = "pooled",
-    label: Annotated[str | None, Option(metavar="CLASS", help="Rank by this class's probability.")] = None,
-    title: Annotated[str | None, Option(metavar="TEXT", help="The report's heading.")] = None,
-    model: Annotated[Path | None, Option(metavar="FILE", help="The model of results that have no receipt.")] = None,
+    results: tuple[str, ...],
+    output: Path | None,
+    verify: bool,
+    originals: Path | None,
+    by: str,
+    rule: Literal["pooled", "mean", "max"],
+    label: str | None,
+    title: str | None,
+    model: Path | None,
 ) -> None:
     """Write one offline, printable HTML file with the ranking, the quotes and the model's limits."""
     from ingroup.cli.terminal import say

@@ -1,37 +1,52 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Exit, Option
+import click
 
-from ingroup.cli.options import ModelFile, OriginalsFolder, TextField
+from ingroup.cli import options
 from ingroup.errors import UsageError
 
 if TYPE_CHECKING:
     from ingroup.review.desk import Desk
 
 
+@click.command()
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1)
+@options.model
+@click.option("--no-model", is_flag=True, help="Score nothing: start from a search.")
+@click.option("--case", metavar="FILE", type=Path, help="The case file; by default INPUT's name + .case.")
+@click.option("--port", metavar="N", default=0, type=click.IntRange(0, 65535), help="By default, any free port.")
+@click.option("--browser/--no-browser", default=True, help="Open a browser, when run from a terminal.")
+@click.option("--reviewer", metavar="NAME", help="For the log; by default your login.")
+@click.option("--own-classes", is_flag=True, help="Decide among the model's classes.")
+@click.option("--label", metavar="CLASS", help="The class that the queue seeks.")
+@click.option("--random-share", metavar="SHARE", type=float, help="Of the queue; at first 0.1.")
+@options.text_field
+@options.originals
+@click.option("--export", metavar="OUT", type=Path, help="Write the decisions as training data, and stop.")
+@click.option("--export-markers", metavar="OUT", type=Path, help="Write the markers, and stop.")
+@click.option("--save-model", metavar="MODEL", type=Path, help="Train on the decisions, and stop.")
 def review(
-    inputs: Annotated[
-        list[str] | None, Argument(metavar="[INPUT]...", help="Documents, or the results of scans, to add to the case.")
-    ] = None,
-    model: ModelFile = None,
-    no_model: Annotated[bool, Option("--no-model", help="Score nothing: start from a search.")] = False,
-    case: Annotated[Path | None, Option(metavar="FILE", help="The case file; by default INPUT's name + .case.")] = None,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="By default, any free port.")] = 0,
-    browser: Annotated[bool, Option(help="Open a browser, when run from a terminal.")] = True,
-    reviewer: Annotated[str | None, Option(metavar="NAME", help="For the log; by default your login.")] = None,
-    own_classes: Annotated[bool, Option("--own-classes", help="Decide among the model's classes.")] = False,
-    label: Annotated[str | None, Option(metavar="CLASS", help="The class that the queue seeks.")] = None,
-    random_share: Annotated[float | None, Option(metavar="SHARE", help="Of the queue; at first 0.1.")] = None,
-    text_field: TextField = None,
-    originals: OriginalsFolder = None,
-    export: Annotated[
-        Path | None, Option(metavar="OUT", help="Write the decisions as training data, and stop.")
-    ] = None,
-    export_markers: Annotated[Path | None, Option(metavar="OUT", help="Write the markers, and stop.")] = None,
-    save_model: Annotated[Path | None, Option(metavar="MODEL", help="Train on the decisions, and stop.")] = None,
+    inputs: tuple[str, ...],
+    model: Path | None,
+    no_model: bool,
+    case: Path | None,
+    port: int,
+    browser: bool,
+    reviewer: str | None,
+    own_classes: bool,
+    label: str | None,
+    random_share: float | None,
+    text_field: str | None,
+    originals: Path | None,
+    export: Path | None,
+    export_markers: Path | None,
+    save_model: Path | None,
 ) -> None:
-    """Decide on documents in a browser, the likeliest first. The queue learns as you go."""
+    """Decide on documents in a browser, the likeliest first. The queue learns as you go.
+
+    Each INPUT, documents or the results of a scan, is added to the case.
+    """
     from contextlib import nullcontext
 
     from ingroup.cli.terminal import say
@@ -41,21 +56,21 @@ def review(
     from ingroup.review.intake import Intake
     from ingroup.review.web.server import listen, serve
 
-    case, inputs = case_and_inputs(case, inputs or [])
+    case, named = case_and_inputs(case, list(inputs))
     intake = Intake(model, no_model, text_field, originals, own_classes, label, random_share, say)
     asked = [(export, Desk.export_decisions), (export_markers, Desk.export_markers), (save_model, Desk.save_model)]
     outputs = [(path, write) for path, write in asked if path]
     with nullcontext() if outputs else listen(port) as listener:
-        desk = Desk(intake.open(case, inputs))
+        desk = Desk(intake.open(case, named))
         say("\n".join([*(intake.receipt.lines() if intake.receipt.damage else ()), *account(desk)]))
         for path, write in outputs:
-            check_target(path, [case, *files(inputs), *filter(None, [model])])
+            check_target(path, [case, *files(named), *filter(None, [model])])
             write(desk, path)
             say(f"Wrote {path}.")
         if listener:
             serve(desk, reviewer or login(), listener, lambda address: announce(address, browser), say)
             say(f"Every decision is saved. To go on, run: ingroup review --case {case}")
-    raise Exit(3 if intake.receipt.damage else 0)
+    raise SystemExit(3 if intake.receipt.damage else 0)
 
 
 def case_and_inputs(case: Path | None, inputs: list[str]) -> tuple[Path, list[str]]:

@@ -1,25 +1,37 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-from typer import Exit, Option
+import click
 
-from ingroup.cli.options import Inputs, ModelFile, TextField
+from ingroup.cli import options
 
 if TYPE_CHECKING:
     from ingroup.scan import Scan
 
 
+@click.command()
+@options.inputs
+@options.model
+@click.option("-o", "--output", metavar="OUT", type=Path, help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
+@click.option(
+    "--explain",
+    default="flagged",
+    type=click.Choice(["flagged", "all", "none"]),
+    help="Which rows get text and evidence.",
+)
+@click.option("--keep", metavar="FIELD", multiple=True, help="Carry this field into the results.")
+@options.text_field
+@click.option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def scan(
-    inputs: Inputs,
-    model: ModelFile = None,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="OUT", help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
-    ] = None,
-    explain: Annotated[Literal["flagged", "all", "none"], Option(help="Which rows get text and evidence.")] = "flagged",
-    keep: Annotated[list[str] | None, Option(metavar="FIELD", help="Carry this field into the results.")] = None,
-    text_field: TextField = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Processes to use; by default one for each core.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    inputs: list[str],
+    model: Path | None,
+    output: Path | None,
+    explain: Literal["flagged", "all", "none"],
+    keep: tuple[str, ...],
+    text_field: str | None,
+    workers: int | None,
+    scheduler: str | None,
 ) -> None:
     """Score documents. A scan to a file that was stopped goes on when the command is run again."""
     import os
@@ -30,17 +42,15 @@ def scan(
     from ingroup.model.card import headline
     from ingroup.scan import Scan
 
-    run = Scan(
-        inputs, model, explain=explain, keep=keep or (), text_field=text_field, workers=workers, scheduler=scheduler
-    )
+    run = Scan(inputs, model, explain=explain, keep=keep, text_field=text_field, workers=workers, scheduler=scheduler)
     say(headline(run.model.card))
     try:
         deliver(run, output)
     except KeyboardInterrupt:
         say(f"Interrupted: {output} was not written. Run the same command to go on." if output else "Interrupted.")
-        raise Exit(130) from None
+        raise SystemExit(130) from None
     say("\n".join(account(run, output)))
-    raise Exit(3 if run.receipt.damage else 0)
+    raise SystemExit(3 if run.receipt.damage else 0)
 
 
 def deliver(run: "Scan", output: Path | None) -> None:
@@ -62,7 +72,7 @@ def deliver(run: "Scan", output: Path | None) -> None:
     else:
         with showing_progress(run), closing(run.blocks(result_lines)) as blocks:
             if not print_blocks(blocks):
-                raise Exit(0)
+                raise SystemExit(0)
 
 
 def account(run: "Scan", output: Path | None) -> list[str]:

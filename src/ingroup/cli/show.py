@@ -1,23 +1,32 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
-from ingroup.cli.options import Settings, TextField, parse_settings
+from ingroup.cli import options
 
 
+@click.command()
+@click.argument("model", metavar="[MODEL]", required=False, type=Path)
+@click.option("--json", "as_json", is_flag=True, help="Print the card as JSON.")
+@click.option("--word", metavar="WORD", help="Print this word's usage profile.")
+@click.option("--dot", is_flag=True, help="Print the tree, or the graph, as Graphviz DOT.")
+@click.option("--svg", is_flag=True, help="Print it as SVG, which needs Graphviz.")
+@click.option("--graph", metavar="INPUT", help="Draw this document's graph.")
+@click.option("--id", "name", metavar="ID", help="Which document, if INPUT has several.")
+@options.settings
+@options.text_field
 def show(
-    model: Annotated[Path | None, Argument(metavar="[MODEL]", help="By default, the starter model.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print the card as JSON.")] = False,
-    word: Annotated[str | None, Option("--word", metavar="WORD", help="Print this word's usage profile.")] = None,
-    dot: Annotated[bool, Option("--dot", help="Print the tree, or the graph, as Graphviz DOT.")] = False,
-    svg: Annotated[bool, Option("--svg", help="Print it as SVG, which needs Graphviz.")] = False,
-    graph: Annotated[str | None, Option(metavar="INPUT", help="Draw this document's graph.")] = None,
-    name: Annotated[str | None, Option("--id", metavar="ID", help="Which document, if INPUT has several.")] = None,
-    settings: Settings = None,
-    text_field: TextField = None,
+    model: Path | None,
+    as_json: bool,
+    word: str | None,
+    dot: bool,
+    svg: bool,
+    graph: str | None,
+    name: str | None,
+    settings: dict[str, str],
+    text_field: str | None,
 ) -> None:
-    """Print a model's card, and its markers, rules or tree."""
+    """Print a model's card, and its markers, rules or tree. With no MODEL, the starter model's."""
     import json
 
     from ingroup.cli.terminal import printable
@@ -35,9 +44,7 @@ def show(
         drawn = (
             tree_dot(load(model))
             if graph is None
-            else graph_dot(
-                find_document(graph, name, text_field), load(model) if model else None, parse_settings(settings)
-            )
+            else graph_dot(find_document(graph, name, text_field), load(model) if model else None, settings)
         )
         print(to_svg(printable(drawn)) if svg else printable(drawn))
         return

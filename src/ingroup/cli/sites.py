@@ -1,22 +1,30 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, Option
+import click
 
 
+@click.command()
+@click.argument("results", metavar="RESULTS...", nargs=-1, required=True)
+@click.option("--by", metavar="FIELD", default="site", help="Group by this field, kept with `scan --keep`.")
+@click.option(
+    "--rule", default="pooled", type=click.Choice(["pooled", "mean", "max"]), help="How documents make a site's score."
+)
+@click.option("--label", metavar="CLASS", help="Rank by this class's probability.")
+@click.option("--previous", metavar="RESULTS", multiple=True, help="Earlier results, to mark what is new.")
+@click.option("-o", "--output", metavar="OUT", type=Path, help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
 def sites(
-    results: Annotated[list[str], Argument(metavar="RESULTS...", help="What `ingroup scan` wrote, or - for a pipe.")],
-    by: Annotated[str, Option(metavar="FIELD", help="Group by this field, kept with `scan --keep`.")] = "site",
-    rule: Annotated[Literal["pooled", "mean", "max"], Option(help="How documents make a site's score.")] = "pooled",
-    label: Annotated[str | None, Option(metavar="CLASS", help="Rank by this class's probability.")] = None,
-    previous: Annotated[
-        list[str] | None, Option(metavar="RESULTS", help="Earlier results, to mark what is new.")
-    ] = None,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="OUT", help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
-    ] = None,
+    results: tuple[str, ...],
+    by: str,
+    rule: Literal["pooled", "mean", "max"],
+    label: str | None,
+    previous: tuple[str, ...],
+    output: Path | None,
 ) -> None:
-    """Rank sites or channels by their documents' scores."""
+    """Rank sites or channels by their documents' scores.
+
+    RESULTS is what `ingroup scan` wrote, or - for a pipe.
+    """
     import os
     import sys
 
@@ -30,13 +38,13 @@ def sites(
     from ingroup.sites import rank_sites, read_receipt
     from ingroup.sites.results import result_files
 
-    results = [spooled_input() if name == "-" else name for name in results]
+    results = tuple(spooled_input() if name == "-" else name for name in results)
     if output:
         format_of(output)
-        check_target(output, result_files([*results, *(previous or [])]))
+        check_target(output, result_files([*results, *previous]))
     for line in dict.fromkeys(headline(r["card"]) for path in result_files(results) if (r := read_receipt(path))):
         say(line)
-    ranking = rank_sites(results, by, rule, label, previous)
+    ranking = rank_sites(results, by, rule, label, previous or None)
     if output:
         write_table(ranking, output)
     elif sys.stdout.isatty():

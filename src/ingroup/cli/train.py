@@ -1,18 +1,8 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
-from ingroup.cli.options import (
-    Background,
-    Budget,
-    LabelsFile,
-    MarkersFile,
-    Settings,
-    Targets,
-    TextField,
-    parse_settings,
-)
+from ingroup.cli import options
 
 BACKGROUND_NAMES = {
     "other",
@@ -28,20 +18,32 @@ BACKGROUND_NAMES = {
 }
 
 
+@click.command()
+@options.inputs
+@click.option("-o", "--output", metavar="MODEL", required=True, type=Path, help="The model file to write.")
+@click.option(
+    "--method", metavar="NAME", default="linear", help="linear, semantic, tfidf, words, graph-knn, hybrid and more."
+)
+@options.settings
+@options.background
+@options.markers
+@options.max_false_positives
+@options.target
+@options.labels
+@options.text_field
+@click.option("--subject", metavar="TEXT", help="What the model is about, for its card.")
 def train(
-    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
-    inputs: Annotated[
-        list[str] | None, Argument(metavar="INPUT...", help="Files, folders, globs, or - for standard input.")
-    ] = None,
-    method: Annotated[str, Option(metavar="NAME", help="See docs/methods.md.")] = "linear",
-    settings: Settings = None,
-    background: Background = None,
-    markers: MarkersFile = None,
-    max_false_positives: Budget = 0.005,
-    target: Targets = None,
-    labels: LabelsFile = None,
-    text_field: TextField = None,
-    subject: Annotated[str | None, Option(metavar="TEXT", help="What the model is about, for its card.")] = None,
+    output: Path,
+    inputs: list[str],
+    method: str,
+    settings: dict[str, str],
+    background: str | None,
+    markers: Path | None,
+    max_false_positives: float,
+    target: tuple[str, ...],
+    labels: Path | None,
+    text_field: str | None,
+    subject: str | None,
 ) -> None:
     """Learn a model from labelled or rated documents."""
     from ingroup.cli.labelled import read_labelled
@@ -52,10 +54,8 @@ def train(
     from ingroup.model.list_training import train_on_list
     from ingroup.readers import files
 
-    recipe = training.Recipe.of(
-        method, parse_settings(settings), target or (), background, markers, max_false_positives, subject
-    )
-    check_target(output, [*files(inputs or []), *filter(None, [labels, markers])])
+    recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
+    check_target(output, [*files(list(inputs)), *filter(None, [labels, markers])])
     batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
     model = train_on_list(recipe) if batch is None else training.train(batch, recipe)
     model.save(output)
@@ -67,7 +67,7 @@ def train(
     ]
     if background is None and ordinary:
         say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {with_background(ordinary[0])}")
-    raise Exit(code)
+    raise SystemExit(code)
 
 
 def with_background(label: str) -> str:

@@ -4,14 +4,12 @@ A subgraph is one node or a set of edges, and a set of documents is a row of bit
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from ingroup.compiled import Array, inlined, kernel
 from ingroup.features.rows import Rows
+from ingroup.loads import popcount
 from ingroup.text.keys import ODD, U64, empty_table, mix, slot_of
 
 MOST_SUBGRAPHS = 50_000
@@ -92,16 +90,11 @@ def bit_rows(rows: Rows) -> Array:
     return bits
 
 
-@intrinsic
-def popcount(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
 @inlined
 def count_both(one: Array, other: Array) -> int:
     count = 0
     for word in range(len(one)):
-        count += popcount(one[word] & other[word])  # type: ignore[call-arg]
+        count += popcount(one[word] & other[word])
     return count
 
 

@@ -21,7 +21,8 @@ def language_names(card: dict[str, Any]) -> str:
 
 def headline(card: dict[str, Any]) -> str:
     """What every run says, so that no flags are never read as an all-clear for something else."""
-    return f"Model: {card['subject']}. Languages: {language_names(card)}. It says nothing about other subjects or languages."
+    known = f"Model: {card['subject']}. Languages: {language_names(card)}."
+    return f"{known} It says nothing about other subjects or languages."
 
 
 def show_figure(figure: Any) -> str:
@@ -29,7 +30,7 @@ def show_figure(figure: Any) -> str:
         return "not known" if figure is None else f"{figure:.3f}"
     if not figure["of"]:
         return "not known: there were no such documents"
-    return f"{figure['value']:.1%} ({figure['count']:,} of {figure['of']:,}; 95% interval {figure['low']:.1%} to {figure['high']:.1%})"
+    return "{value:.1%} ({count:,} of {of:,}; 95% interval {low:.1%} to {high:.1%})".format(**figure)
 
 
 def held_out_lines(card: dict[str, Any]) -> Iterator[str]:

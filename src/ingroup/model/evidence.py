@@ -48,7 +48,7 @@ class Evidence:
 
     def noting(self, names: list[str], outputs: Array) -> "Evidence":
         """Where a piece has no note, name the output that it speaks for."""
-        spoken_for = np.array(names or [None], object)[outputs[self.row]]
+        spoken_for = np.array([*names, None], object)[outputs[self.row]]
         return replace(self, note=np.where(np.equal(self.note, np.array(None)), spoken_for, self.note))
 
     def strongest(self, most: int = MOST_PIECES) -> "Evidence":

@@ -109,7 +109,8 @@ def from_bytes(content: bytes, name: str = "The model") -> Model:
         return Model(index["card"], decode(index["familiarity"], archive), decode(index["judge"], archive))
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, RuntimeError) as error:
         raise IngroupError(
-            f"{name} is not an ingroup model, or it is cut off or damaged. Copy it again, or make one with `ingroup train`."
+            f"{name} is not an ingroup model, or it is cut off or damaged. "
+            "Copy it again, or make one with `ingroup train`."
         ) from error
 
 

@@ -56,7 +56,7 @@ def rating_scale(targets: Targets) -> str:
 def held_out_scores(
     method: Method, lesson: Lesson, candidates: list[dict[str, Any]]
 ) -> tuple[list[Array], Targets, bool]:
-    """For each candidate, raw scores of documents that it did not learn from; their targets; and if sites were whole."""
+    """Each candidate's scores for documents that it did not learn from; their targets; and if sites were whole."""
     folds, width = lesson.folds(INNER_FOLDS), len(lesson.targets.outputs) + bool(method.ranks)
     scores, rows = [[np.zeros((0, width))] for _ in candidates], [np.zeros(0, np.int64)]
     for trained, tested in folds if len(lesson.targets.outputs) else ():
@@ -68,7 +68,8 @@ def held_out_scores(
 
 
 def figures(heads: Heads, raw: Array, targets: Targets) -> dict[str, Any]:
-    outputs, found = targets.outputs, {}
+    outputs = targets.outputs
+    found: dict[str, Any] = {}
     if outputs.classes and (known := targets.label >= 0).any():
         each = np.eye(len(outputs.classes), dtype=bool)
         chosen, truth = each[heads.label(raw[known])], each[targets.label[known]]

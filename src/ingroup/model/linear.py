@@ -78,7 +78,7 @@ class Linear:
         shares = np.split(weights, np.cumsum([len(terms.keys) for terms in matrix.terms]))
         weighted = [Weighted(*pair) for pair in zip(matrix.terms, shares, strict=False)]
         telling = weighted[0].terms.keys[np.argsort(-shares[0], axis=0, kind="stable")[:TELLING_WORDS]]
-        words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)))
+        words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)).tolist())
         return cls(weighted, matrix.priors, bias, words)
 
     def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, list[Pass], dict[str, Array]]:

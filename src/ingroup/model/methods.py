@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Scorer(Protocol):
-    """A trained method: a frozen dataclass of arrays, JSON values and other such classes, all named in `file.CLASSES`."""
+    """A trained method: a frozen dataclass of arrays, JSON values and other classes named in `file.CLASSES`."""
 
     def score(self, tokens: Tokens) -> Array:
         """A raw score for each document and output. The highest class wins, and a topic applies above 0.

@@ -164,7 +164,7 @@ def try_keys(keys: Keys, tested: Lesson, familiarity: Familiarity) -> Trial:
     )
     samples = []
     for length in LENGTHS:
-        # Stretches run on across the documents of a class, so that every length is covered whatever theirs are.
+        # Stretches run on across the documents of a class, so that every length is covered.
         first = np.arange(0, len(layout.tokens.word) - length + 1, length)
         begins, ends = (
             labels[layout.tokens.offsets.searchsorted(at, "right") - 1] for at in (first, first + length - 1)
@@ -180,7 +180,7 @@ def joined(trials: list[Trial]) -> Targets:
 
 
 def set_thresholds(trials: list[Trial], budget: float, ratings: list[float]) -> Thresholds:
-    """Each length keeps to the budget, and asks no less than a longer one; then all rise together until whole documents do too."""
+    """Each length keeps to the budget, asking no less than a longer one; then all rise until whole documents do too."""
     pooled = [
         Samples(*map(np.concatenate, zip(*parts, strict=True)))
         for parts in zip(*(t.samples for t in trials), strict=True)
@@ -219,7 +219,10 @@ def figures(trials: list[Trial], budget: float, ratings: list[float]) -> dict[st
 
 def limits(trials: list[Trial], budget: float) -> list[str]:
     count, needed = sum(int(trial.ordinary.sum()) for trial in trials), budgets.needed(budget)
-    general = "False flags were measured only on text like the background that it was trained with. A flag is a reason for a person to read, not a finding."
+    general = (
+        "False flags were measured only on text like the background that it was trained with. A flag is a reason for "
+        "a person to read, not a finding."
+    )
     if count >= needed:
         return [f"Thresholds are set to flag at most {budget:.2%} of ordinary documents.", general]
     return [

@@ -124,9 +124,8 @@ class Screen:
         ]
         for group in dict.fromkeys(marker.group for marker in self.markers):
             phrases = [marker.phrase for marker in self.markers if marker.group == group]
-            lines.append(
-                f"Markers of {group or 'any group'} ({len(phrases)}): {', '.join(phrases[:MARKERS_SHOWN])}{', ...' * (len(phrases) > MARKERS_SHOWN)}"
-            )
+            shown = ", ".join(phrases[:MARKERS_SHOWN]) + ", ..." * (len(phrases) > MARKERS_SHOWN)
+            lines.append(f"Markers of {group or 'any group'} ({len(phrases)}): {shown}")
         return "\n".join([*lines, self.keys.scorer.describe(self.outputs)])
 
 

@@ -20,8 +20,10 @@ from ingroup.model.folds import numbered
 from ingroup.model.lesson import Lesson
 from ingroup.model.methods import method_named
 from ingroup.model.model import Model
+from ingroup.model.screening import Screen
 from ingroup.model.semantic import with_encoder_languages
 from ingroup.model.targets import FIELDS, Outputs, Targets
+from ingroup.model.verdicts import Plain
 from ingroup.text.familiarity import Familiarity
 from ingroup.text.identify import identify
 from ingroup.text.languages import UNDETERMINED, language
@@ -92,6 +94,7 @@ def train(batch: Batch, recipe: Recipe) -> Model:
     method = method_named(recipe.method)
     lesson, codes = prepare(batch, recipe)
     candidates = recipe.candidates
+    judge: Plain | Screen
     if recipe.screens:
         from ingroup.model.screen_training import fit_screen
 

@@ -59,7 +59,7 @@ class Plain:
         verdicts = Verdicts(familiarity.judge(tokens, tokens.documents), self.heads.probabilities(raw))
         verdicts.label = self.heads.label(raw) if outputs.classes else None
         verdicts.labels = self.heads.labels(raw) if outputs.topics else None
-        verdicts.flagged = None if self.background is None else verdicts.label != self.background
+        verdicts.flagged = None if self.background is None else np.asarray(verdicts.label != self.background)
         verdicts.militancy = raw[:, -1] if outputs.rated or self.ranks else None
         if len(rows := verdicts.wanted(explain)):
             chosen = self.decisive(verdicts)[rows]

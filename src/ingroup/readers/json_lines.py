@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -10,17 +11,18 @@ import numpy as np
 import orjson
 import polars as pl
 
+from ingroup.compiled import Array, kernel
 from ingroup.documents import Reason
+from ingroup.loads import WINDOW, bytes_between, popcount
 from ingroup.readers.fields import SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import MAX_STRUCTURE
 from ingroup.readers.pages import TOO_LARGE, Page
 from ingroup.readers.parts import Opened, Part, ready, skipped
 from ingroup.readers.rows import Rows, name_parts
-from ingroup.readers.streams import Unreadable, blocks, count_bytes, count_lines, decode
+from ingroup.readers.streams import Unreadable, blocks, count_lines, decode
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
-BRACKET_BIT = ord("{") - ord("[")
 MAX_LINES = 100_000
 TOO_INTRICATE = f"{Reason.TOO_COMPLEX}: too many values in one row"
 STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
@@ -47,12 +49,29 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
                 key = named[1].decode(errors="replace") if named else None
                 yield ready(Page(f"{source.name}:{line}", id=key, reason=TOO_LARGE))
             elif opened.plain:
-                yield partial(read_range, source, offset, len(block), parts, line)
+                yield Range(source, offset, block, parts, line)
             else:
                 yield partial(read_block, block, parts, source.name, line)
             line, offset = line + count, offset + len(block) + left_out
     except Unreadable as fault:
         yield skipped(f"{source.name}:{line}", str(fault))
+
+
+@dataclass(frozen=True)
+class Range:
+    """Whole lines of a plain file. Another process is sent only their place, and reads them itself."""
+
+    source: Source
+    offset: int
+    block: bytes
+    parts: dict[str, str]
+    line: int
+
+    def __call__(self) -> Iterator[Rows | Page]:
+        return read_block(self.block, self.parts, self.source.name, self.line)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (read_range, self.source, self.offset, len(self.block), self.parts, self.line)
 
 
 def read_range(source: Source, offset: int, size: int, parts: dict[str, str], line: int) -> Iterator[Rows | Page]:
@@ -95,7 +114,7 @@ def read_mended(block: bytes, schema: dict[str, Any], parts: dict[str, str], nam
 
 def read_clean(block: bytes, count: int, schema: dict[str, Any]) -> pl.DataFrame | None:
     """The block's rows, if each line is one well-formed object."""
-    if count_bytes(block, "{", BRACKET_BIT) - count > MAX_NESTING and most_brackets(block) > MAX_NESTING:
+    if len(block) > MAX_NESTING and most_brackets(np.frombuffer(block, np.uint8)) > MAX_NESTING:
         return None
     try:
         frame = pl.read_ndjson(block, schema=schema)
@@ -104,11 +123,17 @@ def read_clean(block: bytes, count: int, schema: dict[str, Any]) -> pl.DataFrame
     return frame if frame.height == count else None
 
 
-def most_brackets(block: bytes) -> int:
-    """The most opening brackets on any one line."""
-    content = np.frombuffer(block, np.uint8)
-    ends = np.append(np.flatnonzero(content == ord("\n")), len(block))
-    return int(np.diff(np.searchsorted(np.flatnonzero(content | BRACKET_BIT == ord("{")), ends), prepend=0).max())
+@kernel
+def most_brackets(content: Array) -> int:
+    """The most opening brackets on any one line, or a few more."""
+    most = run = 0
+    for at in range(0, len(content) - WINDOW, WINDOW):
+        opened = popcount(
+            bytes_between(content, at, ord("["), ord("[")) | bytes_between(content, at, ord("{"), ord("{"))
+        )
+        most = max(most, run + opened)
+        run = opened + run * (bytes_between(content, at, ord("\n"), ord("\n")) == 0)
+    return most + WINDOW
 
 
 def mend(line: bytes) -> bytes | None:

@@ -196,17 +196,12 @@ def skip_line(pieces: Pieces) -> tuple[int, bytes]:
     return skipped, b""
 
 
-def count_bytes(block: bytes, value: str, ignored_bits: int = 0) -> int:
+def count_lines(block: bytes) -> int:
     """Several times as fast as `bytes.count`. It goes by windows, so that its scratch arrays stay in the cache."""
     import numpy as np
 
     content = np.frombuffer(block, np.uint8)
-    windows = (content[at : at + 100_000] for at in range(0, len(block), 100_000))
-    return sum(int(np.count_nonzero((part | ignored_bits if ignored_bits else part) == ord(value))) for part in windows)
-
-
-def count_lines(block: bytes) -> int:
-    return count_bytes(block, "\n")
+    return sum(int(np.count_nonzero(content[at : at + 100_000] == ord("\n"))) for at in range(0, len(block), 100_000))
 
 
 class PieceFile:

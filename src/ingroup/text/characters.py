@@ -26,6 +26,7 @@ LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
 QUOTATION_MARKS = "\"'“”„‟‘’‚«»‹›「」『』＂>"  # > quotes a line
 INVISIBLE = "\u0640\u115f\u1160\u3164\uffa0"  # tatweel and the Hangul fillers, which Unicode calls letters
 OPTIONAL_MARKS = ((0x300, 0x6FF), (0x8D3, 0x8FF), (0x1AB0, 0x1AFF), (0x1DC0, 0x20FF), (0xFB1E, 0x10FFFF))
+HAN = range(0x4E00, 0xA000)
 COMPOSED = "йўїؤئ"  # letters in their own right, which keep their mark
 
 KINDS = np.zeros(0x110000, np.uint8)
@@ -57,7 +58,7 @@ def fold_character(character: str) -> str:
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
     if len(folded) > LONGEST_FOLD or " " in folded:
         return character
-    return "".join(str(unicodedata.decimal(letter, letter_folds().get(letter, letter))) for letter in folded)
+    return str(unicodedata.decimal(character)) if character.isdecimal() else folded.translate(letter_folds())
 
 
 def kind_of(character: str, folded: str) -> int:
@@ -78,7 +79,11 @@ def kind_of(character: str, folded: str) -> int:
 
 
 def learn_block(block: int) -> None:
-    for point in range(block << BLOCK_BITS, (block + 1) << BLOCK_BITS):
+    first, last = block << BLOCK_BITS, (block + 1) << BLOCK_BITS
+    if first in HAN:  # hundreds of blocks, all alike
+        FOLDS[first:last, 0], SCRIPTS[first:last], KINDS[first:last] = range(first, last), script_number("CJK"), SINGLE
+        return
+    for point in range(first, last):
         character = chr(point)
         folded = fold_character(character)
         FOLDS[point, : len(folded)] = [ord(letter) for letter in folded]

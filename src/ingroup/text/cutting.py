@@ -1,9 +1,9 @@
 """The compiled pass that finds where tokens start and end, for every script."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ingroup.compiled import Array, inlined, kernel
+from ingroup.compiled import Array, inlined, kernel, trailing_zeros
+from ingroup.loads import WINDOW, bytes_between
 from ingroup.text.characters import (
     BLOCK,
     BLOCK_BITS,
@@ -18,7 +18,6 @@ from ingroup.text.characters import (
     decode,
 )
 from ingroup.text.keys import U64
-from ingroup.text.loads import WINDOW, bytes_between
 
 AT, DOT, SPACE = ord("@"), ord("."), ord(" ")
 IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
@@ -33,7 +32,7 @@ def alphanumerics(data: Array, at: int) -> np.uint64:
 
 @inlined
 def plain_words(data: Array, at: int, start: Array, end: Array, marks: Array, count: int) -> int:
-    """Cut the ASCII words from here up to the next thing that is neither such a word nor a space. Give the new count."""
+    """Cut ASCII words up to the next thing that is neither such a word nor a space. Give the new count."""
     inside = alphanumerics(data, at)
     unusual = ~(inside | bytes_between(data, at, SPACE, SPACE)) | U64(1) << U64(WINDOW - 1)
     nearest = unusual & (~unusual + U64(1))
@@ -48,7 +47,7 @@ def plain_words(data: Array, at: int, start: Array, end: Array, marks: Array, co
 @inlined
 def word_end(data: Array, at: int, kinds: Array) -> int:
     while True:
-        run = np.int64(trailing_zeros(~alphanumerics(data, at))) if data[U64(at)] < 0x80 else 0
+        run = int(np.int64(trailing_zeros(~alphanumerics(data, at)))) if data[U64(at)] < 0x80 else 0
         at += run
         if run < WINDOW:
             if data[U64(at)] < 0x80:
@@ -110,7 +109,7 @@ def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, A
                     and is_joined(data, end[count - 1], first)
                 ):
                     count -= 1  # the mailbox name is part of the address
-                    first, before = np.int64(start[count]), np.int64(marks[count])
+                    first, before = np.int64(start[count]), int(marks[count])
             else:
                 if kind == UNSEEN:
                     listed = listed if missing else np.zeros(len(unseen), np.bool_)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ingroup.compiled import Array, inlined, kernel
+from ingroup.loads import eight_bytes
 from ingroup.text.keys import U64
-from ingroup.text.loads import eight_bytes
 
 P1, P2, P3 = U64(0x9E3779B185EBCA87), U64(0xC2B2AE3D27D4EB4F), U64(0x165667B19E3779F9)
 P4, P5 = U64(0x85EBCA77C2B2AE63), U64(0x27D4EB2F165667C5)

@@ -6,9 +6,8 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ingroup.compiled import Array, kernel
+from ingroup.compiled import Array, kernel, trailing_zeros
 from ingroup.text.characters import script_number
 from ingroup.text.keys import U64, find, key_table
 from ingroup.text.languages import UNDETERMINED, language, languages
@@ -70,7 +69,7 @@ def declared(tokens: Tokens) -> pl.Series:
 
 
 def among(tokens: Tokens, codes: Sequence[str], rows: Array | None = None) -> Array:
-    """For each document or each of `rows`, the place in `codes` of its language, by the text alone; ties go to the first."""
+    """For each document or each of `rows`, the place in `codes` of its text's language; ties go to the first."""
     if len(codes) < 2:
         return np.zeros(len(tokens if rows is None else rows), np.int64)
     return elect(tokens if rows is None else tokens.take(rows), tuple(codes[:MOST_LANGUAGES]))[0]

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ingroup.compiled import Array, inlined, kernel
+from ingroup.compiled import Array, inlined, kernel, trailing_zeros
 
 U64 = np.uint64
 ODD = U64(0x9E3779B97F4A7C15)

@@ -37,8 +37,8 @@ def language(code: str) -> Language:
 
 
 @cache
-def letter_folds() -> dict[str, str]:
-    return {letter: plain for row in languages().values() for letter, plain in row.fold.items()}
+def letter_folds() -> dict[int, str]:
+    return {ord(letter): plain for row in languages().values() for letter, plain in row.fold.items()}
 
 
 @cache

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ingroup.compiled import Array, inlined, kernel
+from ingroup.loads import PADDING, eight_bytes
 from ingroup.text.characters import FOLDS, SCRIPTS, learn_characters
 from ingroup.text.folding import ROOM, fold
 from ingroup.text.keys import U64, empty_table, fill, key_of, mix, slot_of
-from ingroup.text.loads import PADDING, eight_bytes
 
 WORDS, SPELLINGS = 0, 1  # places in Lexicon.counts
 KEPT = (np.tri(17, 16, -1, np.uint8) * np.uint8(255)).view(U64)  # masks for the first 0 to 16 bytes
@@ -119,7 +120,7 @@ def is_crowded(slots: Array, counts: Array) -> bool:
 
 
 @inlined
-def spelling_key(data: Array, start: int, end: int) -> np.uint64:
+def spelling_key(data: Array, start: Any, end: Any) -> Any:
     """Up to sixteen bytes take no branch."""
     key = U64(0)
     while end - start > 16:

@@ -50,7 +50,7 @@ def block_end(marks: Array, first: int, last: int) -> int:
 
 
 @inlined
-def read_mark(data: Array, at: int, width: int, point: int, first: bool) -> tuple[int, int]:
+def read_mark(data: Array, at: int | np.int64, width: int, point: int, first: bool) -> tuple[int, int]:
     """The style of a quotation mark and the way that it faces, by the spaces around it; -1 if it is none."""
     for row in range(len(MARKS)):
         if MARKS[row, 0] == point:
@@ -76,7 +76,7 @@ def mark_quotations(
         if token < count and not marks[token] & QUOTATION_MARK:
             continue
         at, stop = np.int64(end[token - 1]) if token else begin, np.int64(start[token]) if token < count else finish
-        inside_word = 0 < token < count and stop - at == 1  # as in don't, and in Hebrew abbreviations
+        inside_word = 0 < token < count and stop - at == 1  # as in Hebrew abbreviations
         while at < stop and not inside_word:
             point, width = decode(data, at)
             if point == ord(">") and (at == begin or data[at - 1] == ord("\n")):

@@ -8,8 +8,8 @@ import polars as pl
 
 from ingroup.compiled import Array, kernel
 from ingroup.documents import Batch
+from ingroup.loads import PADDING
 from ingroup.text.digests import digest_bytes
-from ingroup.text.loads import PADDING
 
 NO_SECTIONS = np.zeros((0, 3), np.int64)
 

@@ -49,18 +49,28 @@ def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Ru
     if label is None and cards[0] and cards[0]["classes"] and not cards[0]["scale"]:
         label = rarest_class(cards[0])
     rows = as_lazy(results)
-    given_label = pl.col("label").cast(pl.String).str.to_lowercase() == pl.lit(label and label.lower(), pl.String)
+    flagged = pl.col("flagged").cast(pl.Boolean)
+    if label is not None:  # polars would hold every row in memory to compare a column with null
+        flagged = flagged.fill_null(pl.col("label").cast(pl.String).str.to_lowercase() == label.lower())
     explained = rows.filter(pl.col("evidence").cast(pl.List(EVIDENCE)).list.len() > 0).select(
         pl.col(*NAMES, "text").cast(pl.String),
         site_column(rows, by).cast(pl.String),
-        pl.col("flagged").cast(pl.Boolean).fill_null(given_label),
+        flagged,
         pl.col("quoted").cast(pl.Boolean),
         pl.col("evidence").cast(pl.List(EVIDENCE)),
         score=value_column(rows, label).cast(pl.Float64),
     )
     unassessed = rows.select(pl.col("reason").cast(pl.String)).drop_nulls()
     parts = partial(explained.collect_batches, chunk_size=AT_ONCE)
-    return Findings(partial(rank_sites, rows, by, rule, label), unassessed, parts, cards, by, rule, label)
+    return Findings(
+        partial(rank_sites, results if is_paths(results) else rows, by, rule, label),
+        unassessed,
+        parts,
+        cards,
+        by,
+        rule,
+        label,
+    )
 
 
 def case_findings(desk: Desk, rule: Rule = "pooled") -> Findings:

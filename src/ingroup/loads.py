@@ -1,10 +1,11 @@
-"""Reading many bytes of text in one step, which numba has no syntax for."""
+"""Reading many bytes or bits in one step, which numba has no syntax for."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+
+from ingroup.compiled import intrinsic
 
 WINDOW = 64
 PADDING = WINDOW + 16
@@ -35,3 +36,9 @@ def bytes_between(_: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
         return builder.bitcast(within, ir.IntType(WINDOW))
 
     return types.uint64(data, types.int64, types.uint8, types.uint8), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def popcount(_: Any, word: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
