@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import extending
-from numba.core.caching import FunctionCache
+from numba.core import caching
 from numba.core.runtime.nrt import rtsys
 from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
@@ -17,12 +17,13 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba's own type hints describe these as Python sees them, not as compiled code calls them.
+FunctionCache: Any = caching.FunctionCache
 njit: Any = numba.njit
 intrinsic: Any = extending.intrinsic
 trailing_zeros: Any = numbers.trailing_zeros
 
 
-class QuickCache(FunctionCache):
+class QuickCache(FunctionCache):  # type: ignore[misc]
     """Loads machine code without first importing all of numba's compiler, which takes a quarter of a second."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from ingroup.compiled import intrinsic
+from ingroup.compiled import intrinsic, kernel
 
 WINDOW = 64
 PADDING = WINDOW + 16
@@ -42,3 +42,13 @@ def bytes_between(_: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
 def popcount(_: Any, word: Any) -> Any:
     """How many bits are set."""
     return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@kernel
+def count_byte(data: bytes, value: int) -> int:
+    whole, count = len(data) // WINDOW * WINDOW, 0
+    for at in range(0, whole, WINDOW):
+        count += popcount(bytes_between(data, at, value, value))
+    for at in range(whole, len(data)):
+        count += data[at] == value
+    return count

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import IO, Any
 
 from ingroup.documents import Reason
-from ingroup.readers.limits import BLOCK, MAX_ROW
+from ingroup.readers.limits import BLOCK, HEAD, MAX_ROW
 
 Pieces = Iterator[bytes]
 PIECE = 1 << 18
@@ -197,11 +197,12 @@ def skip_line(pieces: Pieces) -> tuple[int, bytes]:
 
 
 def count_lines(block: bytes) -> int:
-    """Several times as fast as `bytes.count`. It goes by windows, so that its scratch arrays stay in the cache."""
-    import numpy as np
+    """`bytes.count` takes a twentieth of a scan's time. A small block is not worth loading compiled code for."""
+    if len(block) < HEAD:
+        return block.count(b"\n")
+    from ingroup.loads import count_byte
 
-    content = np.frombuffer(block, np.uint8)
-    return sum(int(np.count_nonzero(content[at : at + 100_000] == ord("\n"))) for at in range(0, len(block), 100_000))
+    return count_byte(block, ord("\n"))
 
 
 class PieceFile:

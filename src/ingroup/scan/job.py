@@ -1,6 +1,9 @@
 """The unit of work: a pure function from a model and a chunk of input to a part of the output."""
 
+import ctypes
+import sys
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ingroup.readers import Chunk
@@ -10,6 +13,8 @@ from ingroup.scan.receipt import Receipt
 if TYPE_CHECKING:
     from ingroup.model.model import Model
     from ingroup.model.verdicts import Explain
+
+TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,18 @@ class Job:
     encode: Encoder
 
     def __call__(self, chunk: Chunk) -> Part:
+        keep_freed_memory()
         part = Part([], Receipt(), chunk.size)
         for batch in chunk.read():
             results = self.model.scan_batch(batch, self.explain, chunk.fields.keep)
             part.blocks.append(self.encode(results))
             part.receipt.add(Receipt.of(results))
         return part
+
+
+@cache
+def keep_freed_memory() -> None:
+    """glibc gives each batch's arrays back to the system, which must then zero them again: a fifth of a scan's time."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(TRIM_THRESHOLD, 128 << 20)
+        mallopt(MMAP_THRESHOLD, 32 << 20)

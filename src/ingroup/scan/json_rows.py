@@ -114,7 +114,7 @@ def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
             builder.gep(context.make_array(signature.args[n])(context, builder, arguments[n]).data, [arguments[n + 1]])
             for n in (0, 2)
         )
-        cgutils.raw_memcpy(builder, target, source, arguments[4], 1)
+        cgutils.raw_memcpy(builder, target, source, arguments[4], 1)  # type: ignore[no-untyped-call]
         return builder.add(arguments[1], arguments[4])
 
     return types.int64(out, types.int64, data, types.int64, types.int64), build
