@@ -145,6 +145,27 @@ def test_a_list_is_read_however_it_was_saved(listing, text, name, encoding):
     assert read_markers(listing(text, name, encoding)) == [Marker("Wasp Lords"), Marker("word"), Marker("miel doré")]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Markers of the league\n\nwasp lords\ntotal\ntotal war\n",
+        "My list, by me@hive.example\nExported 2026-05-01\nwasp lords\ntotal\ntotal war\nTotal: 3\n",
+        "The league:\nwasp lords,them\nTotal,threat\ntotal war\nTotal,3\n",
+        "marker;weight;uses\nwasp lords;1;4\ntotal;1;2\nSubtotal;2;6\ntotal war;1;1\nTOTAL;3;7\n",
+        "note,marker\n,wasp lords\n,total\n,total war\nTotal,3\n",
+    ],
+)
+def test_a_title_or_a_total_is_no_marker_and_is_named(listing, text, caplog):
+    caplog.set_level("INFO", "ingroup")
+    assert [marker.phrase.lower() for marker in read_markers(listing(text))] == ["wasp lords", "total", "total war"]
+    assert "is taken for a" in caplog.text
+
+
+def test_a_role_keeps_a_marker_that_reads_like_a_title_or_a_total(listing):
+    markers = read_markers(listing("on our terms,us\nwasp lords\nlist of foes\ntotal,threat"))
+    assert [marker.phrase for marker in markers] == ["on our terms", "wasp lords", "list of foes", "total"]
+
+
 def test_roles_and_weights_are_read_from_workbooks_and_with_decimal_commas(listing, tmp_path):
     with xlsxwriter.Workbook(tmp_path / "m.xlsx") as workbook:
         workbook.add_worksheet().write_column("B2", ["wasp", 4711])
