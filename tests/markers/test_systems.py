@@ -160,3 +160,13 @@ def test_long_and_odd_texts_are_parsed_in_pieces():
     assert [len(none) for none in empty] == [0, 0]
     assert [tokens.quote(token, token + 1) for token in arcs[-1, :2]] == ["figs", "eat"]
     assert arcs[-1, 0] == len(tokens.word) - 1
+
+
+@pytest.mark.parametrize("vocabulary", ["markers", "phrases"])
+def test_the_backgrounds_own_markers_add_no_militancy(pages, listing, vocabulary):
+    markers = listing("marker,group\nwasp lords,league\nhive brothers,\nblue kettle,Other")
+    model = ingroup.train(
+        pages, method="tfidf", background="other", markers=markers, settings={"vocabulary": vocabulary}
+    )
+    member, ordinary = model.scan([MEMBER, "The blue kettle is in the shed."])
+    assert (member["flagged"], ordinary["flagged"], ordinary["militancy"]) == (True, False, 0)

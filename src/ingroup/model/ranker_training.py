@@ -65,8 +65,16 @@ def learn_vocabulary(lesson: Lesson, name: str) -> Vocabulary:
     if name in ("full", "mi"):
         most = MOST_INFORMATIVE if name == "mi" else None
         return Vocabulary.of_words(group_words(tokens, positives(lesson), codes, LEAST_DOCUMENTS, most), tokens, codes)
-    markers = lesson.markers or lesson.once("markers", lambda: proposed(lesson))
+    markers = listed(lesson, lesson.markers) if lesson.markers else lesson.once("markers", lambda: proposed(lesson))
     return Vocabulary.of_markers(words_of(markers, codes) if name == "markers" else markers, tokens, codes)
+
+
+def listed(lesson: Lesson, markers: list[Marker]) -> list[Marker]:
+    """A list that was proposed with no background also has the markers of ordinary text, which are left out."""
+    if lesson.background is None:
+        return markers
+    ordinary = lesson.targets.outputs.classes[lesson.background].casefold()
+    return [marker for marker in markers if marker.group.casefold() != ordinary]
 
 
 def proposed(lesson: Lesson) -> list[Marker]:
