@@ -298,3 +298,13 @@ def test_the_page_is_offline_and_users_text_stays_text(tmp_path):
     assert hostile in [cell.text() for cell in page.css("td")]
     assert [len(plot.css("polyline")) for plot in page.css(".plots:not(.ranks) svg")] == [2, 2, 2]
     assert [len(plot.css("circle")) for plot in page.css(".ranks svg")] == [240, 12, 12] * 2
+
+
+def test_a_copy_that_differs_in_case_spacing_or_punctuation_is_a_duplicate(lessons):
+    documents = corpus(60).drop("site", "rating")
+    copies = documents.with_columns(pl.col("text").str.to_uppercase().str.replace(" ", "  ") + "!\n")
+    rows = ingroup.evaluate(pl.concat([documents, copies]), method="words").predictions["words"]
+    assert rows["fold"][:60].equals(rows["fold"][60:])
+    split = pl.concat([documents.with_columns(split=pl.lit("train")), copies[:9].with_columns(split=pl.lit("test"))])
+    ingroup.evaluate(split, method="words")
+    assert lessons[-1]["id"].to_list() == documents["id"][9:].to_list()

@@ -94,7 +94,7 @@ def usable(given: Batch, trains: bool) -> tuple[Batch, dict[str, int]]:
 
 
 def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
-    sites, twins = numbered(truth["site"]), numbered(truth["digest"].fill_null(""))
+    sites, twins = numbered(truth["site"]), duplicates(batch["text"], truth["digest"])
     if not trains:
         return Folds(np.zeros(len(batch), np.int64), twins, False), "a saved model, on the documents given"
     if "split" in batch:
@@ -107,6 +107,13 @@ def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
     placed = np.unique(np.column_stack([sites, fold])[sites >= 0], axis=0)
     by_site = bool(np.mean(sites >= 0) > 0.9) and len(placed) == len(np.unique(placed[:, 0]))
     return Folds(fold, twins, by_site), how
+
+
+def duplicates(texts: pl.Series, digests: pl.Series) -> Array:
+    """The same number for texts that differ at most in case, spacing and punctuation."""
+    letters = texts.str.to_lowercase().str.replace_all(r"[\s\p{P}]+", "").hash()
+    frame = pl.DataFrame({"letters": letters, "digest": digests.fill_null("")})
+    return numbered(frame.select(pl.min("digest").over("letters")).to_series())
 
 
 def teachable(batch: Batch) -> Batch:
