@@ -308,3 +308,11 @@ def test_a_copy_that_differs_in_case_spacing_or_punctuation_is_a_duplicate(lesso
     split = pl.concat([documents.with_columns(split=pl.lit("train")), copies[:9].with_columns(split=pl.lit("test"))])
     ingroup.evaluate(split, method="words")
     assert lessons[-1]["id"].to_list() == documents["id"][9:].to_list()
+
+
+@pytest.mark.parametrize(("method", "screens"), [("linear", True), ("words", False)])
+def test_only_a_screening_model_is_said_to_have_a_budget(method, screens):
+    documents = training_documents()[::4]
+    model = ingroup.train(documents, method=method, background=BACKGROUND)
+    for options in ({"model": model}, {"method": method, "background": BACKGROUND}):
+        assert ("within its budget" in str(ingroup.evaluate(documents, **options))) == screens

@@ -101,10 +101,14 @@ class Comparison:
     def run(self, batch: Batch, progress: Callable[[str], None] | None = None) -> Evaluation:
         trial = Trial.of(batch, trains=bool(self.recipes))
         outcomes = {name: held_out(trial, recipe, progress) for name, recipe in self.recipes.items()}
-        about = {name: {"method": r.method, "settings": dict(r.settings)} for name, r in self.recipes.items()}
+        about = {
+            name: {"method": r.method, "settings": dict(r.settings), "screens": r.screens}
+            for name, r in self.recipes.items()
+        }
         if self.model:
             outcomes[SAVED] = saved(trial, self.model, self.background)
             about[SAVED] = {name: self.model.card[name] for name in ("method", "settings", "subject")}
+            about[SAVED]["screens"] = self.model.card["screening"]
         tested = trial.truth[trial.tested]
         results = {name: about[name] | outcome.figures(self.base_rate) for name, outcome in outcomes.items()}
         first, *others = outcomes

@@ -47,7 +47,7 @@ def tables(figures: dict[str, Any]) -> Iterator[Table]:
     found = [
         Table(
             "Overall",
-            SCREENING_NOTE * any("screening" in result for result in results.values()),
+            SCREENING_NOTE * any(result["screens"] for result in results.values()),
             [{"Method": name, **headlines(result)} for name, result in results.items()],
         ),
         lead_table(results),
