@@ -136,3 +136,18 @@ def test_hosts_that_ask_too_much_or_keep_failing_are_left(crawl, serve, page):
     _, pages = crawl(slow.url, busy.url, failing.url)
     assert (slow.asked, busy.asked, len(failing.asked)) == ([], ["/", "/a"], 1 + 10 * 3)
     assert "86,400 seconds" in pages[f"{slow.url}/"]["reason"]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        b"User-agent: InGroup/0.1 (research crawler)\nDisallow: /a\n\nUser-agent: *\nDisallow:",
+        b"User-agent: *\rDisallow: /a\r\rUser-agent: in\rAllow: /",
+        b"User-agent: ingroup-news\nDisallow: /\n\nUser-agent: * # all\nDisallow: /a",
+        "User-agent: *\r\nDisallow: /a".encode("utf-16"),
+    ],
+)
+def test_robots_is_obeyed_however_it_names_the_crawler_or_was_saved(crawl, serve, page, rules):
+    server = serve({"/robots.txt": rules, "/": page("/a", "/b")})
+    crawl(server.url)
+    assert server.asked == ["/", "/b"]

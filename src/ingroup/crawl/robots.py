@@ -1,14 +1,16 @@
 """What a site's robots.txt allows, by RFC 9309."""
 
+import re
 from dataclasses import dataclass
 
 from protego import Protego
 
 from ingroup.crawl.fetching import NAME, ROBOTS_BYTES
 from ingroup.crawl.visits import Visit
-from ingroup.readers.streams import Unreadable
+from ingroup.readers.streams import Unreadable, decode
 
 LIFETIME = 24 * 3600
+AGENT = re.compile(r"(user-agent[ \t]*:[ \t]*)([\w-]+)[^\r\n]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,12 @@ class Robots:
             fault = f"robots.txt gave HTTP {reply.status}"
         elif reply and reply.status < 300:
             try:
-                text = reply.content()[:ROBOTS_BYTES].decode("utf-8-sig", "replace")
+                text = decode(reply.content()[:ROBOTS_BYTES], "utf-8")
             except Unreadable:
                 fault = "robots.txt is damaged"
             if reply.truncated in ("disconnect", "time"):
                 fault = "robots.txt broke off"
-        return cls(visit.time, Protego.parse(text), fault)
+        return cls(visit.time, Protego.parse(AGENT.sub(whole_name, text)), fault)
 
     def refusal(self, url: str) -> str | None:
         return self.fault or (None if self.rules.can_fetch(url, NAME) else "robots.txt forbids it")
@@ -37,3 +39,8 @@ class Robots:
     @property
     def delay(self) -> float:
         return self.rules.crawl_delay(NAME) or 0.0
+
+
+def whole_name(line: re.Match[str]) -> str:
+    """Protego would take the rules for "in" as ours, and not those for "ingroup/1.0"."""
+    return line[1] + (NAME if line[2].lower() == NAME else "another")
