@@ -151,3 +151,10 @@ def test_robots_is_obeyed_however_it_names_the_crawler_or_was_saved(crawl, serve
     server = serve({"/robots.txt": rules, "/": page("/a", "/b")})
     crawl(server.url)
     assert server.asked == ["/", "/b"]
+
+
+def test_newer_media_and_redirects_to_media_are_not_asked_for(crawl, serve, page):
+    pages = {"/": page("/a.avif", "/a.mkv", "/a.woff2", "/a.gz", "/a.epub", "/get", "/a.php")}
+    server = serve(pages | {"/get": lambda reply: reply.send(status=302, Location="/film.mp4")})
+    crawl(server.url)
+    assert server.asked == ["/", "/get", "/a.php"]

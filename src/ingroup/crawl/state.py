@@ -20,7 +20,8 @@ MAX_LINKS = 1000  # followed from one page
 MAX_REDIRECTS = 5
 MAX_FAILURES = 10  # in a row, before a host is given up
 MAX_WAIT = 300  # seconds; a host that asks for more is left alone
-MEDIA = frozenset(f".{extension}" for extension in IGNORED_EXTENSIONS)
+OTHER_MEDIA = "avif heic jxl mkv m4s m3u8 opus flac oga ogv woff woff2 ttf otf gz tgz zst epub mobi torrent"
+MEDIA = frozenset(f".{extension}" for extension in (*IGNORED_EXTENSIONS, *OTHER_MEDIA.split()))
 
 
 class State:
@@ -82,7 +83,8 @@ class State:
         link, site = visit.link, site_of(visit.link.url)
         if visit.reply and (location := visit.reply.location()) and link.redirects < MAX_REDIRECTS:
             self.findings.note_link(link.via, location)
-            self.frontier.add(replace(link, url=location, redirects=link.redirects + 1, guessed=False))
+            if not is_media(location):
+                self.frontier.add(replace(link, url=location, redirects=link.redirects + 1, guessed=False))
         promise = self.frontier.promise_after(link, score)
         for url in islice(filter(None, map(web_url, found)), MAX_LINKS):
             self.findings.note_link(site, url)
