@@ -147,6 +147,11 @@ def test_reddit(read):
     assert batch["url"][0] == "https://www.reddit.com/r/moths/1"
 
 
+def test_reddit_escapes_are_undone_so_that_quoted_lines_are_seen(read):
+    rows = [{"body": "&gt; moths &amp; lamps\n\nNo &lt;3 &amp;gt;", "subreddit": "moths"}]
+    assert read("RC.ndjson", as_lines(rows))["text"].to_list() == ["> moths & lamps\n\nNo <3 &gt;"]
+
+
 CHAT = {
     "name": "Moths",
     "type": "public_channel",

@@ -18,6 +18,7 @@ from ingroup.readers.targets import read_targets
 
 Rows = pl.DataFrame
 REDDIT_URL = "https://www.reddit.com"
+REDDIT_ESCAPES = {"&gt;": ">", "&lt;": "<", "&amp;": "&"}  # > begins a quoted line
 DATE_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 
@@ -127,6 +128,9 @@ def content(columns: dict[str, pl.Series], height: int) -> dict[str, pl.Series]:
     title = filled(columns["title"].str.strip_chars()) if "title" in columns else None
     if title is not None:
         frame = with_titles(frame, title, columns.get("subreddit"))
+    if "subreddit" in columns:
+        unescaped = frame["text"].str.replace_many(REDDIT_ESCAPES)
+        frame = frame.with_columns(unescaped.zip_with(filled(columns["subreddit"]).is_not_null(), frame["text"]))
     if "html" in columns:
         frame = with_pages(frame, filled(columns["html"]), text.is_null(), title)
     if (too_large := frame["text"].str.len_bytes() > MAX_DOCUMENT).any():
