@@ -95,3 +95,19 @@ def test_bad_seeds_are_named(tmp_path):
             Seeds.of(path)
     with pytest.raises(IngroupError, match="There is no file"):
         Seeds.of(tmp_path / "absent.txt")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a.example b.example\nc.example, # not d.example",
+        "a.example, b.example; c.example",
+        "a.example,b.example,c.example",
+        'My seeds\n- a.example\n2. <https://b.example>\n* "c.example" seen on d.example',
+    ],
+)
+def test_a_pasted_list_loses_no_seed(tmp_path, content):
+    (path := tmp_path / "seeds.txt").write_text(content)
+    seeds = Seeds.of(path)
+    assert [seed.url for seed in seeds.links] == [f"https://{name}.example/" for name in "abc"]
+    assert not seeds.rejected

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from ingroup.crawl.addresses import web_url
@@ -16,6 +17,7 @@ from ingroup.readers.tables import SEPARATORS, records
 COLUMNS = ("url", "urls", "seed", "seeds", "link", "address", "website", "domain", "host", "site")
 OTHER_TABLES = (".xlsx", ".parquet", ".json", ".jsonl")
 BARE = re.compile(r"(?:(?:[\w-]+\.)+[^\W\d][\w-]+\.?|\d+(?:\.\d+){3}|localhost|\[[\w:.]+\])(:\d+)?(?:[/?#]\S*)?")
+BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 
 Row = tuple[int, list[str]]
 
@@ -61,8 +63,16 @@ def read_cells(path: Path) -> list[tuple[int, str]]:
     if path.suffix.lower() not in (".csv", ".tsv") and not any(
         len(rows[0][1]) > 1 and header_of(rows) for rows in layouts if rows
     ):
-        return address_column([(place, line.split()[:1]) for place, line in enumerate(lines, 1) if line.strip()])
+        return address_column([(place, [cell]) for place, line in enumerate(lines, 1) for cell in listed(line)])
     return address_column(max(layouts, key=lambda rows: sum(len(cells) > 1 for _, cells in rows)))
+
+
+def listed(line: str) -> list[str]:
+    """The first word of a line, and the addresses that follow it at once. The rest is a note."""
+    words = (line[bullet.end() :] if (bullet := BULLET.match(line)) else line).split()
+    parts = [part for word in words for part in ([word] if "/" in word else re.split("[,;]", word))]
+    cells = list(filter(None, (part.strip('<>",;') for part in parts)))
+    return [*cells[:1], *takewhile(seed_link, cells[1:])]
 
 
 def header_of(rows: list[Row]) -> tuple[int, list[str]] | None:
