@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
-from ingroup.readers import Fields, batches, from_memory, read_all
+from ingroup.readers import Fields, batches, from_memory, handed_out, read_all
 
 BATCH_BYTES = 4_000_000
 
@@ -23,7 +23,7 @@ class Corpus:
 
     def frame(self, keep: Sequence[str] = ()) -> pl.DataFrame:
         """Every document in one polars frame, with its labels and ratings."""
-        return self.labelled(keep)[0].drop("sections")
+        return handed_out(self.labelled(keep)[0])
 
     def labelled(self, keep: Sequence[str] = ()) -> tuple[Batch, list[str]]:
         return read_all(self.inputs, Fields(self.text_field, tuple(keep), targets=True), self.labels)  # type: ignore[arg-type]
@@ -31,7 +31,7 @@ class Corpus:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         frames = [self.labelled()[0]] if self.labels else batches(self.inputs, Fields(self.text_field, targets=True))
         for frame in frames:
-            yield from frame.drop("sections").iter_rows(named=True)
+            yield from handed_out(frame).iter_rows(named=True)
 
 
 def as_corpus(documents: Any) -> Corpus | None:

@@ -5,7 +5,7 @@ from ingroup.readers.fields import Fields, kept_column
 from ingroup.readers.hosts import site_of
 from ingroup.readers.inputs import files, total_size
 from ingroup.readers.labels import read_all, table
-from ingroup.readers.memory import from_memory, one_document, read_page
+from ingroup.readers.memory import from_memory, handed_out, one_document, read_page
 
 __all__ = [
     "Chunk",
@@ -14,6 +14,7 @@ __all__ = [
     "chunks",
     "files",
     "from_memory",
+    "handed_out",
     "kept_column",
     "one_document",
     "read_all",

@@ -1,5 +1,6 @@
 """Documents that are already in memory: strings, dicts, data frames and fetched pages."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -30,7 +31,35 @@ def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) 
     if labels is not None:
         rows, fields = rows.with_columns(target_column(labels, rows.height)), Fields(fields.text, fields.keep, True)
     batch = to_batch(rows, fields, {name: rows[KEPT + name].dtype for name in fields.extra})
+    if {"sections", "reason"} <= columns.keys():
+        batch = taken_back(batch, to_series(columns["sections"]), to_series(columns["reason"]))
     return unify_classes(batch) if fields.targets else batch
+
+
+def handed_out(batch: Batch) -> pl.DataFrame:
+    """A batch for a user to hold. Its sections become strings, each sealed with a checksum of the text."""
+    pairs = batch.select("text", "sections").iter_rows()
+    return batch.with_columns(
+        sections=pl.Series([seal(text) + found.hex() if found else None for text, found in pairs], dtype=pl.String)
+    )
+
+
+def taken_back(batch: Batch, sealed: pl.Series, reasons: pl.Series) -> Batch:
+    """Give rows that were handed out their quotations again, unless the text has changed, and their reasons."""
+    found = [
+        bytes.fromhex(cell.removeprefix(seal(text))) if cell and text and cell.startswith(seal(text)) else None
+        for text, cell in zip(batch["text"], sealed.cast(pl.String), strict=True)
+    ]
+    unread = (pl.col("text") == "") & reasons.cast(pl.String).is_not_null()
+    return batch.with_columns(
+        sections=pl.coalesce(pl.Series(found, dtype=pl.Binary), "sections"),
+        reason=pl.when(unread).then(reasons.cast(pl.String)).otherwise("reason"),
+        text=pl.when(~unread).then("text"),
+    )
+
+
+def seal(text: str) -> str:
+    return f"{zlib.crc32(text.encode()):08x}:"
 
 
 def columns_of(data: Any, fields: Fields) -> dict[str, Any]:
@@ -82,7 +111,8 @@ def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
         parts = Fields().parts(map(str, document), "The document")
         given = {part: as_text(document[name]) for part, name in parts.items()}
     title, text = (given.get("title") or "").strip(), given.get("text") or ""
-    if not given.keys() <= set(PLAIN) or 4 * (len(title) + len(text) + 1) > MAX_DOCUMENT:
+    unusual = not given.keys() <= set(PLAIN) or (not isinstance(document, str) and "sections" in document)
+    if unusual or 4 * (len(title) + len(text) + 1) > MAX_DOCUMENT:
         return from_memory([document], Fields()).row(0, named=True)
     row |= {part: (given.get(part) or "").strip() or None for part in ("url", "site", "date", "lang")}
     row["id"] = given.get("id") or "0"
