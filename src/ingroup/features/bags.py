@@ -7,7 +7,7 @@ import numpy as np
 from ingroup.compiled import Array, kernel
 from ingroup.features.rows import owners
 from ingroup.text.characters import SENTENCE
-from ingroup.text.keys import U64, mix, slot_of
+from ingroup.text.keys import U64, slot_of
 from ingroup.text.stems import Stemmed, commonest_forms
 from ingroup.text.tokens import Tokens
 
@@ -114,15 +114,6 @@ def commonest(counts: Array, starts: Array, most: int) -> Array:
             kept[starts[document] + item] = own[item] > floor or (own[item] == floor and room > 0)
             room -= own[item] == floor
     return kept
-
-
-@kernel
-def chained(keys: Array, following: Array) -> Array:
-    """A key for each key and the one that follows it."""
-    chain = np.empty(len(keys), U64)
-    for place in range(len(keys)):
-        chain[place] = mix(keys[place], following[place])
-    return chain
 
 
 def spellings(tokens: Tokens, stemmed: Stemmed, stems: Array, least: int) -> dict[int, str]:

@@ -9,7 +9,8 @@ import numpy as np
 
 from ingroup.compiled import Array
 from ingroup.documents import Section
-from ingroup.features.bags import Bags, Words, chained
+from ingroup.features.bags import Bags, Words
+from ingroup.features.chains import chained
 from ingroup.text.keys import U64
 from ingroup.text.stems import Stemmed
 from ingroup.text.tokens import Tokens

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ingroup.compiled import Array, kernel
+from ingroup.features.chains import chained
 from ingroup.text import languages
 from ingroup.text.characters import BLOCK, PAUSE
 from ingroup.text.identify import word_list
@@ -99,19 +100,11 @@ def openings(keys: Array) -> Array:
 
 def chain(keys: Array, offsets: Array) -> Array:
     """For each token of each phrase, the key of the phrase up to there."""
-    chained, lengths = openings(keys), np.diff(offsets)
+    prefixes, lengths = openings(keys), np.diff(offsets)
     for place in range(1, lengths.max(initial=0)):
         tokens = offsets[:-1][lengths > place] + place
-        chained[tokens] = extend(chained[tokens - 1], keys[tokens])
-    return chained
-
-
-@kernel
-def extend(phrases: Array, keys: Array) -> Array:
-    longer = np.empty_like(keys)
-    for place in range(len(keys)):
-        longer[place] = mix(phrases[place], keys[place])
-    return longer
+        prefixes[tokens] = chained(prefixes[tokens - 1], keys[tokens])
+    return prefixes
 
 
 @kernel

@@ -8,7 +8,8 @@ import polars as pl
 
 from ingroup.compiled import Array
 from ingroup.documents import Section
-from ingroup.features.markers import Matcher, extend, openings
+from ingroup.features.chains import chained
+from ingroup.features.markers import Matcher, openings
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE, script_number
 from ingroup.text.languages import language, unspaced_scripts
 from ingroup.text.passages import PASSAGE
@@ -70,7 +71,7 @@ class Phrases:
             frames.append(pl.DataFrame({"key": keys[whole], "first": first[whole], "last": first[whole] + length}))
             longer = continues[first + length] & (size < LONGEST)
             first, size = first[longer], size[longer] + sizes[first[longer] + length]
-            keys = extend(keys[longer], self.keys[first + length])
+            keys = chained(keys[longer], self.keys[first + length])
         return pl.concat(frames)
 
     def whole_words(self, runs: pl.DataFrame) -> pl.DataFrame:

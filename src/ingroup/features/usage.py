@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from ingroup.compiled import Array
-from ingroup.features.markers import Matches, extend
+from ingroup.features.chains import chained
+from ingroup.features.markers import Matches
 from ingroup.features.parsing import PARSES, relations
 from ingroup.text.identify import among
 from ingroup.text.lexicon import keys_of
@@ -43,7 +44,7 @@ class Usage:
 
     @cached_property
     def entries(self) -> pl.DataFrame:
-        features = extend(keys_of(self.relations), keys_of(self.others))
+        features = chained(keys_of(self.relations), keys_of(self.others))
         return pl.DataFrame({"term": self.terms, "feature": features, "weight": self.weights})
 
     def conformity(self, tokens: Tokens, found: Matches) -> Array:
@@ -95,7 +96,7 @@ def both_ends(tokens: Tokens, rows: Array, parser: str) -> pl.DataFrame:
             "partner": partner,
             "relation": pl.Series(names).gather(relation),
             "other": other,
-            "feature": extend(keys_of(names)[relation], tokens.lexicon.keys[other]),
+            "feature": chained(keys_of(names)[relation], tokens.lexicon.keys[other]),
         }
     )
 

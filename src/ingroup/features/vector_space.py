@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ingroup.compiled import Array
-from ingroup.features.bags import Bags, Words, chained
+from ingroup.features.bags import Bags, Words
+from ingroup.features.chains import chained
 from ingroup.features.rows import Rows
 from ingroup.text.characters import PAUSE
 from ingroup.text.keys import find, key_table
