@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from invented import prose, screen
 
 import ingroup
@@ -17,3 +18,15 @@ def test_documents_that_were_read_keep_their_quotations_and_reasons_in_any_form(
     for rows in (scan(corpus.frame()).to_dicts(), scan(documents), [scan(one) for one in documents]):
         assert [{name: row[name] for name in expected[0]} for row in rows] == expected
     assert scan(documents[0] | {"text": f"{REPORT} {MEMBER}"})["flagged"]
+
+
+def test_a_list_of_paths_is_read_and_what_is_no_document_is_refused(tmp_path):
+    paths = [tmp_path / "a.txt", tmp_path / "b.txt"]
+    for path, text in zip(paths, (MEMBER, REPORT), strict=True):
+        path.write_text(text, encoding="utf-8")
+    assert screen().scan(paths)["flagged"].to_list() == [True, False]
+    for wrong in (MEMBER.encode(), None):
+        with pytest.raises(ingroup.IngroupError, match="Documents are strings"):
+            screen().scan(wrong)
+    with pytest.raises(ingroup.IngroupError, match="a file to join"):
+        ingroup.train(paths, ["member", "other"])

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
+from ingroup.errors import UsageError
 from ingroup.readers import Fields, batches, from_memory, handed_out, read_all
 
 BATCH_BYTES = 4_000_000
@@ -37,6 +39,8 @@ class Corpus:
 def as_corpus(documents: Any) -> Corpus | None:
     if isinstance(documents, os.PathLike):
         return Corpus((os.fspath(documents),))
+    if isinstance(documents, list | tuple) and documents and all(isinstance(one, os.PathLike) for one in documents):
+        return Corpus(tuple(map(os.fspath, documents)))
     return documents if isinstance(documents, Corpus) else None
 
 
@@ -59,7 +63,9 @@ def slices(batch: Batch) -> Iterator[Batch]:
 def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
     """One batch with its targets, and notes for the user. Here a string is a path: one text teaches nothing."""
     if corpus := as_corpus(Corpus((documents,)) if isinstance(documents, str) else documents):
-        return (Corpus(corpus.inputs, corpus.text_field, labels) if labels else corpus).labelled()
+        if not isinstance(labels, str | os.PathLike | None):
+            raise UsageError("For files, `labels` is a file to join. To give one for each document, pass `.frame()`.")
+        return (Corpus(corpus.inputs, corpus.text_field, Path(labels)) if labels else corpus).labelled()
     return from_memory(documents, Fields(targets=True), labels), []
 
 

@@ -67,6 +67,8 @@ def columns_of(data: Any, fields: Fields) -> dict[str, Any]:
         data = data.collect()
     if hasattr(data, "columns"):
         return {str(name): data[name] for name in data.columns}
+    if isinstance(data, bytes) or not isinstance(data, Iterable):
+        raise UsageError(f"Documents are strings, dicts, a data frame or a path, not {type(data).__name__}.")
     text = fields.text or "text"
     items = data if isinstance(data, pl.Series) else [data] if isinstance(data, str | Mapping) else list(data)
     if isinstance(items, pl.Series) or not any(issubclass(kind, Mapping) for kind in set(map(type, items))):
