@@ -30,3 +30,8 @@ def test_a_list_of_paths_is_read_and_what_is_no_document_is_refused(tmp_path):
             screen().scan(wrong)
     with pytest.raises(ingroup.IngroupError, match="a file to join"):
         ingroup.train(paths, ["member", "other"])
+
+
+def test_an_empty_file_gives_no_rows_whatever_is_kept(tmp_path):
+    (tmp_path / "empty.jsonl").touch()
+    assert screen().scan(tmp_path / "empty.jsonl", keep=["source"])["input_source"].to_list() == []

@@ -10,7 +10,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import UsageError
-from ingroup.readers import Fields, batches, from_memory, handed_out, read_all
+from ingroup.readers import Fields, batches, from_memory, handed_out, kept_column, read_all
 
 BATCH_BYTES = 4_000_000
 
@@ -48,7 +48,7 @@ def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     if corpus := as_corpus(documents):
         found = batches(corpus.inputs, Fields(corpus.text_field, tuple(keep)))
-        yield next(found, pl.DataFrame(schema=dict.fromkeys(keep, pl.String) | DOCUMENT))
+        yield next(found, pl.DataFrame(schema=dict.fromkeys(map(kept_column, keep), pl.String) | DOCUMENT))
         yield from found
     else:
         yield from slices(from_memory(documents, Fields(keep=tuple(keep))))
