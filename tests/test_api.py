@@ -4,6 +4,7 @@ import pytest
 from invented import prose, screen
 
 import ingroup
+from ingroup.demo.web import MOVEMENT, training_documents
 
 MEMBER, REPORT = prose("fervent"), prose("reporter", 5)
 
@@ -35,3 +36,10 @@ def test_a_list_of_paths_is_read_and_what_is_no_document_is_refused(tmp_path):
 def test_an_empty_file_gives_no_rows_whatever_is_kept(tmp_path):
     (tmp_path / "empty.jsonl").touch()
     assert screen().scan(tmp_path / "empty.jsonl", keep=["source"])["input_source"].to_list() == []
+
+
+def test_whole_numbers_can_name_the_background_or_be_ratings():
+    rows = training_documents()[::4]
+    texts, numbers = [row["text"] for row in rows], [int(row["label"] == MOVEMENT) for row in rows]
+    assert [row["label"] for row in ingroup.train(texts, numbers, background=0).scan([MEMBER, REPORT])] == ["1", "0"]
+    assert ingroup.train(texts, numbers, target="rating").scan(MEMBER)["militancy"] > 0.5

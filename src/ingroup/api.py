@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,7 +53,7 @@ def train(
     from ingroup.model.list_training import train_on_list
 
     recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
-    return train_on_list(recipe) if documents is None else training.train(labelled(documents, labels), recipe)
+    return train_on_list(recipe) if documents is None else training.train(labelled(documents, labels, target), recipe)
 
 
 def evaluate(
@@ -76,7 +77,7 @@ def evaluate(
     comparison = Comparison.of(
         methods, saved, settings or {}, target, background, markers, max_false_positives, base_rate
     )
-    return comparison.run(labelled(documents, labels))
+    return comparison.run(labelled(documents, labels, target))
 
 
 def markers(
@@ -95,10 +96,13 @@ def markers(
 
     listed = read_markers(Path(seeds)) if isinstance(seeds, str | os.PathLike) else [*map(Marker, seeds or ())]
     wanted = [target] if isinstance(target, str) else target
-    return propose_markers(labelled(documents, labels), background, listed, most, wanted)
+    return propose_markers(labelled(documents, labels, target), background, listed, most, wanted)
 
 
-def labelled(documents: Any, labels: Any) -> Batch:
+def labelled(documents: Any, labels: Any, target: str | Sequence[str]) -> Batch:
+    """Whole numbers are classes, unless ratings are asked for."""
+    if target in ("rating", ["rating"], ("rating",)) and not isinstance(labels, str | os.PathLike | None):
+        labels = [float(label) if isinstance(label, Integral) else label for label in labels]
     batch, notes = to_labelled(documents, labels)
     for note in notes:
         warnings.warn(note, stacklevel=3)

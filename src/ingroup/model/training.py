@@ -24,6 +24,7 @@ from ingroup.model.screening import Screen
 from ingroup.model.semantic import with_encoder_languages
 from ingroup.model.targets import FIELDS, Outputs, Targets
 from ingroup.model.verdicts import Plain
+from ingroup.readers.rows import as_text
 from ingroup.text.familiarity import Familiarity
 from ingroup.text.identify import identify
 from ingroup.text.languages import UNDETERMINED, language
@@ -178,8 +179,9 @@ def check_targets(targets: Targets, method: str, unlearned: list[str]) -> None:
     targets.check()
 
 
-def find_background(name: str | None, outputs: Outputs) -> int | None:
-    folded = [label.casefold() for label in outputs.classes]
+def find_background(given: object, outputs: Outputs) -> int | None:
+    """A number or a Boolean names its class as it does among the labels."""
+    name, folded = as_text(given), [label.casefold() for label in outputs.classes]
     if name is not None and name.strip().casefold() not in folded:
         have = (
             f"The classes are: {', '.join(outputs.classes)}." if folded else "Add a `label` with two classes or more."
