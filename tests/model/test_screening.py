@@ -150,6 +150,12 @@ def test_a_background_in_another_language_is_refused():
         ingroup.train(training_documents()[:30] + russian, background=BACKGROUND)
 
 
+def test_a_second_group_with_no_background_in_its_language_is_refused():
+    russian = [{"text": f"Суп уже в кастрюле, и он был сварен {'1' * n}", "label": "cooks"} for n in range(9)]
+    with pytest.raises(ingroup.IngroupError, match="'cooks' writes in Russian"):
+        ingroup.train(training_documents()[::4] + russian, background=BACKGROUND)
+
+
 @pytest.mark.parametrize("documents", [1000, 5000, 40_000])
 def test_the_budget_allows_the_most_flags_that_still_show_it(documents):
     flags = budget.allowed(documents, 0.005)

@@ -22,7 +22,7 @@ from ingroup.model.methods import method_named
 from ingroup.model.model import Model
 from ingroup.model.screening import Screen
 from ingroup.model.semantic import with_encoder_languages
-from ingroup.model.targets import FIELDS, Outputs, Targets
+from ingroup.model.targets import FIELDS, LEAST_EXAMPLES, Outputs, Targets
 from ingroup.model.verdicts import Plain
 from ingroup.readers.rows import as_text
 from ingroup.text.familiarity import Familiarity
@@ -142,6 +142,13 @@ def in_shared_languages(lesson: Lesson, codes: pl.Series) -> tuple[Lesson, pl.Se
             "model would learn only the language. Add ordinary text in the group's language."
         )
     rows = np.flatnonzero(codes.is_in([*shared, UNDETERMINED]))
+    for label, name in enumerate(lesson.targets.outputs.classes):
+        if np.sum(labels[rows] == label) < LEAST_EXAMPLES:
+            written = language(known_languages(codes.filter(labels == label))[0]).name
+            raise IngroupError(
+                f"The class {name!r} writes in {written}, which too little of the other side does, so it could not be "
+                f"learned. Add ordinary text in {written}, or remove that class."
+            )
     return replace(lesson.take(rows), languages=shared), codes.gather(rows)
 
 
