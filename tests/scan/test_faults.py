@@ -242,3 +242,16 @@ def test_the_default_is_a_process_for_each_core_that_may_be_used(posts, model):
         assert Scan(posts, model).workers == 1
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+def test_an_interrupt_while_resuming_loses_no_work(posts, model, tmp_path, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    interrupt(posts, model, output := tmp_path / "out.jsonl")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("ingroup.scan.draft.Draft.check", stop)
+        Scan(posts, model, workers=1).write(output)
+    (scan := Scan(posts, model, workers=1)).write(output)
+    assert scan.resumed > 0
+    assert output.read_bytes() == unbroken(posts, model)

@@ -20,12 +20,15 @@ from ingroup.scan.formats import format_of
 from ingroup.scan.job import Part
 from ingroup.scan.receipt import Receipt, receipt_path
 
+PIECE = 1 << 16  # for a larger write Linux takes huge pages, which a virtual machine can be ten times slower to supply
+
 
 class Draft:
     def __init__(self, output: Path, folder: Path, journal: IO[bytes], rows: IO[bytes]) -> None:
         self.output, self.folder, self.journal, self.rows = output, folder, journal, rows
         self.parts = 0
         self.finished = False
+        self.unchecked = rows.tell() > 0  # it holds an earlier run's work, which `resume` has yet to go through
 
     def resume(self, fingerprint: str | None) -> list[Part]:
         """Keep the parts that an earlier run of this very scan wrote whole, and give their counts."""
@@ -41,7 +44,7 @@ class Draft:
                 file.truncate(file.seek(end))
         if not kept:
             self.journal.write(heading)
-        self.parts = len(kept)
+        self.parts, self.unchecked = len(kept), False
         return kept
 
     def check(self, line: bytes) -> Part | None:
@@ -56,7 +59,8 @@ class Draft:
     def append(self, part: Part) -> None:
         length = checksum = 0
         for block in part.blocks:
-            length += self.rows.write(block)
+            for at in range(0, len(block), PIECE):
+                length += self.rows.write(memoryview(block)[at : at + PIECE])
             checksum = crc32(block, checksum)
         self.rows.flush()
         entry = {"part": self.parts, "length": length, "crc32": checksum, "size": part.size}
@@ -89,7 +93,7 @@ def drafting(output: Path, resumable: bool) -> Iterator[Draft]:
     finally:
         with suppress(OSError):  # a full disk, which has been reported
             draft.rows.close()
-        useful = resumable and draft.parts > 1 and not draft.finished
+        useful = draft.unchecked or (resumable and draft.parts > 1 and not draft.finished)
         for name in ["table", "receipt"] if useful else ["table", "receipt", "rows", "journal"]:
             with suppress(OSError):  # Windows removes no open file
                 (folder / name).unlink()
