@@ -255,3 +255,9 @@ def test_an_interrupt_while_resuming_loses_no_work(posts, model, tmp_path, monke
     (scan := Scan(posts, model, workers=1)).write(output)
     assert scan.resumed > 0
     assert output.read_bytes() == unbroken(posts, model)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_parquet_is_written_under_a_name_that_is_not_unicode(posts, model, tmp_path):
+    ingroup.scan_files(posts, model, output := tmp_path / os.fsdecode(b"r\xe9sultats.parquet"), workers=1)
+    assert output.read_bytes() == unbroken(posts, model, ".parquet")

@@ -57,6 +57,7 @@ def blocks_to_parquet(blocks: Path, target: Path, count: int) -> None:
 
     rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
     try:
-        rows.sink_parquet(target, row_group_size=1 + count * GROUP_BYTES // blocks.stat().st_size)
+        with target.open("wb") as file:  # polars takes no path that is not valid Unicode
+            rows.sink_parquet(file, row_group_size=1 + count * GROUP_BYTES // blocks.stat().st_size)
     except pl.exceptions.ComputeError as error:  # as polars reports a full disk
         raise OSError(str(error).rpartition("IO error: ")[2]) from error
