@@ -1,9 +1,10 @@
 """A scan from its inputs to its output."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 File = str | os.PathLike[str]
 LARGE = 40_000_000  # bytes of input for which workers are started at once
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 class Scan:
@@ -158,7 +160,12 @@ def opened(model: "Model | File | None") -> tuple["Model", Path | None]:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """A container sees all the cores of its host, but has neither the time nor the memory for a worker on each."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # there is no quota
+        quota, period = map(int, CPU_QUOTA.read_bytes().split())
+        return min(cores, math.ceil(quota / period))
+    return cores
 
 
 def scan_files(inputs: File | Sequence[File], model: "Model | File | None", output: File, **options: Any) -> Receipt:
