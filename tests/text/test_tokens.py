@@ -77,11 +77,11 @@ def test_marks_say_what_stands_before_a_token():
 
 
 @seeded
-@given(st.lists(st.text("abZ09" * 6 + "    ,.\n-", max_size=300), max_size=4))
-def test_ascii_is_cut_as_a_regular_expression_cuts_it(texts):
+@given(st.lists(st.text("abZ09яЖѿשאبءيé" * 2 + "    ,.\n-،؟", max_size=300), max_size=4))
+def test_plain_letters_are_cut_as_a_regular_expression_cuts_it(texts):
     tokens = tokenize_strings(texts)
     found = [[tokens.quote(at, at + 1) for at in range(*span)] for span in zip(*tokens.documents, strict=True)]
-    assert found == [re.findall("[a-zA-Z0-9]+", text) for text in texts]
+    assert found == [re.findall(r"\w+", text) for text in texts]
 
 
 @seeded

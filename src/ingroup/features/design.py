@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ingroup.compiled import Array, kernel
-from ingroup.features.tally import empty_rows, tally
+from ingroup.features.tally import STRIP, tally
 from ingroup.features.terms import BLOCKS, SECTIONS, STRENGTHS, Terms, candidates
 from ingroup.text.tokens import Tokens
 
@@ -82,7 +82,8 @@ def squared(values: sparse.csr_array) -> sparse.csr_array:
 def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
     rows, gains = terms.rows(tokens), np.zeros(len(tokens.word), np.float32)
     first, last = terms.within(tokens.documents)
-    tally(rows, first, last, empty_rows(width, 0), gains, np.zeros(width, np.uint32), empty_rows(len(tokens), 0))
+    table, sums = np.zeros((width, STRIP), np.float32), np.zeros((len(tokens), STRIP), np.float32)
+    tally(rows, first, last, table, gains, tokens.lexicon.scratch(width), np.zeros(1, np.int64), sums)
     places = np.flatnonzero((gains > 0) & (rows > 0))
     return matrix(gains[places], rows[places], np.searchsorted(places, tokens.offsets), width)
 

@@ -1,22 +1,31 @@
-"""The scoring kernel. Training matrices, scores and evidence all come from it."""
+"""The scoring kernel. Training matrices, scores and evidence all come from it.
+
+A table has a row for each word or edge, in strips: a squared length, then the weights for LANES outputs.
+"""
 
 import numpy as np
 
-from ingroup.compiled import Array, kernel
+from ingroup.compiled import Array, inlined, kernel
 
 LANES = 4
-"""Outputs summed in one pass. A table has a column of squared lengths, then weights padded to a multiple of this."""
-
+STRIP = 1 + LANES
 SUBLINEAR = np.concatenate([[0], 1 + np.log(np.arange(1, 1024))]).astype(np.float32)
 
 
-def empty_rows(rows: int, outputs: int) -> Array:
-    return np.zeros((rows, 1 + LANES * max(1, -(-outputs // LANES))), np.float32)
+def strips(outputs: int) -> int:
+    return max(1, -(-outputs // LANES))
+
+
+@inlined
+def column_of(output: int) -> int:
+    return output // LANES * STRIP + 1 + output % LANES
 
 
 @kernel
-def tally(rows: Array, first: Array, last: Array, table: Array, gains: Array, counts: Array, sums: Array) -> None:
-    """Add to `sums`, for each span, its squared length and its sum for each output.
+def tally(
+    rows: Array, first: Array, last: Array, table: Array, gains: Array, counts: Array, places: Array, sums: Array
+) -> None:
+    """For each span, add its squared length and its weights in each strip to the strip of `sums` that `places` names.
 
     Token `t` stands for `table[rows[t]]`. A term that a span has n times gains 1 + log n, which is written to
     `gains` at its first token, so a token's contribution is its gain times its row. `counts` is scratch space with a
@@ -24,24 +33,23 @@ def tally(rows: Array, first: Array, last: Array, table: Array, gains: Array, co
     """
     for span in range(len(first)):
         tokens = range(np.uint64(first[span]), np.uint64(last[span]))
-        for lane in range(np.uint64(1), np.uint64(table.shape[1]), np.uint64(LANES)):
-            for token in tokens:
-                counts[rows[token]] += 1
+        for token in tokens:
+            counts[rows[token]] += 1
+        for strip in range(len(places)):
             square = a = b = c = d = np.float32(0)
+            at = np.uint64(strip * STRIP)
             for token in tokens:
                 row = rows[token]
-                gain = SUBLINEAR[min(counts[row], np.uint32(len(SUBLINEAR) - 1))]
-                counts[row], gains[token] = 0, gain
-                square += gain * gain * table[row, 0]
-                a += gain * table[row, lane]
-                b += gain * table[row, lane + np.uint64(1)]
-                c += gain * table[row, lane + np.uint64(2)]
-                d += gain * table[row, lane + np.uint64(3)]
-            sums[span, 0] += square if lane == 1 else 0
-            sums[span, lane] += a
-            sums[span, lane + np.uint64(1)] += b
-            sums[span, lane + np.uint64(2)] += c
-            sums[span, lane + np.uint64(3)] += d
+                if strip == 0:
+                    gains[token], counts[row] = SUBLINEAR[min(counts[row], np.uint32(len(SUBLINEAR) - 1))], 0
+                gain = gains[token]
+                square += gain * gain * table[row, at]
+                a += gain * table[row, at + np.uint64(1)]
+                b += gain * table[row, at + np.uint64(2)]
+                c += gain * table[row, at + np.uint64(3)]
+                d += gain * table[row, at + np.uint64(4)]
+            for lane, total in enumerate((square, a, b, c, d)):
+                sums[span, np.uint64(places[strip] * STRIP + lane)] += total
 
 
 @kernel
@@ -53,26 +61,39 @@ def compile_rows(bounds: Array, terms: Array, scales: Array, weights: Array, tab
                 term = terms[place] - 1
                 table[row, 0] += scales[term] * scales[term]
                 for output in range(weights.shape[1]):
-                    table[row, 1 + output] += scales[term] * weights[term, output]
+                    table[row, column_of(output)] += scales[term] * weights[term, output]
 
 
 @kernel
-def normalise(sums: Array, prior: float, strength: float, scores: Array) -> Array:
-    """Add a block's sums to the scores, over its length. Give the factor used for each span."""
-    factors = np.empty(len(sums))
+def normalise(sums: Array, priors: Array, strengths: Array, bias: Array) -> tuple[Array, Array]:
+    """The scores, with each block's sums divided by its length; and the factor used for each span and block."""
+    scores, factors = np.empty((len(sums), len(bias))), np.empty((len(sums), len(priors)))
+    width = sums.shape[1] // len(priors)
     for span in range(len(sums)):
-        factors[span] = strength / np.sqrt(sums[span, 0] + prior)
-        for output in range(scores.shape[1]):
-            scores[span, output] += factors[span] * sums[span, 1 + output]
-    return factors
+        for block in range(len(priors)):
+            factors[span, block] = strengths[block] / np.sqrt(sums[span, block * width] + priors[block])
+        for output in range(len(bias)):
+            score = bias[output]
+            for block in range(len(priors)):
+                score += factors[span, block] * sums[span, np.uint64(block * width + column_of(output))]
+            scores[span, output] = score
+    return scores, factors
 
 
 @kernel
 def contribute(
-    rows: Array, first: Array, last: Array, table: Array, gains: Array, factors: Array, outputs: Array, added: Array
+    rows: Array,
+    first: Array,
+    last: Array,
+    table: Array,
+    gains: Array,
+    at: int,
+    factors: Array,
+    outputs: Array,
+    added: Array,
 ) -> None:
-    """Add what each token gives to its span's score for one output. Spans may not overlap."""
+    """Add what each token gives its span's score for one output, by the table from column `at`. No spans may overlap."""
     for span in range(len(first)):
-        column = np.uint64(1 + outputs[span])
+        column = np.uint64(at + column_of(outputs[span]))
         for token in range(np.uint64(first[span]), np.uint64(last[span])):
             added[token] += factors[span] * gains[token] * table[rows[token], column]

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ingroup.compiled import Array
-from ingroup.features.tally import compile_rows, contribute, empty_rows, normalise, tally
+from ingroup.features.tally import STRIP, compile_rows, contribute, normalise, strips, tally
 from ingroup.features.terms import BLOCKS, STRENGTHS, Terms
 from ingroup.model.evidence import MOST_PIECES, Evidence, strongest
 from ingroup.model.targets import Outputs, Targets
@@ -42,20 +43,33 @@ class Weighted:
 
     def compile(self, lexicon: Lexicon, first: int) -> Array:
         bounds, numbers = self.terms.expand(lexicon, first)
-        table = empty_rows(len(bounds) - 1, self.weights.shape[1])
+        table = np.zeros((len(bounds) - 1, STRIP * strips(self.weights.shape[1])), np.float32)
         compile_rows(bounds, numbers, self.terms.scales, self.weights, table)
         return table
 
-    @cached_property
-    def edge_table(self) -> tuple[Array, Array]:
-        return self.compile(Lexicon(), 0), np.zeros(len(self.weights) + 1, np.uint32)
 
-    def table(self, lexicon: Lexicon) -> tuple[Array, Array]:
-        """The compiled rows, and the kernel's scratch space."""
-        if self.terms.kind == "edges":
-            return self.edge_table
-        scratch = lexicon.column("counts", lambda first: np.zeros(len(lexicon) - first, np.uint32))
-        return lexicon.column(self, partial(self.compile, lexicon)), scratch
+class Layer:
+    """Kinds of term that the same tokens stand for, as words and their parts do, side by side in one table."""
+
+    def __init__(self, weighted: list[Weighted], blocks: list[str]) -> None:
+        self.weighted, self.terms = weighted, weighted[0].terms
+        self.blocks = [blocks.index(BLOCKS[one.terms.kind]) for one in weighted]
+        each = strips(weighted[0].weights.shape[1])
+        self.places = np.array([block * each + strip for block in self.blocks for strip in range(each)])
+
+    def compile(self, lexicon: Lexicon, first: int) -> Array:
+        return np.hstack([one.compile(lexicon, first) for one in self.weighted])
+
+    def tally(self, tokens: Tokens, spans: Spans, sums: Array) -> Pass:
+        lexicon, rows = tokens.lexicon, self.terms.rows(tokens)
+        table = self.edge_table if self.terms.kind == "edges" else lexicon.column(self, partial(self.compile, lexicon))
+        done = Pass(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
+        tally(*done, lexicon.scratch(len(table)), self.places, sums)
+        return done
+
+    @cached_property
+    def edge_table(self) -> Array:
+        return self.compile(Lexicon(), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,19 +95,20 @@ class Linear:
         words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)).tolist())
         return cls(weighted, matrix.priors, bias, words)
 
-    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, list[Pass], dict[str, Array]]:
-        """The scores, the kernel's pass over each kind of term, and each block's factor for each span."""
-        sums = {block: empty_rows(len(spans.first), len(self.bias)) for block in self.priors}
-        passes = []
-        for one in self.weighted:
-            (table, scratch), rows = one.table(tokens.lexicon), one.terms.rows(tokens)
-            passes.append(Pass(rows, *one.terms.within(spans), table, np.empty(len(rows), np.float32)))
-            tally(*passes[-1], scratch, sums[BLOCKS[one.terms.kind]])
-        scores = self.bias[None].repeat(len(spans.first), axis=0)
-        factors = {
-            block: normalise(sums[block], prior, STRENGTHS[block], scores) for block, prior in self.priors.items()
-        }
-        return scores, passes, factors
+    @cached_property
+    def layers(self) -> list[Layer]:
+        words, edges, parts, *sections = self.weighted
+        return [Layer(kinds, list(self.priors)) for kinds in ([words, parts], [edges], *([one] for one in sections))]
+
+    @cached_property
+    def norms(self) -> tuple[Array, Array]:
+        return np.array(list(self.priors.values())), np.array([STRENGTHS[block] for block in self.priors])
+
+    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, Array, list[Pass]]:
+        """The scores, each span's factor for each block, and the kernel's pass over each layer."""
+        sums = np.zeros((len(spans.first), len(self.priors) * STRIP * strips(len(self.bias))), np.float32)
+        passes = [layer.tally(tokens, spans, sums) for layer in self.layers]
+        return *normalise(sums, *self.norms, self.bias), passes
 
     def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
         return self.trace(tokens, spans or tokens.documents)[0]
@@ -101,9 +116,10 @@ class Linear:
     def contributions(self, tokens: Tokens, outputs: Array) -> Array:
         """What each token adds to its document's chosen output, as a word and as the end of an edge."""
         added = np.zeros((len(tokens.word), 2), np.float32)
-        _, passes, factors = self.trace(tokens, tokens.documents)
-        for kind, done in zip((one.terms.kind for one in self.weighted), passes, strict=True):
-            contribute(*done, factors[BLOCKS[kind]], outputs, added[:, int(kind == "edges")])
+        _, factors, passes = self.trace(tokens, tokens.documents)
+        for layer, done in zip(self.layers, passes, strict=True):
+            for at, block in zip(count(0, STRIP * strips(len(self.bias))), layer.blocks):
+                contribute(*done, at, factors[:, block], outputs, added[:, int(layer.terms.kind == "edges")])
         return added
 
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:

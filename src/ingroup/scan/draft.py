@@ -20,6 +20,8 @@ from ingroup.scan.formats import format_of
 from ingroup.scan.job import Part
 from ingroup.scan.receipt import Receipt, receipt_path
 
+CACHED = 16 << 20  # past this, written pages are handed back for reuse: fresh ones can cost a quarter of a scan
+
 PIECE = 1 << 16  # for a larger write Linux takes huge pages, which a virtual machine can be ten times slower to supply
 
 
@@ -63,6 +65,8 @@ class Draft:
                 length += self.rows.write(memoryview(block)[at : at + PIECE])
             checksum = crc32(block, checksum)
         self.rows.flush()
+        if sys.platform == "linux" and self.rows.tell() > CACHED:
+            os.posix_fadvise(self.rows.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         entry = {"part": self.parts, "length": length, "crc32": checksum, "size": part.size}
         self.journal.write(json.dumps(entry | {"receipt": vars(part.receipt)}).encode() + b"\n")
         self.journal.flush()

@@ -20,6 +20,7 @@ from ingroup.text.characters import (
 from ingroup.text.keys import U64
 
 AT, DOT, SPACE = ord("@"), ord("."), ord(" ")
+PRESUMED = "A Аѐאءف"  # one from each block that `cut` may pass over without looking it up
 IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
 
 
@@ -31,9 +32,18 @@ def alphanumerics(data: Array, at: int) -> np.uint64:
 
 
 @inlined
+def two_byte_letters(data: Array, at: int) -> np.uint64:
+    """A bit for both bytes of each basic Cyrillic, Hebrew or Arabic letter in the window."""
+    leads = bytes_between(data, at, 0xD0, 0xD1)
+    for lead, low, high in ((0xD7, 0x90, 0xAA), (0xD8, 0xA1, 0xBF), (0xD9, 0x81, 0x8A)):
+        leads |= bytes_between(data, at, lead, lead) & bytes_between(data, at + 1, low, high)
+    return U64(leads | leads << U64(1))
+
+
+@inlined
 def plain_words(data: Array, at: int, start: Array, end: Array, marks: Array, count: int) -> int:
-    """Cut ASCII words up to the next thing that is neither such a word nor a space. Give the new count."""
-    inside = alphanumerics(data, at)
+    """Cut plain words up to the next thing that is neither such a word nor a space. Give the new count."""
+    inside = alphanumerics(data, at) if data[U64(at)] < 0x80 else two_byte_letters(data, at)
     unusual = ~(inside | bytes_between(data, at, SPACE, SPACE)) | U64(1) << U64(WINDOW - 1)
     nearest = unusual & (~unusual + U64(1))
     starts, ends = inside & ~(inside << U64(1)), ~inside & (inside << U64(1)) & (nearest - U64(1))
@@ -92,7 +102,7 @@ def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, A
         while at < stop:
             point, width = decode(data, at)
             kind, first = kinds[point], at
-            if kind == LETTER and width == 1:
+            if kind == LETTER and width <= 2:
                 more = plain_words(data, at, start, end, marks, count)
                 if more > count:
                     marks[U64(count)], count, before, at = before, more, 0, np.int64(end[U64(more - 1)]) + 1

@@ -27,7 +27,8 @@ class Lexicon:
     def __init__(self, known: Array | None = None) -> None:
         self.known = empty_table(0) if known is None else known
         self.counts = np.array([1, 0], np.int64)
-        self._slots = empty_table(4096)  # both spellings and folded words lead to a word's number
+        self._by_word, self._by_spelling = empty_table(4096), empty_table(4096)
+        self._scratch = np.zeros(0, np.uint32)
         self._keys = np.zeros(4096, U64)
         self._scripts = np.zeros(4096, np.uint16)
         self._bounds = np.zeros(4097, np.int64)
@@ -73,11 +74,16 @@ class Lexicon:
             columns[name] = values, (done := done + len(fresh))
         return values[:done]
 
+    def scratch(self, length: int) -> Array:
+        """At least so many zeros, for a kernel to count in and leave as it found."""
+        self._scratch = with_room(self._scratch, length)
+        return self._scratch
+
     def number(self, data: Array, starts: Array, ends: Array) -> Array:
         """The word for each span of UTF-8."""
         words, done = np.empty(len(starts), np.uint32), 0
         while True:
-            tables = self._slots, self._keys, self._scripts, self._bounds, self._letters
+            tables = self._by_spelling, self._by_word, self._keys, self._scripts, self._bounds, self._letters
             done = number_words(data, starts, ends, words, done, FOLDS, SCRIPTS, self.known, self.counts, *tables)
             if done == len(starts):
                 return words
@@ -99,11 +105,16 @@ class Lexicon:
         self._keys, self._scripts = with_room(self._keys, len(self) + 1), with_room(self._scripts, len(self) + 1)
         self._bounds = with_room(self._bounds, len(self._keys) + 1)
         self._letters = with_room(self._letters, self._bounds[len(self)] + ROOM)
-        if is_crowded(self._slots, self.counts):
-            taken = self._slots[self._slots[:, 1] != 0]
-            taken = taken[taken[:, 1].argsort()]  # words met early are common, and get the slots found first
-            self._slots = empty_table(2 * len(taken))
-            fill(self._slots, taken[:, 0].copy(), taken[:, 1].copy())
+        self._by_word, self._by_spelling = map(with_slots, (self._by_word, self._by_spelling), self.counts)
+
+
+def with_slots(slots: Array, count: int) -> Array:
+    if not is_crowded(slots, count):
+        return slots
+    taken, larger = slots[slots[:, 1] != 0], empty_table(int(count))
+    taken = taken[taken[:, 1].argsort()]  # words met early are common, and get the slots found first
+    fill(larger, taken[:, 0].copy(), taken[:, 1].copy())
+    return larger
 
 
 def with_room(values: Array, length: int) -> Array:
@@ -115,8 +126,8 @@ def with_room(values: Array, length: int) -> Array:
 
 
 @kernel
-def is_crowded(slots: Array, counts: Array) -> bool:
-    return bool(2 * (counts[WORDS] + counts[SPELLINGS] + 2) > len(slots))
+def is_crowded(slots: Array, count: int) -> bool:
+    return 2 * (count + 1) > len(slots)
 
 
 @inlined
@@ -144,6 +155,7 @@ def number_words(
     letter_scripts: Array,
     known: Array,
     counts: Array,
+    spellings: Array,
     slots: Array,
     keys: Array,
     scripts: Array,
@@ -152,10 +164,11 @@ def number_words(
 ) -> int:
     """Fill `words` from `done` on, until the end or until a table needs room, and say how far it got."""
     while True:
-        done = number_familiar(data, starts, ends, words, done, slots)
+        done = number_familiar(data, starts, ends, words, done, spellings)
         fresh = counts[WORDS]
         at = bounds[fresh]
-        if done == len(words) or is_crowded(slots, counts) or fresh == len(keys) or at + ROOM > len(letters):
+        crowded = is_crowded(slots, fresh) or is_crowded(spellings, counts[SPELLINGS])
+        if done == len(words) or crowded or fresh == len(keys) or at + ROOM > len(letters):
             return done
         end = at + fold(data, starts[done], ends[done], folds, letter_scripts, known, letters[at:])
         key = key_of(letters, at, end)
@@ -166,8 +179,8 @@ def number_words(
                 scripts[fresh] = letter_scripts[letters[position]] or scripts[fresh]
             counts[WORDS] += 1
         spelling = spelling_key(data, np.int64(starts[done]), np.int64(ends[done]))
-        free = slot_of(slots, spelling)
-        slots[free, 0], slots[free, 1] = spelling, slots[slot, 1]
+        free = slot_of(spellings, spelling)
+        spellings[free, 0], spellings[free, 1] = spelling, slots[slot, 1]
         counts[SPELLINGS] += 1
 
 

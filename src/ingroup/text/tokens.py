@@ -9,7 +9,7 @@ import polars as pl
 
 from ingroup.compiled import Array
 from ingroup.text.characters import KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
-from ingroup.text.cutting import SPACE, cut, mark_sections
+from ingroup.text.cutting import PRESUMED, SPACE, cut, mark_sections
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
 
@@ -83,7 +83,7 @@ class Tokens:
 def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
     lexicon = Lexicon() if lexicon is None else lexicon
     if KINDS[SPACE] == UNSEEN:
-        learn_characters("A ")  # `cut` passes over ASCII without looking it up
+        learn_characters(PRESUMED)
     start, end, marks, offsets, unseen = cut(texts.data, texts.begins, texts.ends, KINDS)
     if len(unseen):
         for block in unseen.tolist():
