@@ -195,3 +195,10 @@ def test_a_damaged_input_is_kept_and_exits_3(demo, run, militant):
     assert done.returncode == 3
     assert "posts.jsonl:2" in done.stderr
     assert open_desk(case="posts.case").catalogue.totals == {"pages": 2, "flagged": 1, "not assessed": 1}
+
+
+def test_an_export_never_replaces_a_file_that_the_case_was_made_from(write, run):
+    open_desk(write("posts.jsonl", [{"text": "The soup needs a little more salt."}]), no_model=True)
+    before, done = Path("posts.jsonl").read_bytes(), run("review", "a.case", "--export", "posts.jsonl")
+    assert (done.returncode, Path("posts.jsonl").read_bytes()) == (1, before)
+    assert "is also an input" in done.stderr

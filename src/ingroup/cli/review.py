@@ -54,6 +54,7 @@ def review(
     from ingroup.readers import files
     from ingroup.review.desk import Desk
     from ingroup.review.intake import Intake
+    from ingroup.review.originals import Originals
     from ingroup.review.web.server import listen, serve
 
     case, named = case_and_inputs(case, list(inputs))
@@ -64,7 +65,8 @@ def review(
         desk = Desk(intake.open(case, named))
         say("\n".join([*(intake.receipt.lines() if intake.receipt.damage else ()), *account(desk)]))
         for path, write in outputs:
-            check_target(path, [case, *files(named), *filter(None, [model])])
+            earlier = Originals.near([]).remembered(desk.case).named_like(desk.case, path)
+            check_target(path, [case, *files(named), *earlier, *filter(None, [model])])
             write(desk, path)
             say(f"Wrote {path}.")
         if listener:

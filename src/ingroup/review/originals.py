@@ -12,7 +12,7 @@ from ingroup.documents import Batch
 from ingroup.errors import IngroupError
 from ingroup.readers import Fields
 from ingroup.readers.chunking import cut_sources
-from ingroup.readers.inputs import PAGE_SUFFIXES, Source
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source, printable
 from ingroup.review.case import Case
 from ingroup.sites import read_receipt
 
@@ -55,6 +55,12 @@ class Originals:
                     return [Source(name, str(path), path.stat().st_size) for path in found]
             name = name.rpartition(":")[0]
         return []
+
+    def named_like(self, case: Case, path: Path) -> list[str]:
+        """The files that a case's documents came from, which could be `path`."""
+        rows = case.query("SELECT source FROM documents WHERE instr(source, ?)", printable(path.name))
+        names = without_place(pl.Series([row[0] for row in rows], dtype=pl.String)).unique()
+        return [file.location for name in names for file in self.locate(name)]
 
     def read(self, names: Iterable[str]) -> Iterator[Batch]:
         """The documents of those files that are there and can be read, with the sources that a scan gave them."""
