@@ -2,7 +2,9 @@
 
 import html
 import json
+import os
 import re
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -212,3 +214,9 @@ def test_wrong_uses(demo):
         ingroup.report("results.jsonl", "results.jsonl")
     with pytest.raises(IngroupError, match="ingroup scan"):
         ingroup.report("training.jsonl", "r.html")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_names_in_a_legacy_encoding_are_verified_and_reported(scan, militant):
+    Path(name := os.fsdecode(b"caf\xe9.txt")).write_text(militant, "utf-8")
+    assert "matched the original files" in written(scan(name), verify=True, title=name)

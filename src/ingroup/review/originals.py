@@ -1,6 +1,7 @@
 """Going back from a result's `source` to the document in the file that was scanned. Only local files are read."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from ingroup.review.case import Case
 from ingroup.sites import read_receipt
 
 WHOLE = {*PAGE_SUFFIXES, ".txt"}  # files of one document each, which are quicker to read together
+ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")  # as a source spells a name that is not valid Unicode
 
 
 def without_place(sources: pl.Series) -> pl.Series:
@@ -49,7 +51,8 @@ class Originals:
     def locate(self, name: str) -> list[Source]:
         """The files that it could be. `name` may go on past a file's with a sheet or a member."""
         while name:
-            for part in (name, Path(name).name):  # a file that was moved is known by the last part of its name
+            real = ESCAPED_BYTE.sub(lambda found: chr(int(found[1], 16)), name)
+            for part in (real, Path(real).name):  # a file that was moved is known by the last part of its name
                 paths = dict.fromkeys(folder / part for folder in self.folders)
                 if found := [path for path in paths if os.path.isfile(path)]:  # noqa: PTH113  (it takes any string)
                     return [Source(name, str(path), path.stat().st_size) for path in found]

@@ -62,7 +62,7 @@ def write_report(
         verification=verification,
     )
     with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+        draft.write_text(page, encoding="utf-8", errors="replace")
 
 
 def model_facts(card: dict[str, Any]) -> dict[str, Any]:
