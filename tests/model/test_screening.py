@@ -79,6 +79,19 @@ def test_the_voice_alone_flags_nothing(tmp_path):
     assert [row["flagged"] for row in rows] == [False, False, False, True, False]
 
 
+@pytest.mark.parametrize("listed", ["marker\nnoonfolk\n", "marker,group\nnoonfolk,noon\ndialkin,noon\n"])
+def test_markers_that_could_never_flag_are_refused(tmp_path, listed):
+    (tmp_path / "markers.csv").write_text(listed)
+    with pytest.raises(ingroup.IngroupError, match="can never be flagged"):
+        ingroup.train(training_documents()[::4], background=BACKGROUND, markers=tmp_path / "markers.csv")
+
+
+def test_a_group_with_no_markers_is_named_on_the_card():
+    few = [{"text": prose("bellringers", count), "label": "bells"} for count in (3, 4)]
+    limits = ingroup.train(training_documents()[::4] + few, background=BACKGROUND).card["limits"]
+    assert [limit for limit in limits if "can never be flagged" in limit and "'bells'" in limit]
+
+
 def test_markers_match_whole_across_inflection_and_never_overlap():
     tokens = tokenize_strings(["Cog lords, a cog. Lord Cogsworth recognised the cog lord clocks", "cog", "lords"])
     found = Matcher.of(["cog lord", "lord clock", "cog"], ["en"]).match(tokens)

@@ -74,12 +74,30 @@ def fit_screen(
     rated = lesson.targets.values[:, -1] if lesson.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(trials, budget, ratings)
+    unmarked = check_markers(keys, lesson.targets.outputs.classes, int(thresholds.markers.min()))
     strongest = [trial.readings.raw[trial.decide(thresholds, ratings).strongest] for trial in trials]
     heads = Heads.fit(np.concatenate(strongest), joined(trials), method.balances)
     findings = Findings(
-        settings, scale(ratings), folds.by_site, figures(trials, budget, ratings), limits(trials, budget)
+        settings, scale(ratings), folds.by_site, figures(trials, budget, ratings), unmarked + limits(trials, budget)
     )
     return Screen(keys, heads, thresholds, ratings), familiarity, findings
+
+
+def check_markers(keys: Keys, classes: list[str], needed: int) -> list[str]:
+    """A limit for each group that has too few markers ever to be flagged; an error if that is all of them."""
+    own = keys.weights >= 0
+    counts = own[~keys.neutral].sum(axis=0) + own[keys.neutral].any(axis=0)
+    lacking = [
+        f"The class {name!r} can never be flagged: that takes {needed} distinct markers, and it has {counts[label]}."
+        for label, name in enumerate(classes)
+        if label != keys.background and counts[label] < needed
+    ]
+    if len(lacking) == len(classes) - 1:
+        raise IngroupError(
+            f"{' '.join(lacking)} Add more of its documents, or list more with --markers, where a marker's `group` "
+            "is empty or names its class."
+        )
+    return lacking
 
 
 def sources_of(lesson: Lesson) -> Array:
