@@ -100,3 +100,14 @@ def test_pronouns_and_negation_are_not_stop_words():
 def test_every_stemmer_in_the_table_runs(code):
     words = fold_words([languages()[code].common])
     assert all(stem_words(words, code)) and len(words) > 20
+
+
+@pytest.mark.parametrize("names", [("English", "French"), ("eng", "fra_Latn"), ("unknown", "und")])
+def test_a_language_may_be_declared_by_name_or_in_three_letters(names):
+    rows = [
+        {"text": f"{text} {'1' * number}", "lang": name, "label": label}
+        for code, name in zip(("en", "fr"), names, strict=True)
+        for text, label in zip(SENTENCES[code], ("sun", "soup"), strict=True)
+        for number in range(5)
+    ]
+    assert ingroup.train(rows).card["languages"] == {"en": 10, "fr": 10}

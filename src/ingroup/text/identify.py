@@ -17,6 +17,7 @@ from ingroup.text.tokens import Tokens, fold_words
 LONGEST_SAMPLE = 400  # tokens of a document that are enough to tell
 SCRIPT_VOTE = 0.02  # for each word in a language's script; a function word of its own gives 1
 MOST_LANGUAGES = 64
+NO_LANGUAGE = (UNDETERMINED, "unknown", "unk", "none", "null", "nan")
 
 
 @cache
@@ -68,6 +69,17 @@ def declared(tokens: Tokens) -> pl.Series:
     return pl.Series(tokens.texts.langs, dtype=pl.String).str.to_lowercase().str.extract(r"^\s*([a-z]+)")
 
 
+def as_codes(names: pl.Series, shown: pl.Series) -> pl.Series:
+    """Turn declared names such as `english` and `eng` into the table's codes, by what their documents plainly show."""
+    codes: dict[str, str | None] = {row.name.lower(): code for code, row in languages().items()}
+    codes |= dict.fromkeys(NO_LANGUAGE)
+    for name in names.filter(names.str.len_chars() > 2).unique():
+        votes = Counter(shown.filter(names == name).sort())
+        winners = [code for code, count in votes.most_common(2) if code and count > votes.total() / 3]
+        codes.setdefault(name, winners[0] if winners else name)
+    return names.replace(codes)
+
+
 def among(tokens: Tokens, codes: Sequence[str], rows: Array | None = None) -> Array:
     """For each document or each of `rows`, the place in `codes` of its text's language; ties go to the first."""
     if len(codes) < 2:
@@ -93,6 +105,7 @@ def identify(tokens: Tokens) -> pl.Series:
     codes = tuple(languages())
     winners, support = elect(tokens, codes)
     sure = (support >= 3) & (support >= np.minimum(np.diff(tokens.offsets), LONGEST_SAMPLE) / 8)
+    shown = pl.Series(codes).gather(winners).set(pl.Series(~sure), None)
     scripts = [language(code).script for code in codes]
     chief = np.array([script != "LATIN" and scripts.index(script) == place for place, script in enumerate(scripts)])
     sure |= (support >= 0) & chief[winners]  # a script alone speaks for its chief language
@@ -105,4 +118,4 @@ def identify(tokens: Tokens) -> pl.Series:
         found = pl.Series([*present, UNDETERMINED]).gather(np.where(evidence >= 0, likeliest, len(present)))
         clear = sure & (support >= 8)
         found = pl.Series(codes).gather(winners).zip_with(pl.Series(clear), found)
-    return declared(tokens).fill_null(found)
+    return as_codes(declared(tokens), shown).fill_null(found)
