@@ -202,3 +202,12 @@ def test_an_export_never_replaces_a_file_that_the_case_was_made_from(write, run)
     before, done = Path("posts.jsonl").read_bytes(), run("review", "a.case", "--export", "posts.jsonl")
     assert (done.returncode, Path("posts.jsonl").read_bytes()) == (1, before)
     assert "is also an input" in done.stderr
+
+
+def test_piped_results_are_not_taken_for_documents(demo, monkeypatch):
+    with Path("results.jsonl").open(encoding="utf-8") as piped, pytest.raises(UsageError, match="scan -o"):
+        monkeypatch.setattr("sys.stdin", piped)
+        open_desk("-")
+    with Path("training.jsonl").open(encoding="utf-8") as piped:
+        monkeypatch.setattr("sys.stdin", piped)
+        assert open_desk("-", no_model=True).catalogue.totals["pages"] == 820

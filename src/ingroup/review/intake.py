@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -32,14 +34,22 @@ TELLING_FIELDS = ("digest", "status", "flagged", "militancy")
 
 def is_results(source: Source) -> bool:
     """Whether a file was written by `ingroup scan`, by the names in its first row."""
+    if source.location == "-" and names_results(cast(BufferedReader, sys.stdin.buffer).peek()):
+        raise UsageError(
+            "The standard input holds a scan's results. Save them with `ingroup scan -o`, and name that file."
+        )
     path = Path(source.location)
     with suppress(IngroupError), reading(path):
         if source.size and not source.remote:
             if format_of(path) == ".parquet":
                 return set(TELLING_FIELDS) <= pl.read_parquet_schema(path.open("rb")).keys()
-            line = next(blocks(path), b"").partition(b"\n")[0].decode(errors="replace")
-            return all(re.search(rf'"{name}" ?:|,"?{name}"?,', line) for name in TELLING_FIELDS)
+            return names_results(next(blocks(path), b""))
     return False
+
+
+def names_results(head: bytes) -> bool:
+    line = head.partition(b"\n")[0].decode(errors="replace")
+    return all(re.search(rf'"{name}" ?:|,"?{name}"?,', line) for name in TELLING_FIELDS)
 
 
 @dataclass
