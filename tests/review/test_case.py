@@ -211,3 +211,19 @@ def test_piped_results_are_not_taken_for_documents(demo, monkeypatch):
     with Path("training.jsonl").open(encoding="utf-8") as piped:
         monkeypatch.setattr("sys.stdin", piped)
         assert open_desk("-", no_model=True).catalogue.totals["pages"] == 820
+
+
+def test_a_case_that_was_filled_part_way_says_so_until_it_is_whole(demo, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    Case.create(Path("a.case"))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("ingroup.review.storing.store_results", stop)
+        open_desk("web.warc.gz", model=MODEL)
+    with pytest.raises(IngroupError, match="stopped part-way"):
+        ingroup.report("a.case", "r.html")
+    open_desk(say=(said := []).append)
+    assert "stopped part-way" in said[0]
+    assert open_desk("web.warc.gz").catalogue.totals["pages"] == 70
+    ingroup.report("a.case", "r.html")

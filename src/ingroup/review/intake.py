@@ -96,6 +96,12 @@ class Intake:
             adopt_file(case, self.model)
         if documents := [source for source in found if source not in results]:
             self.add_documents(case, documents)
+        if found:
+            case.set("unfinished", False)
+        elif case.get("unfinished"):
+            self.say(
+                f"Adding to {case.path} was stopped part-way, so it lacks documents. Name the input again to finish."
+            )
         if self.model and (model := case.model()):
             storing.rescore(case, model, case.get("model"))
         if self.label or self.own_classes or before != case.get("model") or not case.get("question"):
@@ -108,6 +114,7 @@ class Intake:
         fresh = {source: mark for source in results if is_new(case, mark := plan.fingerprint([source]))}
         for source in fresh:
             self.say(f"Adding the results in {source.name}.")
+            case.set("unfinished", True)
             name = adopt_receipt(case, read_receipt(source.location))
             for part in read_results(source.location).collect_batches():
                 storing.store_results(case, part, name)
@@ -127,6 +134,7 @@ class Intake:
         if is_new(case, mark := plan.fingerprint(documents, name, self.text_field)):
             self.say(f"Adding the documents to {case.path}.")
             for batch in (batch for chunk in cut_sources(documents, Fields(self.text_field)) for batch in chunk.read()):
+                case.set("unfinished", True)
                 scored = model.scan_batch(batch) if model else storing.unscored(batch)
                 storing.store_texts(case, batch.with_columns(scored["digest"]))
                 storing.store_results(case, scored, name)

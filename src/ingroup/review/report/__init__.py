@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ingroup.errors import UsageError
+from ingroup.errors import IngroupError, UsageError
 from ingroup.files import check_target
 from ingroup.model.file import load
 from ingroup.model.model import Model
@@ -49,6 +49,8 @@ def report(
         if len(files) > 1 or by != "site" or label or model:
             raise UsageError("A case is reported alone and by site. Set its --label and --model with `ingroup review`.")
         case = Case.open(files[0])
+        if case.get("unfinished") or not case.get("question"):
+            raise IngroupError(f"Adding to {case.path} was stopped part-way. Name the input to `ingroup review` again.")
         findings: Findings = case_findings(Desk(case), rule)
         places = places.remembered(case)
     else:
