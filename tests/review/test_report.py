@@ -220,3 +220,15 @@ def test_wrong_uses(demo):
 def test_names_in_a_legacy_encoding_are_verified_and_reported(scan, militant):
     Path(name := os.fsdecode(b"caf\xe9.txt")).write_text(militant, "utf-8")
     assert "matched the original files" in written(scan(name), verify=True, title=name)
+
+
+def test_a_multi_label_model_is_ranked_by_its_rarest_label(demo, scan):
+    rows = pl.read_ndjson("training.jsonl").select("text", labels=pl.concat_list("label"))
+    ingroup.train(rows).save("topics.model")
+    results = scan("web.warc.gz", model="topics.model", explain="all")
+    Intake().open(Path("a.case"), [results])
+    for source in (results, "a.case"):
+        text = plain(written(source))
+        assert "probability of the class “true-noon”" in text
+        assert re.search(r"^1\. members-", text, re.MULTILINE)
+    assert not re.search(r"^\d+\. cooking-", plain(written(results)), re.MULTILINE)

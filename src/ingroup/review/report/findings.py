@@ -46,12 +46,15 @@ def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Ru
     receipts = map(read_receipt, results) if is_paths(results) else [None]
     each = [receipt["card"] if receipt else card for receipt in receipts]
     cards = [one for place, one in enumerate(each) if one not in each[:place]]
-    if label is None and cards[0] and cards[0]["classes"] and not cards[0]["scale"]:
+    if label is None and cards[0] and (cards[0]["classes"] or cards[0]["labels"]) and not cards[0]["scale"]:
         label = rarest_class(cards[0])
     rows = as_lazy(results)
     flagged = pl.col("flagged").cast(pl.Boolean)
     if label is not None:  # polars would hold every row in memory to compare a column with null
         flagged = flagged.fill_null(pl.col("label").cast(pl.String).str.to_lowercase() == label.lower())
+        if cards[0] and cards[0]["labels"]:
+            listed = pl.col("labels").cast(pl.List(pl.String)).list.eval(pl.element().str.to_lowercase())
+            flagged = flagged.fill_null(False) | listed.list.contains(label.lower()).fill_null(False)
     explained = rows.filter(pl.col("evidence").cast(pl.List(EVIDENCE)).list.len() > 0).select(
         pl.col(*NAMES, "text").cast(pl.String),
         site_column(rows, by).cast(pl.String),
@@ -77,7 +80,8 @@ def case_findings(desk: Desk, rule: Rule = "pooled") -> Findings:
     rows = desk.catalogue.documents
     unassessed = rows.lazy().filter(pl.col("status").ne_missing("scored")).select("reason")
     unknown = desk.case.query("SELECT 1 FROM documents WHERE model IS NULL AND status = 'scored' LIMIT 1")
-    label = ", ".join(desk.question.sought) if desk.catalogue.by_chance and (desk.cards or unknown) else None
+    sought = [desk.question.classes[choice] for choice in desk.question.sought]
+    label = ", ".join(sought) if desk.catalogue.by_chance and (desk.cards or unknown) else None
     cards = [*desk.cards.values(), *[None] * len(unknown)]
     return Findings(partial(desk.rank, rule), unassessed, partial(explained_in, desk), cards, "site", rule, label, desk)
 
