@@ -232,3 +232,14 @@ def test_a_multi_label_model_is_ranked_by_its_rarest_label(demo, scan):
         assert "probability of the class “true-noon”" in text
         assert re.search(r"^1\. members-", text, re.MULTILINE)
     assert not re.search(r"^\d+\. cooking-", plain(written(results)), re.MULTILINE)
+
+
+@pytest.mark.parametrize("target", ["label", "rating"])
+def test_a_case_quotes_pages_that_its_scan_did_not_explain(demo, scan, target):
+    ingroup.train("training.jsonl", target=target).save("plain.model")
+    Intake(model=Path("plain.model")).open(Path("a.case"), ["web.warc.gz"])
+    explained = Intake().open(Path("b.case"), [scan("web.warc.gz", model="plain.model", explain="all")])
+    quotes = [
+        re.findall(r"(?s)<figure>.*?</figure>", written(case, verify=True)) for case in ("a.case", explained.path)
+    ]
+    assert quotes[0] == quotes[1] != []

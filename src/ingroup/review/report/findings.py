@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import polars as pl
 
 from ingroup.documents import EVIDENCE
-from ingroup.review.case import TEXT, to_frame
+from ingroup.review.case import TEXT, as_batch, to_frame
 from ingroup.review.desk import Desk
 from ingroup.review.question import rarest_class
+from ingroup.review.report.excerpts import MOST_IN_ALL
 from ingroup.sites import read_receipt
 from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
 from ingroup.sites.results import as_lazy, is_paths
 
 NAMES = ("id", "url", "source", "digest")
 AT_ONCE = 2000
+MOST_QUOTED_SITES = 25
 REASON = pl.col("reason").str.replace(r"(?s):.*", "").fill_null("no model scored it")
 
 
@@ -76,6 +78,12 @@ def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Ru
     )
 
 
+def quoted_sites(ranking: pl.DataFrame) -> pl.DataFrame:
+    """The sites whose pages a report quotes."""
+    assessed = ranking.drop_nulls("militancy")
+    return (assessed.filter(pl.col("flagged") > 0) if ranking["flagged"].sum() else assessed).head(MOST_QUOTED_SITES)
+
+
 def case_findings(desk: Desk, rule: Rule = "pooled") -> Findings:
     rows = desk.catalogue.documents
     unassessed = rows.lazy().filter(pl.col("status").ne_missing("scored")).select("reason")
@@ -83,14 +91,26 @@ def case_findings(desk: Desk, rule: Rule = "pooled") -> Findings:
     sought = [desk.question.classes[choice] for choice in desk.question.sought]
     label = ", ".join(sought) if desk.catalogue.by_chance and (desk.cards or unknown) else None
     cards = [*desk.cards.values(), *[None] * len(unknown)]
-    return Findings(partial(desk.rank, rule), unassessed, partial(explained_in, desk), cards, "site", rule, label, desk)
+    rank = cache(partial(desk.rank, rule))
+    return Findings(rank, unassessed, lambda: explained_in(desk, rank()), cards, "site", rule, label, desk)
 
 
-def explained_in(desk: Desk) -> Iterator[pl.DataFrame]:
+def explained_in(desk: Desk, ranking: pl.DataFrame) -> Iterator[pl.DataFrame]:
     numbers = to_frame(desk.case.query("SELECT number FROM documents WHERE evidence > '[]'"), {"number": pl.UInt32})
     for part in desk.catalogue.documents.join(numbers, "number", "semi", maintain_order="left").iter_slices(AT_ONCE):
-        rows = desk.placed(part.drop("text"), {"evidence": pl.String})
-        texts = desk.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
-        rows = rows.join(texts.select("digest", "text"), "digest", "left", maintain_order="left")
-        flagged = pl.when(pl.col("label").is_not_null()).then("flagged")  # a ranker neither flags nor passes
-        yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)), flagged)
+        rows = with_texts(desk, part)
+        yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)))
+    if desk.model and desk.model.card["background"] is None:  # it flags nothing, so a scan explains nothing unasked
+        sites = quoted_sites(ranking)["site"].cast(pl.String).implode()
+        top = desk.catalogue.readable.filter(pl.col("site").cast(pl.String).is_in(sites, nulls_equal=True))
+        top = top.group_by("site", maintain_order=True).head(MOST_IN_ALL).join(numbers, "number", "anti")
+        rows = with_texts(desk, top).filter(pl.col("model") == desk.case.get("model"))
+        evidence = desk.model.scan_batch(as_batch(rows.select(*TEXT)), "all")["evidence"]
+        yield rows.with_columns(evidence).filter(pl.col("evidence").list.len() > 0)
+
+
+def with_texts(desk: Desk, part: pl.DataFrame) -> pl.DataFrame:
+    rows = desk.placed(part.drop("text", "lang"), {"model": pl.String, "evidence": pl.String})
+    texts = desk.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
+    flagged = pl.when(pl.col("label").is_not_null()).then("flagged")  # a ranker neither flags nor passes
+    return rows.join(texts, "digest", "left", maintain_order="left").with_columns(flagged)

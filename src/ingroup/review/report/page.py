@@ -15,12 +15,11 @@ from ingroup.review.desk import Desk
 from ingroup.review.rendering import Axis, render
 from ingroup.review.report import masking
 from ingroup.review.report.excerpts import choose
-from ingroup.review.report.findings import Findings
+from ingroup.review.report.findings import Findings, quoted_sites
 from ingroup.review.report.masking import mask
 from ingroup.review.report.verify import Verification
 
 MOST_SITES = 100
-MOST_QUOTED_SITES = 25
 MOST_DECISIONS = 200
 MOST_ITEMS = 30  # in any other list
 MOST_MODELS = 4
@@ -37,7 +36,7 @@ def write_report(
     ranking = findings.ranking
     assessed, unassessed = ranking.drop_nulls("militancy"), ranking.filter(pl.col("militancy").is_null())
     totals = ranking.select(pl.col("documents", "flagged", "quoted", "skipped").sum()).row(0, named=True)
-    quoting = (assessed.filter(pl.col("flagged") > 0) if totals["flagged"] else assessed).head(MOST_QUOTED_SITES)
+    quoting = quoted_sites(ranking)
     excerpts, quoted = choose(findings.explained(), quoting["site"].to_list())
     sites = assessed.head(MOST_SITES).to_dicts()
     page = render(
