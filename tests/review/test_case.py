@@ -227,3 +227,11 @@ def test_a_case_that_was_filled_part_way_says_so_until_it_is_whole(demo, monkeyp
     assert "stopped part-way" in said[0]
     assert open_desk("web.warc.gz").catalogue.totals["pages"] == 70
     ingroup.report("a.case", "r.html")
+
+
+def test_results_added_again_from_another_folder_are_not_doubled(demo, write, scan, monkeypatch):
+    scan(write("posts.jsonl", [{"text": "The soup needs a little more salt."}] * 2))
+    assert open_desk("out.jsonl").catalogue.totals["pages"] == 2
+    monkeypatch.chdir(demo.parent)
+    for name in ("work/out.jsonl", "work/posts.jsonl"):
+        assert open_desk(name, case="work/a.case", model=demo / MODEL).catalogue.totals["pages"] == 2

@@ -117,7 +117,7 @@ class Intake:
             case.set("unfinished", True)
             name = adopt_receipt(case, read_receipt(source.location))
             for part in read_results(source.location).collect_batches():
-                storing.store_results(case, part, name)
+                storing.store_results(case, part, name, originals)
         if results or self.originals:
             storing.recover_texts(case, originals)
         for source, mark in fresh.items():
@@ -137,7 +137,7 @@ class Intake:
                 case.set("unfinished", True)
                 scored = model.scan_batch(batch) if model else storing.unscored(batch)
                 storing.store_texts(case, batch.with_columns(scored["digest"]))
-                storing.store_results(case, scored, name)
+                storing.store_results(case, scored, name, Originals.near([]))
                 self.receipt.add(Receipt.of(scored))
             case.query("REPLACE INTO inputs VALUES (?)", mark)
 

@@ -59,6 +59,10 @@ class Originals:
             name = name.rpartition(":")[0]
         return []
 
+    def resolve(self, name: str) -> str:
+        """The same for any spelling of a file's name, from any working folder."""
+        return next((os.path.normpath(file.location) + name[len(file.name) :] for file in self.locate(name)), name)
+
     def named_like(self, case: Case, path: Path) -> list[str]:
         """The files that a case's documents came from, which could be `path`."""
         rows = case.query("SELECT source FROM documents WHERE instr(source, ?)", printable(path.name))

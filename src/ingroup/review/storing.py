@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterator
+from functools import cache
 
 import polars as pl
 
@@ -29,11 +29,11 @@ LETTERS = pl.col("text").str.contains(r"\p{L}")
 AT_ONCE = 2000
 
 
-def keys(results: pl.DataFrame) -> Iterator[bytes]:
+def keys(results: pl.DataFrame, originals: Originals) -> Iterator[bytes]:
     """The same text under the same name is the same document, however the path to its file was spelled."""
-    here = os.getcwd()  # noqa: PTH109
-    for name, site, url, source, digest in results.select(PLACE).iter_rows():
-        own = os.path.normpath(os.path.join(here, source or "")) if name == source else name  # noqa: PTH118
+    files, resolve = without_place(results["source"]), cache(originals.resolve)
+    for (name, site, url, source, digest), file in zip(results.select(PLACE).iter_rows(), files, strict=True):
+        own = resolve(file) + source[len(file) :] if source and name == source else name
         yield hashlib.blake2b(ascii((own, site, url, digest)).encode(), digest_size=12).digest()
 
 
@@ -42,11 +42,11 @@ def found_columns(results: pl.DataFrame, model: str | None) -> pl.DataFrame:
     return results.with_columns(*nested, model=pl.lit(model, pl.String)).select(FOUND)
 
 
-def store_results(case: Case, results: pl.DataFrame, model: str | None) -> None:
+def store_results(case: Case, results: pl.DataFrame, model: str | None, originals: Originals) -> None:
     rows = results.select(PLACE).hstack(found_columns(results, model)).iter_rows()
     with case.connect() as database:
         database.execute(ROOMY_CACHE)
-        database.executemany(STORE, ((key, *row) for key, row in zip(keys(results), rows, strict=True)))
+        database.executemany(STORE, ((key, *row) for key, row in zip(keys(results, originals), rows, strict=True)))
 
 
 def with_digests(batch: Batch) -> Batch:
