@@ -119,6 +119,7 @@ def test_masking_of_places():
         assert mask_place(name) == name
     assert mask_place("https://t.me/league/5", "t.me/league") == "https://t.me/league/5"
     assert mask_place("https://ada:secret@a.example/?to=jo%40b.example") == "https://[address]a.example/?to=[e-mail]"
+    assert mask_source("https://a.example/posts.csv?signature=a/b:3") == "posts.csv:3"
     assert mask_source("pages/big.warc:12345678901") == "pages/big.warc:12345678901"
     for folder in (
         "/home/ada/",
@@ -127,6 +128,9 @@ def test_masking_of_places():
         "file:///home/ada/",
         "../../ada/",
         "~/ada/",
+        "./../../home/ada/",
+        "sftp://host.example/home/ada/",
+        "zip::/home/ada/",
     ):
         assert mask_source(f"{folder}posts.csv:3") == "posts.csv:3"
 

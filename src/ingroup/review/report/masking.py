@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 from urllib.parse import unquote
 
+from ingroup.readers.inputs import URL
 from ingroup.review.highlight import runs
 
 AT = r"(?:[@＠﹫]|%40)"
@@ -27,7 +28,7 @@ OTHER_NUMBERS = re.compile(
     r"\d{16,}|\d{1,2}\.\d+|(?:\d{1,3}\.){3}\d{1,3}|(?:\W*(?:1[5-9]|20)\d\d\b)+"
 )  # ids, decimals, hosts, years
 HASHES = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{16,}", re.IGNORECASE)
-ROOTED = re.compile(r"file:|[/\\~]|\.\.[/\\]|[A-Za-z]:[/\\]")
+ROOTED = re.compile(r"file:|[/\\~]|(?:[^:]*[/\\])?\.\.[/\\]|[A-Za-z]:[/\\]")
 PATH = re.compile(r"(?<![\w/\\:.\]])(?:file:/*|~|[A-Za-z]:)?[/\\]{1,2}(?:[^\s/\\]+[/\\])+")
 NUMBERED_CHANNEL = re.compile(r"(?:t\.me/c/|[\w.]+/groups/|channel-?)\d+")
 PLACE = re.compile(r":\d+$")
@@ -74,4 +75,5 @@ def mask_place(name: str, site: str | None = None) -> str:
 def mask_source(source: str, site: str | None = None) -> str:
     """The line or offset at the end is no phone number."""
     name = PLACE.sub("", source)
-    return mask_place(name, site) + source[len(name) :][:LONGEST]
+    file = PureWindowsPath(name.partition("?")[0]).name if URL.match(name) else name  # a query may be a signature
+    return mask_place(file, site) + source[len(name) :][:LONGEST]
