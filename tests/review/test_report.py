@@ -102,6 +102,8 @@ def test_a_ranker_is_quoted_from_results_and_from_a_case(scan):
         ("call 555-0143 or 06 39 98 12 34 or ٠٧٧٠٠٩٠٠١٢٣", "call [phone] or [phone] or [phone]"),
         ("tel.2025550143,2025550144", "tel.[phone],[phone]"),
         ("see t.me/keeper and https://twitter.com/keeper/1", "see [profile] and https://[profile]/1"),
+        ("by /u/keeper, as /user/keeper", "by /[handle], as /user/[handle]"),
+        ("facebook.com/people/A-Keeper/1 t.me/joinchat/AAb", "[profile]/1 [profile]"),
         ("saved in /home/ada/notes.txt and C:\\Users\\ada\\notes.txt", "saved in notes.txt and notes.txt"),
         *(
             (same, same)

@@ -19,7 +19,7 @@ PERSONAL = {
     "address": r"(?<=://)[^\s/@]{1,200}(?=@)@",  # a user name and password before a host
     "e-mail": rf"[\w.+'%-]{{1,64}}(?:{AT}|\s?[\[(]at[\])]\s?)[\w-]+(?:(?:\.|\s?[\[(]dot[\])]\s?)[\w-]+)+",
     "handle": rf"{AT}\w+(?:[.-]\w+)*(?:@[\w-]+(?:\.[\w-]+)+)?|(?<![\w.])u/[\w-]+|(?<=/user/)[\w.-]+",
-    "profile": rf"\b(?:{PROFILES})/(?:s/)?[\w.+-]+",
+    "profile": rf"\b(?:{PROFILES})/(?:(?:s|people|joinchat|#!)/)?[\w.+-]+",
     "phone": rf"[+＋]?\(?\d(?:{GAP}{{0,3}}\d){{6,}}",  # `is_phone` has the last word
 }
 PATTERN = re.compile("|".join(f"({pattern})" for pattern in PERSONAL.values()), re.IGNORECASE)
@@ -29,7 +29,9 @@ OTHER_NUMBERS = re.compile(
 )  # ids, decimals, hosts, years
 HASHES = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{16,}", re.IGNORECASE)
 ROOTED = re.compile(r"file:|[/\\~]|(?:[^:]*[/\\])?\.\.[/\\]|[A-Za-z]:[/\\]")
-PATH = re.compile(r"(?<![\w/\\:.\]])(?:file:/*|~|[A-Za-z]:)?[/\\]{1,2}(?:[^\s/\\]+[/\\])+")
+PATH = re.compile(
+    r"(?<![\w/\\:.\]])(?!/u(?:ser)?/[^\s/]+/?(?!\S))(?:file:/*|~|[A-Za-z]:)?[/\\]{1,2}(?:[^\s/\\]+[/\\])+"
+)
 NUMBERED_CHANNEL = re.compile(r"(?:t\.me/c/|[\w.]+/groups/|channel-?)\d+")
 PLACE = re.compile(r":\d+$")
 MARGIN = 300  # characters on each side of a quote, in which an address that it cuts could begin or end
