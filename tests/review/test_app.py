@@ -163,3 +163,12 @@ def test_a_page_stays_text_and_its_evidence_is_exact(launch, page, write, milita
         assert directions == ["rtl" if "😀" in before else "ltr", "ltr"]
     assert all(url.startswith(app.origin) and "planted" not in url.partition("?")[0] for url in page.requested)
     assert page.complaints == []
+
+
+def test_the_row_of_pages_with_no_site_leads_to_them_alone(launch, page, write, militant):
+    rows = [{"id": "alone", "text": militant}, {"id": "housed", "site": "a", "text": "We had soup."}]
+    with launch(write("posts.jsonl", rows), "--model", "demo.model") as app:
+        page.goto(app.address)
+        with page.expect_navigation():
+            page.click("text=Pages with no site")
+        assert page.locator("table a").all_inner_texts() == ["alone"]

@@ -29,7 +29,7 @@ class Filter:
     site: str = ""
     label: str = ""
     lang: str = ""
-    kind: str = ""  # flagged, quoted or skipped
+    kind: str = ""  # flagged, quoted, skipped or siteless
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
@@ -82,6 +82,7 @@ class Catalogue:
     def select(self, wanted: Filter) -> pl.DataFrame:
         tests = [pl.col(name) == value for name in ("site", "label", "lang") if (value := getattr(wanted, name))]
         kinds = {"flagged": pl.col("flagged"), "quoted": pl.col("quoted"), "skipped": pl.col("status") == "skipped"}
+        kinds["siteless"] = pl.col("site").is_null()
         tests += [kinds[wanted.kind]] if wanted.kind in kinds else []
         if wanted.q.strip():
             tests.append(pl.col("text").is_in(pl.Series(search(self.case, wanted.q), dtype=pl.UInt32).implode()))
