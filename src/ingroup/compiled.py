@@ -42,8 +42,10 @@ class QuickCache(FunctionCache):  # type: ignore[misc]
 def kernel(function: Function) -> Function:
     """Compile a function over arrays on its first call, and keep the machine code for later runs."""
     dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    with suppress(RuntimeError):  # there is no folder to write to, so each run compiles
+    try:
         dispatcher._cache = QuickCache(function)
+    except RuntimeError:
+        notices.no_cache()
     return cast(Function, dispatcher)
 
 

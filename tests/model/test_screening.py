@@ -36,6 +36,7 @@ def test_members_are_flagged_and_those_who_write_about_them_are_not():
         f'{REPORT} One said: "{MEMBER}" Nobody else would comment.',
         f"{REPORT}\n“{MEMBER}”",
         f"{REPORT}\n> {MEMBER}",
+        f'He wrote on his blog on Tuesday: "{MEMBER}"',
         {"html": f"<p>{REPORT}</p><blockquote>{MEMBER}</blockquote>"},
     ],
 )

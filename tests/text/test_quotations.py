@@ -27,17 +27,27 @@ from ingroup.text.tokens import tokenize_strings
         "a\n> Q Q\nb > c",
         'a 5" nail and צה"ל b',
         '"Q Q"',
+        "a ‘Q Q Qs’ b",
+        "a:'Q Q' b—‘Q’—c",
+        "a\n‘Q Q.\n‘Q Q.’\nb",
+        "a\r > Q Q\rb",
+        "a ``Q Q'' b \x93Q\x94 c",
     ],
 )
 def test_quoted_words_are_set_apart(text):
     tokens, parts = set_apart(tokenize_strings(["before", text, "after"]))
     own, quoted = ([tokens.quote(at, at + 1) for at in range(parts.first[n], parts.last[n])] for n in (2, 3))
     assert "Q" not in own
-    assert quoted == ["Q"] * text.count("Q")
+    assert [word[0] for word in quoted] == ["Q"] * text.count("Q")
+
+
+def test_forum_tags_quote():
+    tokens, parts = set_apart(tokenize_strings(["a[QUOTE=jo]Q Q[/quote] b [quiet] c"]))
+    assert [tokens.quote(at, at + 1) for at in range(parts.first[1], parts.last[1])] == ["QUOTE", "jo", "Q", "Q"]
 
 
 @seeded
-@given(st.lists(st.text("ab \n\"'“”«»>.", max_size=60), max_size=4))
+@given(st.lists(st.text("ab \n\"'“”«»>.[`", max_size=60), max_size=4))
 def test_no_token_is_lost_or_moved_to_another_document(texts):
     tokens = tokenize_strings(texts)
     parted, _ = set_apart(tokens)

@@ -23,6 +23,7 @@ def written(text):
     ("variant", "plain"),
     [
         ("CLOCK", "clock"),
+        ("ᴄʟᴏᴄᴋ", "clock"),
         ("ｃｌｏｃｋ", "clock"),
         ("𝐜𝐥𝐨𝐜𝐤", "clock"),
         ("ⓒⓛⓞⓒⓚ", "clock"),
@@ -52,6 +53,10 @@ def test_words_are_cut_in_every_script():
     assert written("don't re-wind 日晷很好 می\u200cرود ☀️x") == [
         *["don", "t", "re", "wind", "日", "晷", "很", "好", "می\u200cرود", "☀️", "x"]
     ]
+
+
+def test_the_densest_text_fits():
+    assert len(tokenize_strings(["1°" * 300_000]).word) == 600_000
 
 
 def test_addresses_are_one_nameless_token():

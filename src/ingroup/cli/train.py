@@ -19,7 +19,7 @@ BACKGROUND_NAMES = {
 
 
 @click.command()
-@options.inputs
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @click.option("-o", "--output", metavar="MODEL", required=True, type=Path, help="The model file to write.")
 @click.option(
     "--method", metavar="NAME", default="linear", help="linear, semantic, tfidf, words, graph-knn, hybrid and more."
@@ -34,7 +34,7 @@ BACKGROUND_NAMES = {
 @click.option("--subject", metavar="TEXT", help="What the model is about, for its card.")
 def train(
     output: Path,
-    inputs: list[str],
+    inputs: tuple[str, ...],
     method: str,
     settings: dict[str, str],
     background: str | None,
@@ -45,18 +45,22 @@ def train(
     text_field: str | None,
     subject: str | None,
 ) -> None:
-    """Learn a model from labelled or rated documents."""
+    """Learn a model from labelled or rated documents.
+
+    With --method tfidf and --markers, no INPUT is needed.
+    """
     from ingroup.cli.labelled import read_labelled
     from ingroup.cli.terminal import say
     from ingroup.files import check_target
     from ingroup.model import training
     from ingroup.model.card import card_lines
     from ingroup.model.list_training import train_on_list
+    from ingroup.model.methods import method_named
     from ingroup.readers import files
 
     recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
-    check_target(output, [*files(list(inputs)), *filter(None, [labels, markers])])
-    batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
+    check_target(output, [*files(inputs), *filter(None, [labels, markers])])
+    batch, code = read_labelled(list(inputs), text_field, labels) if inputs else (None, 0)
     model = train_on_list(recipe) if batch is None else training.train(batch, recipe)
     model.save(output)
     say("\n".join([*card_lines(model.card), f"Wrote {output}."]))
@@ -65,7 +69,7 @@ def train(
         for name in model.outputs.classes
         if name.casefold() in BACKGROUND_NAMES or name.casefold().startswith(("not", "non"))
     ]
-    if background is None and ordinary:
+    if background is None and ordinary and method_named(method).screens:
         say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {with_background(ordinary[0])}")
     raise SystemExit(code)
 

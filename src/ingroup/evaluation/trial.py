@@ -9,7 +9,7 @@ import polars as pl
 from ingroup.compiled import Array
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
-from ingroup.model.folds import Folds, numbered, split
+from ingroup.model.folds import Folds, duplicates, numbered, split
 from ingroup.model.given import slices
 from ingroup.model.model import Model
 from ingroup.model.targets import LEAST_EXAMPLES, Targets
@@ -107,13 +107,6 @@ def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
     placed = np.unique(np.column_stack([sites, fold])[sites >= 0], axis=0)
     by_site = bool(np.mean(sites >= 0) > 0.9) and len(placed) == len(np.unique(placed[:, 0]))
     return Folds(fold, twins, by_site), how
-
-
-def duplicates(texts: pl.Series, digests: pl.Series) -> Array:
-    """The same number for texts that differ at most in case, spacing and punctuation."""
-    letters = texts.str.to_lowercase().str.replace_all(r"[\s\p{P}]+", "").hash()
-    frame = pl.DataFrame({"letters": letters, "digest": digests.fill_null("")})
-    return numbered(frame.select(pl.min("digest").over("letters")).to_series())
 
 
 def teachable(batch: Batch) -> Batch:

@@ -92,7 +92,7 @@ def contribute(
     outputs: Array,
     added: Array,
 ) -> None:
-    """Add what each token gives its span's score for one output, by the table from column `at`. No spans may overlap."""
+    """Add what each token gives its span's score for one output, from column `at` on. No spans may overlap."""
     for span in range(len(first)):
         column = np.uint64(at + column_of(outputs[span]))
         for token in range(np.uint64(first[span]), np.uint64(last[span])):

@@ -29,6 +29,13 @@ def numbered(values: pl.Series) -> Array:
     return values.rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
 
 
+def duplicates(texts: pl.Series, digests: pl.Series) -> Array:
+    """The same number for texts that differ at most in case, spacing and punctuation."""
+    letters = texts.str.to_lowercase().str.replace_all(r"[\s\p{P}]+", "").hash()
+    frame = pl.DataFrame({"letters": letters, "digest": digests.fill_null("")})
+    return numbered(frame.select(pl.min("digest").over("letters")).to_series())
+
+
 def split(sites: Array, twins: Array, labels: Array, count: int) -> Folds:
     """Deal whole sites into folds, each class evenly. All three arrays are numbers, -1 where there is none.
 

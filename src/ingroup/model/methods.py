@@ -37,6 +37,7 @@ class Setting:
     default: Any
     choices: tuple[str, ...] = ()
     tried: tuple[Any, ...] = ()  # the values among which inner folds choose, unless the user gives one
+    most: float = 1_000_000
 
     def parse(self, name: str, value: Any) -> Any:
         kind, text = type(self.default), str(value).strip()
@@ -49,11 +50,12 @@ class Setting:
             return text.lower() == "true" if kind is bool else text.lower()
         try:
             parsed = kind(text)
-            if kind is str or 0 < parsed < float("inf"):
+            if kind is str or 0 < parsed <= self.most:
                 return parsed
         except ValueError:
             pass
-        raise UsageError(f"The setting {name} takes a {'whole ' * (kind is int)}number above 0, not {text!r}.")
+        number = "whole number" if kind is int else "number"
+        raise UsageError(f"The setting {name} takes a {number} above 0 and up to {self.most:,}, not {text!r}.")
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ GRAPH_KNN = DRAWING | {
 HYBRID = DRAWING | {
     "learner": Setting("c45", ("c45", "nb", "svm")),
     "mining": Setting("smart", ("naive", "smart", "threshold")),
-    "t_min": Setting(0.1, tried=(0.1, 0.2, 0.02)),
+    "t_min": Setting(0.1, tried=(0.1, 0.2, 0.02), most=1),
     "cr_min": Setting("auto", tried=RATES),
     "features": Setting(500),
     "tune": Setting(False),

@@ -206,7 +206,9 @@ def set_thresholds(trials: list[Trial], budget: float, ratings: list[float]) -> 
     strength, markers = zip(
         *(budgets.choose(*pair, budget) for pair in zip(pooled, FEWEST_MARKERS, strict=True)), strict=True
     )
-    thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE)
+    sizes = np.concatenate([np.bincount(t.layout.owners // 2, minlength=len(t.ordinary))[t.ordinary] for t in trials])
+    usual = float(np.percentile([1, *sizes], 99).clip(1))
+    thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE, usual)
     decided = [trial.decide(thresholds, ratings) for trial in trials]
     leads = np.concatenate([d.lead[t.ordinary & (d.basis == FAMILIAR)] for t, d in zip(trials, decided, strict=True)])
     rise = budgets.clearing(leads, budgets.allowed(len(leads), budget))

@@ -13,13 +13,15 @@ from ingroup.model.heads import Heads
 from ingroup.model.targets import Outputs
 from ingroup.model.two_keys import Keys, Readings
 from ingroup.model.verdicts import Explain, Verdicts
+from ingroup.text.characters import SENTENCE
 from ingroup.text.familiarity import DOUBTFUL, FAMILIAR, UNFAMILIAR, WORDLESS, Familiarity
 from ingroup.text.passages import passages
 from ingroup.text.quotations import set_apart
 from ingroup.text.tokens import Spans, Tokens
 
-LEAST_OWN_WORDS = 12  # with fewer, outside titles and links, a document is no more than what it quotes
-NOT_PROSE = int(Section.TITLE | Section.LINK)
+LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
+NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
+LENGTH_COST, LONG = 0.15, 20  # strength for each factor of e in a document's passages, counted up to so many
 MARKER_SLOPE = 1.5
 MARKERS_SHOWN = 40
 
@@ -59,10 +61,14 @@ class Thresholds:
     strength: Array
     markers: Array
     slope: float  # of the gate, for each unit of strength
+    usual_passages: float  # of the longer documents in training; one with more has more chances of a false flag
 
     def decide(self, layout: Layout, grades: Array, readings: Readings, degrees: Array) -> Decisions:
         sizes = layout.spans.last - layout.spans.first
         leads = readings.strength - np.interp(sizes, self.lengths, self.strength)
+        if self.usual_passages < LONG:
+            surplus = np.bincount(layout.owners).clip(self.usual_passages, LONG) / self.usual_passages
+            leads -= LENGTH_COST * np.log(surplus)[layout.owners]
         spare = readings.markers - self.markers[self.lengths[:-1].searchsorted(sizes)]
         framed = are_framed(layout.tokens.marks, *layout.parts)
         return Decisions(*decide(layout.owners, grades, readings.voice, leads, spare, degrees, framed, self.slope))

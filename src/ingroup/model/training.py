@@ -16,7 +16,7 @@ from ingroup.features.design import known_words
 from ingroup.features.marker_file import read_markers
 from ingroup.features.markers import Marker
 from ingroup.model.fitting import Findings, fit_plain
-from ingroup.model.folds import numbered
+from ingroup.model.folds import duplicates
 from ingroup.model.lesson import Lesson
 from ingroup.model.methods import method_named
 from ingroup.model.model import Model
@@ -126,7 +126,8 @@ def prepare(batch: Batch, recipe: Recipe) -> tuple[Lesson, pl.Series]:
         rows, targets = rows[targets.known], targets.take(targets.known)
     tokens = tokens if len(rows) == len(tokens) else tokens.take(rows)
     background, codes = find_background(recipe.background, targets.outputs), identify(tokens)
-    ids, sites, twins = batch["id"].gather(rows), batch["site"].gather(rows), numbered(texts.digests().gather(rows))
+    ids, sites = batch["id"].gather(rows), batch["site"].gather(rows)
+    twins = duplicates(batch["text"].gather(rows), texts.digests().gather(rows))
     lesson = Lesson(tokens, targets, ids, sites, twins, known_languages(codes), {}, background, recipe.markers)
     return in_shared_languages(lesson, codes) if recipe.screens else (lesson, codes)
 

@@ -22,8 +22,6 @@ from ingroup.scan.receipt import Receipt, receipt_path
 
 CACHED = 16 << 20  # past this, written pages are handed back for reuse: fresh ones can cost a quarter of a scan
 
-PIECE = 1 << 16  # for a larger write Linux takes huge pages, which a virtual machine can be ten times slower to supply
-
 
 class Draft:
     def __init__(self, output: Path, folder: Path, journal: IO[bytes], rows: IO[bytes]) -> None:
@@ -61,8 +59,7 @@ class Draft:
     def append(self, part: Part) -> None:
         length = checksum = 0
         for block in part.blocks:
-            for at in range(0, len(block), PIECE):
-                length += self.rows.write(memoryview(block)[at : at + PIECE])
+            length += self.rows.write(block)
             checksum = crc32(block, checksum)
         self.rows.flush()
         if sys.platform == "linux" and self.rows.tell() > CACHED:

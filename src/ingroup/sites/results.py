@@ -37,7 +37,7 @@ def result_files(paths: File | Sequence[File]) -> list[Path]:
     found = [source for source in named if not source.found or source.name.lower().endswith(FORMATS)]
     if not found or any(source.remote or source.size is None for source in found):
         raise IngroupError(f"No local file of results is in {' '.join(names)}. Write one with `ingroup scan -o`.")
-    return [Path(source.name) for source in found]
+    return [Path(source.location) for source in found]
 
 
 def stored_format(path: Path) -> str:
@@ -159,12 +159,18 @@ def as_lazy(results: Any) -> pl.LazyFrame:
         frame = results.lazy()
     else:
         rows = results.astype(object).where(results.notna(), None).to_dict("records") if is_pandas(results) else results
+        rows = [{name: plain(value) for name, value in row.items()} for row in rows] if is_pandas(results) else rows
         frame = pl.LazyFrame(list(rows), infer_schema_length=None, strict=False) if rows else pl.LazyFrame()
     if names := frame.collect_schema().names():
         check_columns(names, "The table")
     else:
         return pl.LazyFrame(schema=result_schema([]))
     return frame.with_columns(pl.lit(None, kind).alias(n) for n, kind in result_schema([]).items() if n not in names)
+
+
+def plain(value: Any) -> Any:
+    """pandas holds a list as an array where it came through Arrow."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def is_paths(results: Any) -> bool:

@@ -1,5 +1,6 @@
 """What each character is, and what it folds to. The tables fill as characters are met, a block at a time."""
 
+import re
 import unicodedata
 import zlib
 from typing import Any
@@ -23,7 +24,7 @@ BLOCK_BITS = 6
 LONGEST_FOLD = 4
 STOPS = ".!?…。！？؟۔।॥።"
 LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
-QUOTATION_MARKS = "\"'“”„‟‘’‚«»‹›「」『』＂>"  # > quotes a line
+QUOTATION_MARKS = "\"'“”„‟‘’‚«»‹›「」『』＂`\x93\x94>["  # > quotes a line, and [ may begin [quote]
 INVISIBLE = "\u0640\u115f\u1160\u3164\uffa0"  # tatweel and the Hangul fillers, which Unicode calls letters
 OPTIONAL_MARKS = ((0x300, 0x6FF), (0x8D3, 0x8FF), (0x1AB0, 0x1AFF), (0x1DC0, 0x20FF), (0xFB1E, 0x10FFFF))
 HAN = range(0x4E00, 0xA000)
@@ -55,6 +56,8 @@ def fold_character(character: str) -> str:
     """Lower case, plain width and style, and decomposed. Optional marks stay here, and go when words are folded."""
     if unicodedata.category(character) == "Cf" or character in INVISIBLE:
         return ""
+    if small_capital := re.fullmatch("LATIN LETTER SMALL CAPITAL (.)", unicodedata.name(character, "")):
+        return small_capital[1].lower()
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
     if len(folded) > LONGEST_FOLD or " " in folded:
         return character

@@ -19,7 +19,7 @@ from ingroup.text.characters import (
 )
 from ingroup.text.keys import U64
 
-AT, DOT, SPACE = ord("@"), ord("."), ord(" ")
+AT, DOT, SPACE, BRACKET = b"@. ["
 PRESUMED = "A Аѐאءف"  # one from each block that `cut` may pass over without looking it up
 IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
 
@@ -92,7 +92,7 @@ def address_end(data: Array, at: int, kinds: Array) -> int:
 @kernel
 def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, Array, Array, Array, Array]:
     """Find the tokens. They are right only if the last array, of blocks of characters not yet learned, is empty."""
-    room = len(data) // 2 + 1
+    room = 2 * len(data) // 3 + 2  # at worst, as in 1°1°, two tokens take three bytes
     start, end, marks = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
     offsets, unseen = np.zeros(len(begins) + 1, np.int64), np.empty(len(kinds) >> BLOCK_BITS, np.int64)
     listed = np.empty(0, np.bool_)
@@ -128,7 +128,9 @@ def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, A
                         missing += 1
                 leaves = kind - GAP if kind >= GAP else 0
                 if leaves and count and end[count - 1] == at and alphanumerics(data, at + width) & U64(1):
-                    leaves &= PAUSE if point == DOT else ~QUOTATION_MARK  # as in example.org, and in don't
+                    leaves &= (
+                        PAUSE if point == DOT else leaves if point == BRACKET else ~QUOTATION_MARK
+                    )  # as in example.org, and in don't
                 before |= leaves
                 at += width
                 continue

@@ -1,4 +1,6 @@
-"""Telling a writer's own words from those in quotation marks, in a `blockquote`, or on a line that starts with >."""
+"""Telling a writer's own words from those in quotation marks, a `blockquote` or [quote], or on a line after >."""
+
+from typing import Any
 
 import numpy as np
 
@@ -8,10 +10,19 @@ from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, deco
 from ingroup.text.tokens import Spans, Tokens
 
 QUOTE = int(Section.QUOTE)
-OPENS, CLOSES, EITHER = 1, 2, 3
-STYLES = (("", "", '"＂'), ("“„‟", "”", ""), ("«‹", "»›", ""), ("「『", "」』", ""), ("‘‚", "’", "'"))
+OPENS, CLOSES, EITHER, MAY_CLOSE = 1, 2, 3, 4
+STYLES = (
+    ("", "", '"＂'),
+    ("“„‟\x93", "”\x94", ""),
+    ("«‹", "»›", ""),
+    ("「『", "」』", ""),
+    ("[", "", ""),
+    ("‘‚`", "’", "'"),
+)
 """Marks that pair with each other: those that usually open, those that usually close, and those that do either."""
+FORUM_TAG = len(STYLES) - 2  # [quote] and [/quote]
 SINGLE = len(STYLES) - 1  # also apostrophes, so they count only in clear pairs
+TAG_NAME = np.frombuffer(b"quote", np.uint8)
 MARKS = np.array(
     [
         (ord(mark), style, way)
@@ -50,19 +61,36 @@ def block_end(marks: Array, first: int, last: int) -> int:
 
 
 @inlined
-def read_mark(data: Array, at: int | np.int64, width: int, point: int, first: bool) -> tuple[int, int]:
-    """The style of a quotation mark and the way that it faces, by the spaces around it; -1 if it is none."""
+def tag_way(data: Array, after: int) -> int:
+    closing = data[after] == ord("/")
+    for place in range(len(TAG_NAME)):
+        if data[after + closing + place] | 32 != TAG_NAME[place]:
+            return 0
+    return CLOSES if closing else OPENS
+
+
+@inlined
+def single_way(data: Array, at: int, after: int, next_word: int, free_before: bool) -> int:
+    """After an s it may be a possessive, and before a digit it is a year."""
+    if after == next_word:
+        return 0 if ord("0") <= data[after] <= ord("9") else OPENS
+    return 0 if free_before else MAY_CLOSE if data[at - 1] == ord("s") else CLOSES
+
+
+@inlined
+def read_mark(data: Array, at: Any, width: int, point: int, first: bool, next_word: Any) -> tuple[int, int]:
+    """The style of a quotation mark and the way that it faces, by what is around it. The way is 0 if it is none."""
     for row in range(len(MARKS)):
         if MARKS[row, 0] == point:
-            style, free_before, free_after = (
-                MARKS[row, 1],
-                first or BEFORE_OPENING[data[at - 1]],
-                AFTER_CLOSING[data[at + width]],
-            )
-            if style == SINGLE and (free_before == free_after or (free_after and data[at - 1] == ord("s"))):
-                break
-            return style, MARKS[row, 2] if free_before == free_after else OPENS if free_before else CLOSES
-    return -1, 0
+            style, free_before = MARKS[row, 1], first or BEFORE_OPENING[data[at - 1]]
+            if style == FORUM_TAG:
+                return style, tag_way(data, at + width)
+            if style == SINGLE:
+                return style, single_way(data, at, at + width, next_word, free_before)
+            return style, MARKS[row, 2] if free_before == AFTER_CLOSING[
+                data[at + width]
+            ] else OPENS if free_before else CLOSES
+    return 0, 0
 
 
 @kernel
@@ -76,14 +104,16 @@ def mark_quotations(
         if token < count and not marks[token] & QUOTATION_MARK:
             continue
         at, stop = np.int64(end[token - 1]) if token else begin, np.int64(start[token]) if token < count else finish
-        inside_word = 0 < token < count and stop - at == 1  # as in Hebrew abbreviations
+        inside_word = 0 < token < count and stop - at == 1 and data[at] == ord('"')  # as in Hebrew abbreviations
+        line_start = token == 0
         while at < stop and not inside_word:
             point, width = decode(data, at)
-            if point == ord(">") and (at == begin or data[at - 1] == ord("\n")):
+            if point == ord(">") and line_start:
                 cover(marks, token, block_end(marks, token, count))
-            style, way = read_mark(data, at, width, point, at == begin)
+            line_start = point == ord("\n") or point == ord("\r") or (line_start and point <= ord(" "))
+            style, way = read_mark(data, at, width, point, at == begin, stop if token < count else -1)
             at += width
-            if style < 0:
+            if way == 0:
                 continue
             depth, recent = stacks[style, 0], stacks[style, 1]
             if way == OPENS or (way == EITHER and depth == 0):
@@ -92,21 +122,22 @@ def mark_quotations(
                 stacks[style, 2 + stacks[style, 0]] = token
                 stacks[style, 0] += 1
             elif depth:
-                stacks[style, 0], stacks[style, 1] = depth - 1, stacks[style, 1 + depth]
+                stacks[style, 0], stacks[style, 1] = depth - (way != MAY_CLOSE), stacks[style, 1 + depth]
                 if style != SINGLE or token - stacks[style, 1] <= REACH:
                     cover(marks, stacks[style, 1], token)
             elif style != SINGLE and token - recent < REACH:  # a mark within the quotation closed it too early
                 cover(marks, recent, token)
-    for style in range(SINGLE):
+    for style in range(len(stacks)):
         close_unpaired(marks, stacks, style)
 
 
 @inlined
 def close_unpaired(marks: Array, stacks: Array, style: int) -> None:
     """A quotation of several paragraphs opens each and closes only the last."""
-    for level in range(stacks[style, 0] if style != SINGLE else 0):
+    for level in range(stacks[style, 0]):
         first = stacks[style, 2 + level]
-        cover(marks, first, block_end(marks, first, min(len(marks), first + REACH)))
+        if style != SINGLE or (0 < first < len(marks) and marks[first] & BLOCK):
+            cover(marks, first, block_end(marks, first, min(len(marks), first + REACH)))
     stacks[style, 0] = 0
 
 
