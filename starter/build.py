@@ -18,7 +18,7 @@ GROUP, BACKGROUND = "white-supremacist", "other"
 RECIPE = Recipe(background=BACKGROUND, max_false_positives=0.0075, subject="English white-supremacist militancy")
 LIMITS = [
     "All of its positive examples come from one forum. It will miss groups, platforms and "
-    "slang that differ from those, and it takes some of that forum's harmless habits for markers.",
+    "slang that differ from those, and it can take harmless forum chat for that forum's.",
     "Pages were labelled by where they came from, not one by one. A flag means that a page sounds like that forum's "
     "members; `militancy` says how hateful its strongest passage is likely to be.",
     "A short post is seldom flagged alone. Rank its channel with `ingroup sites`.",
@@ -31,7 +31,8 @@ SOURCES = [
     "(MIT) and Vidgen et al. 2021. Sermons: Venuti et al. 2016.",
     "Ordinary web pages: the test pages of adbar/trafilatura, scrapinghub/article-extraction-benchmark, "
     "codelucas/newspaper and goose3/goose3.",
-    "Communities talking about themselves: written for this project by a language model, and model-labelled.",
+    "Communities talking about themselves, and hobby chat: written for this project by a "
+    "language model, and model-labelled.",
 ]
 LICENCE = [
     "CC BY-SA 3.0 ES, as its positive examples are. "

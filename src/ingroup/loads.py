@@ -1,11 +1,13 @@
-"""Reading many bytes or bits in one step, which numba has no syntax for."""
+"""Reading or copying many bytes in one step, which numba has no syntax for."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
-from ingroup.compiled import intrinsic, kernel
+from ingroup.compiled import Array, intrinsic, kernel
 
 WINDOW = 64
 PADDING = WINDOW + 16
@@ -42,6 +44,25 @@ def bytes_between(_: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
 def popcount(_: Any, word: Any) -> Any:
     """How many bits are set."""
     return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
+    """Several times as fast as assigning a slice. Gives the place after the copy."""
+
+    size = out.dtype.bitwidth // 8
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        target, source = (
+            builder.gep(context.make_array(signature.args[n])(context, builder, arguments[n]).data, [arguments[n + 1]])
+            for n in (0, 2)
+        )
+        cgutils.raw_memcpy(builder, target, source, arguments[4], size)  # type: ignore[no-untyped-call]
+        return builder.add(arguments[1], arguments[4])
+
+    return types.int64(out, types.int64, data, types.int64, types.int64), build
+
+
+copy = cast(Callable[[Array, Any, Array, Any, Any], int], intrinsic(memcpy))
 
 
 @kernel

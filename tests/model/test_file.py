@@ -103,4 +103,4 @@ def test_the_starter_model_was_built_with_todays_text_handling():
     terms = {one.terms.kind: one.terms for one in ingroup.load().judge.keys.scorer.weighted}
     tokens = ingroup.load().tokenize(model_module.Texts.of_document({"text": "One of the 12 Café"}))
     assert terms["words"].find(tokens.lexicon.keys[tokens.word]).all()
-    assert terms["edges"].rows(tokens)[1:4].all()
+    assert terms["edges"].rows(tokens, tokens.documents)[1:4].all()

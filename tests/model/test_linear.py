@@ -34,7 +34,7 @@ def random_scorer(tokens, outputs):
     return Linear.of(matrix, weights, bias, tokens.lexicon), matrix.rows @ (matrix.expansion @ weights) + bias
 
 
-@pytest.mark.parametrize("outputs", [1, 4, 7])
+@pytest.mark.parametrize("outputs", [1, 7, 16])
 def test_the_kernel_equals_the_training_matrix_times_the_weights(pages, outputs):
     scorer, expected = random_scorer(tokenize(Texts.of_batch(pages)), outputs)
     assert [one.terms.kind for one in scorer.weighted] == ["words", "edges", "parts", "title", "link", "lead"]

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from ingroup.compiled import Array, kernel
-from ingroup.features.tally import STRIP, tally
+from ingroup.features.strips import STRIP
+from ingroup.features.tally import tally
 from ingroup.features.terms import BLOCKS, SECTIONS, STRENGTHS, Terms, candidates
 from ingroup.text.tokens import Tokens
 
@@ -80,7 +81,7 @@ def squared(values: sparse.csr_array) -> sparse.csr_array:
 
 
 def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
-    rows, gains = terms.rows(tokens), np.zeros(len(tokens.word), np.float32)
+    rows, gains = terms.rows(tokens, tokens.documents), np.zeros(len(tokens.word), np.float32)
     first, last = terms.within(tokens.documents)
     table, sums = np.zeros((width, STRIP), np.float32), np.zeros((len(tokens), STRIP), np.float32)
     tally(rows, first, last, table, gains, tokens.lexicon.scratch(width), np.zeros(1, np.int64), sums)

@@ -6,9 +6,9 @@ A table has a row for each word or edge, in strips: a squared length, then the w
 import numpy as np
 
 from ingroup.compiled import Array, inlined, kernel
+from ingroup.features.strips import STRIP, add_to, plus_gained, zeros
 
-LANES = 4
-STRIP = 1 + LANES
+LANES = STRIP - 1
 SUBLINEAR = np.concatenate([[0], 1 + np.log(np.arange(1, 1024))]).astype(np.float32)
 
 
@@ -36,20 +36,13 @@ def tally(
         for token in tokens:
             counts[rows[token]] += 1
         for strip in range(len(places)):
-            square = a = b = c = d = np.float32(0)
-            at = np.uint64(strip * STRIP)
+            total = zeros()
             for token in tokens:
                 row = rows[token]
                 if strip == 0:
                     gains[token], counts[row] = SUBLINEAR[min(counts[row], np.uint32(len(SUBLINEAR) - 1))], 0
-                gain = gains[token]
-                square += gain * gain * table[row, at]
-                a += gain * table[row, at + np.uint64(1)]
-                b += gain * table[row, at + np.uint64(2)]
-                c += gain * table[row, at + np.uint64(3)]
-                d += gain * table[row, at + np.uint64(4)]
-            for lane, total in enumerate((square, a, b, c, d)):
-                sums[span, np.uint64(places[strip] * STRIP + lane)] += total
+                total = plus_gained(total, table, row * table.shape[1] + strip * STRIP, gains[token])
+            add_to(sums, span * sums.shape[1] + places[strip] * STRIP, total)
 
 
 @kernel

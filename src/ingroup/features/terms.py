@@ -41,9 +41,10 @@ class Terms:
         """Each key's number from 1, or 0."""
         return find_terms(keys, *self.index)
 
-    def rows(self, tokens: Tokens) -> Array:
+    def rows(self, tokens: Tokens, spans: Spans) -> Array:
+        """The row of each token, at least within these spans."""
         if self.kind == "edges":
-            return find_edges(tokens.word, tokens.marks, tokens.lexicon.keys, *self.index)
+            return find_edges(tokens.word, tokens.marks, tokens.lexicon.keys, *self.within(spans), *self.index)
         if self.kind in SECTIONS:
             return np.asarray(tokens.word * (tokens.marks & np.uint8(SECTIONS[self.kind]) != 0))
         return tokens.word
@@ -113,11 +114,12 @@ def edge_keys(word: Array, marks: Array, keys: Array) -> Array:
 
 
 @kernel
-def find_edges(word: Array, marks: Array, keys: Array, edges: Array, starts: Array) -> Array:
-    rows, before = np.empty(len(word), np.uint32), U64(0)
-    for token in range(len(word)):
-        key = keys[word[token]]
-        rows[token], before = find_sorted(edges, starts, edge_key(before, key, marks[token])), key
+def find_edges(word: Array, marks: Array, keys: Array, first: Array, last: Array, edges: Array, starts: Array) -> Array:
+    rows = np.zeros(len(word), np.uint32)
+    for span in range(len(first)):
+        for token in range(U64(first[span]), U64(last[span])):
+            key = edge_key(keys[word[token - U64(1)]], keys[word[token]], marks[token])
+            rows[token] = find_sorted(edges, starts, key)
     return rows
 
 

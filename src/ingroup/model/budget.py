@@ -12,7 +12,7 @@ FEWEST_MARKERS = (3, 3, 3, 2, 2)  # a sentence gives the voice little to go on, 
 MOST_MARKERS = 4
 CONFIDENCE = 0.95
 RECALL_TRADED = 0.03  # for one more marker, which holds better than the voice does on text unlike the training text
-LEAST_STRENGTH = 0.5  # however well the training data separate
+LEAST_STRENGTH = 0.4  # however well the training data separate
 
 
 class Samples(NamedTuple):

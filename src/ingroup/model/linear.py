@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ingroup.compiled import Array
-from ingroup.features.tally import STRIP, compile_rows, contribute, normalise, strips, tally
+from ingroup.features.strips import STRIP
+from ingroup.features.tally import compile_rows, contribute, normalise, strips, tally
 from ingroup.features.terms import BLOCKS, STRENGTHS, Terms
 from ingroup.model.evidence import MOST_PIECES, Evidence, strongest
 from ingroup.model.targets import Outputs, Targets
@@ -61,7 +62,7 @@ class Layer:
         return np.hstack([one.compile(lexicon, first) for one in self.weighted])
 
     def tally(self, tokens: Tokens, spans: Spans, sums: Array) -> Pass:
-        lexicon, rows = tokens.lexicon, self.terms.rows(tokens)
+        lexicon, rows = tokens.lexicon, self.terms.rows(tokens, spans)
         table = self.edge_table if self.terms.kind == "edges" else lexicon.column(self, partial(self.compile, lexicon))
         done = Pass(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
         tally(*done, lexicon.scratch(len(table)), self.places, sums)

@@ -21,14 +21,14 @@ from ingroup.model.screening import Decisions, Layout, Screen, Thresholds, are_f
 from ingroup.model.targets import Targets
 from ingroup.model.two_keys import Keys, Readings
 from ingroup.text.familiarity import FAMILIAR, Familiarity
-from ingroup.text.passages import passages
+from ingroup.text.passages import LONGEST_WHOLE, passages
 from ingroup.text.quotations import set_apart
 from ingroup.text.tokens import Spans
 
 FOLDS = 4
 MOST_HELD_OUT = 60_000
 MOST_MARKERS = 1000  # for each group
-LEAST_RATIO = 2.5
+LEAST_RATIO = 2.25
 NEAR_SHARE = 1.5  # how much of the background counts as near, against the length of the group's text
 MOST_PASSAGES = 4  # from one document, so that long pages do not drown short ones
 MANY_SITES = 6  # with so many in every class, a term must be used on several sites and not only in several documents
@@ -42,12 +42,11 @@ class Trial:
     targets: Targets
     ordinary: Array
     layout: Layout
-    grades: Array
     readings: Readings
     samples: list[Samples]  # for each of LENGTHS
 
     def decide(self, thresholds: Thresholds, ratings: list[float]) -> Decisions:
-        return thresholds.decide(self.layout, self.grades, self.readings, degrees(self.readings, ratings))
+        return thresholds.decide(self.layout, self.readings, degrees(self.readings, ratings))
 
 
 def fit_screen(
@@ -175,11 +174,8 @@ def find_markers(scorer: Any, lesson: Lesson) -> list[Marker]:
 
 def try_keys(keys: Keys, tested: Lesson, familiarity: Familiarity) -> Trial:
     tested = tested.take(np.lexsort((tested.twins, tested.sites, tested.targets.label)))
-    layout, labels = lay_out(tested.tokens, keys), tested.targets.label
-    grades, readings = (
-        familiarity.grade(layout.tokens, layout.spans),
-        keys.read(layout.tokens, layout.spans, layout.matches),
-    )
+    layout, labels = lay_out(tested.tokens, keys, familiarity), tested.targets.label
+    readings = keys.read(layout.tokens, layout.spans, layout.matches)
     samples = []
     for length in LENGTHS:
         # Stretches run on across the documents of a class, so that every length is covered.
@@ -190,7 +186,7 @@ def try_keys(keys: Keys, tested: Lesson, familiarity: Familiarity) -> Trial:
         whole = (begins == ends) & (begins >= 0)
         read = keys.read(layout.tokens, Spans(first[whole], first[whole] + length), layout.matches)
         samples.append(Samples(read.strength, read.markers * (read.voice > 0), begins[whole] == keys.background))
-    return Trial(tested.targets, labels == keys.background, layout, grades, readings, samples)
+    return Trial(tested.targets, labels == keys.background, layout, readings, samples)
 
 
 def joined(trials: list[Trial]) -> Targets:
@@ -206,8 +202,8 @@ def set_thresholds(trials: list[Trial], budget: float, ratings: list[float]) -> 
     strength, markers = zip(
         *(budgets.choose(*pair, budget) for pair in zip(pooled, FEWEST_MARKERS, strict=True)), strict=True
     )
-    sizes = np.concatenate([np.bincount(t.layout.owners // 2, minlength=len(t.ordinary))[t.ordinary] for t in trials])
-    usual = float(np.percentile([1, *sizes], 99).clip(1))
+    sizes = np.concatenate([np.diff(t.layout.tokens.offsets)[t.ordinary] for t in trials])
+    usual = float(np.percentile([0, *sizes], 99).clip(LONGEST_WHOLE))
     thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE, usual)
     decided = [trial.decide(thresholds, ratings) for trial in trials]
     leads = np.concatenate([d.lead[t.ordinary & (d.basis == FAMILIAR)] for t, d in zip(trials, decided, strict=True)])

@@ -21,7 +21,8 @@ from ingroup.text.tokens import Spans, Tokens
 
 LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
 NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
-LENGTH_COST, LONG = 0.15, 20  # strength for each factor of e in a document's passages, counted up to so many
+LENGTH_COST, LONG = 0.15, 2000  # strength for each factor of e in a document's length, counted up to so many tokens
+SEVERAL = 2  # no passage is flagged with fewer markers
 MARKER_SLOPE = 1.5
 MARKERS_SHOWN = 40
 
@@ -33,13 +34,40 @@ class Layout(NamedTuple):
     parts: Spans  # two for each document: its own words, then those that it quotes
     spans: Spans  # the passages
     owners: Array  # the part of each
+    grades: Array  # how familiar its language is
     matches: Matches
 
 
-def lay_out(tokens: Tokens, keys: Keys) -> Layout:
+def lay_out(tokens: Tokens, keys: Keys, familiarity: Familiarity) -> Layout:
     tokens, parts = set_apart(tokens)
     matches = keys.matcher.match(tokens)
-    return Layout(tokens, parts, *passages(tokens, parts, matches.first), matches)
+    spans, owners = passages(tokens, parts, matches.first)
+    grades = familiarity.grade(tokens, spans)
+    kept = worth_scoring(*spans, owners, grades, matches.first)
+    return Layout(tokens, parts, spans.take(kept), owners[kept], grades[kept], matches)
+
+
+@kernel
+def worth_scoring(first: Array, last: Array, owners: Array, grades: Array, cues: Array) -> Array:
+    """The passages with markers enough to turn that key; and of each part and grade, the one with the most."""
+    kept, cue = np.zeros(len(first), np.bool_), 0
+    best, most = np.zeros(4, np.int64), np.full(4, -1)
+    for passage in range(len(first)):
+        while cue > 0 and cues[cue - 1] >= first[passage]:
+            cue -= 1
+        while cue < len(cues) and cues[cue] < first[passage]:
+            cue += 1
+        count, grade = 0, grades[passage]
+        while cue + count < len(cues) and cues[cue + count] < last[passage]:
+            count += 1
+        kept[passage] = count >= SEVERAL and grade != UNFAMILIAR
+        if count > most[grade]:
+            best[grade], most[grade] = passage, count
+        if passage + 1 == len(first) or owners[passage + 1] != owners[passage]:
+            for grade in range(len(best)):
+                kept[best[grade]] |= most[grade] >= 0
+                most[grade] = -1
+    return kept
 
 
 class Decisions(NamedTuple):
@@ -61,17 +89,19 @@ class Thresholds:
     strength: Array
     markers: Array
     slope: float  # of the gate, for each unit of strength
-    usual_passages: float  # of the longer documents in training; one with more has more chances of a false flag
+    usual_length: float  # of the longer documents in training; a longer one has more chances of a false flag
 
-    def decide(self, layout: Layout, grades: Array, readings: Readings, degrees: Array) -> Decisions:
+    def decide(self, layout: Layout, readings: Readings, degrees: Array) -> Decisions:
         sizes = layout.spans.last - layout.spans.first
         leads = readings.strength - np.interp(sizes, self.lengths, self.strength)
-        if self.usual_passages < LONG:
-            surplus = np.bincount(layout.owners).clip(self.usual_passages, LONG) / self.usual_passages
+        if self.usual_length < LONG:
+            surplus = np.clip(layout.parts.last - layout.parts.first, self.usual_length, LONG) / self.usual_length
             leads -= LENGTH_COST * np.log(surplus)[layout.owners]
         spare = readings.markers - self.markers[self.lengths[:-1].searchsorted(sizes)]
         framed = are_framed(layout.tokens.marks, *layout.parts)
-        return Decisions(*decide(layout.owners, grades, readings.voice, leads, spare, degrees, framed, self.slope))
+        return Decisions(
+            *decide(layout.owners, layout.grades, readings.voice, leads, spare, degrees, framed, self.slope)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +120,11 @@ class Screen:
         return self.keys.markers
 
     def judge(self, tokens: Tokens, familiarity: Familiarity, explain: Explain) -> Verdicts:
-        layout = lay_out(tokens, self.keys)
+        layout = lay_out(tokens, self.keys, familiarity)
         if not len(layout.owners):
             return Verdicts(np.full(len(tokens), WORDLESS, np.uint8), np.zeros((len(tokens), len(self.outputs.scored))))
-        readings, grades = (
-            self.keys.read(layout.tokens, layout.spans, layout.matches),
-            familiarity.grade(layout.tokens, layout.spans),
-        )
-        found = self.thresholds.decide(layout, grades, readings, degrees(readings, self.ratings))
+        readings = self.keys.read(layout.tokens, layout.spans, layout.matches)
+        found = self.thresholds.decide(layout, readings, degrees(readings, self.ratings))
         raw, flagged = readings.raw[found.strongest], found.lead > 0
         label = np.where(flagged, readings.group[found.strongest], self.keys.background)
         labels = self.heads.labels(raw) if self.outputs.topics else None

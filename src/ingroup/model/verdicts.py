@@ -55,8 +55,9 @@ class Plain:
         return self.heads.outputs
 
     def judge(self, tokens: Tokens, familiarity: Familiarity, explain: Explain) -> Verdicts:
-        raw, outputs = self.scorer.score(tokens), self.outputs
-        verdicts = Verdicts(familiarity.judge(tokens, tokens.documents), self.heads.probabilities(raw))
+        basis, outputs = familiarity.judge(tokens, tokens.documents), self.outputs
+        raw = self.score(tokens, basis == FAMILIAR)
+        verdicts = Verdicts(basis, self.heads.probabilities(raw))
         verdicts.label = self.heads.label(raw) if outputs.classes else None
         verdicts.labels = self.heads.labels(raw) if outputs.topics else None
         verdicts.flagged = None if self.background is None else np.asarray(verdicts.label != self.background)
@@ -66,6 +67,13 @@ class Plain:
             evidence = self.scorer.explain(tokens.take(rows), chosen)
             verdicts.explained, verdicts.evidence = rows, evidence.noting(outputs.names, chosen).of_rows(rows)
         return verdicts
+
+    def score(self, tokens: Tokens, judged: Array) -> Array:
+        """Documents that will be skipped are left out, where they are enough to repay copying the others."""
+        if np.count_nonzero(judged) >= 0.8 * len(judged) or not judged.any():
+            return self.scorer.score(tokens)
+        scores = self.scorer.score(tokens.take(np.flatnonzero(judged)))
+        return np.asarray(scores[judged.cumsum() - 1])
 
     def decisive(self, verdicts: Verdicts) -> Array:
         """The output to explain: the class, or else the rating, or else the likeliest topic."""

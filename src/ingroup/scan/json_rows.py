@@ -4,17 +4,15 @@ Most rows of a batch are alike: the same keys, the same nulls, strings that need
 A kernel fills those into one template. Polars writes the others, and the kernel puts them in their places.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import orjson
 import polars as pl
-from numba import types
-from numba.core import cgutils
 
-from ingroup.compiled import Array, inlined, intrinsic, kernel
+from ingroup.compiled import Array, inlined, kernel
+from ingroup.loads import copy
 from ingroup.scan.formats import as_json, json_lines
 
 STRING, JSON, NUMBER, FLAG, END = range(5)
@@ -104,23 +102,6 @@ def templated_lines(results: pl.DataFrame) -> Any:
         np.array(unusual.to_numpy()),
     )
     return out[:end]
-
-
-def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
-    """Several times as fast as assigning a slice. Gives the place after the copy."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        target, source = (
-            builder.gep(context.make_array(signature.args[n])(context, builder, arguments[n]).data, [arguments[n + 1]])
-            for n in (0, 2)
-        )
-        cgutils.raw_memcpy(builder, target, source, arguments[4], 1)  # type: ignore[no-untyped-call]
-        return builder.add(arguments[1], arguments[4])
-
-    return types.int64(out, types.int64, data, types.int64, types.int64), build
-
-
-copy = cast(Callable[[Array, int, Array, Any, int], int], intrinsic(memcpy))
 
 
 @inlined

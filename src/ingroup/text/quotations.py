@@ -6,6 +6,7 @@ import numpy as np
 
 from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
+from ingroup.loads import copy
 from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
 from ingroup.text.tokens import Spans, Tokens
 
@@ -145,40 +146,35 @@ def close_unpaired(marks: Array, stacks: Array, style: int) -> None:
 def part_quotations(
     data: Array, begins: Array, ends: Array, word: Array, start: Array, end: Array, marks: Array, offsets: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
-    word, start, end, marks = word.copy(), start.copy(), end.copy(), marks.copy()
-    bounds, stacks = np.zeros(2 * len(offsets) - 1, np.int64), np.empty((len(STYLES), 2 + DEEPEST), np.int64)
-    held = np.empty((len(word), 4), np.uint32)
+    marks, stacks = marks.copy(), np.empty((len(STYLES), 2 + DEEPEST), np.int64)
+    words, starts, stops, moved = np.empty_like(word), np.empty_like(start), np.empty_like(end), np.empty_like(marks)
+    bounds = np.zeros(2 * len(offsets) - 1, np.int64)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        if any_marked(marks, first, last, QUOTATION_MARK):
+        if count_marked(marks, first, last, QUOTATION_MARK):
             mark_quotations(
                 data, begins[document], ends[document], start[first:last], end[first:last], marks[first:last], stacks
             )
-        own, quoted, before = np.uint64(first), np.uint64(0), 0
-        for token in range(np.uint64(first), np.uint64(last if any_marked(marks, first, last, QUOTE) else first)):
-            mark = marks[token] | (PAUSE | SENTENCE if (marks[token] ^ before) & QUOTE else 0)
-            before = mark
-            if mark & QUOTE:
-                held[quoted, 0], held[quoted, 1], held[quoted, 2], held[quoted, 3] = (
-                    word[token],
-                    start[token],
-                    end[token],
-                    mark,
-                )
-                quoted += np.uint64(1)
-            else:
-                word[own], start[own], end[own], marks[own] = word[token], start[token], end[token], mark
-                own += np.uint64(1)
-        for place in range(quoted):
-            word[own + place], start[own + place], end[own + place] = held[place, 0], held[place, 1], held[place, 2]
-            marks[own + place] = held[place, 3]
-        bounds[2 * document + 1], bounds[2 * document + 2] = last - np.int64(quoted), last
-    return word, start, end, marks, bounds
+        middle = last - count_marked(marks, first, last, QUOTE)
+        bounds[2 * document + 1], bounds[2 * document + 2] = middle, last
+        token = own = first
+        while token < last:  # a run of own words or of quoted ones
+            quoted, stop = marks[token] & QUOTE, last if middle == last else token + 1
+            while stop < last and marks[np.uint64(stop)] & QUOTE == quoted:
+                stop += 1
+            place, length = middle if quoted else own, stop - token
+            copy(words, place, word, token, length)
+            copy(starts, place, start, token, length)
+            copy(stops, place, end, token, length)
+            copy(moved, place, marks, token, length)
+            moved[place] |= PAUSE | SENTENCE
+            own, middle, token = (own, middle + length, stop) if quoted else (own + length, middle, stop)
+    return words, starts, stops, moved, bounds
 
 
 @inlined
-def any_marked(marks: Array, first: int, last: int, mark: int) -> bool:
-    seen = 0
+def count_marked(marks: Array, first: int, last: int, mark: int) -> int:
+    count = 0
     for token in range(np.uint64(first), np.uint64(last)):
-        seen |= marks[token]
-    return bool(seen & mark)
+        count += marks[token] & mark != 0
+    return count

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
+from ingroup.compiled import Array, kernel
+from ingroup.loads import copy
 from ingroup.text.characters import KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
 from ingroup.text.cutting import PRESUMED, SPACE, cut, mark_sections
 from ingroup.text.lexicon import Lexicon
@@ -73,11 +74,21 @@ class Tokens:
         return excerpt
 
     def _gather(self, spans: Spans, rows: Array, begins: Array, ends: Array) -> "Tokens":
-        (chosen, offsets), langs = spans.members(), self.texts.langs
+        offsets, langs = np.concatenate([[0], np.cumsum(spans.last - spans.first)]), self.texts.langs
         langs = langs.gather(rows) if isinstance(langs, pl.Series) else [langs[row] for row in rows]
         texts = Texts(self.texts.data, begins, ends, NO_SECTIONS, langs)
-        word, start, end, marks = (column[chosen] for column in (self.word, self.start, self.end, self.marks))
+        columns = (self.word, self.start, self.end, self.marks)
+        word, start, end, marks = (gather(column, spans.first.astype(np.int64), offsets) for column in columns)
         return Tokens(texts, self.lexicon, word, start, end, marks, offsets)
+
+
+@kernel
+def gather(values: Array, first: Array, offsets: Array) -> Array:
+    """Runs of values end to end: run `i` begins at `first[i]`, and goes to `offsets[i]`."""
+    gathered = np.empty(offsets[-1], values.dtype)
+    for run in range(len(first)):
+        copy(gathered, offsets[run], values, first[run], offsets[run + 1] - offsets[run])
+    return gathered
 
 
 def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
