@@ -184,3 +184,13 @@ def test_a_post_with_its_comments_is_one_row(read):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv", "a.warc"])
 def test_an_empty_file_has_no_rows(read, name):
     assert read(name, "").height == 0
+
+
+@pytest.mark.parametrize("place", [30_000, 59_999])
+@pytest.mark.parametrize("colon", [":", " : "])
+def test_a_field_on_one_late_row_of_a_large_file_is_read(tmp_path, place, colon):
+    lines = ['{"text":"an ordinary row of words"}'] * 60_000
+    lines[place] = f'{{"text":"x","site"{colon}"late.example"}}'
+    (tmp_path / "rows.jsonl").write_text("\n".join(lines))
+    sites = read_all([str(tmp_path / "rows.jsonl")], Fields())[0]["site"]
+    assert sites[place] == "late.example" and sites.null_count() == 59_999

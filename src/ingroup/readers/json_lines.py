@@ -11,12 +11,12 @@ import numpy as np
 import orjson
 import polars as pl
 
-from ingroup.compiled import Array, kernel
+from ingroup.compiled import Array, kernel, trailing_zeros
 from ingroup.documents import Reason
 from ingroup.loads import WINDOW, bytes_between, popcount
 from ingroup.readers.fields import SKIPPED, Fields
 from ingroup.readers.inputs import Source
-from ingroup.readers.limits import MAX_STRUCTURE
+from ingroup.readers.limits import HEAD, MAX_STRUCTURE
 from ingroup.readers.pages import TOO_LARGE, Page
 from ingroup.readers.parts import Opened, Part, ready, skipped
 from ingroup.readers.rows import Rows, name_parts
@@ -93,7 +93,12 @@ def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Ite
     elif is_too_intricate(block):
         yield Page(f"{name}:{line}", reason=TOO_INTRICATE)
     elif (frame := read_clean(block, count, schema)) is not None:
-        yield name_parts(frame, parts, f"{name}:", pl.int_range(line, line + count))
+        yield name_parts(
+            frame,
+            {part: field for part, field in parts.items() if field in frame},
+            f"{name}:",
+            pl.int_range(line, line + count),
+        )
     else:
         yield from read_mended(block, schema, parts, name, line)
 
@@ -117,10 +122,37 @@ def read_clean(block: bytes, count: int, schema: dict[str, Any]) -> pl.DataFrame
     if len(block) > MAX_NESTING and most_brackets(np.frombuffer(block, np.uint8)) > MAX_NESTING:
         return None
     try:
-        frame = pl.read_ndjson(block, schema=schema)
+        frame = pl.read_ndjson(block, schema=narrowed(schema, block))
     except pl.exceptions.PolarsError:
         return None
     return frame if frame.height == count else None
+
+
+def narrowed(schema: dict[str, Any], block: bytes) -> dict[str, Any]:
+    """Without the fields that a large block cannot have. Looking for them in every row takes a quarter of the time."""
+    if len(block) < HEAD:
+        return schema
+    seen, tail = key_endings(np.frombuffer(block, np.uint8)), block[-2 * WINDOW :]
+
+    def is_possible(name: str) -> bool:
+        ending = f'"{name}'.encode()[-2:]
+        return not (name.isascii() and name.isidentifier()) or seen[ending[0], ending[1]] or ending + b'"' in tail
+
+    return {name: kind for name, kind in schema.items() if is_possible(name)} or schema
+
+
+@kernel
+def key_endings(content: Array) -> Array:
+    """Which pairs of bytes stand before a quotation mark that a colon or white space follows."""
+    seen = np.zeros((256, 256), np.bool_)
+    for at in range(2, len(content) - WINDOW - 1, WINDOW):
+        follows = bytes_between(content, at + 1, ord(":"), ord(":")) | bytes_between(content, at + 1, 0, ord(" "))
+        closers = bytes_between(content, at, ord('"'), ord('"')) & follows
+        while closers:
+            place = at + np.int64(trailing_zeros(closers))
+            seen[content[place - 2], content[place - 1]] = True
+            closers &= closers - np.uint64(1)
+    return seen
 
 
 @kernel
