@@ -117,7 +117,8 @@ def edge_keys(word: Array, marks: Array, keys: Array) -> Array:
 def find_edges(word: Array, marks: Array, keys: Array, first: Array, last: Array, edges: Array, starts: Array) -> Array:
     rows = np.zeros(len(word), np.uint32)
     for span in range(len(first)):
-        for token in range(U64(first[span]), U64(last[span])):
+        overlaps = span > 0 and first[span - 1] <= first[span] < last[span - 1]
+        for token in range(U64(last[span - 1] if overlaps else first[span]), U64(last[span])):
             key = edge_key(keys[word[token - U64(1)]], keys[word[token]], marks[token])
             rows[token] = find_sorted(edges, starts, key)
     return rows

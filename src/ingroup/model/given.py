@@ -74,7 +74,19 @@ def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
         return results
     if type(documents).__module__.partition(".")[0] == "pandas":
         return to_pandas(results).set_axis(documents.index)
-    return results.row(0, named=True) if isinstance(documents, str | Mapping) else results.to_dicts()
+    return results.row(0, named=True) if isinstance(documents, str | Mapping) else to_dicts(results)
+
+
+def to_dicts(frame: pl.DataFrame) -> list[dict[str, Any]]:
+    """Twice as fast as polars' own, since most columns of a result are all null."""
+    blank = dict.fromkeys(frame.columns)
+    rows = [blank.copy() for _ in range(len(frame))]
+    for column in frame:
+        if column.null_count() < len(column):
+            name = column.name
+            for row, value in zip(rows, column.to_list(), strict=True):
+                row[name] = value
+    return rows
 
 
 def to_pandas(frame: pl.DataFrame) -> Any:

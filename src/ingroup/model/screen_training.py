@@ -15,9 +15,10 @@ from ingroup.model.budget import FEWEST_MARKERS, LENGTHS, Samples
 from ingroup.model.figures import rate, spearman
 from ingroup.model.fitting import Findings, evenly
 from ingroup.model.heads import Heads
+from ingroup.model.layout import Layout, lay_out
 from ingroup.model.lesson import Lesson
 from ingroup.model.methods import Method
-from ingroup.model.screening import Decisions, Layout, Screen, Thresholds, are_framed, degrees, lay_out
+from ingroup.model.screening import Decisions, Screen, Thresholds, are_framed, degrees
 from ingroup.model.targets import Targets
 from ingroup.model.two_keys import Keys, Readings
 from ingroup.text.familiarity import FAMILIAR, Familiarity

@@ -7,67 +7,22 @@ import numpy as np
 
 from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
-from ingroup.features.markers import Marker, Matches
+from ingroup.features.markers import Marker
 from ingroup.model.evidence import Evidence
 from ingroup.model.heads import Heads
+from ingroup.model.layout import Layout, lay_out
 from ingroup.model.targets import Outputs
 from ingroup.model.two_keys import Keys, Readings
 from ingroup.model.verdicts import Explain, Verdicts
 from ingroup.text.characters import SENTENCE
 from ingroup.text.familiarity import DOUBTFUL, FAMILIAR, UNFAMILIAR, WORDLESS, Familiarity
-from ingroup.text.passages import passages
-from ingroup.text.quotations import set_apart
-from ingroup.text.tokens import Spans, Tokens
+from ingroup.text.tokens import Tokens
 
 LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
 NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
 LENGTH_COST, LONG = 0.15, 2000  # strength for each factor of e in a document's length, counted up to so many tokens
-SEVERAL = 2  # no passage is flagged with fewer markers
 MARKER_SLOPE = 1.5
 MARKERS_SHOWN = 40
-
-
-class Layout(NamedTuple):
-    """Documents cut into passages."""
-
-    tokens: Tokens  # with quoted words set apart
-    parts: Spans  # two for each document: its own words, then those that it quotes
-    spans: Spans  # the passages
-    owners: Array  # the part of each
-    grades: Array  # how familiar its language is
-    matches: Matches
-
-
-def lay_out(tokens: Tokens, keys: Keys, familiarity: Familiarity) -> Layout:
-    tokens, parts = set_apart(tokens)
-    matches = keys.matcher.match(tokens)
-    spans, owners = passages(tokens, parts, matches.first)
-    grades = familiarity.grade(tokens, spans)
-    kept = worth_scoring(*spans, owners, grades, matches.first)
-    return Layout(tokens, parts, spans.take(kept), owners[kept], grades[kept], matches)
-
-
-@kernel
-def worth_scoring(first: Array, last: Array, owners: Array, grades: Array, cues: Array) -> Array:
-    """The passages with markers enough to turn that key; and of each part and grade, the one with the most."""
-    kept, cue = np.zeros(len(first), np.bool_), 0
-    best, most = np.zeros(4, np.int64), np.full(4, -1)
-    for passage in range(len(first)):
-        while cue > 0 and cues[cue - 1] >= first[passage]:
-            cue -= 1
-        while cue < len(cues) and cues[cue] < first[passage]:
-            cue += 1
-        count, grade = 0, grades[passage]
-        while cue + count < len(cues) and cues[cue + count] < last[passage]:
-            count += 1
-        kept[passage] = count >= SEVERAL and grade != UNFAMILIAR
-        if count > most[grade]:
-            best[grade], most[grade] = passage, count
-        if passage + 1 == len(first) or owners[passage + 1] != owners[passage]:
-            for grade in range(len(best)):
-                kept[best[grade]] |= most[grade] >= 0
-                most[grade] = -1
-    return kept
 
 
 class Decisions(NamedTuple):
@@ -120,7 +75,7 @@ class Screen:
         return self.keys.markers
 
     def judge(self, tokens: Tokens, familiarity: Familiarity, explain: Explain) -> Verdicts:
-        layout = lay_out(tokens, self.keys, familiarity)
+        layout = lay_out(tokens, self.keys, familiarity, int(self.thresholds.markers[-1]))
         if not len(layout.owners):
             return Verdicts(np.full(len(tokens), WORDLESS, np.uint8), np.zeros((len(tokens), len(self.outputs.scored))))
         readings = self.keys.read(layout.tokens, layout.spans, layout.matches)
