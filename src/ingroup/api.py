@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ingroup.documents import Batch
+from ingroup.files import File
 from ingroup.model.file import load
 from ingroup.model.given import Corpus, to_labelled
 from ingroup.model.model import Model
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from ingroup.evaluation.comparison import Evaluation
 
 __all__ = ["evaluate", "load", "markers", "read", "train"]
-
-File = str | os.PathLike[str]
 
 
 def read(*inputs: File | Sequence[File], text_field: str | None = None, labels: File | None = None) -> Corpus:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ingroup.errors import IngroupError
 
+File = str | os.PathLike[str]
+
 
 def check_target(target: Path, inputs: Iterable[str | Path] = ()) -> None:
     """Refuse, before any work is done, an output that cannot be written or that would replace an input."""

@@ -18,7 +18,7 @@ from ingroup.crawl.seeds import Seeds
 from ingroup.crawl.state import State
 from ingroup.crawl.visits import Limits
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import check_target, replacing
+from ingroup.files import File, check_target, replacing
 from ingroup.model.file import to_bytes
 from ingroup.model.model import Model
 from ingroup.scan import Receipt, Scan, write_table
@@ -26,7 +26,6 @@ from ingroup.scan.receipt import receipt_path
 from ingroup.scan.run import opened
 from ingroup.sites import rank_sites
 
-File = str | PathLike[str]
 SUFFIX = re.compile(r"\.warc\.gz$", re.IGNORECASE)
 
 

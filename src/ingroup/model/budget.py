@@ -6,9 +6,10 @@ import numpy as np
 from scipy.stats import beta
 
 from ingroup.compiled import Array
+from ingroup.model.layout import SEVERAL
 
 LENGTHS = np.array([10, 20, 40, 80, 150])
-FEWEST_MARKERS = (3, 3, 3, 2, 2)  # a sentence gives the voice little to go on, so it needs more
+FEWEST_MARKERS = (3, 3, 3, SEVERAL, SEVERAL)  # a sentence gives the voice little to go on, so it needs more
 MOST_MARKERS = 4
 CONFIDENCE = 0.95
 RECALL_TRADED = 0.03  # for one more marker, which holds better than the voice does on text unlike the training text

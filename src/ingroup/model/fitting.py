@@ -15,7 +15,6 @@ from ingroup.model.targets import Targets
 from ingroup.model.verdicts import Plain
 
 INNER_FOLDS = 3
-MOST_HELD_OUT = 60_000  # documents; more would change no choice and no figure by much
 
 
 @dataclass
@@ -30,8 +29,7 @@ class Findings:
 
 
 def fit_plain(method: Method, lesson: Lesson, candidates: list[dict[str, Any]]) -> tuple[Plain, Findings]:
-    sample = lesson.take(evenly(lesson.twins, MOST_HELD_OUT)) if len(lesson.tokens) > MOST_HELD_OUT else lesson
-    scores, targets, by_site = held_out_scores(method, sample, candidates)
+    scores, targets, by_site = held_out_scores(method, lesson.sample(), candidates)
     heads = [Heads.fit(raw, targets, method.balances) for raw in scores]
     best = int(np.argmin([head.loss(raw, targets) for head, raw in zip(heads, scores, strict=True)]))
     scorer = method.fit(replace(lesson, settings=candidates[best]))
@@ -41,11 +39,6 @@ def fit_plain(method: Method, lesson: Lesson, candidates: list[dict[str, Any]]) 
     findings = Findings(candidates[best], scale, by_site, figures(heads[best], scores[best], targets))
     findings.limits += getattr(scorer, "limits", [])
     return Plain(scorer, heads[best], lesson.background, bool(method.ranks)), findings
-
-
-def evenly(twins: Array, count: int) -> Array:
-    """Rows chosen by their digests, and so at random but the same every time."""
-    return np.sort(np.argsort(twins, kind="stable")[:count])
 
 
 def rating_scale(targets: Targets) -> str:

@@ -72,7 +72,7 @@ def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
 def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
     if isinstance(documents, pl.DataFrame | pl.LazyFrame | pl.Series) or as_corpus(documents):
         return results
-    if type(documents).__module__.partition(".")[0] == "pandas":
+    if is_pandas(documents):
         return to_pandas(results).set_axis(documents.index)
     return results.row(0, named=True) if isinstance(documents, str | Mapping) else to_dicts(results)
 
@@ -87,6 +87,10 @@ def to_dicts(frame: pl.DataFrame) -> list[dict[str, Any]]:
             for row, value in zip(rows, column.to_list(), strict=True):
                 row[name] = value
     return rows
+
+
+def is_pandas(value: Any) -> bool:
+    return type(value).__module__.partition(".")[0] == "pandas"
 
 
 def to_pandas(frame: pl.DataFrame) -> Any:

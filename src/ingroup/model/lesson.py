@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 import polars as pl
 
 from ingroup.compiled import Array
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ingroup.features.markers import Marker
 
 Value = TypeVar("Value")
+MOST_HELD_OUT = 60_000  # documents; more would change no choice and no figure by much
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,12 @@ class Lesson:
             sources=None if self.sources is None else self.sources[rows],
             memo={},
         )
+
+    def sample(self) -> "Lesson":
+        """The documents for inner folds: chosen by their digests, and so at random but the same every time."""
+        if len(self.tokens) <= MOST_HELD_OUT:
+            return self
+        return self.take(np.sort(np.argsort(self.twins, kind="stable")[:MOST_HELD_OUT]))
 
     def folds(self, count: int) -> Folds:
         return split(self.sites, self.twins, self.targets.label, count)

@@ -13,7 +13,7 @@ from ingroup.features.markers import Marker
 from ingroup.model import budget as budgets
 from ingroup.model.budget import FEWEST_MARKERS, LENGTHS, Samples
 from ingroup.model.figures import rate, spearman
-from ingroup.model.fitting import Findings, evenly
+from ingroup.model.fitting import Findings
 from ingroup.model.heads import Heads
 from ingroup.model.layout import Layout, lay_out
 from ingroup.model.lesson import Lesson
@@ -27,7 +27,6 @@ from ingroup.text.quotations import set_apart
 from ingroup.text.tokens import Spans
 
 FOLDS = 4
-MOST_HELD_OUT = 60_000
 MOST_MARKERS = 1000  # for each group
 LEAST_RATIO = 2.25
 NEAR_SHARE = 1.5  # how much of the background counts as near, against the length of the group's text
@@ -55,7 +54,7 @@ def fit_screen(
 ) -> tuple[Screen, Familiarity, Findings]:
     lesson = replace(lesson, sources=sources_of(lesson))
     familiarity = Familiarity.learn(lesson.tokens, lesson.languages, known_words(lesson.tokens, lesson.sources))
-    sample = lesson.take(evenly(lesson.twins, MOST_HELD_OUT)) if len(lesson.tokens) > MOST_HELD_OUT else lesson
+    sample = lesson.sample()
     folds = sample.folds(FOLDS)
     pairs = [(sample.take(trained), sample.take(tested)) for trained, tested in folds]
     if len(pairs) < 2:

@@ -13,6 +13,7 @@ import polars as pl
 
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError, UsageError
+from ingroup.files import File
 from ingroup.readers import Chunk, Fields
 from ingroup.readers.chunking import cut_sources
 from ingroup.readers.inputs import sources
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from ingroup.model.verdicts import Explain
     from ingroup.scan.process import Worker
 
-File = str | os.PathLike[str]
 LARGE = 40_000_000  # bytes of input for which workers are started at once
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 

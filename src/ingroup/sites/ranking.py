@@ -6,8 +6,9 @@ from typing import Any, Literal, cast, get_args
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
+from ingroup.model.given import is_pandas
 from ingroup.scan.receipt import read_receipt
-from ingroup.sites.results import as_lazy, is_pandas, is_paths, result_files
+from ingroup.sites.results import as_lazy, is_paths, result_files
 from ingroup.sites.tally import COUNTS, TOP, tally
 
 Rule = Literal["pooled", "mean", "max"]

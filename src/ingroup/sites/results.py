@@ -13,12 +13,13 @@ from polars.io.plugins import register_io_source
 
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError
+from ingroup.files import File
+from ingroup.model.given import is_pandas
 from ingroup.readers.cells import from_csv_cells
 from ingroup.readers.inputs import sources
 from ingroup.scan.formats import FORMATS
 from ingroup.scan.receipt import SUFFIX
 
-File = str | os.PathLike[str]
 Schema = dict[str, Any]
 BLOCK = 4 << 20
 STARTS = {b"PAR1": ".parquet", b"\x1f\x8b": ".jsonl.gz", b"{": ".jsonl"}
@@ -176,7 +177,3 @@ def plain(value: Any) -> Any:
 def is_paths(results: Any) -> bool:
     first = results[0] if isinstance(results, list | tuple) and results else results
     return isinstance(first, str | os.PathLike)
-
-
-def is_pandas(results: Any) -> bool:
-    return type(results).__module__.partition(".")[0] == "pandas"

@@ -53,10 +53,6 @@ class Tokens:
         """The document of each token."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
 
-    def sentences(self) -> Spans:
-        first = np.flatnonzero(self.marks & SENTENCE)
-        return Spans(first, np.append(first, len(self.word))[1:])
-
     def quote(self, first: int, last: int) -> str:
         """The text as written, from token `first` to just before token `last`."""
         return self.texts.quote(self.start[first], self.end[last - 1])

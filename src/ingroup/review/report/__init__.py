@@ -1,11 +1,10 @@
 """The report: one offline file, for a reader who has never seen the tool."""
 
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import check_target
+from ingroup.files import File, check_target
 from ingroup.model.file import load
 from ingroup.model.model import Model
 from ingroup.review.case import Case, is_database
@@ -16,8 +15,6 @@ from ingroup.review.report.page import write_report
 from ingroup.review.report.verify import Verification, VerificationError, check_quotes
 from ingroup.sites.ranking import Rule
 from ingroup.sites.results import is_paths, result_files
-
-File = str | PathLike[str]
 
 
 def report(
