@@ -16,12 +16,13 @@ import numpy as np
 import polars as pl
 
 import ingroup
-from ingroup.features.graphs import Drawing
-from ingroup.model.bag_training import bags_of, find_subgraphs
-from ingroup.model.figures import f1
-from ingroup.model.methods import METHODS
-from ingroup.model.training import Recipe, prepare
+from ingroup.features.graphs.vectorizer import GraphVectorizer
+from ingroup.methods.graphs.training import bags_of, find_subgraphs
+from ingroup.methods.registry import METHODS
 from ingroup.readers import Fields, read_all
+from ingroup.training.config import TrainConfig
+from ingroup.training.data import prepare
+from ingroup.training.metrics import f1
 
 SIZES = (10, 20, 40, 70, 100, 150)
 COPIES = 5  # of webkb, in the file that is scanned
@@ -45,7 +46,7 @@ class Trial:
     """A corpus in its four folds. Graphs are drawn once for all the settings that share them."""
 
     def __init__(self, batch):
-        self.whole = prepare(batch, Recipe("hybrid"))[0]
+        self.whole = prepare(batch, TrainConfig("hybrid"))[0]
         folds = self.whole.ids.replace_strict(batch["id"], batch["fold"]).to_numpy()
         self.parts = [
             [self.whole.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold)]
@@ -65,12 +66,12 @@ class Trial:
             trained.memo.clear()
 
 
-def settled(lesson, method, settings):
-    return replace(lesson, settings=METHODS[method].candidates(settings)[0])
+def settled(dataset, method, settings):
+    return replace(dataset, settings=METHODS[method].candidates(settings)[0])
 
 
-def fit(lesson, method, settings):
-    return METHODS[method].fit(settled(lesson, method, settings))
+def fit(dataset, method, settings):
+    return METHODS[method].fit(settled(dataset, method, settings))
 
 
 def timed(function, *arguments):
@@ -157,8 +158,8 @@ def by_size(trial):
     found = {title: {name: [] for name in lines} for title, lines in panels.items()}
     for nodes in SIZES:
         for title, lines in panels.items():
-            for name, recipe in lines.items():
-                found[title][name].append(trial.run(*recipe, nodes=nodes))
+            for name, config in lines.items():
+                found[title][name].append(trial.run(*config, nodes=nodes))
         trial.forget()
     return found
 
@@ -188,24 +189,24 @@ def by_representation(trial):
 
 def stages(trial):
     """Seconds for each stage of one fit to all the tokens, and microseconds to score a page from its tokens."""
-    recipes = [
+    configs = [
         (name, LEARNERS[title], title, *FEATURES[name]) for title in ("C4.5", "naive Bayes") for name in FEATURES
     ]
-    for name, learner, title, method, settings in recipes:
-        lesson = settled(replace(trial.whole, memo={}), method, settings | {"learner": learner})
-        scorer, total = timed(METHODS[method].fit, lesson)
-        lesson.memo.clear()
-        drawing = timed(bags_of, lesson, scorer.representation)[1]
-        mining = timed(find_subgraphs, lesson, scorer.representation)[1] if method == "hybrid" else None
-        rows = scorer.features.rows(bags_of(lesson, scorer.representation))
-        online = timed(scorer.score, lesson.tokens)[1] / len(rows) * 1e6
+    for name, learner, title, method, settings in configs:
+        dataset = settled(replace(trial.whole, memo={}), method, settings | {"learner": learner})
+        scorer, total = timed(METHODS[method].fit, dataset)
+        dataset.memo.clear()
+        drawing = timed(bags_of, dataset, scorer.representation)[1]
+        mining = timed(find_subgraphs, dataset, scorer.representation)[1] if method == "hybrid" else None
+        rows = scorer.features.rows(bags_of(dataset, scorer.representation))
+        online = timed(scorer.score, dataset.tokens)[1] / len(rows) * 1e6
         seconds = [f"{drawing:.2f}", f"{mining:.2f}" if mining else "", f"{total:.2f}"]
         yield f"{name}, {title}", f"{rows.width - (method == 'words'):,}", *seconds, f"{online:.0f}"
 
 
 def neighbour_times(trial):
-    recipes = [(name, 100, *recipe) for name, recipe in NEIGHBOURS.items() if name.startswith("words")]
-    for name, nodes, method, settings in recipes + [("graphs", nodes, "graph-knn", {}) for nodes in (40, 70, 100)]:
+    configs = [(name, 100, *config) for name, config in NEIGHBOURS.items() if name.startswith("words")]
+    for name, nodes, method, settings in configs + [("graphs", nodes, "graph-knn", {}) for nodes in (40, 70, 100)]:
         scorer = fit(replace(trial.whole, memo={}), method, settings | {"nodes": nodes})
         yield name, nodes, f"{timed(scorer.score, trial.whole.tokens)[1] / len(trial.truth) * 1e6:.0f}"
 
@@ -214,10 +215,10 @@ def multi_node(trials):
     for name, (method, settings) in list(FEATURES.items())[:3]:
         cells = []
         for trial in trials.values():
-            lesson = settled(replace(trial.whole, memo={}), method, settings)
+            dataset = settled(replace(trial.whole, memo={}), method, settings)
             subgraphs, bags = (
-                find_subgraphs(lesson, drawing := Drawing("standard", 100, 3))[0],
-                bags_of(lesson, drawing),
+                find_subgraphs(dataset, drawing := GraphVectorizer("standard", 100, 3))[0],
+                bags_of(dataset, drawing),
             )
             firsts = [subgraphs.parts(column)[0] for column in range(len(subgraphs.members))]
             cells.append(f"{np.isin(firsts, bags.keys[bags.first != bags.last]).mean():.0%} of {len(firsts):,}")

@@ -14,7 +14,7 @@ import timeit
 from pathlib import Path
 
 import ingroup
-from ingroup.model.methods import METHODS
+from ingroup.methods.registry import METHODS
 
 MANY_SECONDS = 10  # "many" is about as many as a method scans in this time
 MOST = 500_000

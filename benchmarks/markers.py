@@ -12,11 +12,12 @@ import polars as pl
 from ingroup.api import markers, read
 from ingroup.evaluation.rankings import levels, with_degree
 from ingroup.evaluation.trial import Trial
-from ingroup.model.figures import spearman
-from ingroup.model.methods import METHODS, VOCABULARIES
-from ingroup.model.training import Recipe, prepare
+from ingroup.methods.registry import METHODS, VOCABULARIES
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
+from ingroup.training.config import TrainConfig
+from ingroup.training.data import prepare
+from ingroup.training.metrics import spearman
 
 SYSTEMS = ("sim", "tfidf", "sim-tfidf", "svm-sim", "svm-tfidf", "svm-sim-tfidf")
 SUMMARIES = {"mean": np.mean, "lowest": np.min}
@@ -40,21 +41,21 @@ def held_out(trial, systems, background):
     """
     found = {key: np.zeros((2, len(trial.batch))) for key in product(systems, VOCABULARIES)}
     for trained, tested in trial.folds:
-        lesson = prepare(trial.batch[trained], Recipe("svm-tfidf", background=background))[0]
-        tokens, classes = tokenize(Texts.of_batch(trial.batch[tested])), lesson.targets.outputs.class_columns
+        dataset = prepare(trial.batch[trained], TrainConfig("svm-tfidf", background=background))[0]
+        tokens, classes = tokenize(Texts.of_batch(trial.batch[tested])), dataset.targets.outputs.class_columns
         for (system, vocabulary), (degree, flagged) in found.items():
             settings = METHODS[system].candidates({"vocabulary": vocabulary})[0]
-            raw = METHODS[system].fit(replace(lesson, settings=settings)).score(tokens)
+            raw = METHODS[system].fit(replace(dataset, settings=settings)).score(tokens)
             degree[tested] = raw[:, -1]
-            flagged[tested] = background is not None and raw[:, classes].argmax(axis=1) != lesson.background
+            flagged[tested] = background is not None and raw[:, classes].argmax(axis=1) != dataset.background
     return {
         key: trial.truth.with_columns(degree=degree, flagged=flagged > 0) for key, (degree, flagged) in found.items()
     }
 
 
-def as_trained(trial, recipe, background):
+def as_trained(trial, config, background):
     """The same, through `train` and `scan` as users run them."""
-    rows = with_degree(trial.predictions(recipe), background)[0]
+    rows = with_degree(trial.predictions(config), background)[0]
     return rows.with_columns(flagged=(pl.col("label") != background).fill_null(False))
 
 
@@ -77,8 +78,8 @@ def correlations(rows):
 
 
 def print_headline(trial):
-    recipe, trials = Recipe("tfidf", background="mild"), [trial, *(redealt(trial, seed) for seed in range(DEALS))]
-    given, *others = (spearmans(as_trained(one, recipe, "mild")) for one in trials)
+    config, trials = TrainConfig("tfidf", background="mild"), [trial, *(redealt(trial, seed) for seed in range(DEALS))]
+    given, *others = (spearmans(as_trained(one, config, "mild")) for one in trials)
     rows = [["target", ".38 / .70"], ["the set's own folds", shown(given)]]
     rows += [
         [f"{name} of {DEALS} other deals of its sites", shown(of(others, axis=0))] for name, of in SUMMARIES.items()
@@ -115,13 +116,13 @@ def main():
     rows = grid(held_out(trial, SYSTEMS, "mild"), correlations)
     rows += grid(held_out(trial, ["svm-tfidf"], None), correlations, ", trained on ratings")
     for name, target in (("`linear`", "label"), ("`linear`, trained on ratings", "rating")):
-        rows.append(beside(name, correlations(as_trained(trial, Recipe(targets=[target]), "mild"))))
+        rows.append(beside(name, correlations(as_trained(trial, TrainConfig(targets=[target]), "mild"))))
     print_table("Table 2, on `militancy`: Spearman by page / by a site's mean / by its worst page", columns, rows)
     print_headline(trial)
 
     trial = trial_of(corpora / "voice.jsonl.gz")
     rows = grid(held_out(trial, SYSTEMS, "other"), decisions)
-    rows.append(beside("`linear`", decisions(as_trained(trial, Recipe(), "other"))))
+    rows.append(beside("`linear`", decisions(as_trained(trial, TrainConfig(), "other"))))
     print_table("Table 3, on `voice`: accuracy / precision / recall, in percent, for any group's voice", columns, rows)
 
     proposed = markers(corpora / "speeches.jsonl.gz", most=12).group_by("group", maintain_order=True).agg("marker")

@@ -15,7 +15,7 @@ import build as starter
 
 import ingroup
 from ingroup.model.card import show_figure
-from ingroup.model.figures import rate
+from ingroup.training.metrics import rate
 
 FOLDS = 4
 KINDS = {

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import polars as pl
 
-from ingroup.model.file import STARTER
-from ingroup.model.model import Model
-from ingroup.model.training import Recipe, train
+from ingroup.model.model import STARTER, Model
 from ingroup.readers import Fields, read_all
+from ingroup.training.config import TrainConfig
+from ingroup.training.trainer import train
 
 GROUP, BACKGROUND = "white-supremacist", "other"
 # Its background is packed with hard cases on purpose, so it may flag more of that than the default budget allows.
-RECIPE = Recipe(background=BACKGROUND, max_false_positives=0.0075, subject="English white-supremacist militancy")
+CONFIG = TrainConfig(background=BACKGROUND, max_false_positives=0.0075, subject="English white-supremacist militancy")
 LIMITS = [
     "All of its positive examples come from one forum. It will miss groups, platforms and "
     "slang that differ from those, and it can take harmless forum chat for that forum's.",
@@ -59,7 +59,7 @@ def documents(corpora: Path) -> pl.DataFrame:
 
 
 def build(batch: pl.DataFrame) -> Model:
-    model = train(batch, RECIPE)
+    model = train(batch, CONFIG)
     model.card.update(limits=LIMITS + model.card["limits"], sources=SOURCES, licence=LICENCE)
     return model
 

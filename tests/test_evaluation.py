@@ -18,8 +18,8 @@ from ingroup.evaluation import trial
 from ingroup.evaluation.comparison import Comparison
 from ingroup.evaluation.intervals import Bootstrap, weighted_spearman
 from ingroup.evaluation.page import precision_recall
-from ingroup.model.given import to_labelled
-from ingroup.model.training import Recipe
+from ingroup.model.inputs import to_labelled
+from ingroup.training.config import TrainConfig
 
 TOPICS = {
     "cooking": "butter onion simmer flour oven garlic pepper dough",
@@ -54,7 +54,7 @@ def evaluation():
 def lessons(monkeypatch):
     """The documents that each model was trained on."""
     seen, train = [], trial.train
-    monkeypatch.setattr(trial, "train", lambda batch, recipe: seen.append(batch) or train(batch, recipe))
+    monkeypatch.setattr(trial, "train", lambda batch, config: seen.append(batch) or train(batch, config))
     return seen
 
 
@@ -207,8 +207,8 @@ def test_rankers_trained_on_yes_and_no_meet_the_ratings_and_share_settings():
 
 
 def test_a_lead_is_judged_on_the_same_draws():
-    recipes = {"first": Recipe(), "same": Recipe(), "worse": Recipe("words", {"nodes": 3})}
-    first, same, worse = Comparison(recipes).run(to_labelled(corpus())[0]).figures["methods"].values()
+    configs = {"first": TrainConfig(), "same": TrainConfig(), "worse": TrainConfig("words", {"nodes": 3})}
+    first, same, worse = Comparison(configs).run(to_labelled(corpus())[0]).figures["methods"].values()
     assert same["lead_over_first"] == {name: {"value": 0, "low": 0, "high": 0} for name in ("label_f1", "spearman")}
     lead = worse["lead_over_first"]["label_f1"]
     assert lead["value"] == pytest.approx(worse["label"]["f1"]["value"] - first["label"]["f1"]["value"], abs=2e-4)

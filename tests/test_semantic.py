@@ -10,11 +10,11 @@ from needs import need
 import ingroup
 from ingroup.demo.web import BACKGROUND, MOVEMENT, training_documents
 from ingroup.errors import IngroupError
-from ingroup.features.encoder import open_encoder
-from ingroup.features.sentences import LONGEST, plain_texts, sentences
+from ingroup.features.embeddings.encoder import open_encoder
+from ingroup.features.embeddings.sentences import LONGEST, plain_texts, sentences
 from ingroup.model.card import headline
 from ingroup.text.passages import passages
-from ingroup.text.quotations import set_apart
+from ingroup.text.quotations import separate_quotations
 from ingroup.text.tokens import tokenize_strings
 
 need("sentence_transformers")
@@ -68,7 +68,7 @@ def write_encoder(folder, seed=0):
 
 
 def forget(model):
-    model.judge.scorer.encoder.remembered.clear()
+    model.predictor.scorer.encoder.remembered.clear()
 
 
 def test_english_labels_carry_over_to_other_languages(model):
@@ -126,7 +126,7 @@ def test_the_end_of_a_long_text_is_read_and_quoted(model):
 
 @pytest.mark.parametrize("text", [" ".join(post["text"] for post in POSTS[18:21]), "\n".join(ABROAD["ru"])])
 def test_weights_add_up_to_the_score(model, text):
-    scorer, tokens, output = model.judge.scorer, tokenize_strings([text]), np.array([1])
+    scorer, tokens, output = model.predictor.scorer, tokenize_strings([text]), np.array([1])
     (spans, *_), added, foreign = scorer.trace(tokens, tokens.documents)
     words = scorer.linear.bias[1] + scorer.linear.contributions(tokens, output).sum()
     assert scorer.score(tokens)[0, 1] == pytest.approx(
@@ -150,12 +150,12 @@ def test_disguise_changes_nothing(model):
 
 def test_sentences_cover_a_text_and_keep_accents_and_numbers():
     tokens = tokenize_strings(["Mr. Lé wrote to kim@example.org on 9/11, twice! Why?\nTitle", "", "word, " * 200])
-    spans, owners = sentences(tokens, tokens.documents)
+    spans, row_ids = sentences(tokens, tokens.documents)
     assert plain_texts(tokens, spans)[:3] == ["mr. lé wrote to @ on 9/11, twice!", "why?", "title"]
     assert spans.first.tolist() == [0, *spans.last[:-1]]
     assert spans.last[-1] == len(tokens.word)
     assert (spans.last - spans.first).max() <= LONGEST
-    assert set(owners) == {0, 2}
+    assert set(row_ids) == {0, 2}
 
 
 def test_each_sentence_is_encoded_once(tmp_path, monkeypatch):
@@ -187,8 +187,8 @@ def test_screening_scores_passages_as_it_explains_them(tmp_path):
         (False, True),
     ]
     assert "sentence" in {piece["kind"] for piece in results[2]["evidence"]}
-    tokens, parts = set_apart(tokenize_strings([results[2]["text"]]))
-    scorer, spans = model.judge.keys.scorer, passages(tokens, parts)[0]
+    tokens, parts = separate_quotations(tokenize_strings([results[2]["text"]]))
+    scorer, spans = model.predictor.rule.scorer, passages(tokens, parts)[0]
     assert scorer.score(tokens, spans) == pytest.approx(scorer.score(tokens.excerpt(spans)))
     assert list(model.card["languages"]) == ["en"]
 

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from ingroup.documents import Batch
 from ingroup.files import File
-from ingroup.model.file import load
-from ingroup.model.given import Corpus, to_labelled
-from ingroup.model.model import Model
+from ingroup.model.inputs import Corpus, to_labelled
+from ingroup.model.model import Model, load
 from ingroup.readers import files
 
 if TYPE_CHECKING:
@@ -48,11 +47,12 @@ def train(
     `labels` is a class, a list of classes or a rating (a float) for each document; for files, it is a file to join.
     With `method="tfidf"` and `markers`, the labels, or even the documents, may be left out.
     """
-    from ingroup.model import training
-    from ingroup.model.list_training import train_on_list
+    from ingroup.training import trainer
+    from ingroup.training.config import TrainConfig
+    from ingroup.training.marker_list import train_on_list
 
-    recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
-    return train_on_list(recipe) if documents is None else training.train(labelled(documents, labels, target), recipe)
+    config = TrainConfig.of(method, settings, target, background, markers, max_false_positives, subject)
+    return train_on_list(config) if documents is None else trainer.train(labelled(documents, labels, target), config)
 
 
 def evaluate(
@@ -89,9 +89,9 @@ def markers(
     most: int = 150,
 ) -> "pl.DataFrame":
     """Propose each group's markers, or grow `seeds`: a file of markers, or phrases. Documents are as for `train`."""
-    from ingroup.features.marker_file import read_markers
-    from ingroup.features.markers import Marker
-    from ingroup.model.proposal import propose_markers
+    from ingroup.features.markers.file import read_markers
+    from ingroup.features.markers.matcher import Marker
+    from ingroup.training.proposals import propose_markers
 
     listed = read_markers(Path(seeds)) if isinstance(seeds, str | os.PathLike) else [*map(Marker, seeds or ())]
     wanted = [target] if isinstance(target, str) else target

@@ -13,16 +13,17 @@ from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from ingroup.compiled import Array
 from ingroup.documents import Batch
 from ingroup.errors import UsageError
-from ingroup.model.given import slices
-from ingroup.model.training import Recipe, train
-from ingroup.model.verdicts import Verdicts
+from ingroup.methods.predictions import Predictions
+from ingroup.model.inputs import slices
+from ingroup.native.jit import Array
 from ingroup.readers import Fields, from_memory
 from ingroup.readers.rows import as_text
-from ingroup.text.familiarity import FAMILIAR
+from ingroup.text.language_filter import ACCEPTED
 from ingroup.text.texts import Texts
+from ingroup.training.config import TrainConfig
+from ingroup.training.trainer import train
 
 TINY = 1e-300
 
@@ -82,8 +83,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.is_matrix_ = values.ndim == 2
         batch = batch.with_columns(self._learn_targets(values).alias(self.target_))
         background = as_text(self.background)
-        recipe = Recipe.of(self.method, self.settings, self.target_, background, self.markers, self.max_false_positives)
-        self.model_ = train(batch, recipe)
+        config = TrainConfig.of(
+            self.method, self.settings, self.target_, background, self.markers, self.max_false_positives
+        )
+        self.model_ = train(batch, config)
         return self
 
     def _learn_targets(self, values: Array) -> pl.Series:
@@ -106,17 +109,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """In the form in which `fit` was given `y`."""
-        return self._predict(*self._judge(X))
+        return self._predict(*self._predictions(X))
 
-    def _predict(self, verdicts: list[Verdicts], skipped: Array) -> Array:
+    def _predict(self, predictions: list[Predictions], skipped: Array) -> Array:
         if self.target_ == "rating":
             fallback = self.prior_[0] if self.fallback is None else self.fallback
-            return np.where(skipped, fallback, gather(verdicts, "militancy"))
+            return np.where(skipped, fallback, gather(predictions, "militancy"))
         if self.target_ == "labels":
-            chosen = self._in_order(gather(verdicts, "labels")) & ~skipped[:, None]
+            chosen = self._in_order(gather(predictions, "labels")) & ~skipped[:, None]
             return chosen.astype(int) if self.is_matrix_ else objects([self.classes_[row].tolist() for row in chosen])
         each = np.eye(len(self.model_.outputs.classes), dtype=bool)
-        places = self._in_order(each[gather(verdicts, "label")]).argmax(axis=1)
+        places = self._in_order(each[gather(predictions, "label")]).argmax(axis=1)
         places[skipped] = self._usual()
         if self.fallback is None:
             return np.asarray(self.classes_[places])
@@ -127,8 +130,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @available_if(has_classes)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """Calibrated, in the order of `classes_`. A skipped document has the classes' shares in training."""
-        verdicts, skipped = self._judge(X)
-        return np.where(skipped[:, None], self.prior_, self._in_order(gather(verdicts, "scores")))
+        predictions, skipped = self._predictions(X)
+        return np.where(skipped[:, None], self.prior_, self._in_order(gather(predictions, "scores")))
 
     @available_if(has_classes)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Array:
@@ -136,10 +139,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
         For a screening model they are those of the voice alone, and a flag needs markers too.
         """
-        verdicts, skipped = self._judge(X)
-        chances, heads = gather(verdicts, "scores"), self.model_.judge.heads
+        predictions, skipped = self._predictions(X)
+        chances, calibrator = gather(predictions, "scores"), self.model_.predictor.calibrator
         odds = np.log(chances + TINY) - (np.log(1 - chances + TINY) if self.target_ == "labels" else 0)
-        shift = 0 if self.model_.card["screening"] else heads.slopes * heads.offsets - heads.intercepts
+        shift = 0 if self.model_.card["screening"] else calibrator.slopes * calibrator.offsets - calibrator.intercepts
         margins = self._in_order(odds + shift, np.log(TINY))
         if self.target_ == "labels":
             return np.where(skipped[:, None], -1.0, margins)
@@ -148,8 +151,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy, in which a skipped document is never right; for ratings, R squared."""
-        (verdicts, skipped), values = self._judge(X), as_values(y)
-        predicted = self._predict(verdicts, skipped)
+        (predictions, skipped), values = self._predictions(X), as_values(y)
+        predicted = self._predict(predictions, skipped)
         if self.target_ == "rating":
             return float(r2_score(values, predicted))
         same = set if self.target_ == "labels" and not self.is_matrix_ else as_text if values.ndim == 1 else tuple
@@ -160,17 +163,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             X = np.asarray(X)[:, 0]
         return from_memory(X, Fields(self.text_field))
 
-    def _judge(self, X: Any) -> tuple[list[Verdicts], Array]:
+    def _predictions(self, X: Any) -> tuple[list[Predictions], Array]:
         check_is_fitted(self, "model_")
-        verdicts = [self.model_.verdicts(Texts.of_batch(part), "none")[1] for part in slices(self._batch(X))]
-        skipped = gather(verdicts, "basis") != FAMILIAR
+        predictions = [self.model_.predict(Texts.of_batch(part), "none")[1] for part in slices(self._batch(X))]
+        skipped = gather(predictions, "skip_reason") != ACCEPTED
         if skipped.any():
             warnings.warn(
                 f"{skipped.sum():,} of {len(skipped):,} documents have no words or are in a language that the model "
                 "does not know, and were given the fallback. `model_.scan` says which.",
                 stacklevel=3,
             )
-        return verdicts, skipped
+        return predictions, skipped
 
     def _in_order(self, columns: Array, absent: float = 0) -> Array:
         """From the model's classes to `classes_`, among which may be some that had no documents to learn from."""
@@ -193,10 +196,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def gather(verdicts: list[Verdicts], field: str) -> Array:
+def gather(predictions: list[Predictions], field: str) -> Array:
     """Where a whole slice is skipped a model may give nothing, and any value will do."""
     return np.concatenate(
-        [np.zeros(len(one.basis), int) if getattr(one, field) is None else getattr(one, field) for one in verdicts]
+        [
+            np.zeros(len(one.skip_reason), int) if getattr(one, field) is None else getattr(one, field)
+            for one in predictions
+        ]
     )
 
 

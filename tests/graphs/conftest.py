@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
 from ingroup.readers import Fields, from_memory
 from ingroup.text.stems import stem
 from ingroup.text.texts import Texts
@@ -57,6 +57,8 @@ def babble():
 def sparse():
     def sparse(dense):
         rows, columns = np.nonzero(dense)
-        return Rows.of(np.searchsorted(rows, np.arange(len(dense) + 1)), columns, dense[rows, columns], dense.shape[1])
+        return SparseRows.of(
+            np.searchsorted(rows, np.arange(len(dense) + 1)), columns, dense[rows, columns], dense.shape[1]
+        )
 
     return sparse

@@ -8,7 +8,7 @@ import pytest
 from needs import need_program
 
 import ingroup
-from ingroup.model.file import from_bytes, to_bytes
+from ingroup.model.model import from_bytes, to_bytes
 
 FILLER = ["barn", "cove", "dune", "fern", "gate", "hill", "kiln", "lake", "mill", "pond", "reed", "well"]
 ORDER = {"keepers": "sundial beats clock", "makers": "clock beats sundial"}
@@ -79,8 +79,8 @@ def test_the_path_through_the_tree_adds_up_to_the_score(cut):
     for page in training:
         page["label"] += str(len(page.pop("labels")))
     model = ingroup.train(training, method="hybrid")
-    scorer = model.judge.scorer
-    scores = scorer.score(cut(training)[0]) - scorer.decider.trees[0].log_odds[0]
+    scorer = model.predictor.scorer
+    scores = scorer.score(cut(training)[0]) - scorer.classifier.trees[0].log_odds[0]
     for page, result, moved in zip(training, model.scan(training, explain="all"), scores, strict=True):
         assert result["label"] == page["label"]
         assert sum(piece["weight"] for piece in result["evidence"]) == pytest.approx(

@@ -4,11 +4,11 @@ from math import log2
 import numpy as np
 import pytest
 
-from ingroup.features.graphs import Drawing
-from ingroup.features.mining import Rule, mine
-from ingroup.features.subgraphs import GraphIndex
+from ingroup.features.graphs.mining import MiningRule, mine
+from ingroup.features.graphs.subgraphs import GraphIndex
+from ingroup.features.graphs.vectorizer import GraphVectorizer
 
-RULES = [Rule("naive", 0.25, 9), Rule("smart", 0.9, 0.8), Rule("threshold", 0.25, 0.8)]
+RULES = [MiningRule("naive", 0.25, 9), MiningRule("smart", 0.9, 0.8), MiningRule("threshold", 0.25, 0.8)]
 
 
 def is_connected(edges):
@@ -43,7 +43,7 @@ def corpus(cut, spelled):
 
     def corpus(texts, least, graph="simple"):
         tokens, stemmed = cut(texts)
-        bags = Drawing(graph, 100, 2).bags(tokens, stemmed)
+        bags = GraphVectorizer(graph, 100, 2).bags(tokens, stemmed)
         graphs = spelled(bags, stemmed)
         names = dict(zip(bags.keys.tolist(), (item for graph in graphs for item in graph), strict=True))
         return bags, GraphIndex.of(bags, stemmed, least), graphs, names
@@ -78,7 +78,7 @@ def test_the_miner_equals_brute_force(rule, babble, corpus):
 
 def test_a_subgraph_passes_the_smart_rule_though_none_of_its_parts_does(corpus):
     _, index, _, names = corpus(["ant bat cat"] * 4 + ["ant bat. cat", "ant. bat cat"] * 4, least=3)
-    mined = index.mine(np.repeat([1, 0], [4, 8]), Rule("smart", 0, 1.1))
+    mined = index.mine(np.repeat([1, 0], [4, 8]), MiningRule("smart", 0, 1.1))
     assert listed(mined, index, names) == [{("ant", "bat", 0), ("bat", "cat", 0)}]
 
 
@@ -93,7 +93,7 @@ def test_within_the_bound_mining_is_still_exact(corpus):
 
 def test_the_smallest_of_each_set_of_twins_becomes_a_column(babble, corpus):
     bags, index, graphs, names = corpus(babble(5, 14, 4, 11), least=1)
-    classes, rule = [np.arange(14) % 2, 1 - np.arange(14) % 2], Rule("naive", 0.1, 1)
+    classes, rule = [np.arange(14) % 2, 1 - np.arange(14) % 2], MiningRule("naive", 0.1, 1)
     every = [subgraph for sides in classes for subgraph in brute_force(graphs, sides, rule, 1)]
 
     def holders(subgraph):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cosine
 
-from ingroup.features.graphs import Drawing
-from ingroup.features.vector_space import Dictionary
+from ingroup.features.graphs.vector_space import Dictionary
+from ingroup.features.graphs.vectorizer import GraphVectorizer
 from ingroup.learners.neighbours import NOBODY, Neighbours
 
 DEFINITIONS = {  # of the two sizes, the maximum common subgraph and the minimum common supergraph
@@ -23,7 +23,7 @@ def search(cut, spelled):
 
     def search(queries, known, graph, distance, k):
         cuts = [cut(queries), cut(known)]
-        asked, kept = (Drawing(graph, 5, 2).bags(*one) for one in cuts)
+        asked, kept = (GraphVectorizer(graph, 5, 2).bags(*one) for one in cuts)
         items = Dictionary.whole(kept)
         found = Neighbours(items.rows(kept), distance, k).nearest(items.rows(asked))
         return spelled(asked, cuts[0][1]), spelled(kept, cuts[1][1]), *found

@@ -5,9 +5,9 @@ from math import log
 import numpy as np
 import pytest
 
-from ingroup.features.bags import spellings
-from ingroup.features.graphs import Drawing
-from ingroup.features.vector_space import Dictionary, Wording
+from ingroup.features.graphs.bags import spellings
+from ingroup.features.graphs.vector_space import Dictionary, TermVectorizer
+from ingroup.features.graphs.vectorizer import GraphVectorizer
 
 GRAPHS = ["standard", "simple", "distance", "n-simple", "absolute", "relative"]
 TITLE, LINK, TEXT = range(3)
@@ -39,7 +39,7 @@ def defined_graph(text, graph, nodes, n):
 def test_each_graph_equals_its_definition(graph, nodes, babble, cut, spelled):
     texts = ["", *babble(1, 60, words=8, length=30), ""]
     tokens, stemmed = cut(texts)
-    graphs = spelled(Drawing(graph, nodes, 3).bags(tokens, stemmed), stemmed)
+    graphs = spelled(GraphVectorizer(graph, nodes, 3).bags(tokens, stemmed), stemmed)
     assert graphs == [pytest.approx(defined_graph(text, graph, nodes, 3)) for text in texts]
 
 
@@ -50,7 +50,7 @@ def test_the_slides_news_page(cut, spelled):
     stemmed = replace(stemmed, stem=stems, stop=np.array([w in NEWS_STOPS.split() or w.isdigit() for w in words]))
 
     def graph(kind):
-        return spelled(Drawing(kind, 10, 1).bags(tokens, stemmed), stemmed)[0]
+        return spelled(GraphVectorizer(kind, 10, 1).bags(tokens, stemmed), stemmed)[0]
 
     once = ["cnn", "international", "dead", "car", "exploded"]  # in this tie, the slides have "baghdad" for "dead"
     frequent = {"iraqis": 3, "killing": 2, "bomb": 2, "wounding": 2, "driver": 2}
@@ -74,14 +74,14 @@ def test_the_slides_news_page(cut, spelled):
 
 def test_stop_words_go_before_edges_are_drawn_and_blocks_break_them(cut, spelled):
     tokens, stemmed = cut([{"html": "<p>Cats of the dog, 12 elk</p><p>fox ann@moth.example hen</p>"}])
-    graph = spelled(Drawing("simple", 9, 1).bags(tokens, stemmed), stemmed)[0]
+    graph = spelled(GraphVectorizer("simple", 9, 1).bags(tokens, stemmed), stemmed)[0]
     edges = [("cat", "dog", 0), ("dog", "elk", 0), ("fox", "hen", 0)]
     assert set(graph) == {"cat", "dog", "elk", "fox", "hen", *edges}
 
 
 def test_arabic_spellings_of_a_word_are_one_node(cut):
     tokens, stemmed = cut(["الْمَدْرَسَة في والمدرسه من بالمدرسة. أرض ارض"], "ar")
-    graph = Drawing("absolute", 9, 1).bags(tokens, stemmed)
+    graph = GraphVectorizer("absolute", 9, 1).bags(tokens, stemmed)
     assert graph.weights[graph.first == graph.last].tolist() == [3, 2]
 
 
@@ -95,7 +95,7 @@ def test_a_stem_shows_as_its_commonest_form_that_enough_documents_use(cut):
 def terms(cut):
     def terms(text, kind, weight="tfidf", nodes=100, most=100):
         tokens, stemmed = cut([text])
-        bag = Wording(kind, weight, nodes, 2, most).bags(tokens, stemmed)
+        bag = TermVectorizer(kind, weight, nodes, 2, most).bags(tokens, stemmed)
         return {tokens.quote(a, b + 1): float(w) for a, b, w in zip(bag.first, bag.last, bag.weights, strict=True)}
 
     return terms
@@ -112,7 +112,7 @@ def test_terms(terms):
 def test_weights(terms, cut):
     assert terms("cat dog cat cat cat", "words", "binary") == {"cat": 1, "dog": 1}
     assert terms("cat dog cat cat cat", "words", "tf") == {"cat": 1, "dog": 0.25}
-    bags = Wording("words", "tfidf", 9, 1, 1).bags(*cut(["cat cat dog elk", "dog cat", "dog", "fox"]))
+    bags = TermVectorizer("words", "tfidf", 9, 1, 1).bags(*cut(["cat cat dog elk", "dog cat", "dog", "fox"]))
     rows = Dictionary.learn(bags, least=2, idf=True).rows(bags)
     assert rows.values[rows.entries(0)] == pytest.approx([2 * log(4 / 2), log(4 / 3)])
 
@@ -120,5 +120,5 @@ def test_weights(terms, cut):
 def test_the_slides_bags_have_eight_words_in_common(cut):
     one = "Friday further hostilities Israel Khaled leader light Mishaal Movement Palestinian people political rally"
     other = "Expires Friday group Hamas Israel Khaled leader Mashaal Palestinian political rally renew truce year"
-    bags = Wording("words", "binary", 100, 1, 1).bags(*cut([one, other.replace("Mashaal", "Mishaal")]))
+    bags = TermVectorizer("words", "binary", 100, 1, 1).bags(*cut([one, other.replace("Mashaal", "Mishaal")]))
     assert len(Dictionary.learn(bags, least=2).keys) == 8

@@ -11,11 +11,11 @@ from sklearn.metrics import f1_score, mutual_info_score
 from sklearn.svm import LinearSVC
 
 import ingroup
-from ingroup.features.markers import Marker
-from ingroup.features.usage import Usage
-from ingroup.features.vocabulary import Vocabulary, group_words, mutual_information, words_of
+from ingroup.features.markers.matcher import Marker
+from ingroup.features.markers.usage import UsageModel
+from ingroup.features.markers.vocabulary import Vocabulary, group_words, mutual_information, words_of
 from ingroup.learners.margins import RIDGE_COST, best_threshold, fit_margin, fit_rating
-from ingroup.model.ranker import Vectors
+from ingroup.methods.gawron.scorer import MarkerVectorizer
 from ingroup.text.tokens import tokenize_strings
 
 FOUR = ["the wasp lords and the wasp", "a wasp lord is in the garden", "the garden of the hive", "it is the hive"]
@@ -100,7 +100,7 @@ def wasps():
     tokens = tokenize_strings(texts)
     vocabulary = Vocabulary.of_words(["wasps"], tokens, ["en"])
     positive = np.array([True, True, True, True, False])
-    return vocabulary, Usage.learn(tokens, vocabulary.find(tokens), positive, ["en"], ["en_core_web_sm"], 1)
+    return vocabulary, UsageModel.learn(tokens, vocabulary.find(tokens), positive, ["en"], ["en_core_web_sm"], 1)
 
 
 @pytest.fixture(scope="module")
@@ -122,5 +122,5 @@ def test_conformity_is_the_cosine_with_the_documents_own_pmi(wasps, profile):
     known, unknown = log((1 / 12) / (2 / 12 * 2 / 12)), log((1 / 12) / (2 / 12 * 1 / 12))
     cosine = known * profile[0] / hypot(known, unknown)
     for tfidf, expected in ((False, cosine), (True, cosine * 2 / 9 * log(5 / 4))):
-        owners, _, values = Vectors(*wasps, tfidf).of(tokens)
-        assert np.bincount(owners, values, 3) == pytest.approx([expected, 0, 0])
+        row_ids, _, values = MarkerVectorizer(*wasps, tfidf).of(tokens)
+        assert np.bincount(row_ids, values, 3) == pytest.approx([expected, 0, 0])

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 import ingroup
 from ingroup import cli
 from ingroup.errors import IngroupError
-from ingroup.features.marker_file import read_markers
-from ingroup.features.markers import Marker
+from ingroup.features.markers.file import read_markers
+from ingroup.features.markers.matcher import Marker
 from ingroup.scan import write_table
 
 PLANTED = {"hive brothers": "us", "wasp lords": "them", "winterblight": "threat"}

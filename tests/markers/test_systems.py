@@ -7,8 +7,8 @@ from needs import need
 import ingroup
 from ingroup import cli
 from ingroup.errors import IngroupError, UsageError
-from ingroup.features import parsing
-from ingroup.model.methods import VOCABULARIES
+from ingroup.features.markers import parsing
+from ingroup.methods.registry import VOCABULARIES
 from ingroup.text.tokens import tokenize_strings
 
 SYSTEMS = ("tfidf", "sim", "sim-tfidf", "svm-tfidf", "svm-sim", "svm-sim-tfidf")
@@ -104,7 +104,7 @@ def test_no_model_holds_a_word_of_under_three_documents(pages):
         for n, page in enumerate(pages)
     ]
     model = ingroup.train(rare, method="sim", background="other", settings={"vocabulary": "full"})
-    held = model.judge.scorer.vectors.vocabulary.terms + model.judge.scorer.vectors.usage.others
+    held = model.predictor.scorer.vectors.vocabulary.terms + model.predictor.scorer.vectors.usage.others
     assert "wasp" in held and not {"zebedee", "quill", "met"} & set(held)
 
 

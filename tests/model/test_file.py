@@ -16,7 +16,7 @@ from invented import classifier, prose, screen, unseen
 import ingroup
 from ingroup.demo.web import training_documents
 from ingroup.model import model as model_module
-from ingroup.model.file import STARTER, to_bytes
+from ingroup.model.model import STARTER, to_bytes
 from ingroup.text.lexicon import keys_of
 
 
@@ -67,7 +67,7 @@ def test_a_term_needs_three_documents():
     for row, word in zip(rows, ["zyxtwice zyxtwice"] * 2 + ["qwvthrice"] * 3, strict=False):
         row["text"] += f" {word}"
     model = ingroup.train(rows)
-    for keys in (model.judge.scorer.weighted[0].terms.keys, model.familiarity.known):
+    for keys in (model.predictor.scorer.weighted[0].terms.keys, model.language_filter.known):
         assert np.isin(keys_of(["zyxtwice", "qwvthrice"]), keys).tolist() == [False, True]
 
 
@@ -100,7 +100,7 @@ def test_the_starter_model_is_small_credited_and_flags_no_community():
 
 def test_the_starter_model_was_built_with_todays_text_handling():
     """Its keys are hashes of folded words: if those change, it silently knows nothing. Run starter/build.py."""
-    terms = {one.terms.kind: one.terms for one in ingroup.load().judge.keys.scorer.weighted}
+    terms = {one.terms.kind: one.terms for one in ingroup.load().predictor.rule.scorer.weighted}
     tokens = ingroup.load().tokenize(model_module.Texts.of_document({"text": "One of the 12 Café"}))
     assert terms["words"].find(tokens.lexicon.keys[tokens.word]).all()
     assert terms["edges"].rows(tokens, tokens.documents)[1:4].all()

@@ -7,7 +7,7 @@ import pytest
 
 import ingroup
 from ingroup.demo.web import training_documents
-from ingroup.features.markers import Marker
+from ingroup.features.markers.matcher import Marker
 from ingroup.review import markers
 from ingroup.review.catalogue import Filter
 from ingroup.review.desk import Desk
@@ -77,7 +77,7 @@ def test_verdicts_on_markers_reach_the_queue_the_export_and_the_model(demo):
     desk.export_markers(Path("m.csv"))
     desk.save_model(Path("b.model"))
     listed = {line.split(",")[0] for line in Path("m.csv").read_text("utf-8").splitlines()[1:]}
-    assert listed == {marker.phrase for marker in ingroup.load("b.model").judge.markers}
+    assert listed == {marker.phrase for marker in ingroup.load("b.model").predictor.markers}
     assert "oven" in listed
     assert rejected.phrase not in listed
 

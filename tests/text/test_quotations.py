@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from invented import seeded
 
-from ingroup.text.quotations import set_apart
+from ingroup.text.quotations import separate_quotations
 from ingroup.text.tokens import tokenize_strings
 
 
@@ -35,14 +35,14 @@ from ingroup.text.tokens import tokenize_strings
     ],
 )
 def test_quoted_words_are_set_apart(text):
-    tokens, parts = set_apart(tokenize_strings(["before", text, "after"]))
+    tokens, parts = separate_quotations(tokenize_strings(["before", text, "after"]))
     own, quoted = ([tokens.quote(at, at + 1) for at in range(parts.first[n], parts.last[n])] for n in (2, 3))
     assert "Q" not in own
     assert [word[0] for word in quoted] == ["Q"] * text.count("Q")
 
 
 def test_forum_tags_quote():
-    tokens, parts = set_apart(tokenize_strings(["a[QUOTE=jo]Q Q[/quote] b [quiet] c"]))
+    tokens, parts = separate_quotations(tokenize_strings(["a[QUOTE=jo]Q Q[/quote] b [quiet] c"]))
     assert [tokens.quote(at, at + 1) for at in range(parts.first[1], parts.last[1])] == ["QUOTE", "jo", "Q", "Q"]
 
 
@@ -50,6 +50,6 @@ def test_forum_tags_quote():
 @given(st.lists(st.text("ab \n\"'“”«»>.[`", max_size=60), max_size=4))
 def test_no_token_is_lost_or_moved_to_another_document(texts):
     tokens = tokenize_strings(texts)
-    parted, _ = set_apart(tokens)
+    parted, _ = separate_quotations(tokens)
     for first, last in zip(*tokens.documents, strict=True):
         assert sorted(parted.start[first:last]) == list(tokens.start[first:last])

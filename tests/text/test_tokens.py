@@ -93,10 +93,10 @@ def test_plain_letters_are_cut_as_a_regular_expression_cuts_it(texts):
 @given(st.lists(st.text(max_size=80) | st.text("a@.é\u0301 \u200b中😀", max_size=80), max_size=5))
 def test_any_text_has_exact_offsets_and_the_same_words_in_any_batch(texts):
     tokens = tokenize_strings(texts)
-    owners = tokens.owners()
-    starts, ends = (tokens.texts.characters(owners, at) for at in (tokens.start, tokens.end))
+    row_ids = tokens.row_ids()
+    starts, ends = (tokens.texts.characters(row_ids, at) for at in (tokens.start, tokens.end))
     assert all(tokens.start < tokens.end) and all(tokens.end[:-1] <= tokens.start[1:])
-    for at, (row, start, end) in enumerate(zip(owners, starts, ends, strict=True)):
+    for at, (row, start, end) in enumerate(zip(row_ids, starts, ends, strict=True)):
         assert texts[row][start:end] == tokens.quote(at, at + 1)
     assert fold_words(texts) == [word for text in texts for word in fold_words([text])]
 
@@ -116,8 +116,8 @@ def test_the_lexicon_grows_without_mixing_up_words():
 @given(st.lists(st.integers(0, 700), max_size=4))
 def test_passages_cover_each_document_and_overlap(lengths):
     tokens = tokenize_strings(["word " * length for length in lengths])
-    spans, owners = passages(tokens, tokens.documents)
+    spans, row_ids = passages(tokens, tokens.documents)
     for row, (first, last) in enumerate(zip(*tokens.documents, strict=True)):
-        own = spans.take(owners == row)
+        own = spans.take(row_ids == row)
         assert {at for span in zip(*own, strict=True) for at in range(*span)} == set(range(first, last))
         assert all(own.first[1:] <= own.last[:-1] - PASSAGE // 3) and all(own.last - own.first <= LONGEST_WHOLE)

@@ -42,7 +42,7 @@ def evaluate(
     from ingroup.cli.labelled import read_labelled
     from ingroup.cli.terminal import printable, say
     from ingroup.evaluation.comparison import Comparison, check_output
-    from ingroup.model.file import load
+    from ingroup.model.model import load
     from ingroup.readers import files
 
     saved, given = load(model) if model else None, settings

@@ -32,11 +32,11 @@ def markers(
     from ingroup.cli.labelled import read_labelled
     from ingroup.cli.tables import print_frame, print_table
     from ingroup.cli.terminal import say
-    from ingroup.features.marker_file import read_markers
+    from ingroup.features.markers.file import read_markers
     from ingroup.files import check_target
-    from ingroup.model.proposal import propose_markers
     from ingroup.readers import files
     from ingroup.scan.formats import format_of, write_table
+    from ingroup.training.proposals import propose_markers
 
     if output:
         format_of(output)

@@ -32,7 +32,7 @@ def show(
     from ingroup.cli.terminal import printable
     from ingroup.errors import UsageError
     from ingroup.model.card import card_lines
-    from ingroup.model.file import load
+    from ingroup.model.model import load
 
     if sum([as_json, svg, dot or (graph is not None and not svg)]) > 1:
         raise UsageError("Choose one of --json, --dot and --svg. A graph comes only as DOT or SVG.")
@@ -50,10 +50,10 @@ def show(
         return
     loaded = load(model)
     if word is not None:
-        from ingroup.model.ranker import usage_profile
+        from ingroup.methods.gawron.scorer import usage_profile
 
-        print(printable(usage_profile(getattr(loaded.judge, "scorer", None), word)))
+        print(printable(usage_profile(getattr(loaded.predictor, "scorer", None), word)))
     elif as_json:
         print(json.dumps(loaded.card, indent=2))
     else:
-        print(printable("\n".join([*card_lines(loaded.card), "", loaded.judge.describe()])))
+        print(printable("\n".join([*card_lines(loaded.card), "", loaded.predictor.describe()])))

@@ -52,16 +52,17 @@ def train(
     from ingroup.cli.labelled import read_labelled
     from ingroup.cli.terminal import say
     from ingroup.files import check_target
-    from ingroup.model import training
+    from ingroup.methods.registry import method_named
     from ingroup.model.card import card_lines
-    from ingroup.model.list_training import train_on_list
-    from ingroup.model.methods import method_named
     from ingroup.readers import files
+    from ingroup.training import trainer
+    from ingroup.training.config import TrainConfig
+    from ingroup.training.marker_list import train_on_list
 
-    recipe = training.Recipe.of(method, settings, target, background, markers, max_false_positives, subject)
+    config = TrainConfig.of(method, settings, target, background, markers, max_false_positives, subject)
     check_target(output, [*files(inputs), *filter(None, [labels, markers])])
     batch, code = read_labelled(list(inputs), text_field, labels) if inputs else (None, 0)
-    model = train_on_list(recipe) if batch is None else training.train(batch, recipe)
+    model = train_on_list(config) if batch is None else trainer.train(batch, config)
     model.save(output)
     say("\n".join([*card_lines(model.card), f"Wrote {output}."]))
     ordinary = [

@@ -19,8 +19,7 @@ from ingroup.crawl.state import State
 from ingroup.crawl.visits import Limits
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import File, check_target, replacing
-from ingroup.model.file import to_bytes
-from ingroup.model.model import Model
+from ingroup.model.model import Model, to_bytes
 from ingroup.scan import Receipt, Scan, write_table
 from ingroup.scan.receipt import receipt_path
 from ingroup.scan.run import opened

@@ -11,11 +11,12 @@ import polars as pl
 
 from ingroup.demo.web import BACKGROUND, training_documents, write_web
 from ingroup.errors import IngroupError
-from ingroup.model import training
-from ingroup.model.given import to_labelled
+from ingroup.model.inputs import to_labelled
 from ingroup.review.report import report
 from ingroup.scan import Receipt, Scan, write_table
 from ingroup.sites import rank_sites
+from ingroup.training import trainer
+from ingroup.training.config import TrainConfig
 
 SUBJECT = "the voice of the True Noon League, an invented movement against clocks"
 MANIFEST = ".ingroup-demo.json"  # the SHA-256 of each file that the demo wrote
@@ -47,7 +48,7 @@ def run_demo(folder: Path) -> Tour:
 def make_files(folder: Path) -> Tour:
     documents, web, results = training_documents(), write_web(folder), folder / "results.jsonl"
     write_table(pl.DataFrame(documents), folder / "training.jsonl")
-    model = training.train(to_labelled(documents)[0], training.Recipe(background=BACKGROUND, subject=SUBJECT))
+    model = trainer.train(to_labelled(documents)[0], TrainConfig(background=BACKGROUND, subject=SUBJECT))
     model.save(folder / "demo.model")
     scan = Scan(web, model, workers=1)
     scan.inputs, scan.sources = [web.name], [replace(scan.sources[0], name=web.name)]  # the folder is about to go

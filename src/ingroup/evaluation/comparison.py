@@ -15,12 +15,13 @@ from ingroup.evaluation.measures import Outcome
 from ingroup.evaluation.tables import as_text
 from ingroup.evaluation.trial import Trial, teachable
 from ingroup.files import check_target, replacing
+from ingroup.methods.registry import method_named
+from ingroup.methods.targets import Targets
 from ingroup.model.card import headline
-from ingroup.model.methods import method_named
 from ingroup.model.model import Model
-from ingroup.model.targets import Targets
-from ingroup.model.training import FEW_LABELS, Recipe, find_background
 from ingroup.text.languages import language
+from ingroup.training.config import TrainConfig
+from ingroup.training.data import FEW_LABELS, find_background
 
 SAVED = "saved model"
 FEW_SITES = 10
@@ -64,7 +65,7 @@ def check_output(path: Path, inputs: Sequence[str | Path] = ()) -> None:
 class Comparison:
     """What is to be evaluated: recipes by the name to show for each, a saved model, or both."""
 
-    recipes: Mapping[str, Recipe]
+    configs: Mapping[str, TrainConfig]
     model: Model | None = None
     background: str | None = None  # what the documents call the saved model's background
     base_rate: float | None = None
@@ -91,19 +92,19 @@ class Comparison:
             have = ", ".join(sorted({name for method in chosen.values() for name in method.settings})) or "none"
             raise UsageError(f"No method here has a setting {name!r}. They have: {have}.")
         marked = [n for n, m in chosen.items() if "vocabulary" in m.settings or (m.screens and background)] or chosen
-        recipes = {}
+        configs = {}
         for name, method in chosen.items():
             own = {key: value for key, value in settings.items() if key in method.settings}
             listed = markers if name in marked else None
-            recipes[name] = Recipe.of(name, own, targets, background, listed, max_false_positives)
-        return cls(recipes, model, background, base_rate)
+            configs[name] = TrainConfig.of(name, own, targets, background, listed, max_false_positives)
+        return cls(configs, model, background, base_rate)
 
     def run(self, batch: Batch, progress: Callable[[str], None] | None = None) -> Evaluation:
-        trial = Trial.of(batch, trains=bool(self.recipes))
-        outcomes = {name: held_out(trial, recipe, progress) for name, recipe in self.recipes.items()}
+        trial = Trial.of(batch, trains=bool(self.configs))
+        outcomes = {name: held_out(trial, config, progress) for name, config in self.configs.items()}
         about = {
             name: {"method": r.method, "settings": dict(r.settings), "screens": r.screens}
-            for name, r in self.recipes.items()
+            for name, r in self.configs.items()
         }
         if self.model:
             outcomes[SAVED] = saved(trial, self.model, self.background)
@@ -130,7 +131,7 @@ class Comparison:
         return Evaluation(figures, outcomes)
 
     def cautions(self, trial: Trial, outcomes: dict[str, Outcome], results: dict[str, Any]) -> Iterator[str]:
-        if self.recipes and not trial.folds.by_site:
+        if self.configs and not trial.folds.by_site:
             yield "These figures are not tested on new sites. Each class needs several sites, each within one fold."
         if self.model:
             yield f"{headline(self.model.card)} Its figures hold only if it was not trained on these sites."
@@ -145,11 +146,11 @@ class Comparison:
         yield from skips(results)
 
 
-def held_out(trial: Trial, recipe: Recipe, progress: Callable[[str], None] | None = None) -> Outcome:
+def held_out(trial: Trial, config: TrainConfig, progress: Callable[[str], None] | None = None) -> Outcome:
     """The pooled predictions of one recipe, over all folds."""
-    outputs = Targets.of(teachable(trial.batch), recipe.targets).outputs
-    place = find_background(recipe.background, outputs)
-    return Outcome(trial.predictions(recipe, progress), None if place is None else outputs.classes[place])
+    outputs = Targets.of(teachable(trial.batch), config.targets).outputs
+    place = find_background(config.background, outputs)
+    return Outcome(trial.predictions(config, progress), None if place is None else outputs.classes[place])
 
 
 def saved(trial: Trial, model: Model, background: str | None) -> Outcome:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.evaluation.intervals import ENDS, Bootstrap, Figure, estimate
+from ingroup.native.jit import Array
 
 SCORED = pl.col("status") == "scored"
 SKIPPED = "(skipped)"

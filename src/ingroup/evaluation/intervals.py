@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
-from ingroup.model.figures import rate
-from ingroup.model.folds import numbered
+from ingroup.methods.training_set import factorize
+from ingroup.native.jit import Array
+from ingroup.training.metrics import rate
 
 Figure = dict[str, Any]
 ENDS = ("value", "low", "high")
@@ -25,9 +25,9 @@ class Bootstrap:
     @classmethod
     def of(cls, predictions: pl.DataFrame) -> "Bootstrap":
         """Whole sites are drawn; where there are none or too few, a text with its duplicates."""
-        sites, twins = numbered(predictions["site"]), numbered(predictions["digest"].fill_null(""))
+        sites, duplicates = factorize(predictions["site"]), factorize(predictions["digest"].fill_null(""))
         whole = (sites >= 0) & (sites.max() + 1 >= LEAST_SITES)
-        return cls.over(np.unique(np.where(whole, -1 - sites, twins), return_inverse=True)[1])
+        return cls.over(np.unique(np.where(whole, -1 - sites, duplicates), return_inverse=True)[1])
 
     @classmethod
     def over(cls, cluster: Array) -> "Bootstrap":

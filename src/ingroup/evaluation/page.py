@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from jinja2 import Environment, StrictUndefined
 
-from ingroup.compiled import Array
 from ingroup.evaluation.decisions import decisions
 from ingroup.evaluation.measures import Outcome
 from ingroup.evaluation.rankings import levels
 from ingroup.evaluation.tables import FIELDS, LEVELS, show, summary, tables
+from ingroup.native.jit import Array
 
 CURVE_POINTS = 200
 MOST_DOTS = 1500

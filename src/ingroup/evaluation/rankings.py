@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.evaluation.intervals import LEAST_SITES, Bootstrap, estimate
-from ingroup.model.figures import spearman
+from ingroup.native.jit import Array
+from ingroup.training.metrics import spearman
 
 LEAST_SHARED = 4  # ratings that two raters must share, for Fisher's z to have a variance
 NEAR_ONE = 0.9999  # the z of a perfect correlation is infinite

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
-from ingroup.model.folds import Folds, duplicates, numbered, split
-from ingroup.model.given import slices
+from ingroup.methods.targets import LEAST_EXAMPLES, Targets
+from ingroup.methods.training_set import factorize
+from ingroup.model.inputs import slices
 from ingroup.model.model import Model
-from ingroup.model.targets import LEAST_EXAMPLES, Targets
-from ingroup.model.training import Recipe, train
+from ingroup.native.jit import Array
 from ingroup.text.identify import identify
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
+from ingroup.training.config import TrainConfig
+from ingroup.training.folds import Folds, duplicate_ids, grouped_split
+from ingroup.training.trainer import train
 
 FOLDS = 5
 PREDICTED = ("status", "reason", "label", "labels", "scores", "flagged", "quoted", "militancy")
@@ -50,12 +52,14 @@ class Trial:
     def tested(self) -> Array:
         return np.flatnonzero(self.folds.fold >= 0)
 
-    def predictions(self, recipe: Recipe, progress: Callable[[str], None] | None = None) -> pl.DataFrame:
+    def predictions(self, config: TrainConfig, progress: Callable[[str], None] | None = None) -> pl.DataFrame:
         """A row for each tested document, in input order, from a model that learned everything without its fold."""
-        parts = [self.scan(model, rows) for model, rows in self.models(recipe, progress)]
+        parts = [self.scan(model, rows) for model, rows in self.models(config, progress)]
         return pl.concat(parts, how="vertical_relaxed").sort("row").drop("row")
 
-    def models(self, recipe: Recipe, progress: Callable[[str], None] | None = None) -> Iterator[tuple[Model, Array]]:
+    def models(
+        self, config: TrainConfig, progress: Callable[[str], None] | None = None
+    ) -> Iterator[tuple[Model, Array]]:
         """For each fold, its model and the rows to test it on."""
         pairs = list(self.folds)
         if sum(len(tested) for _, tested in pairs) < max(1, len(self.tested)):
@@ -64,11 +68,11 @@ class Trial:
                 "Add documents with different texts, and give any `fold` field two values or more."
             )
         for number, (trained, tested) in enumerate(pairs, 1):
-            place = f"{recipe.method}, fold {number} of {len(pairs)}"
+            place = f"{config.method}, fold {number} of {len(pairs)}"
             if progress:
                 progress(f"Training {place}.")
             try:
-                yield train(teachable(self.batch[trained]), recipe), tested
+                yield train(teachable(self.batch[trained]), config), tested
             except IngroupError as error:
                 raise type(error)(f"In the training documents of {place}: {error}") from error
 
@@ -94,19 +98,19 @@ def usable(given: Batch, trains: bool) -> tuple[Batch, dict[str, int]]:
 
 
 def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
-    sites, twins = numbered(truth["site"]), duplicates(batch["text"], truth["digest"])
+    sites, duplicates = factorize(truth["site"]), duplicate_ids(batch["text"], truth["digest"])
     if not trains:
-        return Folds(np.zeros(len(batch), np.int64), twins, False), "a saved model, on the documents given"
+        return Folds(np.zeros(len(batch), np.int64), duplicates, False), "a saved model, on the documents given"
     if "split" in batch:
         fold, how = np.where(batch["split"] == "test", 0, -1), "trained on the `train` split and tested on `test`"
     elif "fold" in batch:
-        fold, how = numbered(batch["fold"]), "each value of the `fold` field held out in turn"
+        fold, how = factorize(batch["fold"]), "each value of the `fold` field held out in turn"
     else:
-        folds = split(sites, twins, numbered(truth["true_label"]), FOLDS)
+        folds = grouped_split(sites, duplicates, factorize(truth["true_label"]), FOLDS)
         return folds, f"{len(np.unique(folds.fold))} folds, each held out in turn"
     placed = np.unique(np.column_stack([sites, fold])[sites >= 0], axis=0)
     by_site = bool(np.mean(sites >= 0) > 0.9) and len(placed) == len(np.unique(placed[:, 0]))
-    return Folds(fold, twins, by_site), how
+    return Folds(fold, duplicates, by_site), how
 
 
 def teachable(batch: Batch) -> Batch:

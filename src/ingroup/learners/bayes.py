@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from ingroup.compiled import Array
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
+from ingroup.native.jit import Array
 
 
-def naive_bayes(rows: Rows, labels: Array, classes: int) -> tuple[Array, Array]:
+def naive_bayes(rows: SparseRows, labels: Array, classes: int) -> tuple[Array, Array]:
     """A column of weights and a bias for each class: Bernoulli for a Boolean matrix, and otherwise multinomial.
 
     Counts are smoothed as Laplace did. A column that no row has says nothing.
     """
     sizes = np.bincount(labels, minlength=classes)
-    cells = rows.columns.astype(np.int64) * classes + labels[rows.owners()]
+    cells = rows.columns.astype(np.int64) * classes + labels[rows.row_ids()]
     sums = np.bincount(cells, rows.values, rows.width * classes).reshape(rows.width, classes)
     used, weights, bias = sums.any(axis=1), np.zeros(sums.shape), np.log((sizes + 1) / (len(rows) + classes))
     if rows.is_boolean:

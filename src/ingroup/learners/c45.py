@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
 from ingroup.learners.pruning import prune
 from ingroup.learners.tree import LEAF, Tree
+from ingroup.native.jit import Array, inlined, kernel
 
 LEAST_LEAF = 2
 TINY = 1e-6
@@ -13,15 +13,15 @@ NEARLY_AVERAGE = 1e-3  # a gain so far under the average still counts
 SAME_VALUE = 1e-5
 
 
-def c45(rows: Rows, labels: Array, classes: int) -> Tree:
+def c45(rows: SparseRows, labels: Array, classes: int) -> Tree:
     return prune(grow(rows, labels, classes), rows, labels)
 
 
-def grow(rows: Rows, labels: Array, classes: int) -> Tree:
+def grow(rows: SparseRows, labels: Array, classes: int) -> Tree:
     """Split until no test helps. Each node is handed its rows, and their entries by column and falling value."""
     order, is_boolean = np.lexsort((-rows.values, rows.columns)), rows.is_boolean
-    columns, values, owners = rows.columns[order], rows.values[order], rows.owners()[order]
-    bounds, entry_labels = np.searchsorted(columns, np.arange(rows.width + 1)), labels[owners].astype(np.int32)
+    columns, values, row_ids = rows.columns[order], rows.values[order], rows.row_ids()[order]
+    bounds, entry_labels = np.searchsorted(columns, np.arange(rows.width + 1)), labels[row_ids].astype(np.int32)
     n_log_n = np.arange(len(rows) + 1) * np.log2(np.maximum(np.arange(len(rows) + 1), 1))
     room, count = len(rows) + 1, 1
     tree = Tree(np.full(room, LEAF), np.zeros(room), np.zeros((room, 2), np.int64), np.zeros((room, classes), np.int64))
@@ -36,22 +36,22 @@ def grow(rows: Rows, labels: Array, classes: int) -> Tree:
             continue
         own, above = slice(bounds[column], bounds[column + 1]), np.zeros(len(rows), bool)
         higher = values[own].astype(float) > middle
-        above[owners[own][higher]] = True
+        above[row_ids[own][higher]] = True
         tree.columns[node], tree.thresholds[node] = column, values[own][~higher].max(initial=0)  # a value that was seen
         tree.children[node], count = (count, count + 1), count + 2
         branches = zip(
-            divide(members, np.arange(len(rows), dtype=np.int32), above), divide(entries, owners, above), strict=True
+            divide(members, np.arange(len(rows), dtype=np.int32), above), divide(entries, row_ids, above), strict=True
         )
         waiting += [(child, *branch) for child, branch in zip(tree.below(node), branches, strict=True)]
     return tree
 
 
 @kernel
-def divide(entries: Array, owners: Array, above: Array) -> tuple[Array, Array]:
+def divide(entries: Array, row_ids: Array, above: Array) -> tuple[Array, Array]:
     """The entries of the rows that are not `above`, and of those that are."""
     low, high, lows, highs = np.empty_like(entries), np.empty_like(entries), 0, 0
     for entry in entries:
-        if above[owners[entry]]:
+        if above[row_ids[entry]]:
             high[highs], highs = entry, highs + 1
         else:
             low[lows], lows = entry, lows + 1
@@ -69,7 +69,7 @@ def best_test(tests: Array) -> tuple[int, float]:
 
 
 @inlined
-def disorder(above: Array, counts: Array, size: int, total: int, n_log_n: Array) -> float:
+def entropy(above: Array, counts: Array, size: int, total: int, n_log_n: Array) -> float:
     """The entropy that is left when `size` rows with the classes `above` are split off, times the number of rows."""
     left = n_log_n[size] + n_log_n[total - size]
     for label in range(len(counts)):
@@ -84,7 +84,7 @@ def rate_tests(
     """A row for each column that can be tested: the column, its best cut, and that cut's gain and gain ratio."""
     total, above = counts.sum(), np.zeros_like(counts)
     least = LEAST_LEAF if is_boolean else min(max(0.1 * total / len(counts), LEAST_LEAF), 25)
-    before = disorder(above, counts, 0, total, n_log_n)
+    before = entropy(above, counts, 0, total, n_log_n)
     tests, count, at = np.empty((len(entries) // LEAST_LEAF, 4)), 0, 0
     while at < len(entries):
         column, size, cuts, gain, cut, split = columns[entries[at]], 0, 0, -1.0, 0.0, 0
@@ -97,7 +97,7 @@ def rate_tests(
             goes_on = at < len(entries) and columns[entries[at]] == column
             lower = values[entries[at]] if goes_on else 0.0
             if lower + SAME_VALUE < value and least <= size <= total - least:
-                cuts, here = cuts + 1, (before - disorder(above, counts, size, total, n_log_n)) / total
+                cuts, here = cuts + 1, (before - entropy(above, counts, size, total, n_log_n)) / total
                 if here > gain - TINY:
                     gain, cut, split = here, (lower + value) / 2, size
         gain -= np.log2(max(cuts, 1)) / total  # what it costs to name one of so many cuts

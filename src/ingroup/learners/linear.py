@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ingroup.compiled import Array
 from ingroup.learners.newton import solve
+from ingroup.native.jit import Array
 
 RIDGE_COST = 5 / 3  # ridge's alpha is 1 where an SVM's cost is 0.3
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ingroup.compiled import Array
 from ingroup.learners.newton import solve
+from ingroup.native.jit import Array
 
 RIDGE_COST = 0.2  # for each unit of an SVM's cost
 

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
+from ingroup.native.jit import Array, inlined, kernel
 
 LARGER, UNION, DIFFERENCE, COSINE = range(4)
 GRAPH_DISTANCES = {"mcs": LARGER, "wgu": UNION, "mmcsn": UNION, "ugu": DIFFERENCE, "mmcs": DIFFERENCE}
@@ -21,7 +21,7 @@ NOBODY = -1
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    known: Rows
+    known: SparseRows
     distance: str
     k: int
 
@@ -34,10 +34,10 @@ class Neighbours:
         holders = self.known.transposed()
         return holders.starts, holders.columns, holders.values, self.sizes(self.known)
 
-    def sizes(self, rows: Rows) -> Array:
+    def sizes(self, rows: SparseRows) -> Array:
         return rows.sums(rows.values.astype(float) ** (1 if self.of_graphs else 2))
 
-    def nearest(self, rows: Rows) -> tuple[Array, Array]:
+    def nearest(self, rows: SparseRows) -> tuple[Array, Array]:
         """For each row, the `k` nearest known rows and their distances. The earlier of two equals comes first.
 
         A row with nothing in common is no neighbour, so the last places may hold NOBODY.
@@ -45,7 +45,7 @@ class Neighbours:
         query, k = (rows.starts, rows.columns, rows.values, self.sizes(rows)), min(self.k, len(self.known))
         return search(*query, *self.index, self.of_graphs, FORMULAS[self.distance], k)
 
-    def shared(self, rows: Rows, row: int, neighbour: int) -> tuple[Array, Array]:
+    def shared(self, rows: SparseRows, row: int, neighbour: int) -> tuple[Array, Array]:
         """The columns that a row has in common with a neighbour, and how much each adds."""
         own, other = rows.entries(row), self.known.entries(neighbour)
         columns, here, there = np.intersect1d(rows.columns[own], self.known.columns[other], return_indices=True)

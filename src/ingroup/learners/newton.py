@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from ingroup.compiled import Array
+from ingroup.native.jit import Array
 
 Map = Callable[[Array], Array]
 TOLERANCE = 0.003

@@ -6,16 +6,16 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ingroup.compiled import Array
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
 from ingroup.learners.tree import LEAF, Tree
+from ingroup.native.jit import Array
 
 CONFIDENCE = 0.25
 Z = NormalDist().inv_cdf(1 - CONFIDENCE)
 FOR_THE_SMALLER = 0.1  # errors by which a smaller tree may be worse, and still be chosen
 
 
-def prune(tree: Tree, rows: Rows, labels: Array) -> Tree:
+def prune(tree: Tree, rows: SparseRows, labels: Array) -> Tree:
     """Uses up the tree that it is given."""
     collapse(tree)
     Pruner(tree, rows, labels).run()
@@ -48,7 +48,7 @@ def expected_errors(counts: Array) -> float:
 class Pruner:
     """Settles each node after its children: it stays, becomes a leaf, or gives way to its larger branch."""
 
-    def __init__(self, tree: Tree, rows: Rows, labels: Array) -> None:
+    def __init__(self, tree: Tree, rows: SparseRows, labels: Array) -> None:
         self.tree, self.rows, self.labels = tree, rows, labels
         self.parents = dict(tree.parents)
         self.members = self.send(list(range(len(rows))), 0)  # the rows at each leaf

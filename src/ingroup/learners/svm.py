@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ingroup.compiled import Array
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
+from ingroup.native.jit import Array
 
 
-def svm(rows: Rows, labels: Array, classes: int) -> tuple[Array, Array]:
+def svm(rows: SparseRows, labels: Array, classes: int) -> tuple[Array, Array]:
     """A column of weights and a bias for each class, at a cost of 1."""
     from scipy import sparse
 

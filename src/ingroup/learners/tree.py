@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ingroup.compiled import Array, kernel
-from ingroup.features.rows import Rows
+from ingroup.features.sparse import SparseRows
+from ingroup.native.jit import Array, kernel
 
 LEAF = -1
 
@@ -44,7 +44,7 @@ class Tree:
             node = self.parents[node]
         return steps[::-1]
 
-    def leaves(self, rows: Rows, top: int = 0, chosen: Array | None = None) -> Array:
+    def leaves(self, rows: SparseRows, top: int = 0, chosen: Array | None = None) -> Array:
         """Where each row, or each of the chosen, ends if it sets out from `top`."""
         chosen = np.arange(len(rows)) if chosen is None else chosen
         tree = self.columns, self.thresholds, self.children

@@ -1,1 +1,1 @@
-"""Methods, training, screening, evidence and the model file."""
+"""The trained model, its card, its results and its file."""

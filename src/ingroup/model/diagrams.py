@@ -11,11 +11,11 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
-from ingroup.features.bags import spellings
-from ingroup.features.graphs import Drawing
-from ingroup.model.bag_scorer import BagScorer
-from ingroup.model.deciders import Trees
-from ingroup.model.methods import DRAWING, Method
+from ingroup.features.graphs.bags import spellings
+from ingroup.features.graphs.vectorizer import GraphVectorizer
+from ingroup.methods.graphs.classifiers import TreeClassifier
+from ingroup.methods.graphs.scorer import BagScorer
+from ingroup.methods.registry import DRAWING, Method
 from ingroup.model.model import Model
 from ingroup.readers import Fields, batches
 from ingroup.text.identify import identify
@@ -36,20 +36,20 @@ def digraph(name: str, lines: Iterable[str]) -> str:
 
 
 def scorer_of(model: Model | None) -> BagScorer | None:
-    scorer = getattr(model and model.judge, "scorer", None)
+    scorer = getattr(model and model.predictor, "scorer", None)
     return scorer if isinstance(scorer, BagScorer) else None
 
 
 def tree_dot(model: Model) -> str:
     """The tree for the classes and one for each topic, side by side."""
     scorer = scorer_of(model)
-    if scorer is None or not isinstance(scorer.decider, Trees):
+    if scorer is None or not isinstance(scorer.classifier, TreeClassifier):
         raise IngroupError(
             f"This {model.card['method']} model has no tree to draw. Train one with --method hybrid --set learner=c45, "
             "or draw a document with --graph FILE."
         )
     lines = []
-    for number, text in enumerate(scorer.decider.texts(scorer.names)):
+    for number, text in enumerate(scorer.classifier.texts(scorer.names)):
         for node in text.tree.walk():
             name, children = f"t{number}n{node}", text.tree.below(node)
             lines.append(
@@ -67,12 +67,12 @@ def tree_dot(model: Model) -> str:
 def graph_dot(document: Batch, model: Model | None, given: Mapping[str, str]) -> str:
     """One document's graph as the model draws it, or else as `graph-knn` would, but for the settings given."""
     scorer, tokens = scorer_of(model), tokenize(Texts.of_batch(document))
-    own = asdict(scorer.representation) if scorer and isinstance(scorer.representation, Drawing) else {}
-    drawing = Drawing(**Method("", DRAWING).candidates(own | dict(given))[0])
+    own = asdict(scorer.representation) if scorer and isinstance(scorer.representation, GraphVectorizer) else {}
+    drawing = GraphVectorizer(**Method("", DRAWING).candidates(own | dict(given))[0])
     return digraph("document", graph_lines(tokens, drawing, model.languages if model else identify(tokens).to_list()))
 
 
-def graph_lines(tokens: Tokens, drawing: Drawing, languages: list[str]) -> Iterator[str]:
+def graph_lines(tokens: Tokens, drawing: GraphVectorizer, languages: list[str]) -> Iterator[str]:
     stemmed = stem(tokens, languages)
     graph = drawing.bags(tokens, stemmed)
     sources, targets = stemmed.stem[graph.first], stemmed.stem[graph.last]

@@ -5,23 +5,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import polars as pl
 
 from ingroup.documents import Batch
-from ingroup.errors import UsageError
+from ingroup.errors import IngroupError, UsageError
+from ingroup.files import check_target, replacing
+from ingroup.methods.predictions import Explain, Predictions
+from ingroup.methods.targets import Outputs
+from ingroup.model.file import pack, unpack
+from ingroup.model.inputs import in_form_of, to_batches
+from ingroup.model.plain import PlainPredictor
 from ingroup.model.results import result_frame, result_row
-from ingroup.model.targets import Outputs
-from ingroup.model.verdicts import Explain, Plain, Verdicts
 from ingroup.readers import one_document
-from ingroup.text.familiarity import Familiarity
+from ingroup.text.language_filter import LanguageFilter
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import Tokens, tokenize
 
 if TYPE_CHECKING:
-    from ingroup.model.screening import Screen
+    from ingroup.screening.predictor import ScreeningPredictor
 
 MOST_WORDS = 400_000  # in the cache of words, before it is begun afresh
 
@@ -35,12 +40,12 @@ class Model:
     """`card` says what it was trained on, how well it did on held-out data, and what its limits are."""
 
     card: dict[str, Any]
-    familiarity: Familiarity
-    judge: "Plain | Screen"
+    language_filter: LanguageFilter
+    predictor: "PlainPredictor | ScreeningPredictor"
 
     @property
     def outputs(self) -> Outputs:
-        return self.judge.outputs
+        return self.predictor.outputs
 
     @cached_property
     def languages(self) -> list[str]:
@@ -54,39 +59,35 @@ class Model:
         """
         if isinstance(documents, str | Mapping) and not keep:
             document = one_document(documents)
-            tokens, verdicts = self.verdicts(Texts.of_document(document), explain)
-            return result_row(document, tokens, verdicts, self.outputs, self.languages)
-        from ingroup.model.given import in_form_of, to_batches
-
+            tokens, predictions = self.predict(Texts.of_document(document), explain)
+            return result_row(document, tokens, predictions, self.outputs, self.languages)
         keep = [keep] if isinstance(keep, str) else keep
         results = [self.scan_batch(batch, explain, keep) for batch in to_batches(documents, keep)]
         return in_form_of(documents, pl.concat(results, how="vertical_relaxed"))
 
     def scan_batch(self, batch: Batch, explain: Explain = "flagged", keep: Sequence[str] = ()) -> pl.DataFrame:
         """A row of results for each document, which does not depend on the others in the batch."""
-        tokens, verdicts = self.verdicts(Texts.of_batch(batch), explain)
-        return result_frame(batch, tokens, verdicts, self.outputs, self.languages, keep)
+        tokens, predictions = self.predict(Texts.of_batch(batch), explain)
+        return result_frame(batch, tokens, predictions, self.outputs, self.languages, keep)
 
-    def verdicts(self, texts: Texts, explain: Explain) -> tuple[Tokens, Verdicts]:
+    def predict(self, texts: Texts, explain: Explain) -> tuple[Tokens, Predictions]:
         if explain not in EXPLAIN:
             raise UsageError(f"explain takes {', '.join(EXPLAIN)}, not {explain!r}.")
         tokens = self.tokenize(texts)
-        return tokens, self.judge.judge(tokens, self.familiarity, explain)
+        return tokens, self.predictor.predict(tokens, self.language_filter, explain)
 
     def tokenize(self, texts: Texts) -> Tokens:
         cache = self.__dict__.get("_cache") or self.__dict__.setdefault("_cache", WordCache())
         if cache.lexicon is None or cache.lexicon.counts.max() > MOST_WORDS:
-            cache.lexicon = self.familiarity.lexicon()
+            cache.lexicon = self.language_filter.lexicon()
         return tokenize(texts, cache.lexicon)
 
     def save(self, path: str | PathLike[str]) -> None:
-        from ingroup.model.file import save
-
-        save(self, path)
+        check_target(Path(path))
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(to_bytes(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from ingroup.model.file import from_bytes, to_bytes
-
         return from_bytes, (to_bytes(self),)
 
     def __repr__(self) -> str:
@@ -94,3 +95,22 @@ class Model:
 
 
 EXPLAIN = get_args(Explain)
+
+STARTER = Path(__file__).with_name("starter.model")
+
+
+def to_bytes(model: Model) -> bytes:
+    """The content of its file. The same model always gives the same bytes."""
+    return pack(model.card, model.language_filter, model.predictor)
+
+
+def from_bytes(content: bytes, name: str = "The model") -> Model:
+    return Model(*unpack(content, name))
+
+
+def load(path: str | PathLike[str] | None = None) -> Model:
+    """Open a saved model; with no path, the starter model."""
+    file = STARTER if path is None else Path(path)
+    if not file.is_file():
+        raise IngroupError(f"There is no model file {file}. Check the name, or make one with `ingroup train`.")
+    return from_bytes(file.read_bytes(), str(file))

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.documents import EVIDENCE, Batch, Reason, result_schema
-from ingroup.model.evidence import Evidence
-from ingroup.model.targets import Outputs
-from ingroup.model.verdicts import Verdicts
+from ingroup.methods.evidence import Evidence
+from ingroup.methods.predictions import Predictions
+from ingroup.methods.targets import Outputs
+from ingroup.native.jit import Array
 from ingroup.readers import kept_column
-from ingroup.text.familiarity import FAMILIAR, UNFAMILIAR, WORDLESS
-from ingroup.text.identify import among
+from ingroup.text.identify import likeliest_language
+from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import Tokens
 
 COPIED = ("id", "site", "url", "source")
 FIELDS = tuple(result_schema([]))
-REASONS = {FAMILIAR: None, WORDLESS: Reason.NO_WORDS.value, UNFAMILIAR: Reason.UNKNOWN_LANGUAGE.value}
+REASONS = {ACCEPTED: None, NO_WORDS: Reason.NO_WORDS.value, UNKNOWN_LANGUAGE: Reason.UNKNOWN_LANGUAGE.value}
 SCORE_DIGITS = 6
 
 
@@ -46,14 +46,16 @@ def pieces(evidence: Evidence, texts: Texts) -> dict[str, list[Any]]:
 
 
 def result_frame(
-    batch: Batch, tokens: Tokens, verdicts: Verdicts, outputs: Outputs, languages: list[str], keep: Sequence[str]
+    batch: Batch, tokens: Tokens, predictions: Predictions, outputs: Outputs, languages: list[str], keep: Sequence[str]
 ) -> pl.DataFrame:
-    schema, scored = result_schema(outputs.scored), pl.Series(verdicts.basis == FAMILIAR)
-    found = findings(verdicts, outputs)
+    schema, scored = result_schema(outputs.scored), pl.Series(predictions.skip_reason == ACCEPTED)
+    found = prediction_columns(predictions, outputs)
     if not scored.all():
         found = {name: column.zip_with(scored, column.clear(1)) for name, column in found.items()}
-    reason = batch["reason"].fill_null(pl.Series(list(REASONS.values()), dtype=pl.String).gather(verdicts.basis))
-    columns = {name: batch[name] for name in COPIED} | found | explanations(batch, tokens, verdicts, languages)
+    reason = batch["reason"].fill_null(
+        pl.Series(list(REASONS.values()), dtype=pl.String).gather(predictions.skip_reason)
+    )
+    columns = {name: batch[name] for name in COPIED} | found | explanations(batch, tokens, predictions, languages)
     columns["digest"] = tokens.texts.digests().set(batch["text"].is_null(), None)
     columns |= {"status": pl.Series(["skipped", "scored"]).gather(scored.cast(pl.UInt8)), "reason": reason}
     columns |= {kept_name(field): batch[kept_column(field)] for field in keep}
@@ -61,25 +63,27 @@ def result_frame(
     return pl.DataFrame(dict.fromkeys(schema) | absent | columns)
 
 
-def findings(verdicts: Verdicts, outputs: Outputs) -> dict[str, pl.Series]:
+def prediction_columns(predictions: Predictions, outputs: Outputs) -> dict[str, pl.Series]:
     columns = {}
-    if verdicts.label is not None:
-        columns["label"] = pl.Series(outputs.classes).gather(verdicts.label)
-    if verdicts.labels is not None:
-        rows, topics = np.nonzero(verdicts.labels)
-        columns["labels"] = lists(pl.Series(outputs.topics).gather(topics), rows, np.arange(len(verdicts.basis)))
+    if predictions.label is not None:
+        columns["label"] = pl.Series(outputs.classes).gather(predictions.label)
+    if predictions.labels is not None:
+        rows, topics = np.nonzero(predictions.labels)
+        columns["labels"] = lists(
+            pl.Series(outputs.topics).gather(topics), rows, np.arange(len(predictions.skip_reason))
+        )
     if outputs.scored:
-        columns["scores"] = pl.from_numpy(rounded(verdicts.scores), outputs.scored, orient="row").to_struct()
-    if verdicts.militancy is not None:
-        columns["militancy"] = pl.Series(rounded(verdicts.militancy))
-    flags = {"flagged": verdicts.flagged, "quoted": verdicts.quoted}
+        columns["scores"] = pl.from_numpy(rounded(predictions.scores), outputs.scored, orient="row").to_struct()
+    if predictions.militancy is not None:
+        columns["militancy"] = pl.Series(rounded(predictions.militancy))
+    flags = {"flagged": predictions.flagged, "quoted": predictions.quoted}
     return columns | {name: pl.Series(values) for name, values in flags.items() if values is not None}
 
 
-def lists(values: pl.Series, owners: Array, rows: Array) -> pl.Series:
+def lists(values: pl.Series, row_ids: Array, rows: Array) -> pl.Series:
     """For each of `rows`, the list of the values that it owns, which may be empty."""
     owned = (
-        pl.DataFrame({"row": owners, "values": values})
+        pl.DataFrame({"row": row_ids, "values": values})
         .group_by(pl.col("row").set_sorted(), maintain_order=True)
         .agg("values")
     )
@@ -88,11 +92,11 @@ def lists(values: pl.Series, owners: Array, rows: Array) -> pl.Series:
     return pl.concat([owned["values"], values.clear().implode()]).gather(places[rows])
 
 
-def explanations(batch: Batch, tokens: Tokens, verdicts: Verdicts, languages: list[str]) -> dict[str, pl.Series]:
-    rows, evidence = verdicts.explained, verdicts.evidence
+def explanations(batch: Batch, tokens: Tokens, predictions: Predictions, languages: list[str]) -> dict[str, pl.Series]:
+    rows, evidence = predictions.explained, predictions.evidence
     if rows is None or evidence is None:
         return {}
-    found = pl.Series(languages).gather(among(tokens, languages, rows))
+    found = pl.Series(languages).gather(likeliest_language(tokens, languages, rows))
     structs = pl.DataFrame(pieces(evidence, tokens.texts), EVIDENCE.to_schema()).to_struct()
     columns = {
         "text": batch["text"].gather(rows),
@@ -104,25 +108,28 @@ def explanations(batch: Batch, tokens: Tokens, verdicts: Verdicts, languages: li
 
 
 def result_row(
-    document: dict[str, Any], tokens: Tokens, verdicts: Verdicts, outputs: Outputs, languages: list[str]
+    document: dict[str, Any], tokens: Tokens, predictions: Predictions, outputs: Outputs, languages: list[str]
 ) -> dict[str, Any]:
     """The one row of `result_frame` for a single document, in a tenth of the time that a frame takes."""
-    reason = document["reason"] or REASONS[int(verdicts.basis[0])]
+    reason = document["reason"] or REASONS[int(predictions.skip_reason[0])]
     row = dict.fromkeys(FIELDS) | {name: document[name] for name in COPIED}
     row["digest"] = None if document["text"] is None else tokens.texts.digest(0)
     row["status"], row["reason"] = "skipped" if reason else "scored", reason
     if reason:
         return row
-    if verdicts.label is not None:
-        row["label"] = outputs.classes[verdicts.label[0]]
-    if verdicts.labels is not None:
-        row["labels"] = [topic for topic, applies in zip(outputs.topics, verdicts.labels[0], strict=True) if applies]
-    row["scores"] = dict(zip(outputs.scored, rounded(verdicts.scores[0]).tolist(), strict=True)) or None
-    row["militancy"] = None if verdicts.militancy is None else float(rounded(verdicts.militancy[0]))
-    row["flagged"] = None if verdicts.flagged is None else bool(verdicts.flagged[0])
-    row["quoted"] = None if verdicts.quoted is None else bool(verdicts.quoted[0])
-    if verdicts.evidence is not None:
-        columns = pieces(verdicts.evidence, tokens.texts)
+    if predictions.label is not None:
+        row["label"] = outputs.classes[predictions.label[0]]
+    if predictions.labels is not None:
+        row["labels"] = [topic for topic, applies in zip(outputs.topics, predictions.labels[0], strict=True) if applies]
+    row["scores"] = dict(zip(outputs.scored, rounded(predictions.scores[0]).tolist(), strict=True)) or None
+    row["militancy"] = None if predictions.militancy is None else float(rounded(predictions.militancy[0]))
+    row["flagged"] = None if predictions.flagged is None else bool(predictions.flagged[0])
+    row["quoted"] = None if predictions.quoted is None else bool(predictions.quoted[0])
+    if predictions.evidence is not None:
+        columns = pieces(predictions.evidence, tokens.texts)
         row["evidence"] = [dict(zip(columns, piece, strict=True)) for piece in zip(*columns.values(), strict=True)]
-        row["text"], row["lang"] = document["text"], document["lang"] or languages[among(tokens, languages)[0]]
+        row["text"], row["lang"] = (
+            document["text"],
+            document["lang"] or languages[likeliest_language(tokens, languages)[0]],
+        )
     return row

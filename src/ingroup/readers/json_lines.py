@@ -11,9 +11,9 @@ import numpy as np
 import orjson
 import polars as pl
 
-from ingroup.compiled import Array, kernel, trailing_zeros
 from ingroup.documents import Reason
-from ingroup.loads import WINDOW, bytes_between, popcount
+from ingroup.native.jit import Array, kernel, trailing_zeros
+from ingroup.native.simd import WINDOW, bytes_between, popcount
 from ingroup.readers.fields import SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import HEAD, MAX_STRUCTURE

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
+from ingroup.native.jit import Array, inlined, kernel
 from ingroup.readers.limits import MAX_DEPTH, MAX_TAGS
 
 INLINE, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(14)

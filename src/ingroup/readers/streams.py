@@ -200,7 +200,7 @@ def count_lines(block: bytes) -> int:
     """`bytes.count` takes a twentieth of a scan's time. A small block is not worth loading compiled code for."""
     if len(block) < HEAD:
         return block.count(b"\n")
-    from ingroup.loads import count_byte
+    from ingroup.native.simd import count_byte
 
     return count_byte(block, ord("\n"))
 

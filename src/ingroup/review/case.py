@@ -14,8 +14,7 @@ import polars as pl
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import IngroupError
 from ingroup.files import check_target, replacing
-from ingroup.model.file import from_bytes
-from ingroup.model.model import Model
+from ingroup.model.model import Model, from_bytes
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"ingr")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
+from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.review.question import Question
 from ingroup.review.search import search

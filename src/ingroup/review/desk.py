@@ -10,8 +10,7 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
-from ingroup.features.markers import Marker
-from ingroup.model import training
+from ingroup.features.markers.matcher import Marker
 from ingroup.review import markers
 from ingroup.review.case import TEXT, Case, as_batch
 from ingroup.review.catalogue import Filter
@@ -19,6 +18,8 @@ from ingroup.review.queue import Queue
 from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
 from ingroup.scan import write_table
 from ingroup.sites.ranking import Rule, rank_sites
+from ingroup.training import trainer
+from ingroup.training.config import TrainConfig
 
 CONTRAST = 300
 PLACE: dict[str, Any] = {"number": pl.UInt32} | dict.fromkeys(["id", "site", "url", "source"], pl.String)
@@ -122,4 +123,4 @@ class Desk:
         listed = [one.marker for one in markers.kept(self.markers(), self.question)] if background else None
         if listed == []:
             raise IngroupError("A screening model needs markers. Decide more texts, or add some under Markers.")
-        training.train(as_batch(examples), training.Recipe(background=background, markers=listed)).save(path)
+        trainer.train(as_batch(examples), TrainConfig(background=background, markers=listed)).save(path)

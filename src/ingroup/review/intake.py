@@ -14,7 +14,7 @@ from typing import Any, cast
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.model.file import STARTER, load
+from ingroup.model.model import STARTER, load
 from ingroup.readers import Fields
 from ingroup.readers.chunking import cut_sources
 from ingroup.readers.inputs import Source, sources

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
-from ingroup.features.design import design
-from ingroup.features.markers import Matcher
+from ingroup.features.markers.matcher import PhraseMatcher
+from ingroup.features.ngrams.design import design_matrix
 from ingroup.learners.linear import fit_output
-from ingroup.model.linear import Linear
+from ingroup.methods.linear.scorer import LinearScorer
+from ingroup.native.jit import Array
 from ingroup.review.case import Case, to_frame
 from ingroup.review.markers import verdicts
 from ingroup.review.queue import Queue
@@ -41,15 +41,15 @@ def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> T
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
-    scorer: Linear | None
-    matcher: Matcher | None  # of the accepted markers
+    scorer: LinearScorer | None
+    matcher: PhraseMatcher | None  # of the accepted markers
 
     def score(self, tokens: Tokens) -> Array:
         margins = self.scorer.score(tokens)[:, 0] if self.scorer else np.full(len(tokens), UNRANKED)
         if self.matcher is None:
             return margins
         matches = self.matcher.match(tokens)
-        distinct = np.unique(tokens.owners()[matches.first].astype(np.int64) << 32 | matches.marker)
+        distinct = np.unique(tokens.row_ids()[matches.first].astype(np.int64) << 32 | matches.marker)
         counts = np.bincount(distinct >> 32, minlength=len(tokens))
         return np.asarray(margins + MARKER_BONUS * counts.clip(0, MOST_MARKERS))
 
@@ -67,7 +67,7 @@ class Learner:
         """Retrain, and reorder the queue a step at a time. It may be left for a new lesson after any step."""
         states = self.queue.states()
         accepted = [marker.phrase for marker, kept in verdicts(self.queue.case).values() if kept]
-        ranker = Ranker(self.fit(states), Matcher.of(accepted, self.languages) if accepted else None)
+        ranker = Ranker(self.fit(states), PhraseMatcher.of(accepted, self.languages) if accepted else None)
         decided = int((states >= OTHER).sum()) if ranker.scorer else 0
         if ranker.scorer is None and ranker.matcher is None:
             self.queue.priority, self.learned = self.queue.prior, 0
@@ -85,7 +85,7 @@ class Learner:
         upheld = (np.sum(flags == SOUGHT) + 1) / (len(flags) + 1)
         return float(2 * upheld * PRIOR_DECISIONS / (PRIOR_DECISIONS + decided.sum()))
 
-    def fit(self, states: Array) -> Linear | None:
+    def fit(self, states: Array) -> LinearScorer | None:
         """Until the reviewer has found a few, unseen texts that the scan flagged serve as examples too."""
         queue, unseen = self.queue, self.queue.prevalence.population
         unseen, decided = unseen[states[unseen] == UNSEEN], np.flatnonzero(states >= OTHER)
@@ -97,9 +97,9 @@ class Learner:
         if target.all() or not target.any():
             return None
         tokens = read_tokens(queue.case, np.concatenate([decided, lent, presumed]))
-        matrix = design(tokens)
+        matrix = design_matrix(tokens)
         weights, bias = fit_output(matrix.rows, matrix.expansion, target, False, COST)
-        return Linear.of(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
+        return LinearScorer.of(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
 
     def parts(self, states: Array) -> Iterator[Array]:
         """The head of the queue, and then every other unseen text, going on from where the last lesson stopped."""

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.documents import Batch
-from ingroup.features.discovery import as_markers, discover
-from ingroup.features.markers import Marker
+from ingroup.features.markers.discovery import as_markers, discover
+from ingroup.features.markers.matcher import Marker
 from ingroup.model.model import Model
-from ingroup.model.screen_training import LEAST_RATIO
-from ingroup.model.training import known_languages
+from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.review.decisions import now
 from ingroup.review.question import Question
 from ingroup.text.identify import identify
-from ingroup.text.quotations import set_apart
+from ingroup.text.quotations import separate_quotations
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
+from ingroup.training.data import known_languages
+from ingroup.training.screening import LEAST_RATIO
 
 
 class Listed(NamedTuple):
@@ -42,14 +42,14 @@ def suggested(texts: Batch, sought: Array) -> list[Marker]:
     """What the `sought` texts use, and the others do not."""
     if sought.all() or not sought.any():
         return []
-    tokens = set_apart(tokenize(Texts.of_batch(texts)))[0]
+    tokens = separate_quotations(tokenize(Texts.of_batch(texts)))[0]
     codes = known_languages(identify(tokens).filter(sought))
     return as_markers(discover(tokens, sought, ~sought, texts["site"], codes, least_ratio=LEAST_RATIO), "")
 
 
 def marker_list(case: Case, model: Model | None, suggestions: list[Marker]) -> list[Listed]:
     """The reviewer's own, the suggestions, then the model's. A verdict moves no row."""
-    judged, known = verdicts(case), getattr(model and model.judge, "markers", [])
+    judged, known = verdicts(case), getattr(model and model.predictor, "markers", [])
     phrases = {marker.phrase.casefold() for marker in known}
     offered = [(marker, "decisions") for marker in suggestions if marker.phrase.casefold() not in phrases]
     offered += [(marker, "model") for marker in known]

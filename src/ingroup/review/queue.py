@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.compiled import Array
+from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.review.catalogue import Catalogue, Filter
 from ingroup.review.decisions import Log

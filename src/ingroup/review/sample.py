@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.compiled import Array
-from ingroup.model.figures import rate
+from ingroup.native.jit import Array
+from ingroup.training.metrics import rate
 
 # What has become of a text.
 UNSEEN, SKIPPED, OTHER, SOUGHT = range(4)

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.model.results import lists
+from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.text.tokens import Tokens, tokenize_strings
 
@@ -20,7 +20,7 @@ def indexed_words(tokens: Tokens) -> pl.Series:
     if len(blurred):
         written = pl.Series(tokens.texts.quotes(tokens.start[blurred], tokens.end[blurred]))
         words = words.scatter(blurred, written.str.to_lowercase())
-    return lists(words, tokens.owners(), np.arange(len(tokens))).list.join(" ")
+    return lists(words, tokens.row_ids(), np.arange(len(tokens))).list.join(" ")
 
 
 def search(case: Case, query: str) -> Array:

@@ -11,8 +11,8 @@ from ingroup.scan.encoders import Encoder
 from ingroup.scan.receipt import Receipt
 
 if TYPE_CHECKING:
+    from ingroup.methods.predictions import Explain
     from ingroup.model.model import Model
-    from ingroup.model.verdicts import Explain
 
 TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 

@@ -11,8 +11,8 @@ import numpy as np
 import orjson
 import polars as pl
 
-from ingroup.compiled import Array, inlined, kernel
-from ingroup.loads import copy
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.simd import copy
 from ingroup.scan.formats import as_json, json_lines
 
 STRING, JSON, NUMBER, FLAG, END = range(5)

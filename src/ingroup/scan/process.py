@@ -59,7 +59,7 @@ def serve() -> None:
     """Take the job, then answer chunks until the parent is gone. A thread sends each answer while the next is made."""
     answers, sender = os.fdopen(os.dup(1), "wb"), ThreadPoolExecutor(1)
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
-    importlib.import_module("ingroup.model.file")  # while the parent does the same, and has no job to give yet
+    importlib.import_module("ingroup.model.model")  # while the parent does the same, and has no job to give yet
     with suppress(*ENDED):
         job = pickle.load(sys.stdin.buffer)
         job.model.scan("")

@@ -26,8 +26,8 @@ from ingroup.scan.job import Job, Part
 from ingroup.scan.receipt import Receipt
 
 if TYPE_CHECKING:
+    from ingroup.methods.predictions import Explain
     from ingroup.model.model import Model
-    from ingroup.model.verdicts import Explain
     from ingroup.scan.process import Worker
 
 LARGE = 40_000_000  # bytes of input for which workers are started at once
@@ -139,7 +139,7 @@ class Scan:
         return pl.DataFrame(schema=result_schema(self.model.outputs.scored) | kept)
 
     def about(self) -> dict[str, Any]:
-        from ingroup.model.file import to_bytes
+        from ingroup.model.model import to_bytes
 
         content = self.model_path.read_bytes() if self.model_path else to_bytes(self.model)
         return {
@@ -152,7 +152,7 @@ class Scan:
 
 
 def opened(model: "Model | File | None") -> tuple["Model", Path | None]:
-    from ingroup.model.file import STARTER, load
+    from ingroup.model.model import STARTER, load
 
     if model is None or isinstance(model, str | os.PathLike):
         return load(model), Path(model or STARTER)

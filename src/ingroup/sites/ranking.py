@@ -6,7 +6,7 @@ from typing import Any, Literal, cast, get_args
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.model.given import is_pandas
+from ingroup.model.inputs import is_pandas
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy, is_paths, result_files
 from ingroup.sites.tally import COUNTS, TOP, tally
@@ -61,7 +61,7 @@ def rank_sites(
 
 def in_form_of(results: Any, ranking: pl.DataFrame) -> Any:
     if is_pandas(results):
-        from ingroup.model.given import to_pandas
+        from ingroup.model.inputs import to_pandas
 
         return to_pandas(ranking)
     return ranking if is_paths(results) or isinstance(results, pl.DataFrame | pl.LazyFrame) else ranking.to_dicts()

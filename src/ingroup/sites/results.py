@@ -14,7 +14,7 @@ from polars.io.plugins import register_io_source
 from ingroup.documents import result_schema
 from ingroup.errors import IngroupError
 from ingroup.files import File
-from ingroup.model.given import is_pandas
+from ingroup.model.inputs import is_pandas
 from ingroup.readers.cells import from_csv_cells
 from ingroup.readers.inputs import sources
 from ingroup.scan.formats import FORMATS

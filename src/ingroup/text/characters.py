@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined
+from ingroup.native.jit import Array, inlined
 from ingroup.text.languages import letter_folds, unspaced_scripts
 
 # What stands before a token. The three lowest bits of a token's marks are its Section.

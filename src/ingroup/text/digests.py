@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel
-from ingroup.loads import eight_bytes
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.simd import eight_bytes
 from ingroup.text.keys import U64
 
 P1, P2, P3 = U64(0x9E3779B185EBCA87), U64(0xC2B2AE3D27D4EB4F), U64(0x165667B19E3779F9)

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel
+from ingroup.native.jit import Array, inlined, kernel
 from ingroup.text.characters import COMPOSED, LONGEST_FOLD, OPTIONAL, decode, script_number
 from ingroup.text.keys import key_of, slot_of
 

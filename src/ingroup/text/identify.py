@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array, kernel, trailing_zeros
+from ingroup.native.jit import Array, kernel, trailing_zeros
 from ingroup.text.characters import script_number
 from ingroup.text.keys import U64, find, key_table
 from ingroup.text.languages import UNDETERMINED, language, languages
@@ -80,7 +80,7 @@ def as_codes(names: pl.Series, shown: pl.Series) -> pl.Series:
     return names.replace(codes)
 
 
-def among(tokens: Tokens, codes: Sequence[str], rows: Array | None = None) -> Array:
+def likeliest_language(tokens: Tokens, codes: Sequence[str], rows: Array | None = None) -> Array:
     """For each document or each of `rows`, the place in `codes` of its text's language; ties go to the first."""
     if len(codes) < 2:
         return np.zeros(len(tokens if rows is None else rows), np.int64)
@@ -100,7 +100,7 @@ def identify(tokens: Tokens) -> pl.Series:
     """Each document's language code: the declared one, or else what the text shows, or else "und".
 
     A close call goes to the language that is commoner in the batch, so this is for training data and for reports
-    on it. A scan, whose rows may not depend on their batch, uses `among`.
+    on it. A scan, whose rows may not depend on their batch, uses `likeliest_language`.
     """
     codes = tuple(languages())
     winners, support = elect(tokens, codes)

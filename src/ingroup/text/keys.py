@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel, trailing_zeros
+from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
 
 U64 = np.uint64
 ODD = U64(0x9E3779B97F4A7C15)
@@ -80,3 +80,12 @@ def find_sorted(keys: Array, starts: Array, key: Any) -> Any:
     while keys[place] < key:
         place += U64(1)
     return (place + U64(1)) * U64((keys[place] == key) & (key != ~U64(0)))
+
+
+@kernel
+def chained(keys: Array, following: Array) -> Array:
+    """A key for each key and the one that follows it."""
+    chain = np.empty_like(keys)
+    for place in range(len(keys)):
+        chain[place] = mix(keys[place], following[place])
+    return chain

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel
-from ingroup.loads import PADDING, eight_bytes
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.simd import PADDING, eight_bytes
 from ingroup.text.characters import FOLDS, SCRIPTS, learn_characters
 from ingroup.text.folding import ROOM, fold
 from ingroup.text.keys import U64, empty_table, fill, key_of, mix, slot_of

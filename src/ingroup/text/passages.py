@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ingroup.compiled import Array, kernel
+from ingroup.native.jit import Array, kernel
 from ingroup.text.characters import BLOCK
 from ingroup.text.tokens import Spans, Tokens
 
@@ -19,14 +19,14 @@ def passages(tokens: Tokens, spans: Spans, cues: Array = NO_CUES) -> tuple[Spans
 
     A paragraph with several `cues` (tokens, in order) is also a passage by itself, undiluted by its neighbours.
     """
-    first, last, owners = place_passages(spans.first, spans.last, tokens.marks, cues)
-    return Spans(first, last), owners
+    first, last, row_ids = place_passages(spans.first, spans.last, tokens.marks, cues)
+    return Spans(first, last), row_ids
 
 
 @kernel
 def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tuple[Array, Array, Array]:
     room = 2 * len(begins) + len(marks) // STRIDE + len(cues) // LEAST_CUES
-    first, last, owners = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    first, last, row_ids = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     count = cue = 0
     for span in range(len(begins)):
         begin, end = begins[span], ends[span]
@@ -34,7 +34,7 @@ def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tup
         steps = (end - begin - size + STRIDE - 1) // STRIDE
         for step in range(steps + 1 if size else 0):
             first[count] = begin + (end - begin - size) * step // max(steps, 1)
-            last[count], owners[count] = first[count] + size, span
+            last[count], row_ids[count] = first[count] + size, span
             count += 1
         while cue < len(cues) and cues[cue] < end:
             start, stop, earliest = cues[cue], cues[cue] + 1, cue
@@ -47,6 +47,6 @@ def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tup
             if cue - earliest >= LEAST_CUES and SHORTEST_PARAGRAPH <= stop - start <= min(
                 LONGEST_WHOLE, end - begin - SHORTEST_PARAGRAPH
             ):
-                first[count], last[count], owners[count] = start, stop, span
+                first[count], last[count], row_ids[count] = start, stop, span
                 count += 1
-    return first[:count], last[:count], owners[:count]
+    return first[:count], last[:count], row_ids[:count]

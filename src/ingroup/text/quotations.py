@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.compiled import Array, inlined, kernel
 from ingroup.documents import Section
-from ingroup.loads import copy
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.simd import copy
 from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
 from ingroup.text.tokens import Spans, Tokens
 
@@ -38,7 +38,7 @@ DEEPEST = 8
 REACH = 250  # tokens that a mark with no partner can cover
 
 
-def set_apart(tokens: Tokens) -> tuple[Tokens, Spans]:
+def separate_quotations(tokens: Tokens) -> tuple[Tokens, Spans]:
     """The same documents with their quoted words moved to the end, and two spans for each: its own, then the quoted."""
     texts = tokens.texts
     word, start, end, marks, bounds = part_quotations(

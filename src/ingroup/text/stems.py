@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from ingroup.compiled import Array, kernel
-from ingroup.text.identify import among, word_list
+from ingroup.native.jit import Array, kernel
+from ingroup.text.identify import likeliest_language, word_list
 from ingroup.text.keys import find, key_table
 from ingroup.text.languages import UNDETERMINED, language
 from ingroup.text.lexicon import Lexicon
@@ -84,7 +84,7 @@ def by_language(tokens: Tokens, codes: Sequence[str], column: Callable[[Lexicon,
     codes = codes or [UNDETERMINED]
     values = look_up(column(tokens.lexicon, codes[0]), tokens.word)
     if len(codes) > 1:
-        places = among(tokens, codes)
+        places = likeliest_language(tokens, codes)
         for place in np.unique(places[places > 0]).tolist():
             chosen = np.repeat(places == place, np.diff(tokens.offsets))
             values[chosen] = column(tokens.lexicon, codes[place])[tokens.word[chosen]]

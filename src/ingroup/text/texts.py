@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array, kernel
 from ingroup.documents import Batch
-from ingroup.loads import PADDING
+from ingroup.native.jit import Array, kernel
+from ingroup.native.simd import PADDING
 from ingroup.text.digests import digest_bytes
 
 NO_SECTIONS = np.zeros((0, 3), np.int64)

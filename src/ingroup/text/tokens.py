@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array, kernel
-from ingroup.loads import copy
+from ingroup.native.jit import Array, kernel
+from ingroup.native.simd import copy
 from ingroup.text.characters import KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
-from ingroup.text.cutting import PRESUMED, SPACE, cut, mark_sections
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
+from ingroup.text.tokenizer import PRESUMED, SPACE, cut, mark_sections
 
 
 class Spans(NamedTuple):
@@ -49,7 +49,7 @@ class Tokens:
     def documents(self) -> Spans:
         return Spans(self.offsets[:-1], self.offsets[1:])
 
-    def owners(self) -> Array:
+    def row_ids(self) -> Array:
         """The document of each token."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import File, check_target
-from ingroup.model.file import load
-from ingroup.model.model import Model
+from ingroup.model.model import Model, load
 from ingroup.review.case import Case, is_database
 from ingroup.review.desk import Desk
 from ingroup.review.originals import Originals

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from ingroup.compiled import Array
 from ingroup.errors import IngroupError
+from ingroup.native.jit import Array
 from ingroup.review.originals import Originals, without_place
 from ingroup.text.texts import Texts
 

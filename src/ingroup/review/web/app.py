@@ -13,7 +13,7 @@ from fastapi.responses import RedirectResponse
 from starlette.exceptions import HTTPException
 
 from ingroup.errors import IngroupError
-from ingroup.features.markers import ROLES, Marker
+from ingroup.features.markers.matcher import ROLES, Marker
 from ingroup.review import markers
 from ingroup.review.rendering import render
 from ingroup.review.report.findings import case_findings

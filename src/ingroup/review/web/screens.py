@@ -8,7 +8,7 @@ import polars as pl
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
-from ingroup.features.markers import ROLES
+from ingroup.features.markers.matcher import ROLES
 from ingroup.review.catalogue import Filter
 from ingroup.review.highlight import focus, lines, runs
 from ingroup.review.rendering import Axis

@@ -1,0 +1,1 @@
+"""Sentences, and their vectors from a pretrained encoder."""

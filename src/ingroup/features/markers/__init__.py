@@ -1,0 +1,1 @@
+"""A group's markers: finding, proposing and weighing them, and the features of Gawron et al."""

@@ -1,0 +1,109 @@
+"""The vocabularies of Gawron et al., and their TF-IDF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ingroup.features.markers.matcher import Marker, Matches, PhraseMatcher
+from ingroup.native.jit import Array
+from ingroup.text.keys import find, key_table
+from ingroup.text.lexicon import keys_of
+from ingroup.text.stems import by_language, stop_column, stop_words
+from ingroup.text.tokens import Tokens, tokenize_strings
+
+MOST_INFORMATIVE = 3500  # words in the `mi` vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Folded words, or markers, which have a matcher and are found across inflection."""
+
+    terms: list[str]
+    roles: list[str]
+    languages: list[str]
+    matcher: PhraseMatcher | None
+    idf: Array
+
+    @classmethod
+    def of_words(cls, words: list[str], tokens: Tokens, codes: list[str]) -> "Vocabulary":
+        return cls(words, [""] * len(words), codes, None, np.ones(len(words))).weighted(tokens)
+
+    @classmethod
+    def of_markers(cls, markers: Sequence[Marker], tokens: Tokens, codes: list[str]) -> "Vocabulary":
+        listed = [marker.phrase for marker in markers]
+        firsts = np.unique(PhraseMatcher.of(listed, codes).match(tokenize_strings(listed)).marker)
+        distinct = [markers[number] for number in firsts if markers[number].weight > 0]
+        phrases, roles = [marker.phrase for marker in distinct], [marker.role for marker in distinct]
+        return cls(phrases, roles, codes, PhraseMatcher.of(phrases, codes), np.ones(len(phrases))).weighted(tokens)
+
+    def weighted(self, tokens: Tokens) -> "Vocabulary":
+        """With the IDF of these documents. A marker that none of them has counts as if one did."""
+        if len(tokens) < 2:
+            return self
+        found = self.find(tokens)
+        documents = count_documents(tokens.row_ids()[found.first], found.marker, len(self.terms))
+        return replace(self, idf=np.log(len(tokens) / np.maximum(documents, 1)))
+
+    @cached_property
+    def table(self) -> Array:
+        return key_table(keys_of(self.terms))
+
+    def find(self, tokens: Tokens) -> Matches:
+        if self.matcher is not None:
+            return self.matcher.match(tokens)
+        numbers = tokens.lexicon.column(self, lambda first: find(self.table, tokens.lexicon.keys[first:]))[tokens.word]
+        first = np.flatnonzero((numbers > 0) & self.counted(tokens))
+        return Matches(first, first + 1, numbers[first].astype(np.int64) - 1)
+
+    def counted(self, tokens: Tokens) -> Array:
+        """Which tokens are words, and not stop words."""
+        return ~by_language(tokens, self.languages, stop_column)
+
+    def tfidf(self, tokens: Tokens, found: Matches) -> Array:
+        """What each match adds to its term's TF-IDF: the IDF, over the count of all its document's words."""
+        row_ids = tokens.row_ids()
+        lengths = np.bincount(row_ids[self.counted(tokens)], minlength=len(tokens))
+        return np.asarray(self.idf[found.marker] / np.maximum(lengths, 1)[row_ids[found.first]])
+
+
+def count_documents(row_ids: Array, terms: Array, width: int) -> Array:
+    """How many documents have each term."""
+    return np.bincount(np.unique(row_ids.astype(np.int64) << 32 | terms) & 0xFFFFFFFF, minlength=width)
+
+
+def group_words(tokens: Tokens, positive: Array, codes: list[str], least: int, most: int | None = None) -> list[str]:
+    """The words of the positive documents that `least` documents have, by their mutual information with the class."""
+    counted = ~by_language(tokens, codes, stop_column)
+    row_ids, words = tokens.row_ids()[counted], tokens.word[counted]
+    inside, outside = (
+        count_documents(row_ids[side], words[side], len(tokens.lexicon))
+        for side in (positive[row_ids], ~positive[row_ids])
+    )
+    kept = np.flatnonzero((inside > 0) & (inside + outside >= least))
+    information = mutual_information(inside[kept], outside[kept], positive.sum(), (~positive).sum())
+    best = kept[np.lexsort((tokens.lexicon.keys[kept], -information.round(12)))[:most]]
+    return [tokens.lexicon.spell(word) for word in best.tolist()]
+
+
+def mutual_information(inside: Array, outside: Array, positives: int, negatives: int) -> Array:
+    """In nats, between a document's class and whether it has a word, from the documents of each class that have it."""
+    joint = np.array([[inside, outside], [positives - inside, negatives - outside]]) / (positives + negatives)
+    independent = joint.sum(axis=0, keepdims=True) * joint.sum(axis=1, keepdims=True)
+    ratios = np.divide(joint, independent, out=np.ones_like(joint), where=joint > 0)
+    return np.asarray((joint * np.log(ratios)).sum(axis=(0, 1)))
+
+
+def words_of(markers: Sequence[Marker], codes: Sequence[str]) -> list[Marker]:
+    """Each word of each phrase, but for stop words. In Chinese, characters that stand together are one word."""
+    tokens = tokenize_strings(marker.phrase for marker in markers)
+    starts = np.flatnonzero(tokens.start != np.append(-1, tokens.end[:-1]))
+    stops, row_ids = frozenset().union(*map(stop_words, codes)), tokens.row_ids()
+    return [
+        replace(markers[row_ids[first]], phrase=tokens.quote(first, last).lower())
+        for first, last in pairwise([*starts.tolist(), len(row_ids)])
+        if tokens.lexicon.scripts[tokens.word[first]]
+        and (last > first + 1 or tokens.lexicon.spell(tokens.word[first]) not in stops)
+    ]

@@ -1,0 +1,1 @@
+"""Words, bigrams and character n-grams: the features of the default method."""

@@ -1,0 +1,110 @@
+"""Learning the vocabularies of the default method, and its training matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ingroup.features.ngrams.scoring import accumulate
+from ingroup.features.ngrams.terms import BLOCKS, SECTIONS, STRENGTHS, Terms, candidates
+from ingroup.native.jit import Array, kernel
+from ingroup.native.vectors import VECTOR_WIDTH
+from ingroup.text.tokens import Tokens
+
+LEAST_DOCUMENTS = 3
+"""No model holds a term seen in fewer documents: it would tell nothing, and might name someone."""
+
+
+@dataclass(frozen=True, eq=False)
+class DesignMatrix:
+    """The training matrix as `rows @ expansion`, which is several times smaller than the product."""
+
+    terms: list[Terms]
+    priors: dict[str, float]  # added to each block's squared length, so that a short text is not blown up
+    rows: sparse.csr_array  # documents by rows
+    expansion: sparse.csr_array  # rows by terms
+
+
+def kinds_of_term(tokens: Tokens) -> list[str]:
+    """Titles, links and leads count apart only where the training documents are pages."""
+    pages = any(np.mean(np.bincount(tokens.row_ids()[tokens.marks & section != 0], minlength=len(tokens)) > 0) > 0.5
+                for section in SECTIONS.values())  # fmt: skip
+    return list(BLOCKS) if pages else ["words", "edges", "parts"]
+
+
+def design_matrix(tokens: Tokens, sources: Array | None = None) -> DesignMatrix:
+    """A term is kept if enough `sources` use it: the document or site of each row, where rows are not their own."""
+    terms, counts, expansions = zip(
+        *(learn_terms(kind, tokens, sources) for kind in kinds_of_term(tokens)), strict=True
+    )
+    squares = dict.fromkeys((BLOCKS[one.kind] for one in terms), np.zeros(len(tokens)))
+    for one, count, expansion in zip(terms, counts, expansions, strict=True):
+        squares[BLOCKS[one.kind]] = squares[BLOCKS[one.kind]] + squared(count) @ squared(expansion).sum(axis=1)
+    priors = {block: float(square.mean() / 2) + 1e-6 for block, square in squares.items()}
+    for one, count in zip(terms, counts, strict=True):
+        block = BLOCKS[one.kind]
+        factors = (STRENGTHS[block] / np.sqrt(squares[block] + priors[block])).astype(np.float32)
+        count.data *= np.repeat(factors, np.diff(count.indptr))
+    return DesignMatrix(list(terms), priors, sparse.hstack(counts, "csr"), sparse.block_diag(expansions, "csr"))
+
+
+def learn_terms(kind: str, tokens: Tokens, sources: Array | None) -> tuple[Terms, sparse.csr_array, sparse.csr_array]:
+    keys = candidates(kind, tokens, LEAST_DOCUMENTS)
+    every = Terms(kind, keys, np.ones(len(keys), np.float32))
+    bounds, numbers = every.expand(tokens.lexicon)
+    counts = gain_matrix(every, tokens, len(bounds) - 1)
+    documents = spread(counts, np.arange(len(tokens)), bounds, numbers, len(keys))
+    kept = (documents if sources is None else spread(counts, sources, bounds, numbers, len(keys))) >= LEAST_DOCUMENTS
+    scales = np.sqrt(1 + np.log((1 + len(tokens)) / (1 + documents[kept]))).astype(np.float32)
+    # Repeated parts of one word stay separate entries, as they are in a compiled table.
+    valid = np.concatenate([[False], kept])[numbers]
+    columns = (np.cumsum(kept) - 1)[numbers[valid] - 1]
+    starts = np.concatenate([[0], np.cumsum(valid)])[bounds]
+    expansion = matrix(scales[columns], columns, starts, len(scales))
+    used = np.flatnonzero((np.diff(starts) > 0) & (np.bincount(counts.indices, minlength=len(starts) - 1) > 0))
+    used = used if kind == "edges" else used[np.argsort(tokens.lexicon.keys[used])]
+    return Terms(kind, keys[kept], scales), counts[:, used], expansion[used]
+
+
+def known_words(tokens: Tokens, sources: Array | None = None) -> Array:
+    """The keys of the words that a model may hold."""
+    return learn_terms("words", tokens, sources)[0].keys
+
+
+def matrix(values: Array, columns: Array, starts: Array, width: int) -> sparse.csr_array:
+    return sparse.csr_array((values, columns.astype(np.int32), starts.astype(np.int32)), (len(starts) - 1, width))
+
+
+def squared(values: sparse.csr_array) -> sparse.csr_array:
+    """Unlike `power`, this leaves repeated entries apart."""
+    return matrix(values.data**2, values.indices, values.indptr, values.shape[1])
+
+
+def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
+    rows, gains = terms.rows(tokens, tokens.documents), np.zeros(len(tokens.word), np.float32)
+    first, last = terms.within(tokens.documents)
+    table, sums = np.zeros((width, VECTOR_WIDTH), np.float32), np.zeros((len(tokens), VECTOR_WIDTH), np.float32)
+    accumulate(rows, first, last, table, gains, tokens.lexicon.scratch(width), np.zeros(1, np.int64), sums)
+    places = np.flatnonzero((gains > 0) & (rows > 0))
+    return matrix(gains[places], rows[places], np.searchsorted(places, tokens.offsets), width)
+
+
+def spread(counts: sparse.csr_array, sources: Array, bounds: Array, numbers: Array, terms: int) -> Array:
+    """How many sources use each term."""
+    order = np.argsort(sources, kind="stable")
+    return count_sources(counts.indptr, counts.indices, order, sources.astype(np.int64), bounds, numbers, terms)[1:]
+
+
+@kernel
+def count_sources(
+    starts: Array, rows: Array, order: Array, sources: Array, bounds: Array, numbers: Array, terms: int
+) -> Array:
+    tallies = np.zeros((terms + 1, 2), np.int32)  # a count, and the last source counted
+    for document in order:
+        source = sources[document] + 1
+        for row in rows[starts[document] : starts[document + 1]]:
+            for place in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                term = numbers[place]
+                tallies[term, 0] += tallies[term, 1] != source
+                tallies[term, 1] = source
+    return tallies[:, 0]

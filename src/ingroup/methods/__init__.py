@@ -1,0 +1,1 @@
+"""The table of methods, what they all take and give, and a folder for each."""

@@ -1,0 +1,114 @@
+"""From raw scores to classes, topics and calibrated probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ingroup.methods.targets import Outputs, Targets
+from ingroup.native.jit import Array, kernel
+
+OFFSETS = np.linspace(-0.1, 0.7, 33)
+LONGEST_ODDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrator:
+    """A class is chosen by its raw score plus an offset. Its probability comes from `slopes * raw + intercepts`."""
+
+    outputs: Outputs
+    offsets: Array
+    slopes: Array
+    intercepts: Array
+
+    @classmethod
+    def fit(cls, raw: Array, targets: Targets, tune: bool) -> "Calibrator":
+        """`raw` are scores of held-out documents. With `tune`, offsets are set for the best macro-F1."""
+        outputs, count = targets.outputs, len(targets.outputs.scored)
+        offsets, slopes, intercepts = np.zeros(count), np.ones(count), np.zeros(count)
+        for columns, exclusive in ((outputs.class_columns, True), (outputs.topic_columns, False)):
+            known = ~np.isnan(targets.values[:, columns] + raw[:, columns]).any(axis=1)
+            scores, truth = np.ascontiguousarray(raw[known, columns], float), targets.values[known, columns] == 1
+            if truth.size:
+                slopes[columns], intercepts[columns] = calibrate(scores, truth, exclusive)
+                chances = probabilities(scores, slopes[columns], intercepts[columns], truth.shape[1] * exclusive)
+                offsets[columns] = tune_offsets(scores, chances, exclusive) if tune else 0
+        if tune:  # however rare a topic is, its offset never gives it to a document that is unlikely to have it
+            topics = outputs.topic_columns
+            offsets[topics] = np.minimum(offsets, np.maximum(0, (intercepts + np.log(LONGEST_ODDS)) / slopes))[topics]
+        return cls(outputs, offsets, slopes, intercepts)
+
+    def label(self, raw: Array) -> Array:
+        columns = self.outputs.class_columns
+        return np.asarray((raw[:, columns] + self.offsets[columns]).argmax(axis=1))
+
+    def labels(self, raw: Array) -> Array:
+        columns = self.outputs.topic_columns
+        return np.asarray(raw[:, columns] + self.offsets[columns] > 0)
+
+    def probabilities(self, raw: Array) -> Array:
+        return probabilities(np.ascontiguousarray(raw, float), self.slopes, self.intercepts, len(self.outputs.classes))
+
+    def loss(self, raw: Array, targets: Targets) -> float:
+        """How badly held-out scores foretell the targets, in nats: for choosing among settings."""
+        count = len(self.slopes)
+        truth, chances = targets.values[:, :count], self.probabilities(raw)
+        surprise = -np.log(np.where(truth == 1, chances, 1 - chances) + 1e-12)[~np.isnan(truth)]
+        loss = surprise.mean() if len(surprise) else 0.0
+        errors = raw[:, count : len(self.outputs)] - targets.values[:, count:]
+        errors = errors[~np.isnan(errors)]
+        return float(loss + (np.log(np.mean(errors**2) + 1e-12) / 2 if len(errors) else 0))
+
+
+@kernel
+def probabilities(raw: Array, slopes: Array, intercepts: Array, classes: int) -> Array:
+    """A softmax over the first `classes` columns, and a sigmoid for each of the rest."""
+    shares = np.empty((len(raw), len(slopes)))
+    for row in range(len(raw)):
+        highest, total = -np.inf, 0.0
+        for column in range(len(slopes)):
+            shares[row, column] = slopes[column] * raw[row, column] + intercepts[column]
+            highest = max(highest, shares[row, column]) if column < classes else highest
+        for column in range(classes):
+            shares[row, column] = np.exp(shares[row, column] - highest)
+            total += shares[row, column]
+        for column in range(len(slopes)):
+            shares[row, column] = (
+                shares[row, column] / total if column < classes else 1 / (1 + np.exp(-shares[row, column]))
+            )
+    return shares
+
+
+def calibrate(scores: Array, truth: Array, exclusive: bool) -> tuple[Array, Array]:
+    """Platt's scaling, with one slope for all columns and an intercept for each."""
+    from scipy.optimize import minimize
+
+    count, spread = truth.shape[1], float((scores - scores.mean(axis=0)).std()) or 1.0
+    scaled = np.ascontiguousarray((scores - scores.mean(axis=0)) / spread, float)
+    # As Platt does, no label is taken as certain, so a small separable sample does not give probabilities of 1.
+    sizes = np.where(truth, truth.sum(axis=0), (~truth).sum(axis=0))
+    wanted = np.where(truth, sizes + 1, 1) / (sizes + 2)
+    wanted = wanted / wanted.sum(axis=1, keepdims=True) if exclusive else wanted
+
+    def loss(parameters: Array) -> tuple[float, Array]:
+        got = probabilities(scaled, np.full(count, parameters[0]), parameters[1:], count * exclusive)
+        entropy = wanted * np.log(got + 1e-12) + (0 if exclusive else (1 - wanted) * np.log(1 - got + 1e-12))
+        errors = got - wanted
+        return -entropy.sum() / len(got), np.append((errors * scaled).sum(), errors.sum(axis=0)) / len(got)
+
+    best = minimize(loss, np.eye(count + 1)[0], jac=True, bounds=[(0.01, None)] + [(None, None)] * count).x
+    return np.full(count, best[0] / spread), best[1:] - best[0] * scores.mean(axis=0) / spread
+
+
+def tune_offsets(scores: Array, chances: Array, exclusive: bool) -> Array:
+    """The one offset, scaled by the log of each class's rarity, with the best expected macro-F1.
+
+    Calibrated probabilities stand in for the labels, whose noise would move the best offset from sample to sample.
+    """
+    rarity = -np.log(chances.mean(axis=0))
+
+    def expected_f1(offset: float) -> float:
+        shifted = scores + offset * rarity
+        chosen = np.eye(len(rarity), dtype=bool)[shifted.argmax(axis=1)] if exclusive else shifted > 0
+        return float(np.mean((chosen * chances).sum(axis=0) / (chosen.sum(axis=0) + chances.sum(axis=0))))
+
+    return np.asarray(max(sorted(OFFSETS, key=abs), key=expected_f1) * rarity)

@@ -1,0 +1,1 @@
+"""The six systems of Gawron et al., which rank documents by a group's markers."""

@@ -1,0 +1,105 @@
+"""Training the six systems of Gawron et al.: three document vectors, each either summed or given to an SVM."""
+
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from ingroup.features.markers.discovery import as_markers, discover
+from ingroup.features.markers.matcher import Marker
+from ingroup.features.markers.parsing import choose_parsers
+from ingroup.features.markers.usage import UsageModel
+from ingroup.features.markers.vocabulary import MOST_INFORMATIVE, Vocabulary, group_words, words_of
+from ingroup.features.ngrams.design import LEAST_DOCUMENTS
+from ingroup.learners.margins import best_threshold, fit_margin, fit_rating
+from ingroup.methods.gawron.scorer import MarkerScorer, MarkerVectorizer
+from ingroup.methods.targets import contrasts
+from ingroup.methods.training_set import TrainingSet
+from ingroup.native.jit import Array
+
+GROUP_COST = 1.0
+
+
+def fit(dataset: TrainingSet, tfidf: bool, usage: bool, svm: bool) -> MarkerScorer:
+    vectors = learn_vectors(dataset, tfidf, usage)
+    matrix = dataset.once(("matrix", vectors.vocabulary, vectors.usage, tfidf), lambda: matrix_of(vectors, dataset))
+    positive, weights, bias = positives(dataset), np.ones(matrix.shape[1]), 0.0
+    if dataset.targets.outputs.rated:
+        weights, bias = fit_rating(matrix, dataset.targets.values[:, -1], dataset.settings["cost"])
+    elif svm:
+        weights, bias = fit_margin(matrix, positive, dataset.settings["cost"])
+    if dataset.background is None:
+        return MarkerScorer(vectors, weights[:, None], np.array([bias]), dataset.targets.outputs.rated)
+    scores = matrix @ weights + bias
+    threshold, spread = (0.0, 1.0) if svm else (best_threshold(scores, positive), float(scores.std()) or 1.0)
+    columns, biases = zip((weights, bias), *tell_groups(matrix, dataset), strict=True)
+    return MarkerScorer(
+        vectors, np.column_stack(columns), np.array(biases), False, dataset.background, threshold, spread
+    )
+
+
+tfidf = partial(fit, tfidf=True, usage=False, svm=False)
+sim = partial(fit, tfidf=False, usage=True, svm=False)
+sim_tfidf = partial(fit, tfidf=True, usage=True, svm=False)
+svm_tfidf, svm_sim, svm_sim_tfidf = (partial(system, svm=True) for system in (tfidf, sim, sim_tfidf))
+
+
+def positives(dataset: TrainingSet) -> Array:
+    """Every class but the background; or else the ratings above the mean; or else every document."""
+    sides = contrasts(dataset.targets, dataset.background)
+    return np.any([side.inside for side in sides], axis=0) if sides else np.ones(len(dataset.tokens), bool)
+
+
+def learn_vectors(dataset: TrainingSet, tfidf: bool, usage: bool) -> MarkerVectorizer:
+    name, parser = dataset.settings["vocabulary"], dataset.settings.get("parser", "installed")
+    parsers = choose_parsers(dataset.languages, parser) if usage else []
+    vocabulary = dataset.once(("vocabulary", name), lambda: learn_vocabulary(dataset, name))
+
+    def learn_usage() -> UsageModel:
+        found = vocabulary.find(dataset.tokens)
+        return UsageModel.learn(dataset.tokens, found, positives(dataset), dataset.languages, parsers, LEAST_DOCUMENTS)
+
+    return MarkerVectorizer(vocabulary, dataset.once(("usage", name, parser), learn_usage) if usage else None, tfidf)
+
+
+def learn_vocabulary(dataset: TrainingSet, name: str) -> Vocabulary:
+    tokens, codes = dataset.tokens, dataset.languages
+    if name in ("full", "mi"):
+        most = MOST_INFORMATIVE if name == "mi" else None
+        return Vocabulary.of_words(group_words(tokens, positives(dataset), codes, LEAST_DOCUMENTS, most), tokens, codes)
+    markers = (
+        listed(dataset, dataset.markers) if dataset.markers else dataset.once("markers", lambda: proposed(dataset))
+    )
+    return Vocabulary.of_markers(words_of(markers, codes) if name == "markers" else markers, tokens, codes)
+
+
+def listed(dataset: TrainingSet, markers: list[Marker]) -> list[Marker]:
+    """A list that was proposed with no background also has the markers of ordinary text, which are left out."""
+    if dataset.background is None:
+        return markers
+    ordinary = dataset.targets.outputs.classes[dataset.background].casefold()
+    return [marker for marker in markers if marker.group.casefold() != ordinary]
+
+
+def proposed(dataset: TrainingSet) -> list[Marker]:
+    """What `ingroup markers` would propose."""
+    return [
+        marker
+        for group, inside, outside in contrasts(dataset.targets, dataset.background)
+        for marker in as_markers(
+            discover(dataset.tokens, inside, outside, dataset.site_names, dataset.languages), group
+        )
+    ]
+
+
+def matrix_of(vectors: MarkerVectorizer, dataset: TrainingSet) -> sparse.csr_array:
+    row_ids, found, values = vectors.of(dataset.tokens)
+    return sparse.csr_array((values, (row_ids, found.marker)), (len(dataset.tokens), len(vectors.vocabulary.terms)))
+
+
+def tell_groups(matrix: sparse.csr_array, dataset: TrainingSet) -> list[tuple[Array, float]]:
+    """Where there are several groups, an SVM for each against the others. It names the group, and never flags."""
+    label = dataset.targets.label
+    groups = [group for group in range(len(dataset.targets.outputs.classes)) if group != dataset.background]
+    rows = np.flatnonzero(label != dataset.background)
+    return [fit_margin(matrix[rows], label[rows] == group, GROUP_COST) for group in groups if len(groups) > 1]

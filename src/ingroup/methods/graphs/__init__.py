@@ -1,0 +1,1 @@
+"""The methods of Last et al.: `words`, `graph-knn` and `hybrid`."""

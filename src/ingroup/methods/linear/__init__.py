@@ -1,0 +1,1 @@
+"""The default method: a linear model over words, bigrams and character n-grams."""

@@ -1,0 +1,158 @@
+"""The default method, compiled to weight tables."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ingroup.features.ngrams.scoring import accumulate, compile_rows, contribute, normalise, vector_count
+from ingroup.features.ngrams.terms import BLOCKS, STRENGTHS, Terms
+from ingroup.methods.evidence import MOST_PIECES, Evidence, strongest
+from ingroup.methods.targets import Outputs, Targets
+from ingroup.native.jit import Array
+from ingroup.native.vectors import VECTOR_WIDTH
+from ingroup.text.lexicon import Lexicon, keys_of
+from ingroup.text.tokens import Spans, Tokens
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from ingroup.features.ngrams.design import DesignMatrix
+    from ingroup.methods.training_set import TrainingSet
+
+TELLING_WORDS = 20
+
+
+class Pass(NamedTuple):
+    """The first arguments of `accumulate`, which fills `gains`."""
+
+    rows: Array
+    first: Array
+    last: Array
+    table: Array
+    gains: Array
+
+
+@dataclass(frozen=True, eq=False)
+class TermWeights:
+    """One kind of term, with a weight for each term and output."""
+
+    terms: Terms
+    weights: Array
+
+    def compile(self, lexicon: Lexicon, first: int) -> Array:
+        bounds, numbers = self.terms.expand(lexicon, first)
+        table = np.zeros((len(bounds) - 1, VECTOR_WIDTH * vector_count(self.weights.shape[1])), np.float32)
+        compile_rows(bounds, numbers, self.terms.scales, self.weights, table)
+        return table
+
+
+class Layer:
+    """Kinds of term that the same tokens stand for, as words and their parts do, side by side in one table."""
+
+    def __init__(self, weighted: list[TermWeights], blocks: list[str]) -> None:
+        self.weighted, self.terms = weighted, weighted[0].terms
+        self.blocks = [blocks.index(BLOCKS[one.terms.kind]) for one in weighted]
+        each = vector_count(weighted[0].weights.shape[1])
+        self.places = np.array([block * each + vector for block in self.blocks for vector in range(each)])
+
+    def compile(self, lexicon: Lexicon, first: int) -> Array:
+        return np.hstack([one.compile(lexicon, first) for one in self.weighted])
+
+    def accumulate(self, tokens: Tokens, spans: Spans, sums: Array) -> Pass:
+        lexicon, rows = tokens.lexicon, self.terms.rows(tokens, spans)
+        table = self.edge_table if self.terms.kind == "edges" else lexicon.column(self, partial(self.compile, lexicon))
+        done = Pass(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
+        accumulate(*done, lexicon.scratch(len(table)), self.places, sums)
+        return done
+
+    @cached_property
+    def edge_table(self) -> Array:
+        return self.compile(Lexicon(), 0)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearScorer:
+    weighted: list[TermWeights]
+    priors: dict[str, float]
+    bias: Array
+    words: list[str]  # those that speak most for an output, for `describe`
+
+    @classmethod
+    def fit(cls, dataset: "TrainingSet") -> "LinearScorer":
+        from ingroup.features.ngrams.design import design_matrix
+
+        matrix = dataset.once("design", lambda: design_matrix(dataset.tokens, dataset.sources))
+        weights, bias = fit_outputs(matrix.rows, matrix.expansion, dataset.targets, dataset.settings["cost"])
+        return cls.of(matrix, weights, bias, dataset.tokens.lexicon)
+
+    @classmethod
+    def of(cls, matrix: "DesignMatrix", weights: Array, bias: Array, lexicon: Lexicon) -> "LinearScorer":
+        shares = np.split(weights, np.cumsum([len(terms.keys) for terms in matrix.terms]))
+        weighted = [TermWeights(*pair) for pair in zip(matrix.terms, shares, strict=False)]
+        telling = weighted[0].terms.keys[np.argsort(-shares[0], axis=0, kind="stable")[:TELLING_WORDS]]
+        words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)).tolist())
+        return cls(weighted, matrix.priors, bias, words)
+
+    @cached_property
+    def layers(self) -> list[Layer]:
+        words, edges, parts, *sections = self.weighted
+        return [Layer(kinds, list(self.priors)) for kinds in ([words, parts], [edges], *([one] for one in sections))]
+
+    @cached_property
+    def norms(self) -> tuple[Array, Array]:
+        return np.array(list(self.priors.values())), np.array([STRENGTHS[block] for block in self.priors])
+
+    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, Array, list[Pass]]:
+        """The scores, each span's factor for each block, and the kernel's pass over each layer."""
+        sums = np.zeros((len(spans.first), len(self.priors) * VECTOR_WIDTH * vector_count(len(self.bias))), np.float32)
+        passes = [layer.accumulate(tokens, spans, sums) for layer in self.layers]
+        return *normalise(sums, *self.norms, self.bias), passes
+
+    def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
+        return self.trace(tokens, spans or tokens.documents)[0]
+
+    def contributions(self, tokens: Tokens, outputs: Array) -> Array:
+        """What each token adds to its document's chosen output, as a word and as the end of an edge."""
+        added = np.zeros((len(tokens.word), 2), np.float32)
+        _, factors, passes = self.trace(tokens, tokens.documents)
+        for layer, done in zip(self.layers, passes, strict=True):
+            for at, block in zip(count(0, VECTOR_WIDTH * vector_count(len(self.bias))), layer.blocks):
+                contribute(*done, at, factors[:, block], outputs, added[:, int(layer.terms.kind == "edges")])
+        return added
+
+    def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
+        added = self.contributions(tokens, outputs).ravel()
+        places = strongest(added, 2 * tokens.offsets, MOST_PIECES)
+        last, is_edge = np.divmod(places, 2)
+        rows = np.searchsorted(tokens.offsets, last, side="right") - 1
+        kinds = np.array(["word", "phrase"], object)[is_edge]
+        return Evidence.of(rows, tokens.start[last - is_edge], tokens.end[last], added[places], kinds)
+
+    def describe(self, outputs: Outputs) -> str:
+        terms, weights = self.weighted[0].terms, self.weighted[0].weights
+        weights = weights[terms.find(keys_of(self.words)).astype(int) - 1]
+        best = np.argsort(-weights, axis=0, kind="stable")[:TELLING_WORDS].T
+        return "\n".join(
+            f"Words for {name}: {', '.join(self.words[word] for word in best[output] if weights[word, output] > 0)}"
+            for output, name in enumerate(outputs.names)
+        )
+
+
+def fit_outputs(
+    rows: "sparse.csr_array", expansion: "sparse.csr_array", targets: Targets, cost: float, plain: int = 0
+) -> tuple[Array, Array]:
+    """A column of weights and a bias for each output."""
+    from ingroup.learners.linear import fit_output
+
+    outputs = targets.outputs
+    weights, bias = np.zeros((expansion.shape[1], len(outputs)), np.float32), np.zeros(len(outputs))
+    for output, target in enumerate(targets.values.T):
+        if output == 1 and len(outputs.classes) == 2:
+            weights[:, 1], bias[1] = -weights[:, 0], -bias[0]
+        else:
+            is_rating = outputs.rated and output == len(outputs) - 1
+            weights[:, output], bias[output] = fit_output(rows, expansion, target, is_rating, cost, plain)
+    return weights, bias

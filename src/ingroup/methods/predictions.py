@@ -1,0 +1,37 @@
+"""What a model finds in a batch, as arrays, and how a plain classifier or ranker finds it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ingroup.methods.evidence import Evidence
+from ingroup.native.jit import Array
+from ingroup.text.language_filter import ACCEPTED
+
+Explain = Literal["flagged", "all", "none"]
+
+
+@dataclass(eq=False)
+class Predictions:
+    """A value for each document, or None where the model gives none. Those of skipped documents mean nothing."""
+
+    skip_reason: Array  # ACCEPTED, or why the document is skipped
+    scores: Array
+    label: Array | None = None
+    labels: Array | None = None
+    flagged: Array | None = None
+    quoted: Array | None = None
+    militancy: Array | None = None
+    explained: Array | None = None  # the numbers of the documents that `evidence` covers
+    evidence: Evidence | None = None
+
+    def wanted(self, explain: Explain) -> Array:
+        """The documents to explain."""
+        if explain == "all":
+            return np.flatnonzero(self.skip_reason == ACCEPTED)
+        if explain == "none" or self.flagged is None:
+            return np.zeros(0, np.int64)
+        return np.flatnonzero(
+            (self.flagged if self.quoted is None else self.flagged | self.quoted) & (self.skip_reason == ACCEPTED)
+        )

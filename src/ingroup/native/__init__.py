@@ -1,0 +1,1 @@
+"""What numba needs and has no syntax for: the decorators, the cache of machine code, and SIMD."""

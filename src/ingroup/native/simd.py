@@ -1,0 +1,75 @@
+"""Reading or copying many bytes in one step, which numba has no syntax for."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from ingroup.native.jit import Array, intrinsic, kernel
+
+WINDOW = 64
+PADDING = WINDOW + 16
+"""Bytes that must follow the last text in a buffer, so that no load reads past its end."""
+
+
+def load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer()), align=1)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def eight_bytes(_: Any, data: Any, position: Any) -> Any:
+    """The eight bytes at any position of an array, as one little-endian number."""
+    return types.uint64(data, types.int64), lambda *context: load(*context, ir.IntType(64))  # type: ignore[call-arg]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bytes_between(_: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
+    """A bit for each of the WINDOW bytes at a position, set where the byte is from `low` to `high`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, places = ir.VectorType(ir.IntType(8), WINDOW), ir.VectorType(ir.IntType(32), WINDOW)
+        window = load(context, builder, signature, arguments, vector)
+        firsts = (builder.insert_element(vector(None), bound, ir.IntType(32)(0)) for bound in arguments[2:])
+        lows, highs = (builder.shuffle_vector(first, first, places(None)) for first in firsts)
+        within = builder.icmp_unsigned("<=", builder.sub(window, lows), builder.sub(highs, lows))
+        return builder.bitcast(within, ir.IntType(WINDOW))
+
+    return types.uint64(data, types.int64, types.uint8, types.uint8), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def popcount(_: Any, word: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
+    """Several times as fast as assigning a slice. Gives the place after the copy."""
+
+    size = out.dtype.bitwidth // 8
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        target, source = (
+            builder.gep(context.make_array(signature.args[n])(context, builder, arguments[n]).data, [arguments[n + 1]])
+            for n in (0, 2)
+        )
+        cgutils.raw_memcpy(builder, target, source, arguments[4], size)  # type: ignore[no-untyped-call]
+        return builder.add(arguments[1], arguments[4])
+
+    return types.int64(out, types.int64, data, types.int64, types.int64), build
+
+
+copy = cast(Callable[[Array, Any, Array, Any, Any], int], intrinsic(memcpy))
+
+
+@kernel
+def count_byte(data: bytes, value: int) -> int:
+    whole, count = len(data) // WINDOW * WINDOW, 0
+    for at in range(0, whole, WINDOW):
+        count += popcount(bytes_between(data, at, value, value))
+    for at in range(whole, len(data)):
+        count += data[at] == value
+    return count

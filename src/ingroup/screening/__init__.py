@@ -1,0 +1,1 @@
+"""From a document's passages to a flag."""

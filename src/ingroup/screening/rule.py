@@ -1,0 +1,106 @@
+"""The two keys of screening: how much a passage sounds like a group, and how many of its markers it holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ingroup.features.markers.matcher import Marker, Matches, PhraseMatcher, are_neutral
+from ingroup.methods.evidence import Evidence
+from ingroup.native.jit import Array, kernel
+from ingroup.text.tokens import Spans, Tokens, tokenize_strings
+
+MARKER_CREDIT = 0.1
+MOST_WEIGHT = 12
+
+
+class PassageScores(NamedTuple):
+    """A value for each passage."""
+
+    raw: Array  # the scorer's outputs
+    group: Array  # the class, other than the background, that it sounds most like
+    voice: Array  # by how much that class leads the background
+    markers: Array  # distinct markers of that group; neutral names together count as one
+    weight: Array  # of those markers
+
+    @property
+    def strength(self) -> Array:
+        """A passage with only weak markers needs a clearer voice."""
+        return np.asarray(self.voice + MARKER_CREDIT * np.minimum(self.weight, MOST_WEIGHT))
+
+
+@dataclass(frozen=True, eq=False)
+class ScreeningRule:
+    scorer: Any  # a Scorer whose `score` also takes spans
+    background: int
+    markers: list[Marker]
+    matcher: PhraseMatcher
+    weights: Array  # markers by classes; negative where a marker is not that group's
+    neutral: Array
+
+    @classmethod
+    def of(
+        cls, scorer: Any, markers: list[Marker], classes: list[str], background: int, codes: list[str]
+    ) -> "ScreeningRule":
+        phrases = [marker.phrase for marker in markers]
+        matcher, listed = PhraseMatcher.of(phrases, codes), tokenize_strings(phrases)
+        weights, found = np.full((len(markers), len(classes)), -1.0), matcher.match(listed)
+        # Two groups may share a phrase, which is then always found under its first number.
+        for own, number in zip(listed.row_ids()[found.first], found.marker, strict=True):
+            users = [markers[own].group.casefold() in ("", name.casefold()) for name in classes]
+            weights[number, users] = np.maximum(weights[number, users], markers[own].weight)
+        return cls(scorer, background, markers, matcher, weights, are_neutral(phrases, codes))
+
+    def read(self, tokens: Tokens, spans: Spans, matches: Matches) -> PassageScores:
+        raw = np.ascontiguousarray(self.scorer.score(tokens, spans), float)
+        nearest = matches.first.searchsorted(spans.first)
+        return PassageScores(
+            raw,
+            *turn_keys(
+                raw, self.background, nearest, spans.last, matches.last, matches.marker, self.weights, self.neutral
+            ),
+        )
+
+    def explain(self, tokens: Tokens, spans: Spans, matches: Matches, groups: Array) -> Evidence:
+        """The first use of each of its group's markers in each span."""
+        begins, ends = matches.first.searchsorted(spans.first), matches.last.searchsorted(spans.last, "right")
+        chosen, _ = Spans(begins, np.maximum(begins, ends)).members()
+        rows = np.repeat(np.arange(len(begins)), np.maximum(ends - begins, 0))
+        marker = matches.marker[chosen]
+        firsts = np.sort(np.unique(rows * len(self.markers) + marker, return_index=True)[1])
+        firsts = firsts[self.weights[marker[firsts], groups[rows[firsts]]] >= 0]
+        rows, chosen, marker = rows[firsts], chosen[firsts], marker[firsts]
+        start, end = tokens.start[matches.first[chosen]], tokens.end[matches.last[chosen] - 1]
+        return Evidence.of(rows, start, end, self.weights[marker, groups[rows]], "marker", self.roles[marker])
+
+    @cached_property
+    def roles(self) -> Array:
+        return np.array([marker.role or None for marker in self.markers], object)
+
+
+@kernel
+def turn_keys(
+    raw: Array, background: int, nearest: Array, last: Array, ends: Array, marker: Array, weights: Array, neutral: Array
+) -> tuple[Array, Array, Array, Array]:
+    groups, voices = np.empty(len(raw), np.int64), np.empty(len(raw))
+    counts, totals, seen = np.zeros(len(raw), np.int64), np.zeros(len(raw)), np.zeros(len(weights), np.int64)
+    for span in range(len(raw)):
+        group = 1 if background == 0 else 0
+        for other in range(weights.shape[1]):
+            if other != background and raw[span, other] > raw[span, group]:
+                group = other
+        match, named = nearest[span], -1.0
+        while match < len(ends) and ends[match] <= last[span]:
+            weight = weights[marker[match], group]
+            if neutral[marker[match]]:
+                named = max(named, weight)
+            elif weight >= 0 and seen[marker[match]] != span + 1:
+                seen[marker[match]] = span + 1
+                counts[span] += 1
+                totals[span] += weight
+            match += 1
+        counts[span] += named >= 0
+        totals[span] += max(named, 0.0)
+        groups[span], voices[span] = group, raw[span, group] - raw[span, background]
+    return groups, voices, counts, totals

@@ -1,0 +1,104 @@
+"""Whether a model has any basis for judging a text: its script, and its share of known words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ingroup.native.jit import Array, kernel
+from ingroup.text.characters import script_number
+from ingroup.text.identify import are_written_in, word_list
+from ingroup.text.keys import find, key_table
+from ingroup.text.languages import language, languages
+from ingroup.text.lexicon import Lexicon, keys_of
+from ingroup.text.tokens import Spans, Tokens
+
+# Kinds of word: no word at all; a function word of a known language; seen in training; new;
+# a function word of another language; in another script.
+NONE, NATIVE, KNOWN, NEW, FOREIGN, ALIEN = range(6)
+# Verdicts on a span.
+ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE, UNCERTAIN = range(4)
+BENEFIT_OF_DOUBT = np.array([ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE, ACCEPTED], np.uint8)
+
+EVERYDAY_RATE = 1e-4  # a word this frequent in training is not foreign, whichever language also has it
+EVERYDAY_SCRIPT = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageFilter:
+    known: Array  # keys of words
+    native: Array
+    foreign: Array
+    scripts: Array
+    usual_share: float  # of known words in the training text
+    also: list[str] = field(default_factory=list)  # languages that an encoder reads, though training had none
+
+    @classmethod
+    def learn(cls, tokens: Tokens, codes: Sequence[str], known: Array) -> "LanguageFilter":
+        """`tokens` is text in the languages `codes`, and `known` the keys of the words that the model may hold."""
+        lexicon = tokens.lexicon
+        rates = np.bincount(tokens.word, minlength=len(lexicon)) * (lexicon.scripts > 0)
+        rates = rates / max(rates.sum(), 1)
+        native = keys_of(sorted({word for code in codes for word in word_list(code, "common")}))
+        every = keys_of(sorted({word for code in languages() for word in word_list(code, "common")}))
+        foreign = np.setdiff1d(every, np.concatenate([native, lexicon.keys[rates >= EVERYDAY_RATE]]))
+        used = np.flatnonzero(np.bincount(lexicon.scripts, rates) >= EVERYDAY_SCRIPT)
+        named = [
+            script_number(name) for code in codes for name in [language(code).script, *language(code).unspaced[:3]]
+        ]
+        scripts = np.union1d(used, named).astype(np.uint16)
+        return cls(np.sort(known), native, foreign, scripts, float(rates[np.isin(lexicon.keys, known)].sum()))
+
+    @cached_property
+    def tables(self) -> tuple[Array, Array, Array]:
+        return key_table(self.known), key_table(self.native), key_table(self.foreign)
+
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.tables[0])
+
+    def skip_reasons(self, tokens: Tokens, spans: Spans) -> Array:
+        """ACCEPTED, NO_WORDS or UNKNOWN_LANGUAGE for each span."""
+        return BENEFIT_OF_DOUBT.take(self.grade(tokens, spans))
+
+    def grade(self, tokens: Tokens, spans: Spans) -> Array:
+        """The same, but UNCERTAIN for a span that shows no language plainly, such as a few words or a list of names."""
+        lexicon = tokens.lexicon
+        kinds = lexicon.column(
+            self, lambda first: sort_words(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
+        )
+        grades = grade_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
+        if self.also and len(strange := np.flatnonzero(grades == UNKNOWN_LANGUAGE)):
+            grades[strange[are_written_in(tokens.excerpt(spans.take(strange)), self.also)]] = ACCEPTED
+        return grades
+
+
+@kernel
+def sort_words(keys: Array, scripts: Array, own: Array, known: Array, native: Array, foreign: Array) -> Array:
+    is_known, is_native, is_foreign = find(known, keys), find(native, keys), find(foreign, keys)
+    kinds = np.empty(len(keys), np.uint8)
+    for word in range(len(keys)):
+        kind = ALIEN if scripts[word] else NONE
+        for script in own:
+            if script == scripts[word]:
+                kind = NATIVE if is_native[word] else FOREIGN if is_foreign[word] else KNOWN if is_known[word] else NEW
+        kinds[word] = kind
+    return kinds
+
+
+@kernel
+def grade_spans(word: Array, first: Array, last: Array, kinds: Array, usual_share: float) -> Array:
+    grades, counts = np.empty(len(first), np.uint8), np.zeros(6, np.int64)
+    for span in range(len(first)):
+        counts[:] = 0
+        for token in range(np.uint64(first[span]), np.uint64(last[span])):
+            counts[kinds[word[token]]] += 1
+        words = last[span] - first[span] - counts[NONE]
+        known = (counts[NATIVE] + counts[KNOWN]) / max(words * usual_share, 1e-9)
+        other_script = counts[ALIEN] > 0.7 * words
+        other_language = counts[FOREIGN] > max(1, counts[NATIVE], words / 20) and known < 0.7
+        nothing_known = words >= 12 and known < 0.2 and counts[NATIVE] < words / 15
+        plain = words >= 15 and known >= 0.7 and counts[NATIVE] > max(2 * counts[FOREIGN], words / 8)
+        foreign = other_script or other_language or nothing_known
+        grades[span] = NO_WORDS if words == 0 else UNKNOWN_LANGUAGE if foreign else ACCEPTED if plain else UNCERTAIN
+    return grades

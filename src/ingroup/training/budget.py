@@ -1,0 +1,56 @@
+"""Setting the thresholds of screening from a budget of false positives."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import beta
+
+from ingroup.native.jit import Array
+from ingroup.screening.passages import SEVERAL
+
+LENGTHS = np.array([10, 20, 40, 80, 150])
+FEWEST_MARKERS = (3, 3, 3, SEVERAL, SEVERAL)  # a sentence gives the voice little to go on, so it needs more
+MOST_MARKERS = 4
+CONFIDENCE = 0.95
+RECALL_TRADED = 0.03  # for one more marker, which holds better than the voice does on text unlike the training text
+LEAST_STRENGTH = 0.4  # however well the training data separate
+
+
+class Samples(NamedTuple):
+    """Held-out stretches of one length."""
+
+    strength: Array
+    markers: Array  # 0 where the voice is not the group's
+    ordinary: Array
+
+
+def bound(flagged: int | Array, documents: int) -> Array:
+    """The false-positive rate that a count shows, with CONFIDENCE, not to be exceeded."""
+    return np.asarray(beta.ppf(CONFIDENCE, flagged + 1, np.maximum(documents - flagged, 1e-9)))
+
+
+def allowed(documents: int, budget: float) -> int:
+    """The most flags among these ordinary documents that still show the budget to hold; 0 if none would."""
+    return max(0, int(np.sum(bound(np.arange(int(budget * documents) + 1), documents) <= budget)) - 1)
+
+
+def needed(budget: float) -> int:
+    """The fewest ordinary documents that can show a budget to hold."""
+    return int(np.ceil(np.log(1 - CONFIDENCE) / np.log(1 - budget)))
+
+
+def clearing(values: Array, flags: int) -> float:
+    """The lowest threshold that at most so many values exceed."""
+    return float(np.sort(values)[-1 - flags]) if len(values) > flags else -np.inf
+
+
+def choose(samples: Samples, fewest: int, budget: float) -> tuple[float, int]:
+    """The strength and the count of markers that find most of the groups' text within the budget."""
+    flags, options = allowed(int(samples.ordinary.sum()), budget), []
+    for count in range(fewest, MOST_MARKERS + 1):
+        enough = samples.markers >= count
+        strength = max(LEAST_STRENGTH, clearing(samples.strength[enough & samples.ordinary], flags))
+        recall = np.sum(enough & ~samples.ordinary & (samples.strength > strength)) / max(np.sum(~samples.ordinary), 1)
+        options.append((recall * (1 + RECALL_TRADED) ** count, -count, strength))
+    _, count, strength = max(options)
+    return strength, -count

@@ -1,0 +1,68 @@
+"""The options of training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ingroup.errors import UsageError
+from ingroup.features.markers.file import read_markers
+from ingroup.features.markers.matcher import Marker
+from ingroup.methods.registry import method_named
+from ingroup.methods.targets import FIELDS
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    """Everything that decides a model, apart from its documents."""
+
+    method: str = "linear"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    targets: Sequence[str] = ()
+    background: str | None = None
+    markers: list[Marker] | None = None
+    max_false_positives: float = 0.005
+    subject: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        method: str,
+        settings: Mapping[str, Any] | None,
+        targets: str | Sequence[str],
+        background: str | None,
+        markers: str | PathLike[str] | None,
+        max_false_positives: float,
+        subject: str | None = None,
+    ) -> "TrainConfig":
+        """From options as users give them, where `markers` is a file."""
+        listed = None if markers is None else read_markers(Path(markers))
+        wanted = [targets] if isinstance(targets, str) else targets
+        return cls(method, settings or {}, wanted, background, listed, max_false_positives, subject)
+
+    @property
+    def screens(self) -> bool:
+        return self.background is not None and method_named(self.method).screens
+
+    @property
+    def candidates(self) -> list[dict[str, Any]]:
+        """The settings to choose among. Given a list of markers, the vocabulary is its phrases unless one is set."""
+        method = method_named(self.method)
+        listed = {"vocabulary": "phrases"} if self.markers and "vocabulary" in method.settings else {}
+        return method.candidates({**listed, **self.settings})
+
+    def __post_init__(self) -> None:
+        """Refuse wrong options before any document is read."""
+        method, vocabulary = method_named(self.method), self.candidates[0].get("vocabulary")
+        if self.markers is not None and vocabulary in ("full", "mi"):
+            raise UsageError(f"vocabulary={vocabulary} would not use --markers. Set it to markers or phrases.")
+        if not 0 < self.max_false_positives < 1:
+            raise UsageError(f"--max-false-positives is a share such as 0.005, not {self.max_false_positives:g}.")
+        if self.markers is not None and not self.screens and "vocabulary" not in method.settings:
+            raise UsageError(
+                f"The {self.method} method would not use --markers. Add --background, or use --method tfidf."
+            )
+        for name in self.targets:
+            if FIELDS.get(name, "label") not in method.fields:
+                raise UsageError(f"The {self.method} method learns {' and '.join(method.fields)}, not {name}.")
