@@ -17,6 +17,7 @@ from ingroup.documents import Batch
 from ingroup.errors import UsageError
 from ingroup.methods.predictions import Predictions
 from ingroup.model.inputs import slices
+from ingroup.model.plain import PlainPredictor
 from ingroup.native.jit import Array
 from ingroup.readers import Fields, from_memory
 from ingroup.readers.rows import as_text
@@ -140,9 +141,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         For a screening model they are those of the voice alone, and a flag needs markers too.
         """
         predictions, skipped = self._predictions(X)
-        chances, calibrator = gather(predictions, "scores"), self.model_.predictor.calibrator
+        chances, predictor = gather(predictions, "scores"), self.model_.predictor
         odds = np.log(chances + TINY) - (np.log(1 - chances + TINY) if self.target_ == "labels" else 0)
-        shift = 0 if self.model_.card["screening"] else calibrator.slopes * calibrator.offsets - calibrator.intercepts
+        shift = predictor.calibrator.decision_shift if isinstance(predictor, PlainPredictor) else 0
         margins = self._in_order(odds + shift, np.log(TINY))
         if self.target_ == "labels":
             return np.where(skipped[:, None], -1.0, margins)

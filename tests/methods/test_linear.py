@@ -10,7 +10,7 @@ from ingroup.demo.web import training_documents
 from ingroup.features.ngrams.design import design_matrix
 from ingroup.learners.newton import solve
 from ingroup.methods.calibration import Calibrator
-from ingroup.methods.linear.scorer import LinearScorer
+from ingroup.methods.linear.training import linear_scorer
 from ingroup.methods.targets import Outputs, Targets
 from ingroup.readers import Fields, from_memory
 from ingroup.text.texts import Texts
@@ -31,7 +31,7 @@ def random_scorer(tokens, outputs):
         random.normal(size=(matrix.expansion.shape[1], outputs)).astype(np.float32),
         random.normal(size=outputs),
     )
-    return LinearScorer.of(matrix, weights, bias, tokens.lexicon), matrix.rows @ (matrix.expansion @ weights) + bias
+    return linear_scorer(matrix, weights, bias, tokens.lexicon), matrix.rows @ (matrix.expansion @ weights) + bias
 
 
 @pytest.mark.parametrize("outputs", [1, 7, 16])

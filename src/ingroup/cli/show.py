@@ -52,7 +52,7 @@ def show(
     if word is not None:
         from ingroup.methods.gawron.scorer import usage_profile
 
-        print(printable(usage_profile(getattr(loaded.predictor, "scorer", None), word)))
+        print(printable(usage_profile(loaded.scorer, word)))
     elif as_json:
         print(json.dumps(loaded.card, indent=2))
     else:

@@ -91,7 +91,7 @@ class Comparison:
         for name in settings.keys() - {name for method in chosen.values() for name in method.settings}:
             have = ", ".join(sorted({name for method in chosen.values() for name in method.settings})) or "none"
             raise UsageError(f"No method here has a setting {name!r}. They have: {have}.")
-        marked = [n for n, m in chosen.items() if "vocabulary" in m.settings or (m.screens and background)] or chosen
+        marked = [n for n, m in chosen.items() if m.takes_markers or (m.screens and background)] or chosen
         configs = {}
         for name, method in chosen.items():
             own = {key: value for key, value in settings.items() if key in method.settings}

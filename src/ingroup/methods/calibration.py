@@ -37,6 +37,11 @@ class Calibrator:
             offsets[topics] = np.minimum(offsets, np.maximum(0, (intercepts + np.log(LONGEST_ODDS)) / slopes))[topics]
         return cls(outputs, offsets, slopes, intercepts)
 
+    @property
+    def decision_shift(self) -> Array:
+        """What turns calibrated log odds into scores by which the highest class wins, and a topic applies above 0."""
+        return np.asarray(self.slopes * self.offsets - self.intercepts)
+
     def label(self, raw: Array) -> Array:
         columns = self.outputs.class_columns
         return np.asarray((raw[:, columns] + self.offsets[columns]).argmax(axis=1))

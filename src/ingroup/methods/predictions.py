@@ -1,13 +1,16 @@
-"""What a model finds in a batch, as arrays, and how a plain classifier or ranker finds it."""
+"""What a model finds in a batch, as arrays, and the protocol of whatever finds it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
+from ingroup.features.markers.matcher import Marker
 from ingroup.methods.evidence import Evidence
+from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
-from ingroup.text.language_filter import ACCEPTED
+from ingroup.text.language_filter import ACCEPTED, LanguageFilter
+from ingroup.text.tokens import Tokens
 
 Explain = Literal["flagged", "all", "none"]
 
@@ -35,3 +38,21 @@ class Predictions:
         return np.flatnonzero(
             (self.flagged if self.quoted is None else self.flagged | self.quoted) & (self.skip_reason == ACCEPTED)
         )
+
+
+class Predictor(Protocol):
+    """From tokens to decisions. Like a Scorer, it names this protocol as its base, and has a row in the schema."""
+
+    @property
+    def outputs(self) -> Outputs: ...
+
+    @property
+    def markers(self) -> list[Marker]:
+        """Those that a flag needs, for a reviewer to accept or reject."""
+        return []
+
+    def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
+        """No document's prediction may depend on the others."""
+
+    def describe(self) -> str:
+        """What was learned, in words."""

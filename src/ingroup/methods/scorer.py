@@ -1,24 +1,34 @@
 """What every method gives once it is trained."""
 
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
-from ingroup.text.tokens import Tokens
+from ingroup.text.tokens import Spans, Tokens
 
 
 class Scorer(Protocol):
-    """A trained method: a frozen dataclass of arrays, JSON values and other classes named in `file.CLASSES`."""
+    """A trained method: a frozen dataclass that names this protocol as its base, and has a row in `model/schema.py`."""
+
+    ranks: ClassVar[bool] = False  # its scores have a last column, the degree of militancy
 
     def score(self, tokens: Tokens) -> Array:
-        """A raw score for each document and output. The highest class wins, and a topic applies above 0.
-
-        A method that `ranks` adds a last column, the degree of militancy.
-        """
+        """Raw scores, (documents, outputs). The highest class wins, and a topic applies above 0."""
 
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
-        """What decided each document's score for the output given for it."""
+        """What decided each document's score for its output in `outputs`, (documents,)."""
 
     def describe(self, outputs: Outputs) -> str:
         """What was learned, in words."""
+
+    def assess(self) -> list[str]:
+        """Limits for the card, or an IngroupError if it is useless. A fold's scorer may be, and is never asked."""
+        return []
+
+
+class SpanScorer(Scorer, Protocol):
+    """One that can screen."""
+
+    def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
+        """Raw scores, (spans, outputs). The spans may overlap, and are by default the documents."""

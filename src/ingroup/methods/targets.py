@@ -54,6 +54,10 @@ class Targets:
     def take(self, rows: Array) -> "Targets":
         return Targets(self.outputs, self.values[rows])
 
+    @classmethod
+    def join(cls, parts: Sequence["Targets"]) -> "Targets":
+        return cls(parts[0].outputs, np.concatenate([part.values for part in parts]))
+
     @property
     def label(self) -> Array:
         """The number of each document's class, or -1."""

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
+from ingroup.features.markers.matcher import Marker
 from ingroup.methods.targets import Targets
 from ingroup.native.jit import Array
 from ingroup.text.tokens import Tokens
-
-if TYPE_CHECKING:
-    from ingroup.features.markers.matcher import Marker
 
 Value = TypeVar("Value")
 MOST_HELD_OUT = 60_000  # documents; more would change no choice and no figure by much
@@ -29,7 +27,7 @@ class TrainingSet:
     languages: list[str]  # the model's, commonest first
     settings: dict[str, Any]
     background: int | None = None  # the class of ordinary text
-    markers: "list[Marker] | None" = None  # the user's list, if one was given
+    markers: list[Marker] | None = None  # the user's list, if one was given
     sources: Array | None = None  # if rows are not independent, the document or site that each counts as
     memo: dict[Hashable, Any] = field(default_factory=dict)
 

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from textwrap import fill
 
 import numpy as np
@@ -15,7 +15,7 @@ from ingroup.features.graphs.bags import spellings
 from ingroup.features.graphs.vectorizer import GraphVectorizer
 from ingroup.methods.graphs.classifiers import TreeClassifier
 from ingroup.methods.graphs.scorer import BagScorer
-from ingroup.methods.registry import DRAWING, Method
+from ingroup.methods.registry import GRAPH, METHODS
 from ingroup.model.model import Model
 from ingroup.readers import Fields, batches
 from ingroup.text.identify import identify
@@ -36,7 +36,7 @@ def digraph(name: str, lines: Iterable[str]) -> str:
 
 
 def scorer_of(model: Model | None) -> BagScorer | None:
-    scorer = getattr(model and model.predictor, "scorer", None)
+    scorer = model and model.scorer
     return scorer if isinstance(scorer, BagScorer) else None
 
 
@@ -68,7 +68,7 @@ def graph_dot(document: Batch, model: Model | None, given: Mapping[str, str]) ->
     """One document's graph as the model draws it, or else as `graph-knn` would, but for the settings given."""
     scorer, tokens = scorer_of(model), tokenize(Texts.of_batch(document))
     own = asdict(scorer.representation) if scorer and isinstance(scorer.representation, GraphVectorizer) else {}
-    drawing = GraphVectorizer(**Method("", DRAWING).candidates(own | dict(given))[0])
+    drawing = GraphVectorizer(**replace(METHODS["graph-knn"], settings=GRAPH).candidates(own | dict(given))[0])
     return digraph("document", graph_lines(tokens, drawing, model.languages if model else identify(tokens).to_list()))
 
 

@@ -31,7 +31,7 @@ CLASSES = {
     "Semantic": "methods.semantic.scorer:SemanticScorer",
     "Keys": "screening.rule:ScreeningRule",
     "Screen": "screening.predictor:ScreeningPredictor",
-    "Thresholds": "screening.predictor:Thresholds",
+    "Thresholds": "screening.decisions:Thresholds",
     "Weighted": "methods.linear.scorer:TermWeights",
     "BagScorer": "methods.graphs.scorer:BagScorer",
     "Trees": "methods.graphs.classifiers:TreeClassifier",
@@ -75,7 +75,9 @@ def decode(value: Any, archive: zipfile.ZipFile) -> Any:
             module, _, attribute = CLASSES[name].partition(":")
             kind = getattr(importlib.import_module(f"ingroup.{module}"), attribute)
             renamed = FIELDS | ({"keys": "rule"} if name == "Screen" else {})
-            return kind(**{renamed.get(key, key): decode(item, archive) for key, item in items.items()})
+            return kind(
+                **{renamed.get(key, key): decode(item, archive) for key, item in items.items() if key != "ranks"}
+            )
         case {"dict": items}:
             return {key: decode(item, archive) for key, item in items.items()}
         case list():

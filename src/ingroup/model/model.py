@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import check_target, replacing
-from ingroup.methods.predictions import Explain, Predictions
+from ingroup.methods.predictions import Explain, Predictions, Predictor
+from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
 from ingroup.model.file import pack, unpack
 from ingroup.model.inputs import in_form_of, to_batches
@@ -25,9 +26,8 @@ from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import Tokens, tokenize
 
-if TYPE_CHECKING:
-    from ingroup.screening.predictor import ScreeningPredictor
-
+STARTER = Path(__file__).with_name("starter.model")
+EXPLAIN = get_args(Explain)
 MOST_WORDS = 400_000  # in the cache of words, before it is begun afresh
 
 
@@ -41,11 +41,16 @@ class Model:
 
     card: dict[str, Any]
     language_filter: LanguageFilter
-    predictor: "PlainPredictor | ScreeningPredictor"
+    predictor: Predictor
 
     @property
     def outputs(self) -> Outputs:
         return self.predictor.outputs
+
+    @property
+    def scorer(self) -> Scorer | None:
+        """The trained method, if the model is a plain one."""
+        return self.predictor.scorer if isinstance(self.predictor, PlainPredictor) else None
 
     @cached_property
     def languages(self) -> list[str]:
@@ -92,11 +97,6 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<ingroup model: {self.card['subject']}>"
-
-
-EXPLAIN = get_args(Explain)
-
-STARTER = Path(__file__).with_name("starter.model")
 
 
 def to_bytes(model: Model) -> bytes:

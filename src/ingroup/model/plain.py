@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingroup.methods.calibration import Calibrator
-from ingroup.methods.predictions import Explain, Predictions
+from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
@@ -14,13 +14,12 @@ from ingroup.text.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
-class PlainPredictor:
+class PlainPredictor(Predictor):
     """Judges each document whole. With a background, it flags whatever it does not call background."""
 
     scorer: Scorer
     calibrator: Calibrator
     background: int | None
-    ranks: bool
 
     @property
     def outputs(self) -> Outputs:
@@ -33,7 +32,7 @@ class PlainPredictor:
         predictions.label = self.calibrator.label(raw) if outputs.classes else None
         predictions.labels = self.calibrator.labels(raw) if outputs.topics else None
         predictions.flagged = None if self.background is None else np.asarray(predictions.label != self.background)
-        predictions.militancy = raw[:, -1] if outputs.rated or self.ranks else None
+        predictions.militancy = raw[:, -1] if outputs.rated or self.scorer.ranks else None
         if len(rows := predictions.wanted(explain)):
             chosen = self.decisive(predictions)[rows]
             evidence = self.scorer.explain(tokens.take(rows), chosen)

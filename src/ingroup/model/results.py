@@ -1,6 +1,7 @@
-"""From verdicts to the rows that users get: a frame for a batch, or a dict for a single document."""
+"""From predictions to the rows that users get: a frame for a batch, or a dict for a single document."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def result_frame(
     batch: Batch, tokens: Tokens, predictions: Predictions, outputs: Outputs, languages: list[str], keep: Sequence[str]
 ) -> pl.DataFrame:
     schema, scored = result_schema(outputs.scored), pl.Series(predictions.skip_reason == ACCEPTED)
-    found = prediction_columns(predictions, outputs)
+    found = {name: as_column(name, values, outputs) for name, values in predicted_fields(predictions).items()}
     if not scored.all():
         found = {name: column.zip_with(scored, column.clear(1)) for name, column in found.items()}
     reason = batch["reason"].fill_null(
@@ -63,21 +64,34 @@ def result_frame(
     return pl.DataFrame(dict.fromkeys(schema) | absent | columns)
 
 
-def prediction_columns(predictions: Predictions, outputs: Outputs) -> dict[str, pl.Series]:
-    columns = {}
-    if predictions.label is not None:
-        columns["label"] = pl.Series(outputs.classes).gather(predictions.label)
-    if predictions.labels is not None:
-        rows, topics = np.nonzero(predictions.labels)
-        columns["labels"] = lists(
-            pl.Series(outputs.topics).gather(topics), rows, np.arange(len(predictions.skip_reason))
-        )
-    if outputs.scored:
-        columns["scores"] = pl.from_numpy(rounded(predictions.scores), outputs.scored, orient="row").to_struct()
-    if predictions.militancy is not None:
-        columns["militancy"] = pl.Series(rounded(predictions.militancy))
-    flags = {"flagged": predictions.flagged, "quoted": predictions.quoted}
-    return columns | {name: pl.Series(values) for name, values in flags.items() if values is not None}
+def predicted_fields(predictions: Predictions) -> dict[str, Array]:
+    """The fields that this model fills for every scored document, each with a value or a row for each."""
+    fields = {
+        "label": predictions.label,
+        "labels": predictions.labels,
+        "scores": rounded(predictions.scores) if predictions.scores.shape[1] else None,
+        "militancy": None if predictions.militancy is None else rounded(predictions.militancy),
+        "flagged": predictions.flagged,
+        "quoted": predictions.quoted,
+    }
+    return {name: values for name, values in fields.items() if values is not None}
+
+
+def as_column(field: str, values: Array, outputs: Outputs) -> pl.Series:
+    if field == "label":
+        return pl.Series(outputs.classes).gather(values)
+    if field == "labels":
+        rows, topics = np.nonzero(values)
+        return lists(pl.Series(outputs.topics).gather(topics), rows, np.arange(len(values)))
+    return pl.from_numpy(values, outputs.scored, orient="row").to_struct() if field == "scores" else pl.Series(values)
+
+
+def as_item(field: str, value: Any, outputs: Outputs) -> Any:
+    if field == "label":
+        return outputs.classes[value]
+    if field == "labels":
+        return list(compress(outputs.topics, value))
+    return dict(zip(outputs.scored, value, strict=True)) if field == "scores" else value
 
 
 def lists(values: pl.Series, row_ids: Array, rows: Array) -> pl.Series:
@@ -117,14 +131,8 @@ def result_row(
     row["status"], row["reason"] = "skipped" if reason else "scored", reason
     if reason:
         return row
-    if predictions.label is not None:
-        row["label"] = outputs.classes[predictions.label[0]]
-    if predictions.labels is not None:
-        row["labels"] = [topic for topic, applies in zip(outputs.topics, predictions.labels[0], strict=True) if applies]
-    row["scores"] = dict(zip(outputs.scored, rounded(predictions.scores[0]).tolist(), strict=True)) or None
-    row["militancy"] = None if predictions.militancy is None else float(rounded(predictions.militancy[0]))
-    row["flagged"] = None if predictions.flagged is None else bool(predictions.flagged[0])
-    row["quoted"] = None if predictions.quoted is None else bool(predictions.quoted[0])
+    for name, values in predicted_fields(predictions).items():
+        row[name] = as_item(name, values.tolist()[0], outputs)
     if predictions.evidence is not None:
         columns = pieces(predictions.evidence, tokens.texts)
         row["evidence"] = [dict(zip(columns, piece, strict=True)) for piece in zip(*columns.values(), strict=True)]

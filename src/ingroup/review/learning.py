@@ -11,6 +11,7 @@ from ingroup.features.markers.matcher import PhraseMatcher
 from ingroup.features.ngrams.design import design_matrix
 from ingroup.learners.linear import fit_output
 from ingroup.methods.linear.scorer import LinearScorer
+from ingroup.methods.linear.training import linear_scorer
 from ingroup.native.jit import Array
 from ingroup.review.case import Case, to_frame
 from ingroup.review.markers import verdicts
@@ -99,7 +100,7 @@ class Learner:
         tokens = read_tokens(queue.case, np.concatenate([decided, lent, presumed]))
         matrix = design_matrix(tokens)
         weights, bias = fit_output(matrix.rows, matrix.expansion, target, False, COST)
-        return LinearScorer.of(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
+        return linear_scorer(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
 
     def parts(self, states: Array) -> Iterator[Array]:
         """The head of the queue, and then every other unseen text, going on from where the last lesson stopped."""

@@ -49,7 +49,7 @@ def suggested(texts: Batch, sought: Array) -> list[Marker]:
 
 def marker_list(case: Case, model: Model | None, suggestions: list[Marker]) -> list[Listed]:
     """The reviewer's own, the suggestions, then the model's. A verdict moves no row."""
-    judged, known = verdicts(case), getattr(model and model.predictor, "markers", [])
+    judged, known = verdicts(case), model.predictor.markers if model else []
     phrases = {marker.phrase.casefold() for marker in known}
     offered = [(marker, "decisions") for marker in suggestions if marker.phrase.casefold() not in phrases]
     offered += [(marker, "model") for marker in known]

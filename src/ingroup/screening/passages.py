@@ -1,4 +1,4 @@
-"""Cutting documents into the passages that screening scores."""
+"""Cutting documents into passages, and scoring those that could be flagged."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ingroup.features.markers.matcher import Matches
 from ingroup.native.jit import Array, kernel
-from ingroup.screening.rule import ScreeningRule
+from ingroup.screening.rule import PassageScores, ScreeningRule
 from ingroup.text.language_filter import UNKNOWN_LANGUAGE, LanguageFilter
 from ingroup.text.passages import PASSAGE, passages
 from ingroup.text.quotations import separate_quotations
@@ -15,27 +15,29 @@ from ingroup.text.tokens import Spans, Tokens
 SEVERAL = 2  # no passage is flagged with fewer markers
 
 
-class Passages(NamedTuple):
-    """Documents cut into passages."""
-
-    tokens: Tokens  # with quoted words set apart
+class ScoredPassages(NamedTuple):
+    tokens: Tokens  # with each document's quoted words after its own
     parts: Spans  # two for each document: its own words, then those that it quotes
-    spans: Spans  # the passages
-    row_ids: Array  # the part of each
-    grades: Array  # how familiar its language is
     matches: Matches
+    spans: Spans  # the passages; the rest has a value for each
+    part_ids: Array
+    grades: Array  # from the language filter
+    scores: PassageScores
 
 
-def split_passages(
+def score_passages(
     tokens: Tokens, rule: ScreeningRule, language_filter: LanguageFilter, fewest: int = SEVERAL
-) -> Passages:
+) -> ScoredPassages:
     """`fewest` is the count of markers that a whole passage needs, where that is known."""
     tokens, parts = separate_quotations(tokens)
     matches = rule.matcher.match(tokens)
-    spans, row_ids = passages(tokens, parts, matches.first)
+    spans, part_ids = passages(tokens, parts, matches.first)
     grades = language_filter.grade(tokens, spans)
-    kept = worth_scoring(*spans, row_ids, grades, most_markers(*spans, *matches, rule.weights), fewest)
-    return Passages(tokens, parts, spans.take(kept), row_ids[kept], grades[kept], matches)
+    kept = worth_scoring(*spans, part_ids, grades, most_markers(*spans, *matches, rule.weights), fewest)
+    spans = spans.take(kept)
+    return ScoredPassages(
+        tokens, parts, matches, spans, part_ids[kept], grades[kept], rule.score(tokens, spans, matches)
+    )
 
 
 @kernel
@@ -59,7 +61,7 @@ def most_markers(first: Array, last: Array, starts: Array, ends: Array, marker: 
 
 
 @kernel
-def worth_scoring(first: Array, last: Array, row_ids: Array, grades: Array, markers: Array, fewest: int) -> Array:
+def worth_scoring(first: Array, last: Array, part_ids: Array, grades: Array, markers: Array, fewest: int) -> Array:
     """The passages with markers enough to turn that key; and of each part and grade, the one with the most."""
     kept, best, most = np.zeros(len(first), np.bool_), np.zeros(4, np.int64), np.full(4, -1)
     for passage in range(len(first)):
@@ -67,7 +69,7 @@ def worth_scoring(first: Array, last: Array, row_ids: Array, grades: Array, mark
         kept[passage] = markers[passage] >= needed and grade != UNKNOWN_LANGUAGE
         if markers[passage] > most[grade]:
             best[grade], most[grade] = passage, markers[passage]
-        if passage + 1 == len(first) or row_ids[passage + 1] != row_ids[passage]:
+        if passage + 1 == len(first) or part_ids[passage + 1] != part_ids[passage]:
             for grade in range(len(best)):
                 kept[best[grade]] |= most[grade] >= 0
                 most[grade] = -1

@@ -1,66 +1,28 @@
 """Screening: a document is flagged only when one passage of its writer's own words turns both keys."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.documents import Section
 from ingroup.features.markers.matcher import Marker
 from ingroup.methods.calibration import Calibrator
 from ingroup.methods.evidence import Evidence
-from ingroup.methods.predictions import Explain, Predictions
+from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.targets import Outputs
-from ingroup.native.jit import Array, inlined, kernel
-from ingroup.screening.passages import Passages, split_passages
-from ingroup.screening.rule import PassageScores, ScreeningRule
-from ingroup.text.characters import SENTENCE
-from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNCERTAIN, UNKNOWN_LANGUAGE, LanguageFilter
+from ingroup.native.jit import Array
+from ingroup.screening.decisions import (
+    Thresholds,
+)
+from ingroup.screening.passages import ScoredPassages, score_passages
+from ingroup.screening.rule import ScreeningRule
+from ingroup.text.language_filter import NO_WORDS, LanguageFilter
 from ingroup.text.tokens import Tokens
 
-LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
-NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
-LENGTH_COST, LONG = 0.15, 2000  # strength for each factor of e in a document's length, counted up to so many tokens
-MARKER_SLOPE = 1.5
 MARKERS_SHOWN = 40
 
 
-class Decisions(NamedTuple):
-    """A value for each document."""
-
-    skip_reason: Array
-    strongest: Array  # the passage that gives its scores
-    shown: Array  # the passage that explains it
-    lead: Array  # of its best passage with enough markers over the threshold; above 0 it is flagged
-    quoted: Array
-    militancy: Array
-
-
 @dataclass(frozen=True, eq=False)
-class Thresholds:
-    """What turns each key, by a passage's length. Between two lengths the strength needed is interpolated."""
-
-    lengths: Array
-    strength: Array
-    markers: Array
-    slope: float  # of the gate, for each unit of strength
-    usual_length: float  # of the longer documents in training; a longer one has more chances of a false flag
-
-    def decide(self, layout: Passages, scores: PassageScores, degrees: Array) -> Decisions:
-        sizes = layout.spans.last - layout.spans.first
-        leads = scores.strength - np.interp(sizes, self.lengths, self.strength)
-        if self.usual_length < LONG:
-            surplus = np.clip(layout.parts.last - layout.parts.first, self.usual_length, LONG) / self.usual_length
-            leads -= LENGTH_COST * np.log(surplus)[layout.row_ids]
-        spare = scores.markers - self.markers[self.lengths[:-1].searchsorted(sizes)]
-        framed = are_framed(layout.tokens.marks, *layout.parts)
-        return Decisions(
-            *decide(layout.row_ids, layout.grades, scores.voice, leads, spare, degrees, framed, self.slope)
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class ScreeningPredictor:
+class ScreeningPredictor(Predictor):
     rule: ScreeningRule
     calibrator: Calibrator
     thresholds: Thresholds
@@ -75,36 +37,30 @@ class ScreeningPredictor:
         return self.rule.markers
 
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
-        layout = split_passages(tokens, self.rule, language_filter, int(self.thresholds.markers[-1]))
-        if not len(layout.row_ids):
-            return Predictions(
-                np.full(len(tokens), NO_WORDS, np.uint8), np.zeros((len(tokens), len(self.outputs.scored)))
-            )
-        scores = self.rule.read(layout.tokens, layout.spans, layout.matches)
-        found = self.thresholds.decide(layout, scores, degrees(scores, self.ratings))
-        raw, flagged = scores.raw[found.strongest], found.lead > 0
-        label = np.where(flagged, scores.group[found.strongest], self.rule.background)
-        labels = self.calibrator.labels(raw) if self.outputs.topics else None
-        predictions = Predictions(
-            found.skip_reason, self.calibrator.probabilities(raw), label, labels, flagged, found.quoted, found.militancy
+        passages = score_passages(tokens, self.rule, language_filter, int(self.thresholds.markers[-1]))
+        if not len(passages.part_ids):
+            no_scores = np.zeros((len(tokens), len(self.outputs.scored)))
+            return Predictions(np.full(len(tokens), NO_WORDS, np.uint8), no_scores)
+        found = self.thresholds.decide(passages, self.ratings)
+        raw, flagged = passages.scores.raw[found.strongest], found.lead > 0
+        label = np.where(flagged, passages.scores.group[found.strongest], self.rule.background)
+        scores, labels = (
+            self.calibrator.probabilities(raw),
+            self.calibrator.labels(raw) if self.outputs.topics else None,
         )
+        predictions = Predictions(found.skip_reason, scores, label, labels, flagged, found.quoted, found.militancy)
         if len(rows := predictions.wanted(explain)):
-            predictions.explained, predictions.evidence = (
-                rows,
-                self.explain(layout, scores, found.shown[rows]).of_rows(rows),
-            )
+            predictions.explained, predictions.evidence = rows, self.explain(passages, found.shown[rows]).of_rows(rows)
         return predictions
 
-    def explain(self, layout: Passages, scores: PassageScores, shown: Array) -> Evidence:
+    def explain(self, passages: ScoredPassages, shown: Array) -> Evidence:
         """The passage, its markers, and the words that most made it sound like the group."""
-        tokens, spans, groups = layout.tokens, layout.spans.take(shown), scores.group[shown]
-        start, end = tokens.start[spans.first], tokens.end[spans.last - 1]
-        passage = Evidence.of(np.arange(len(shown)), start, end, scores.voice[shown], "passage")
-        markers = self.rule.explain(tokens, spans, layout.matches, groups)
+        tokens, spans, groups = passages.tokens, passages.spans.take(shown), passages.scores.group[shown]
+        start, end, names = tokens.start[spans.first], tokens.end[spans.last - 1], self.outputs.names
+        passage = Evidence.of(np.arange(len(shown)), start, end, passages.scores.voice[shown], "passage")
+        markers = self.rule.explain(tokens, spans, passages.matches, groups)
         words = self.rule.scorer.explain(tokens.excerpt(spans), groups)
-        return Evidence.join(
-            [passage.noting(self.outputs.names, groups), markers, words.noting(self.outputs.names, groups)]
-        )
+        return Evidence.join([passage.noting(names, groups), markers, words.noting(names, groups)])
 
     def describe(self) -> str:
         rules = zip(self.thresholds.lengths, self.thresholds.strength, self.thresholds.markers, strict=True)
@@ -117,91 +73,3 @@ class ScreeningPredictor:
             shown = ", ".join(phrases[:MARKERS_SHOWN]) + ", ..." * (len(phrases) > MARKERS_SHOWN)
             lines.append(f"Markers of {group or 'any group'} ({len(phrases)}): {shown}")
         return "\n".join([*lines, self.rule.scorer.describe(self.outputs)])
-
-
-def degrees(scores: PassageScores, ratings: list[float]) -> Array:
-    """Always above 0, so that the gate alone can order passages that have no markers or the lowest rating."""
-    if not ratings:
-        return np.asarray(1 + scores.weight)
-    shift = min(ratings[0], 0)
-    return np.asarray(np.maximum(scores.raw[:, -1] - shift, 0.05 * (ratings[1] - shift)))
-
-
-@kernel
-def are_framed(marks: Array, first: Array, last: Array) -> Array:
-    """Which documents have enough prose of their own around what they quote."""
-    framed = np.ones(len(first) // 2, np.bool_)
-    for document in range(len(framed)):
-        if last[2 * document + 1] > first[2 * document + 1]:
-            prose = 0
-            for token in range(first[2 * document], last[2 * document]):
-                prose += marks[token] & NOT_PROSE == 0
-            framed[document] = prose >= LEAST_OWN_WORDS
-    return framed
-
-
-@inlined
-def sigmoid(value: float) -> float:
-    return float(1 / (1 + np.exp(-value)))
-
-
-@inlined
-def survey(row_ids: Array, grades: Array, leads: Array, first: int, last: int) -> tuple[bool, bool]:
-    """Whether a document's doubtful passages are judged, and whether its own words have the voice on the whole."""
-    sure = foreign = False
-    voice = 0.0
-    for passage in range(first, last):
-        sure |= grades[passage] == ACCEPTED
-        foreign |= grades[passage] == UNKNOWN_LANGUAGE
-        if row_ids[passage] % 2 == 0:
-            voice += leads[passage] if grades[passage] != UNKNOWN_LANGUAGE else -1.0
-    return sure or not foreign, voice > 0
-
-
-@kernel
-def decide(
-    row_ids: Array,
-    grades: Array,
-    voices: Array,
-    leads: Array,
-    spare: Array,
-    degrees: Array,
-    framed: Array,
-    slope: float,
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    count, last = len(framed), 0
-    skip_reason, strongest, shown = np.empty(count, np.uint8), np.zeros(count, np.int64), np.zeros(count, np.int64)
-    lead, quoted, militancy = np.empty(count), np.zeros(count, np.bool_), np.zeros(count)
-    for document in range(count):
-        first = last
-        while last < len(row_ids) and row_ids[last] // 2 == document:
-            last += 1
-        lenient, own_voice = survey(row_ids, grades, leads, first, last)
-        skip_reason[document], lead[document] = NO_WORDS, -np.inf
-        strongest[document] = shown[document] = min(first, len(row_ids) - 1)
-        best, best_quoted = (False, -1.0), 0.0
-        for passage in range(first, last):
-            if grades[passage] != ACCEPTED and not (grades[passage] == UNCERTAIN and lenient):
-                if grades[passage] != NO_WORDS and skip_reason[document] == NO_WORDS:
-                    skip_reason[document] = UNKNOWN_LANGUAGE
-                continue
-            skip_reason[document] = ACCEPTED
-            eligible = voices[passage] > 0 and spare[passage] >= 0
-            turned = eligible and leads[passage] > 0
-            degree = (
-                degrees[passage]
-                * sigmoid(slope * min(leads[passage], voices[passage]))
-                * sigmoid(MARKER_SLOPE * (spare[passage] + 0.5))
-            )
-            if row_ids[passage] % 2 == 1 and framed[document] and not own_voice:
-                if turned and degree > best_quoted:
-                    quoted[document], shown[document], best_quoted = True, passage, degree
-                continue
-            if eligible:
-                lead[document] = max(lead[document], leads[passage])
-            if (turned, degree) > best:
-                best, strongest[document], militancy[document] = (turned, degree), passage, degree
-        quoted[document] &= lead[document] <= 0
-        if not quoted[document]:
-            shown[document] = strongest[document]
-    return skip_reason, strongest, shown, lead, quoted, militancy

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ingroup.features.markers.matcher import Marker, Matches, PhraseMatcher, are_neutral
 from ingroup.methods.evidence import Evidence
+from ingroup.methods.scorer import SpanScorer
 from ingroup.native.jit import Array, kernel
 from ingroup.text.tokens import Spans, Tokens, tokenize_strings
 
@@ -32,7 +33,7 @@ class PassageScores(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ScreeningRule:
-    scorer: Any  # a Scorer whose `score` also takes spans
+    scorer: SpanScorer
     background: int
     markers: list[Marker]
     matcher: PhraseMatcher
@@ -41,7 +42,7 @@ class ScreeningRule:
 
     @classmethod
     def of(
-        cls, scorer: Any, markers: list[Marker], classes: list[str], background: int, codes: list[str]
+        cls, scorer: SpanScorer, markers: list[Marker], classes: list[str], background: int, codes: list[str]
     ) -> "ScreeningRule":
         phrases = [marker.phrase for marker in markers]
         matcher, listed = PhraseMatcher.of(phrases, codes), tokenize_strings(phrases)
@@ -52,7 +53,7 @@ class ScreeningRule:
             weights[number, users] = np.maximum(weights[number, users], markers[own].weight)
         return cls(scorer, background, markers, matcher, weights, are_neutral(phrases, codes))
 
-    def read(self, tokens: Tokens, spans: Spans, matches: Matches) -> PassageScores:
+    def score(self, tokens: Tokens, spans: Spans, matches: Matches) -> PassageScores:
         raw = np.ascontiguousarray(self.scorer.score(tokens, spans), float)
         nearest = matches.first.searchsorted(spans.first)
         return PassageScores(

@@ -53,6 +53,10 @@ class Tokens:
         """The document of each token."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
 
+    def rows_of(self, tokens: Array) -> Array:
+        """The document of each of some tokens."""
+        return np.searchsorted(self.offsets, tokens, side="right") - 1
+
     def quote(self, first: int, last: int) -> str:
         """The text as written, from token `first` to just before token `last`."""
         return self.texts.quote(self.start[first], self.end[last - 1])
@@ -63,7 +67,7 @@ class Tokens:
 
     def excerpt(self, spans: Spans) -> "Tokens":
         """Spans that are not empty, each as a document of its own. Byte positions stay as they are."""
-        rows = np.searchsorted(self.offsets, spans.first, side="right") - 1
+        rows = self.rows_of(spans.first)
         begins, ends = self.start[spans.first].astype(np.int64), self.end[spans.last - 1].astype(np.int64)
         excerpt = self._gather(spans, rows, begins, ends)
         excerpt.marks[excerpt.offsets[:-1]] |= PAUSE | SENTENCE

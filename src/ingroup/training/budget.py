@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import beta
+from scipy.special import betaincinv
 
 from ingroup.native.jit import Array
 from ingroup.screening.passages import SEVERAL
@@ -26,7 +26,7 @@ class Samples(NamedTuple):
 
 def bound(flagged: int | Array, documents: int) -> Array:
     """The false-positive rate that a count shows, with CONFIDENCE, not to be exceeded."""
-    return np.asarray(beta.ppf(CONFIDENCE, flagged + 1, np.maximum(documents - flagged, 1e-9)))
+    return np.asarray(betaincinv(flagged + 1, np.maximum(documents - flagged, 1e-9), CONFIDENCE))
 
 
 def allowed(documents: int, budget: float) -> int:

@@ -1,12 +1,11 @@
 """Writing the model card."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from ingroup.methods.registry import method_named
 from ingroup.methods.targets import Outputs
 from ingroup.methods.training_set import TrainingSet
 from ingroup.text.languages import language
@@ -33,7 +32,6 @@ def write_card(
     outputs, values = dataset.targets.outputs, dataset.targets.values
     counts = dict(zip(outputs.scored, np.nansum(values, axis=0).astype(int).tolist(), strict=False))
     languages = {code: int((codes == code).sum()) for code in dataset.languages}
-    report = replace(report, limits=[*report.limits, *method_named(config.method).limits])
     few = [f"the class {name!r} ({count})" for name, count in counts.items() if count < FEW_LABELS]
     few += [f"{language(code).name} ({count})" for code, count in languages.items() if count < FEW_LABELS]
     if few and len(outputs):

@@ -9,6 +9,7 @@ from typing import Any
 from ingroup.errors import UsageError
 from ingroup.features.markers.file import read_markers
 from ingroup.features.markers.matcher import Marker
+from ingroup.methods.method import Settings
 from ingroup.methods.registry import method_named
 from ingroup.methods.targets import FIELDS
 
@@ -46,20 +47,16 @@ class TrainConfig:
         return self.background is not None and method_named(self.method).screens
 
     @property
-    def candidates(self) -> list[dict[str, Any]]:
-        """The settings to choose among. Given a list of markers, the vocabulary is its phrases unless one is set."""
-        method = method_named(self.method)
-        listed = {"vocabulary": "phrases"} if self.markers and "vocabulary" in method.settings else {}
-        return method.candidates({**listed, **self.settings})
+    def candidates(self) -> list[Settings]:
+        """The settings to choose among."""
+        return method_named(self.method).candidates(self.settings, self.markers is not None)
 
     def __post_init__(self) -> None:
         """Refuse wrong options before any document is read."""
-        method, vocabulary = method_named(self.method), self.candidates[0].get("vocabulary")
-        if self.markers is not None and vocabulary in ("full", "mi"):
-            raise UsageError(f"vocabulary={vocabulary} would not use --markers. Set it to markers or phrases.")
+        method, _ = method_named(self.method), self.candidates
         if not 0 < self.max_false_positives < 1:
             raise UsageError(f"--max-false-positives is a share such as 0.005, not {self.max_false_positives:g}.")
-        if self.markers is not None and not self.screens and "vocabulary" not in method.settings:
+        if self.markers is not None and not self.screens and not method.takes_markers:
             raise UsageError(
                 f"The {self.method} method would not use --markers. Add --background, or use --method tfidf."
             )

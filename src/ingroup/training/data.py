@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.documents import Batch
-from ingroup.errors import IngroupError, UsageError
+from ingroup.errors import IngroupError
 from ingroup.methods.registry import method_named
 from ingroup.methods.targets import FIELDS, LEAST_EXAMPLES, Outputs, Targets
 from ingroup.methods.training_set import TrainingSet
@@ -32,7 +32,7 @@ def prepare(batch: Batch, config: TrainConfig) -> tuple[TrainingSet, pl.Series]:
         raise IngroupError(
             f"None of the {len(batch):,} documents has any words. Check the input, or name its --text-field."
         )
-    learned = ranker_fields(batch, config) if method.ranks else method.fields
+    learned = method.learned_fields(batch, config.targets, config.background is not None, bool(config.markers))
     unlearned = [name for name in set(FIELDS.values()) - set(learned) if name in batch]
     targets = Targets.of(batch.drop(unlearned).filter(usable), config.targets)
     rows = np.flatnonzero(usable)
@@ -68,27 +68,6 @@ def in_shared_languages(dataset: TrainingSet, codes: pl.Series) -> tuple[Trainin
                 f"learned. Add ordinary text in {written}, or remove that class."
             )
     return replace(dataset.take(rows), languages=shared), codes.gather(rows)
-
-
-def ranker_fields(batch: Batch, config: TrainConfig) -> tuple[str, ...]:
-    """A ranker has one scale. It learns labels against a background, or ratings, or, given markers, neither."""
-    if config.background is not None:
-        return ("label",)
-    outputs, weighs = Targets.of(batch, config.targets).outputs, "rating" in method_named(config.method).fields
-    if weighs and outputs.rated:
-        return ("rating",)
-    # Without a background, a usage model would take every class for the group.
-    if config.markers and not weighs and not config.targets and (config.method == "tfidf" or len(outputs.classes) < 2):
-        return ()
-    if len(outputs.classes) > 1:
-        raise UsageError(
-            f"The {config.method} method sets a group against ordinary text. Name the class of ordinary text with "
-            f"--background: the classes are {', '.join(outputs.classes)}."
-        )
-    raise IngroupError(
-        f"The {config.method} method needs a `label` with two classes or more, and --background. Ratings can train "
-        "--method svm-tfidf, and a list alone can train --method tfidf --markers FILE."
-    )
 
 
 def has_words(tokens: Tokens) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ingroup.errors import IngroupError, UsageError
+from ingroup.errors import UsageError
 from ingroup.methods.calibration import Calibrator
 from ingroup.methods.registry import method_named
 from ingroup.methods.targets import Outputs, Targets
@@ -27,17 +27,18 @@ LIMIT = (
 
 
 def train_on_list(config: TrainConfig) -> Model:
-    if config.method != "tfidf" or not config.markers or config.background is not None or config.targets:
+    method = method_named(config.method)
+    if method.needs_documents or not config.markers or config.background is not None or config.targets:
         raise UsageError("Name an INPUT to learn from. Only --method tfidf --markers FILE, with no labels, needs none.")
-    method, listed = method_named(config.method), tokenize_strings(["\n".join(m.phrase for m in config.markers)])
+    listed = tokenize_strings(["\n".join(m.phrase for m in config.markers)])
     codes = identify(listed).replace(UNDETERMINED, "en").to_list()
     none, nothing = np.zeros(0, np.int64), pl.Series(dtype=pl.String)
     targets, settings = Targets(Outputs([], [], False), np.zeros((0, 0))), config.candidates[0]
     dataset = TrainingSet(listed.take(none), targets, nothing, nothing, none, codes, settings, markers=config.markers)
     scorer = method.fit(dataset)
-    if fault := getattr(scorer, "fault", None):
-        raise IngroupError(fault)
     language_filter = LanguageFilter.learn(listed, codes, listed.lexicon.keys[np.unique(listed.word)])
-    card = write_card(config, dataset, nothing, FitReport(settings, method.ranks, False, {}, [LIMIT]), 0)
-    predictor = PlainPredictor(scorer, Calibrator.fit(np.zeros((0, 1)), targets, tune=False), None, True)
+    card = write_card(
+        config, dataset, nothing, FitReport(settings, method.ranks, False, {}, [*scorer.assess(), LIMIT]), 0
+    )
+    predictor = PlainPredictor(scorer, Calibrator.fit(np.zeros((0, 1)), targets, tune=False), None)
     return Model(card, replace(language_filter, usual_share=USUAL_SHARE), predictor)

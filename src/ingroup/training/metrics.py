@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from ingroup.native.jit import Array
 
@@ -25,7 +26,5 @@ def f1(chosen: Array, truth: Array) -> Array:
 
 def spearman(a: Array, b: Array) -> float | None:
     """None where either side does not vary."""
-    import polars as pl
-
     value = pl.DataFrame({"a": a, "b": b}).drop_nans().select(pl.corr("a", "b", method="spearman")).item()
     return None if value is None or np.isnan(value) else float(value)

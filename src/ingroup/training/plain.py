@@ -5,52 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.errors import IngroupError
+from ingroup.features.ngrams.design import known_words
 from ingroup.methods.calibration import Calibrator
-from ingroup.methods.registry import Method
+from ingroup.methods.registry import method_named
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.model.plain import PlainPredictor
 from ingroup.native.jit import Array
+from ingroup.text.language_filter import LanguageFilter
+from ingroup.text.lexicon import keys_of
+from ingroup.text.tokens import fold_words
 from ingroup.training.card import FitReport
+from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds
 from ingroup.training.metrics import f1, rate, spearman
+from ingroup.training.search import search
 
 INNER_FOLDS = 3
 
 
-def fit_plain(
-    method: Method, dataset: TrainingSet, candidates: list[dict[str, Any]]
-) -> tuple[PlainPredictor, FitReport]:
-    scores, targets, by_site = held_out_scores(method, dataset.sample(), candidates)
-    calibrator = [Calibrator.fit(raw, targets, method.balances) for raw in scores]
-    best = int(np.argmin([one.loss(raw, targets) for one, raw in zip(calibrator, scores, strict=True)]))
-    scorer = method.fit(replace(dataset, settings=candidates[best]))
-    if fault := getattr(scorer, "fault", None):  # a fold of a small set may have it, but the model may not
-        raise IngroupError(fault)
-    scale = rating_scale(dataset.targets) if dataset.targets.outputs.rated else method.ranks or None
-    report = FitReport(candidates[best], scale, by_site, metrics(calibrator[best], scores[best], targets))
-    report.limits += getattr(scorer, "limits", [])
-    return PlainPredictor(scorer, calibrator[best], dataset.background, bool(method.ranks)), report
+def fit_plain(config: TrainConfig, dataset: TrainingSet) -> tuple[PlainPredictor, LanguageFilter, FitReport]:
+    method, sample, outputs = method_named(config.method), dataset.sample(), dataset.targets.outputs
+    folds = inner_folds(sample, INNER_FOLDS)
+    splits = ((sample.take(trained), sample.take(tested)) for trained, tested in folds if len(outputs))
+    best, tested = search(method, config.candidates, splits)
+    raw = np.concatenate(best.scores or [np.zeros((0, len(outputs) + bool(method.ranks)))])
+    targets = Targets.join(tested or [sample.targets.take(np.zeros(0, np.int64))])
+    calibrator = Calibrator.fit(raw, targets, method.balances)
+    scorer = method.fit(replace(dataset, settings=best.settings))
+    scale = rating_scale(dataset.targets) if outputs.rated else method.ranks or None
+    report = FitReport(best.settings, scale, folds.by_site, metrics(calibrator, raw, targets), [*scorer.assess()])
+    listed = keys_of(fold_words(marker.phrase for marker in config.markers or ()))
+    known = np.union1d(known_words(dataset.tokens), listed)
+    language_filter = LanguageFilter.learn(dataset.tokens, dataset.languages, known)
+    return PlainPredictor(scorer, calibrator, dataset.background), language_filter, report
 
 
 def rating_scale(targets: Targets) -> str:
     ratings = targets.values[:, -1]
     return f"the predicted rating; in training, ratings ran from {np.nanmin(ratings):g} to {np.nanmax(ratings):g}"
-
-
-def held_out_scores(
-    method: Method, dataset: TrainingSet, candidates: list[dict[str, Any]]
-) -> tuple[list[Array], Targets, bool]:
-    """Each candidate's scores for documents that it did not learn from; their targets; and if sites were whole."""
-    folds, width = inner_folds(dataset, INNER_FOLDS), len(dataset.targets.outputs) + bool(method.ranks)
-    scores, rows = [[np.zeros((0, width))] for _ in candidates], [np.zeros(0, np.int64)]
-    for trained, tested in folds if len(dataset.targets.outputs) else ():
-        part, tokens = dataset.take(trained), dataset.tokens.take(tested)
-        for parts, settings in zip(scores, candidates, strict=True):
-            parts.append(method.fit(replace(part, settings=settings)).score(tokens))
-        rows.append(tested)
-    return [np.concatenate(parts) for parts in scores], dataset.targets.take(np.concatenate(rows)), folds.by_site
 
 
 def metrics(calibrator: Calibrator, raw: Array, targets: Targets) -> dict[str, Any]:

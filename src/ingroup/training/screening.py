@@ -1,7 +1,7 @@
 """Training a screening model: its voice, its markers, and thresholds that hold on sites that it has not seen."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -10,22 +10,23 @@ from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.ngrams.design import known_words
 from ingroup.methods.calibration import Calibrator
-from ingroup.methods.registry import Method
+from ingroup.methods.registry import method_named
+from ingroup.methods.scorer import Scorer, SpanScorer
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
-from ingroup.screening.passages import Passages, split_passages
-from ingroup.screening.predictor import Decisions, ScreeningPredictor, Thresholds, are_framed, degrees
-from ingroup.screening.rule import PassageScores, ScreeningRule
-from ingroup.text.language_filter import ACCEPTED, LanguageFilter
-from ingroup.text.passages import LONGEST_WHOLE, passages
+from ingroup.screening.decisions import are_framed
+from ingroup.screening.predictor import ScreeningPredictor
+from ingroup.screening.rule import ScreeningRule
+from ingroup.text.language_filter import LanguageFilter
+from ingroup.text.passages import passages
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.tokens import Spans
-from ingroup.training import budget as budgets
-from ingroup.training.budget import FEWEST_MARKERS, LENGTHS, Samples
 from ingroup.training.card import FitReport
+from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds
-from ingroup.training.metrics import rate, spearman
+from ingroup.training.search import search
+from ingroup.training.thresholds import limits, metrics, score_fold, set_thresholds
 
 FOLDS = 4
 MOST_MARKERS = 1000  # for each group
@@ -33,41 +34,24 @@ LEAST_RATIO = 2.25
 NEAR_SHARE = 1.5  # how much of the background counts as near, against the length of the group's text
 MOST_PASSAGES = 4  # from one document, so that long pages do not drown short ones
 MANY_SITES = 6  # with so many in every class, a term must be used on several sites and not only in several documents
-SLOPE = 4.0
 
 
-@dataclass(frozen=True, eq=False)
-class HeldOutFold:
-    """What keys learned without some documents make of them."""
-
-    targets: Targets
-    ordinary: Array
-    layout: Passages
-    scores: PassageScores
-    samples: list[Samples]  # for each of LENGTHS
-
-    def decide(self, thresholds: Thresholds, ratings: list[float]) -> Decisions:
-        return thresholds.decide(self.layout, self.scores, degrees(self.scores, ratings))
-
-
-def fit_screening(
-    method: Method, dataset: TrainingSet, candidates: list[dict[str, Any]], budget: float
-) -> tuple[ScreeningPredictor, LanguageFilter, FitReport]:
+def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningPredictor, LanguageFilter, FitReport]:
+    method, budget = method_named(config.method), config.max_false_positives
     dataset = replace(dataset, sources=sources_of(dataset))
-    language_filter = LanguageFilter.learn(
-        dataset.tokens, dataset.languages, known_words(dataset.tokens, dataset.sources)
-    )
-    sample = dataset.sample()
-    folds = inner_folds(sample, FOLDS)
-    pairs = [(sample.take(trained), sample.take(tested)) for trained, tested in folds]
-    if len(pairs) < 2:
+    known = known_words(dataset.tokens, dataset.sources)
+    language_filter, sample = LanguageFilter.learn(dataset.tokens, dataset.languages, known), dataset.sample()
+    assigned = inner_folds(sample, FOLDS)
+    splits = [(sample.take(trained), sample.take(tested)) for trained, tested in assigned]
+    if len(splits) < 2:
         raise IngroupError("Screening needs documents to hold out, and these are all the same. Add different ones.")
-    settings, scorers = choose_settings(method, pairs, candidates)
-    trials = [
-        score_fold(rule_for(scorer, part), tested, language_filter)
-        for scorer, (part, tested) in zip(scorers, pairs, strict=True)
+    as_passages = ((to_learn_from(trained), to_learn_from(tested)) for trained, tested in splits)
+    best, _ = search(method, config.candidates, as_passages, keep_scorers=True)
+    folds = [
+        score_fold(rule_for(scorer, trained), tested, language_filter)
+        for scorer, (trained, tested) in zip(best.scorers, splits, strict=True)
     ]
-    rule = rule_for(method.fit(replace(to_learn_from(dataset), settings=settings)), dataset)
+    rule = rule_for(method.fit(replace(to_learn_from(dataset), settings=best.settings)), dataset)
     if not rule.markers:
         raise IngroupError(
             "Found no markers: no word is both common in the group's documents and rare in the background. "
@@ -75,13 +59,13 @@ def fit_screening(
         )
     rated = dataset.targets.values[:, -1] if dataset.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
-    thresholds = set_thresholds(trials, budget, ratings)
-    unmarked = check_markers(rule, dataset.targets.outputs.classes, int(thresholds.markers.min()))
-    strongest = [trial.scores.raw[trial.decide(thresholds, ratings).strongest] for trial in trials]
-    calibrator = Calibrator.fit(np.concatenate(strongest), joined(trials), method.balances)
-    report = FitReport(
-        settings, scale(ratings), folds.by_site, metrics(trials, budget, ratings), unmarked + limits(trials, budget)
+    thresholds = set_thresholds(folds, budget, ratings)
+    stated = check_markers(rule, dataset.targets.outputs.classes, int(thresholds.markers.min())) + limits(folds, budget)
+    strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
+    calibrator = Calibrator.fit(
+        np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
     )
+    report = FitReport(best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated)
     return ScreeningPredictor(rule, calibrator, thresholds, ratings), language_filter, report
 
 
@@ -129,31 +113,13 @@ def to_learn_from(dataset: TrainingSet) -> TrainingSet:
     return by_passage(own_words(dataset), MOST_PASSAGES)
 
 
-def choose_settings(
-    method: Method, pairs: list[tuple[TrainingSet, TrainingSet]], candidates: list[dict[str, Any]]
-) -> tuple[dict[str, Any], list[Any]]:
-    """The settings that best foretell held-out passages, and each fold's scorer with them."""
-    tests, scorers = [to_learn_from(tested) for _, tested in pairs], []
-    for trained, _ in pairs:
-        part = to_learn_from(trained)
-        scorers.append([method.fit(replace(part, settings=settings)) for settings in candidates])
-    targets, losses = Targets(tests[0].targets.outputs, np.concatenate([test.targets.values for test in tests])), []
-    for fitted in zip(*scorers, strict=True):
-        raw = np.concatenate([scorer.score(test.tokens) for scorer, test in zip(fitted, tests, strict=True)])
-        losses.append(Calibrator.fit(raw, targets, tune=False).loss(raw, targets))
-    best = int(np.argmin(losses))
-    return candidates[best], [fitted[best] for fitted in scorers]
+def rule_for(scorer: Scorer, dataset: TrainingSet) -> ScreeningRule:
+    assert dataset.background is not None
+    markers, classes = dataset.markers or find_markers(scorer, dataset), dataset.targets.outputs.classes
+    return ScreeningRule.of(cast(SpanScorer, scorer), markers, classes, dataset.background, dataset.languages)
 
 
-def rule_for(scorer: Any, dataset: TrainingSet) -> ScreeningRule:
-    classes, background = dataset.targets.outputs.classes, dataset.background
-    assert background is not None
-    return ScreeningRule.of(
-        scorer, dataset.markers or find_markers(scorer, dataset), classes, background, dataset.languages
-    )
-
-
-def find_markers(scorer: Any, dataset: TrainingSet) -> list[Marker]:
+def find_markers(scorer: Scorer, dataset: TrainingSet) -> list[Marker]:
     """Markers must be rare both in the background and in the part of it that sounds most like the group.
 
     Against a background of mostly news, every informal word would pass the first test.
@@ -167,92 +133,13 @@ def find_markers(scorer: Any, dataset: TrainingSet) -> list[Marker]:
             continue
         nearest = ordinary[np.argsort(-raw[ordinary, label], kind="stable")]
         near = np.zeros(len(sizes), bool)
-        near[
-            nearest[: np.cumsum(sizes[nearest]).searchsorted(NEAR_SHARE * sizes[cut.targets.label == label].sum()) + 1]
-        ] = True
+        enough = NEAR_SHARE * sizes[cut.targets.label == label].sum()
+        near[nearest[: np.cumsum(sizes[nearest]).searchsorted(enough) + 1]] = True
         options = dataset.languages, 3 * MOST_MARKERS, LEAST_RATIO
         rare = discover(whole.tokens, labels == label, labels == dataset.background, whole.site_names, *options)
         telling = discover(cut.tokens, cut.targets.label == label, near, cut.site_names, *options)
         markers += as_markers(telling.join(rare, "marker", "semi", maintain_order="left").head(MOST_MARKERS), name)
     return markers
-
-
-def score_fold(rule: ScreeningRule, tested: TrainingSet, language_filter: LanguageFilter) -> HeldOutFold:
-    tested = tested.take(np.lexsort((tested.duplicates, tested.sites, tested.targets.label)))
-    layout, labels = split_passages(tested.tokens, rule, language_filter), tested.targets.label
-    scores = rule.read(layout.tokens, layout.spans, layout.matches)
-    samples = []
-    for length in LENGTHS:
-        # Stretches run on across the documents of a class, so that every length is covered.
-        first = np.arange(0, len(layout.tokens.word) - length + 1, length)
-        begins, ends = (
-            labels[layout.tokens.offsets.searchsorted(at, "right") - 1] for at in (first, first + length - 1)
-        )
-        whole = (begins == ends) & (begins >= 0)
-        read = rule.read(layout.tokens, Spans(first[whole], first[whole] + length), layout.matches)
-        samples.append(Samples(read.strength, read.markers * (read.voice > 0), begins[whole] == rule.background))
-    return HeldOutFold(tested.targets, labels == rule.background, layout, scores, samples)
-
-
-def joined(trials: list[HeldOutFold]) -> Targets:
-    return Targets(trials[0].targets.outputs, np.concatenate([trial.targets.values for trial in trials]))
-
-
-def set_thresholds(trials: list[HeldOutFold], budget: float, ratings: list[float]) -> Thresholds:
-    """Each length keeps to the budget, asking no less than a longer one; then all rise until whole documents do too."""
-    pooled = [
-        Samples(*map(np.concatenate, zip(*parts, strict=True)))
-        for parts in zip(*(t.samples for t in trials), strict=True)
-    ]
-    strength, markers = zip(
-        *(budgets.choose(*pair, budget) for pair in zip(pooled, FEWEST_MARKERS, strict=True)), strict=True
-    )
-    sizes = np.concatenate([np.diff(t.layout.tokens.offsets)[t.ordinary] for t in trials])
-    usual = float(np.percentile([0, *sizes], 99).clip(LONGEST_WHOLE))
-    thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE, usual)
-    decided = [trial.decide(thresholds, ratings) for trial in trials]
-    leads = np.concatenate(
-        [d.lead[t.ordinary & (d.skip_reason == ACCEPTED)] for t, d in zip(trials, decided, strict=True)]
-    )
-    rise = budgets.clearing(leads, budgets.allowed(len(leads), budget))
-    return replace(thresholds, strength=thresholds.strength + max(0.0, rise + 1e-6))
-
-
-def metrics(trials: list[HeldOutFold], budget: float, ratings: list[float]) -> dict[str, Any]:
-    """Each fold is judged by thresholds that were set without it."""
-    others = [set_thresholds([other for other in trials if other is not trial], budget, ratings) for trial in trials]
-    decided = [trial.decide(thresholds, ratings) for trial, thresholds in zip(trials, others, strict=True)]
-    targets, ordinary = joined(trials), np.concatenate([trial.ordinary for trial in trials])
-    whole = Decisions(*map(np.concatenate, zip(*decided, strict=True)))
-    flagged, scored = whole.lead > 0, whole.skip_reason == ACCEPTED
-    found: dict[str, Any] = {"ordinary documents flagged": rate(np.sum(flagged & ordinary), np.sum(scored & ordinary))}
-    for label, name in enumerate(targets.outputs.classes):
-        if (own := scored & (targets.label == label) & ~ordinary).any():
-            found[f"recall, {name}"] = rate(np.sum(flagged & own), own.sum())
-    for place, length in enumerate(LENGTHS):
-        hits = [
-            ((one.strength > chosen.strength[place]) & (one.markers >= chosen.markers[place]))[~one.ordinary]
-            for chosen, one in zip(others, (trial.samples[place] for trial in trials), strict=True)
-        ]
-        found[f"recall at {length} words"] = rate(sum(map(np.sum, hits)), sum(map(len, hits)))
-    if ratings:
-        found["Spearman with the ratings"] = spearman(whole.militancy[scored], targets.values[scored, -1])
-    return found
-
-
-def limits(trials: list[HeldOutFold], budget: float) -> list[str]:
-    count, needed = sum(int(trial.ordinary.sum()) for trial in trials), budgets.needed(budget)
-    general = (
-        "False flags were measured only on text like the background that it was trained with. A flag is a reason for "
-        "a person to read, not a finding."
-    )
-    if count >= needed:
-        return [f"Thresholds are set to flag at most {budget:.2%} of ordinary documents.", general]
-    return [
-        f"The budget of {budget:.2%} false positives cannot be shown with {count:,} background documents: at best they "
-        f"show a rate under {float(budgets.bound(0, count)):.1%}. Add {needed - count:,} more background labels.",
-        general,
-    ]
 
 
 def scale(ratings: list[float]) -> str:

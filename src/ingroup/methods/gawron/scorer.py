@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
 import numpy as np
 
 from ingroup.errors import IngroupError
 from ingroup.features.markers.matcher import ROLES, Matches
+from ingroup.features.markers.usage import UsageModel
 from ingroup.features.markers.vocabulary import Vocabulary
 from ingroup.methods.evidence import Evidence
+from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
 from ingroup.text.tokens import Tokens, tokenize_strings
-
-if TYPE_CHECKING:
-    from ingroup.features.markers.usage import UsageModel
 
 MOST_LISTED = 40  # words of a vocabulary that is not made of markers
 
@@ -25,13 +24,13 @@ class MarkerVectorizer:
     """A document's vector holds each term's TF-IDF, its conformity to the usage model, or their product."""
 
     vocabulary: Vocabulary
-    usage: "UsageModel | None"
+    usage: UsageModel | None
     tfidf: bool
 
     def of(self, tokens: Tokens) -> tuple[Array, Matches, Array]:
         """The document of each match, the matches, and their values, which add up to the vectors."""
         found = self.vocabulary.find(tokens)
-        row_ids = np.searchsorted(tokens.offsets, found.first, side="right") - 1
+        row_ids = tokens.rows_of(found.first)
         if self.tfidf:
             values = self.vocabulary.tfidf(tokens, found)
         else:
@@ -41,7 +40,7 @@ class MarkerVectorizer:
 
 
 @dataclass(frozen=True, eq=False)
-class MarkerScorer:
+class MarkerScorer(Scorer):
     """The first column of weights gives the militancy. With several groups, one for each tells them apart."""
 
     vectors: MarkerVectorizer
@@ -51,12 +50,12 @@ class MarkerScorer:
     background: int | None = None
     threshold: float = 0.0  # the militancy above which a document is not background
     spread: float = 1.0  # of the militancy in training
+    ranks: ClassVar[bool] = True
 
-    @property
-    def fault(self) -> str | None:
+    def assess(self) -> list[str]:
         if self.vectors.vocabulary.terms:
-            return None
-        return (
+            return []
+        raise IngroupError(
             "The vocabulary is empty: no word stands out in three or more of the group's documents and sites. "
             "Add documents, or list markers in a file and pass it with --markers."
         )
@@ -101,7 +100,7 @@ class MarkerScorer:
         return "\n".join(fill(line, 116, subsequent_indent="  ", break_on_hyphens=False) for line in lines)
 
 
-def usage_profile(scorer: object, word: str) -> str:
+def usage_profile(scorer: Scorer | None, word: str) -> str:
     """The company that a term keeps in the group's documents, as the paper shows for "god"."""
     if not isinstance(scorer, MarkerScorer) or scorer.vectors.usage is None:
         raise IngroupError("This model has no usage profiles. Train one with --method sim-tfidf or another sim method.")

@@ -1,10 +1,14 @@
 """Training the six systems of Gawron et al.: three document vectors, each either summed or given to an SVM."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from ingroup.documents import Batch
+from ingroup.errors import IngroupError, UsageError
 from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.markers.parsing import choose_parsers
@@ -13,14 +17,46 @@ from ingroup.features.markers.vocabulary import MOST_INFORMATIVE, Vocabulary, gr
 from ingroup.features.ngrams.design import LEAST_DOCUMENTS
 from ingroup.learners.margins import best_threshold, fit_margin, fit_rating
 from ingroup.methods.gawron.scorer import MarkerScorer, MarkerVectorizer
-from ingroup.methods.targets import contrasts
+from ingroup.methods.method import Method, Settings
+from ingroup.methods.targets import Targets, contrasts
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
 
 GROUP_COST = 1.0
 
 
-def fit(dataset: TrainingSet, tfidf: bool, usage: bool, svm: bool) -> MarkerScorer:
+class MarkerMethod(Method):
+    takes_markers = True
+
+    def candidates(self, given: Mapping[str, Any], has_markers: bool = False) -> list[Settings]:
+        """Given a list of markers, the vocabulary is its phrases unless one is set."""
+        found = super().candidates({"vocabulary": "phrases", **given} if has_markers else given)
+        if has_markers and (vocabulary := found[0]["vocabulary"]) in ("full", "mi"):
+            raise UsageError(f"vocabulary={vocabulary} would not use --markers. Set it to markers or phrases.")
+        return found
+
+    def learned_fields(self, batch: Batch, wanted: Sequence[str], background: bool, markers: bool) -> tuple[str, ...]:
+        """It has one scale. It learns labels against a background, or ratings, or, given markers, neither."""
+        if background:
+            return ("label",)
+        outputs, weighs = Targets.of(batch, wanted).outputs, "rating" in self.fields
+        if weighs and outputs.rated:
+            return ("rating",)
+        # Without a background, a usage model would take every class for the group.
+        if markers and not weighs and not wanted and (not self.needs_documents or len(outputs.classes) < 2):
+            return ()
+        if len(outputs.classes) > 1:
+            raise UsageError(
+                f"The {self.name} method sets a group against ordinary text. Name the class of ordinary text with "
+                f"--background: the classes are {', '.join(outputs.classes)}."
+            )
+        raise IngroupError(
+            f"The {self.name} method needs a `label` with two classes or more, and --background. Ratings can train "
+            "--method svm-tfidf, and a list alone can train --method tfidf --markers FILE."
+        )
+
+
+def fit_markers(dataset: TrainingSet, tfidf: bool = False, usage: bool = False, svm: bool = False) -> MarkerScorer:
     vectors = learn_vectors(dataset, tfidf, usage)
     matrix = dataset.once(("matrix", vectors.vocabulary, vectors.usage, tfidf), lambda: matrix_of(vectors, dataset))
     positive, weights, bias = positives(dataset), np.ones(matrix.shape[1]), 0.0
@@ -38,10 +74,8 @@ def fit(dataset: TrainingSet, tfidf: bool, usage: bool, svm: bool) -> MarkerScor
     )
 
 
-tfidf = partial(fit, tfidf=True, usage=False, svm=False)
-sim = partial(fit, tfidf=False, usage=True, svm=False)
-sim_tfidf = partial(fit, tfidf=True, usage=True, svm=False)
-svm_tfidf, svm_sim, svm_sim_tfidf = (partial(system, svm=True) for system in (tfidf, sim, sim_tfidf))
+tfidf, sim = partial(fit_markers, tfidf=True), partial(fit_markers, usage=True)
+sim_tfidf = partial(sim, tfidf=True)
 
 
 def positives(dataset: TrainingSet) -> Array:

@@ -11,6 +11,7 @@ from ingroup.features.graphs.vector_space import Dictionary, TermVectorizer
 from ingroup.features.graphs.vectorizer import GraphVectorizer
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.graphs.classifiers import LinearClassifier, NeighbourClassifier, TreeClassifier
+from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
 from ingroup.text.stems import stem
@@ -18,7 +19,7 @@ from ingroup.text.tokens import Tokens
 
 
 @dataclass(frozen=True, eq=False)
-class BagScorer:
+class BagScorer(Scorer):
     languages: list[str]
     representation: GraphVectorizer | TermVectorizer
     features: Dictionary | Subgraphs
@@ -29,6 +30,9 @@ class BagScorer:
     @cached_property
     def names(self) -> dict[int, str]:
         return dict(zip(self.classifier.named().tolist(), self.spelled, strict=True))
+
+    def assess(self) -> list[str]:
+        return self.limits
 
     def bags(self, tokens: Tokens) -> Bags:
         return self.representation.bags(tokens, stem(tokens, self.languages))

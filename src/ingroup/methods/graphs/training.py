@@ -15,13 +15,13 @@ from ingroup.features.ngrams.design import LEAST_DOCUMENTS
 from ingroup.learners.neighbours import Neighbours
 from ingroup.methods.graphs.classifiers import LinearClassifier, NeighbourClassifier, TreeClassifier
 from ingroup.methods.graphs.scorer import BagScorer
-from ingroup.methods.registry import RATES
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
 from ingroup.text.stems import Stemmed, stem
 
 Settled = TypeVar("Settled", GraphVectorizer, TermVectorizer)
+RATES = (1.1, 0.6, 0.3, 0.1, 0.03)  # the slides' 1.1 suits pages, but hardly a word of short posts reaches it
 ENOUGH_SUBGRAPHS = 80  # with cr_min=auto, the rate falls until so many pass
 KEEPS_DOCUMENTS = (
     "This model keeps the id and the {} of each training document, with no e-mail addresses or handles. "

@@ -3,24 +3,19 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ingroup.features.ngrams.scoring import accumulate, compile_rows, contribute, normalise, vector_count
 from ingroup.features.ngrams.terms import BLOCKS, STRENGTHS, Terms
 from ingroup.methods.evidence import MOST_PIECES, Evidence, strongest
-from ingroup.methods.targets import Outputs, Targets
+from ingroup.methods.scorer import SpanScorer
+from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
 from ingroup.native.vectors import VECTOR_WIDTH
 from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.tokens import Spans, Tokens
-
-if TYPE_CHECKING:
-    from scipy import sparse
-
-    from ingroup.features.ngrams.design import DesignMatrix
-    from ingroup.methods.training_set import TrainingSet
 
 TELLING_WORDS = 20
 
@@ -74,27 +69,11 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
-class LinearScorer:
+class LinearScorer(SpanScorer):
     weighted: list[TermWeights]
     priors: dict[str, float]
     bias: Array
     words: list[str]  # those that speak most for an output, for `describe`
-
-    @classmethod
-    def fit(cls, dataset: "TrainingSet") -> "LinearScorer":
-        from ingroup.features.ngrams.design import design_matrix
-
-        matrix = dataset.once("design", lambda: design_matrix(dataset.tokens, dataset.sources))
-        weights, bias = fit_outputs(matrix.rows, matrix.expansion, dataset.targets, dataset.settings["cost"])
-        return cls.of(matrix, weights, bias, dataset.tokens.lexicon)
-
-    @classmethod
-    def of(cls, matrix: "DesignMatrix", weights: Array, bias: Array, lexicon: Lexicon) -> "LinearScorer":
-        shares = np.split(weights, np.cumsum([len(terms.keys) for terms in matrix.terms]))
-        weighted = [TermWeights(*pair) for pair in zip(matrix.terms, shares, strict=False)]
-        telling = weighted[0].terms.keys[np.argsort(-shares[0], axis=0, kind="stable")[:TELLING_WORDS]]
-        words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)).tolist())
-        return cls(weighted, matrix.priors, bias, words)
 
     @cached_property
     def layers(self) -> list[Layer]:
@@ -127,7 +106,7 @@ class LinearScorer:
         added = self.contributions(tokens, outputs).ravel()
         places = strongest(added, 2 * tokens.offsets, MOST_PIECES)
         last, is_edge = np.divmod(places, 2)
-        rows = np.searchsorted(tokens.offsets, last, side="right") - 1
+        rows = tokens.rows_of(last)
         kinds = np.array(["word", "phrase"], object)[is_edge]
         return Evidence.of(rows, tokens.start[last - is_edge], tokens.end[last], added[places], kinds)
 
@@ -139,20 +118,3 @@ class LinearScorer:
             f"Words for {name}: {', '.join(self.words[word] for word in best[output] if weights[word, output] > 0)}"
             for output, name in enumerate(outputs.names)
         )
-
-
-def fit_outputs(
-    rows: "sparse.csr_array", expansion: "sparse.csr_array", targets: Targets, cost: float, plain: int = 0
-) -> tuple[Array, Array]:
-    """A column of weights and a bias for each output."""
-    from ingroup.learners.linear import fit_output
-
-    outputs = targets.outputs
-    weights, bias = np.zeros((expansion.shape[1], len(outputs)), np.float32), np.zeros(len(outputs))
-    for output, target in enumerate(targets.values.T):
-        if output == 1 and len(outputs.classes) == 2:
-            weights[:, 1], bias[1] = -weights[:, 0], -bias[0]
-        else:
-            is_rating = outputs.rated and output == len(outputs) - 1
-            weights[:, output], bias[output] = fit_output(rows, expansion, target, is_rating, cost, plain)
-    return weights, bias

@@ -1,0 +1,46 @@
+"""Training the semantic method."""
+
+import numpy as np
+from scipy import sparse
+
+from ingroup.features.embeddings.encoder import SentenceEncoder, locate, open_encoder
+from ingroup.features.embeddings.sentences import sentences
+from ingroup.methods.linear.training import fit_outputs, linear_scorer, ngram_matrix
+from ingroup.methods.method import Method, Settings
+from ingroup.methods.semantic.scorer import EncodedSentences, SemanticScorer
+from ingroup.methods.training_set import TrainingSet
+from ingroup.native.jit import Array
+from ingroup.text.language_filter import LanguageFilter
+from ingroup.text.tokens import Tokens
+
+WITH_TERMS, ALONE = 0.6, 1.0  # the typical length of a text's vector, where a block of terms has about 1
+RECUTS = 10  # screening cuts its training text into about so many times as many sentences as it has
+
+
+class SemanticMethod(Method):
+    def zero_shot_languages(self, settings: Settings) -> list[str]:
+        return open_encoder(locate(settings["encoder"])).languages()
+
+
+def fit_semantic(dataset: TrainingSet) -> SemanticScorer:
+    encoder, tokens, cost = open_encoder(locate(dataset.settings["encoder"])), dataset.tokens, dataset.settings["cost"]
+    matrix, means = ngram_matrix(dataset), dataset.once("means", lambda: mean_vectors(encoder, tokens))
+    centre, width = means.mean(axis=0), means.shape[1]
+    spread = float(np.sqrt(means.var(axis=0).sum())) + 1e-6
+    dense, identity = sparse.csr_array(means - centre), sparse.eye_array(width, dtype=np.float32, format="csr")
+    rows = sparse.hstack([matrix.rows, dense * (WITH_TERMS / spread)], "csr")
+    expansion = sparse.block_diag([matrix.expansion, identity], "csr")
+    joint, bias = fit_outputs(rows, expansion, dataset.targets, cost, width)
+    alone, bias_alone = fit_outputs(dense * (ALONE / spread), identity, dataset.targets, cost, width)
+    linear = linear_scorer(matrix, joint[:-width], bias, tokens.lexicon)
+    language_filter = LanguageFilter.learn(tokens, dataset.languages, matrix.terms[0].keys)
+    weights = np.stack([joint[-width:] * WITH_TERMS, alone * ALONE]) / spread
+    return SemanticScorer(encoder.place, encoder.fingerprint, language_filter, linear, centre, weights, bias_alone)
+
+
+def mean_vectors(encoder: SentenceEncoder, tokens: Tokens) -> Array:
+    """(documents, dimensions)."""
+    encoder.room = max(encoder.room, RECUTS * len(sentences(tokens, tokens.documents)[1]))
+    _, row_ids, vectors, shares = EncodedSentences.of(encoder, tokens, tokens.documents)
+    pooling = sparse.csr_array((shares, (row_ids, np.arange(len(row_ids)))), (len(tokens), len(row_ids)), np.float32)
+    return np.asarray(pooling @ vectors)

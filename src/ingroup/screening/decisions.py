@@ -1,0 +1,140 @@
+"""From scored passages to a decision on each document."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ingroup.documents import Section
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.screening.passages import ScoredPassages
+from ingroup.screening.rule import PassageScores
+from ingroup.text.characters import SENTENCE
+from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNCERTAIN, UNKNOWN_LANGUAGE
+
+LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
+NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
+LENGTH_COST, LONG = 0.15, 2000  # strength for each factor of e in a document's length, counted up to so many tokens
+MARKER_SLOPE = 1.5
+
+
+class Decisions(NamedTuple):
+    """A value for each document."""
+
+    skip_reason: Array
+    strongest: Array  # the passage that gives its scores
+    shown: Array  # the passage that explains it
+    lead: Array  # of its best passage with enough markers over the threshold; above 0 it is flagged
+    quoted: Array
+    militancy: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    """What turns each key, by a passage's length. Between two lengths the strength needed is interpolated."""
+
+    lengths: Array
+    strength: Array
+    markers: Array
+    slope: float  # of the gate, for each unit of strength
+    usual_length: float  # of the longer documents in training; a longer one has more chances of a false flag
+
+    def decide(self, passages: ScoredPassages, ratings: list[float]) -> Decisions:
+        """Training sets its budget by this, and a scan flags by it."""
+        scores, sizes = passages.scores, passages.spans.last - passages.spans.first
+        leads = scores.strength - np.interp(sizes, self.lengths, self.strength)
+        if self.usual_length < LONG:
+            surplus = np.clip(passages.parts.last - passages.parts.first, self.usual_length, LONG) / self.usual_length
+            leads -= LENGTH_COST * np.log(surplus)[passages.part_ids]
+        spare = scores.markers - self.markers[self.lengths[:-1].searchsorted(sizes)]
+        framed = are_framed(passages.tokens.marks, *passages.parts)
+        by_passage = passages.part_ids, passages.grades, scores.voice, leads, spare, degrees(scores, ratings)
+        return Decisions(*decide(*by_passage, framed, self.slope))
+
+
+def degrees(scores: PassageScores, ratings: list[float]) -> Array:
+    """Always above 0, so that the gate alone can order passages that have no markers or the lowest rating."""
+    if not ratings:
+        return np.asarray(1 + scores.weight)
+    shift = min(ratings[0], 0)
+    return np.asarray(np.maximum(scores.raw[:, -1] - shift, 0.05 * (ratings[1] - shift)))
+
+
+@kernel
+def are_framed(marks: Array, first: Array, last: Array) -> Array:
+    """Which documents have enough prose of their own around what they quote."""
+    framed = np.ones(len(first) // 2, np.bool_)
+    for document in range(len(framed)):
+        if last[2 * document + 1] > first[2 * document + 1]:
+            prose = 0
+            for token in range(first[2 * document], last[2 * document]):
+                prose += marks[token] & NOT_PROSE == 0
+            framed[document] = prose >= LEAST_OWN_WORDS
+    return framed
+
+
+@inlined
+def sigmoid(value: float) -> float:
+    return float(1 / (1 + np.exp(-value)))
+
+
+@inlined
+def survey(part_ids: Array, grades: Array, leads: Array, first: int, last: int) -> tuple[bool, bool]:
+    """Whether a document's doubtful passages are judged, and whether its own words have the voice on the whole."""
+    sure = foreign = False
+    voice = 0.0
+    for passage in range(first, last):
+        sure |= grades[passage] == ACCEPTED
+        foreign |= grades[passage] == UNKNOWN_LANGUAGE
+        if part_ids[passage] % 2 == 0:
+            voice += leads[passage] if grades[passage] != UNKNOWN_LANGUAGE else -1.0
+    return sure or not foreign, voice > 0
+
+
+@kernel
+def decide(
+    part_ids: Array,
+    grades: Array,
+    voices: Array,
+    leads: Array,
+    spare: Array,
+    degrees: Array,
+    framed: Array,
+    slope: float,
+) -> tuple[Array, Array, Array, Array, Array, Array]:
+    count, last = len(framed), 0
+    skip_reason, strongest, shown = np.empty(count, np.uint8), np.zeros(count, np.int64), np.zeros(count, np.int64)
+    lead, quoted, militancy = np.empty(count), np.zeros(count, np.bool_), np.zeros(count)
+    for document in range(count):
+        first = last
+        while last < len(part_ids) and part_ids[last] // 2 == document:
+            last += 1
+        lenient, own_voice = survey(part_ids, grades, leads, first, last)
+        skip_reason[document], lead[document] = NO_WORDS, -np.inf
+        strongest[document] = shown[document] = min(first, len(part_ids) - 1)
+        best, best_quoted = (False, -1.0), 0.0
+        for passage in range(first, last):
+            if grades[passage] != ACCEPTED and not (grades[passage] == UNCERTAIN and lenient):
+                if grades[passage] != NO_WORDS and skip_reason[document] == NO_WORDS:
+                    skip_reason[document] = UNKNOWN_LANGUAGE
+                continue
+            skip_reason[document] = ACCEPTED
+            eligible = voices[passage] > 0 and spare[passage] >= 0
+            turned = eligible and leads[passage] > 0
+            degree = (
+                degrees[passage]
+                * sigmoid(slope * min(leads[passage], voices[passage]))
+                * sigmoid(MARKER_SLOPE * (spare[passage] + 0.5))
+            )
+            if part_ids[passage] % 2 == 1 and framed[document] and not own_voice:
+                if turned and degree > best_quoted:
+                    quoted[document], shown[document], best_quoted = True, passage, degree
+                continue
+            if eligible:
+                lead[document] = max(lead[document], leads[passage])
+            if (turned, degree) > best:
+                best, strongest[document], militancy[document] = (turned, degree), passage, degree
+        quoted[document] &= lead[document] <= 0
+        if not quoted[document]:
+            shown[document] = strongest[document]
+    return skip_reason, strongest, shown, lead, quoted, militancy
