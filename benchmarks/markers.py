@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from ingroup.api import markers, read
+from ingroup.evaluation.holdout import Holdout
 from ingroup.evaluation.rankings import levels, with_degree
-from ingroup.evaluation.trial import Trial
 from ingroup.methods.registry import METHODS, VOCABULARIES
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
@@ -30,7 +30,7 @@ def trial_of(path):
     if "rating" in batch:
         label = pl.when(pl.col("rating") >= MILITANT).then(pl.lit("militant")).otherwise(pl.lit("mild"))
         batch = batch.with_columns(label=label)
-    return Trial.of(batch)
+    return Holdout.of(batch)
 
 
 def held_out(trial, systems, background):
@@ -62,7 +62,9 @@ def as_trained(trial, config, background):
 def redealt(trial, seed):
     """The same sites, dealt into four other folds."""
     sites = trial.batch["site"].rank("dense").to_numpy() - 1
-    return Trial.of(trial.batch.with_columns(fold=np.random.default_rng(seed).permutation(sites.max() + 1)[sites] % 4))
+    return Holdout.of(
+        trial.batch.with_columns(fold=np.random.default_rng(seed).permutation(sites.max() + 1)[sites] % 4)
+    )
 
 
 def spearmans(rows):

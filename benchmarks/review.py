@@ -16,7 +16,7 @@ import httpx
 import numpy as np
 import polars as pl
 
-from ingroup.review.intake import Intake
+from ingroup.review.importer import Importer
 from ingroup.review.learning import Learner
 from ingroup.review.queue import Queue
 
@@ -32,7 +32,7 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path) -> dict[s
     sought = voice.filter(label=group).sample(round(len(others) * PREVALENCE / (1 - PREVALENCE)), seed=seed)
     pool = pl.concat([sought, others]).sample(fraction=1, shuffle=True, seed=seed)
     pool.select("text").write_ndjson(path := folder / f"{group}-{seed}.jsonl")
-    case = Intake(no_model=True).open(path.with_suffix(".case"), [str(path)], seed)
+    case = Importer(no_model=True).open(path.with_suffix(".case"), [str(path)], seed)
     queue, members = Queue(case), set(sought["text"])
     texts = {row[0]: (row[1], row[2] in members) for row in case.query("SELECT number, digest, text FROM texts")}
     first = [number for kind in (True, False) for number in [n for n in texts if texts[n][1] == kind][:FIRST_LABELS]]
@@ -40,7 +40,7 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path) -> dict[s
     while found < 0.95 * len(sought):
         if read >= len(first) and read % LESSON_EVERY == 0:
             start = time.process_time()
-            list(learner.lesson())
+            list(learner.retrain())
             lessons.append(time.process_time() - start)
         digest, member = texts[first[read] if read < len(first) else queue.next()]
         queue.log.add("simulation", None, digest, "endorses" if member else "unrelated", "")

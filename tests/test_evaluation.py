@@ -14,7 +14,7 @@ from sklearn import metrics
 import ingroup
 from ingroup.demo.web import BACKGROUND, MOVEMENT, training_documents
 from ingroup.errors import IngroupError, UsageError
-from ingroup.evaluation import trial
+from ingroup.evaluation import holdout
 from ingroup.evaluation.comparison import Comparison
 from ingroup.evaluation.intervals import Bootstrap, weighted_spearman
 from ingroup.evaluation.page import precision_recall
@@ -53,8 +53,8 @@ def evaluation():
 @pytest.fixture
 def lessons(monkeypatch):
     """The documents that each model was trained on."""
-    seen, train = [], trial.train
-    monkeypatch.setattr(trial, "train", lambda batch, config: seen.append(batch) or train(batch, config))
+    seen, train = [], holdout.train
+    monkeypatch.setattr(holdout, "train", lambda batch, config: seen.append(batch) or train(batch, config))
     return seen
 
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from ingroup import IngroupError, rank_sites
-from ingroup.scan import write_table
+from ingroup.scan import table_output, write_table
 
 RULES = ["pooled", "mean", "max"]
 SCALES = {"degrees": (0.0, 1.0), "ratings": (1.0, 5.0), "margins": (-1.2, 1.5), "small sums": (0.0, 0.02)}
@@ -136,8 +136,8 @@ def test_what_is_new_since_last_time():
 def test_the_ranking_comes_in_the_form_of_the_results(tmp_path):
     rows = site("a", [0.1, None], flagged=None) + site("b", [0.9], flagged=True)
     expected = rank_sites(rows)
-    write_table(pl.DataFrame(rows[:1]), tmp_path / "one.csv")
-    write_table(pl.DataFrame(rows[1:]), tmp_path / "two.parquet")
+    write_table(pl.DataFrame(rows[:1]), table_output(tmp_path / "one.csv", "test"))
+    write_table(pl.DataFrame(rows[1:]), table_output(tmp_path / "two.parquet", "test"))
     assert rank_sites(tmp_path).to_dicts() == rank_sites(pl.DataFrame(rows)).to_dicts() == expected
     assert rank_sites(pd.DataFrame(rows))["militancy"].tolist() == [row["militancy"] for row in expected]
     assert rank_sites([]) == []
@@ -147,7 +147,7 @@ def test_many_batches_give_what_one_gives(tmp_path, monkeypatch):
     random = Random(2)
     rows = [{"id": str(n), "site": str(n % 7), "digest": str(n % 90), "militancy": n % 90 / 100} for n in range(400)]
     random.shuffle(rows)
-    write_table(pl.DataFrame(rows), tmp_path / "results.jsonl")
+    write_table(pl.DataFrame(rows), table_output(tmp_path / "results.jsonl", "test"))
     monkeypatch.setattr("ingroup.sites.results.BLOCK", 2000)
     monkeypatch.setattr("ingroup.sites.tally.BATCH_ROWS", 30)
     monkeypatch.setattr("ingroup.sites.tally.LOOSE_ROWS", 10)

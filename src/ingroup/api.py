@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ingroup.documents import Batch
-from ingroup.files import File
+from ingroup.files import File, file_names
 from ingroup.model.inputs import Corpus, to_labelled
 from ingroup.model.model import Model, load
 from ingroup.readers import files
@@ -23,9 +23,7 @@ __all__ = ["evaluate", "load", "markers", "read", "train"]
 
 def read(*inputs: File | Sequence[File], text_field: str | None = None, labels: File | None = None) -> Corpus:
     """Files, folders or globs, to give to `train`, `Model.scan` or `evaluate`, or to iterate over."""
-    names = tuple(
-        os.fspath(name) for item in inputs for name in ([item] if isinstance(item, str | os.PathLike) else item)
-    )
+    names = tuple(name for item in inputs for name in file_names(item))
     files(names)  # a missing input is an error now, not at first use
     return Corpus(names, text_field, None if labels is None else Path(labels))
 

@@ -4,7 +4,7 @@ A batch is a polars data frame with a row for each document. It always has the c
 `TARGETS` that the input has, and whichever other fields were asked for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from enum import IntFlag, StrEnum
 from typing import Any
 
@@ -60,7 +60,21 @@ def result_schema(classes: Sequence[str]) -> dict[str, Any]:
     }
 
 
-class Reason(StrEnum):
+def class_names(scores: pl.DataType) -> list[str]:
+    """The classes in a `scores` column of this type."""
+    return [field.name for field in scores.fields] if isinstance(scores, pl.Struct) else []
+
+
+def null_columns(schema: Mapping[str, Any], present: Container[str]) -> list[pl.Expr]:
+    """The columns of a schema that a frame lacks."""
+    return [pl.lit(None, dtype).alias(name) for name, dtype in schema.items() if name not in present]
+
+
+def without_details(reasons: pl.Series) -> pl.Series:
+    return reasons.str.split(":").list.first()
+
+
+class SkipReason(StrEnum):
     """Why a document was skipped. A row's `reason` is one of these, and may go on with ": " and a detail."""
 
     NO_WORDS = "no words"
@@ -75,5 +89,5 @@ class Reason(StrEnum):
     NOT_FETCHED = "not fetched"
 
 
-DAMAGE = frozenset({Reason.BROKEN_ROW, Reason.BROKEN_RECORD, Reason.CUT_OFF})
+DAMAGE = frozenset({SkipReason.BROKEN_ROW, SkipReason.BROKEN_RECORD, SkipReason.CUT_OFF})
 """The reasons that mean a damaged input, and exit code 3."""

@@ -92,7 +92,7 @@ def test_a_stop_at_each_step_of_a_write_leaves_a_whole_archive(
         patch.setattr(Path, "replace", watched(Path.replace))
         crawl(stopped)
     for path, content in disks[-1].items():
-        path.write_bytes(content[:-100] if step == 0 and path.suffix == ".twin" else content)
+        path.write_bytes(content[:-100] if step == 0 and path.suffix == ".shadow" else content)
     if links:
         gzip.decompress(output.read_bytes())
         assert len(archived()) == (4 if step == 3 else 3)
@@ -140,6 +140,35 @@ def test_no_other_file_is_overwritten(crawl, chain, output, content):
     with pytest.raises(IngroupError, match="not a crawl that can be resumed"):
         crawl(chain.url)
     assert output.read_bytes() == content
+
+
+def test_force_starts_afresh_but_keeps_the_old_archive_if_no_seed_answers(crawl, chain, output, archived):
+    crawl(f"{chain.url}/0")
+    before = {path: path.read_bytes() for path in output.parent.iterdir()}
+    with pytest.raises(IngroupError, match="No seed could be reached"):
+        crawl(f"{chain.url}/0", force=True, allow_private=False)
+    assert {path: path.read_bytes() for path in output.parent.iterdir()} == before
+    crawl(f"{chain.url}/6", force=True)
+    assert archived() == [f"{chain.url}/{n % 8}" for n in range(6, 14)]
+    assert set(output.parent.iterdir()) == set(before)
+
+
+@pytest.mark.parametrize("ending", [".sites.csv", ".pages.jsonl", ".pages.jsonl.receipt.json"])
+def test_a_resumed_crawl_replaces_a_file_of_the_users_only_by_force(crawl, stopped, chain, output, ending):
+    (mine := output.with_name(output.name.replace(".warc.gz", ending))).write_text("mine")
+    with pytest.raises(IngroupError, match="--force"):
+        crawl(stopped)
+    assert mine.read_text() == "mine"
+    crawl(stopped, force=True)
+    assert chain.asked.count("/0") == 1 and mine.read_text() != "mine"
+
+
+def test_nothing_replaces_the_seeds_or_the_model(chain, model, output):
+    (seeds := output.with_name(output.name.replace(".warc.gz", ".sites.csv"))).write_text(f"url\n{chain.url}\n")
+    model.save(output)
+    for arguments in [(seeds, output, model), ([chain.url], output, output)]:
+        with pytest.raises(IngroupError, match="also an input"):
+            ingroup.find_sites(*arguments, force=True)
 
 
 def test_two_crawls_never_share_an_archive(crawl, chain, model, output, archived):

@@ -13,7 +13,7 @@ from ingroup import cli
 from ingroup.errors import IngroupError
 from ingroup.features.markers.file import read_markers
 from ingroup.features.markers.matcher import Marker
-from ingroup.scan import write_table
+from ingroup.scan import table_output, write_table
 
 PLANTED = {"hive brothers": "us", "wasp lords": "them", "winterblight": "threat"}
 
@@ -124,7 +124,10 @@ def test_the_command_writes_the_list_that_training_would_find(pages, tmp_path):
 
 def test_cells_that_a_spreadsheet_would_run_are_escaped_and_read_back_exactly(tmp_path):
     phrases = ["=wasp", "-wax", "'+comb", "'tis", 'a "hive", at last', "NA", "007", "#swarm"]
-    write_table(pl.DataFrame({"marker": phrases}).with_columns(group=pl.lit("=league")), tmp_path / "m.csv")
+    write_table(
+        pl.DataFrame({"marker": phrases}).with_columns(group=pl.lit("=league")),
+        table_output(tmp_path / "m.csv", "test"),
+    )
     assert "\n'=wasp,'=league" in (tmp_path / "m.csv").read_text(encoding="utf-8")
     assert read_markers(tmp_path / "m.csv") == [Marker(phrase, group="=league") for phrase in phrases]
 

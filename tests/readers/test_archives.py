@@ -5,12 +5,13 @@ import random
 import sys
 import zipfile
 import zlib
+from pathlib import Path
 
 import brotli
 import pytest
 
 from ingroup.documents import DAMAGE
-from ingroup.readers import Fields, chunks, total_size
+from ingroup.readers import Fields, chunks
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -69,7 +70,7 @@ def test_every_packing_gives_the_same_rows_however_it_is_cut(read, record, recor
     cut = [pickle.loads(pickle.dumps(chunk)) for chunk in chunks([name], Fields())]
     assert len(cut) > 1
     assert [row for chunk in cut for batch in chunk.read() for row in batch.rows()] == whole.rows()
-    assert sum(chunk.size for chunk in cut) == total_size([name])
+    assert sum(chunk.size for chunk in cut) == Path(name).stat().st_size
 
 
 def test_source_is_the_offset_of_the_record(read, record):

@@ -10,7 +10,7 @@ import pytest
 from needs import need, need_program
 
 import ingroup
-from ingroup.demo.tour import run_demo
+from ingroup.demo.run import run_demo
 
 INGROUP = [sys.executable, "-c", "from ingroup.cli import main; main()"]
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]

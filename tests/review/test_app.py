@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from ingroup.review.case import Case
-from ingroup.review.decisions import Log
+from ingroup.review.decisions import DecisionLog
 
 
 def press(page, key):
@@ -31,7 +31,7 @@ def test_only_the_launcher_gets_in(launch):
         ):
             assert app.client.post("/decide", data=form, headers=headers).status_code == 403
             assert app.client.get("/", headers=headers).status_code == 403
-        assert not Log(Case(Path("results.case"))).standing()
+        assert not DecisionLog(Case(Path("results.case"))).standing()
         launched = stranger.get(app.address)
         assert "HttpOnly; SameSite=Strict" in launched.headers["set-cookie"]
         assert launched.headers["content-security-policy"].startswith("default-src 'none'")

@@ -11,75 +11,77 @@ import pytest
 import ingroup
 from ingroup.errors import IngroupError, UsageError
 from ingroup.review.case import FORMAT_VERSION, Case
-from ingroup.review.catalogue import Filter
-from ingroup.review.desk import Desk
-from ingroup.review.intake import Intake
+from ingroup.review.importer import Importer
+from ingroup.review.index import Filter
+from ingroup.review.session import ReviewSession
 
 MODEL = Path("demo.model")
 
 
-def open_desk(*inputs, case="a.case", **options):
-    return Desk(Intake(**options).open(Path(case), inputs))
+def open_session(*inputs, case="a.case", **options):
+    return ReviewSession(Importer(**options).open(Path(case), inputs))
 
 
-def decide(desk, digest, choice, note="", reviewer="ada"):
-    desk.log.add(reviewer, desk.case.get("model"), digest, choice, note)
+def decide(session, digest, choice, note="", reviewer="ada"):
+    session.log.add(reviewer, session.case.get("model"), digest, choice, note)
 
 
-def decide_by_site(desk):
-    for digest, site in desk.catalogue.readable.select("digest", "site").rows():
-        decide(desk, digest, "endorses" if site.startswith("members") else "unrelated")
+def decide_by_site(session):
+    for digest, site in session.index.readable.select("digest", "site").rows():
+        decide(session, digest, "endorses" if site.startswith("members") else "unrelated")
 
 
-def contents(desk):
-    return desk.catalogue.documents.cast({pl.Categorical: pl.String}).drop("text", "lang").rows()
+def contents(session):
+    return session.index.documents.cast({pl.Categorical: pl.String}).drop("text", "lang").rows()
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.csv", "out.parquet"])
 def test_results_give_the_same_case_as_the_documents(scan, name):
-    direct, scanned = open_desk("web.warc.gz", model=MODEL), open_desk(scan("web.warc.gz", name), case="b.case")
+    direct, scanned = open_session("web.warc.gz", model=MODEL), open_session(scan("web.warc.gz", name), case="b.case")
     assert contents(direct) == contents(scanned)
-    assert scanned.catalogue.totals == direct.catalogue.totals
-    assert len(scanned.catalogue.readable) == 69
+    assert scanned.index.totals == direct.index.totals
+    assert len(scanned.index.readable) == 69
     assert scanned.sites["site", "militancy"].equals(ingroup.rank_sites(name)["site", "militancy"])
 
 
 def test_results_without_their_originals_say_so_and_can_be_mended(demo):
     (demo / "elsewhere").mkdir()
     (demo / "web.warc.gz").rename("elsewhere/web.warc.gz")
-    totals = open_desk("results.jsonl").catalogue.totals
+    totals = open_session("results.jsonl").index.totals
     assert totals["with no text to review"] == 68 - totals["flagged"] - totals["quoted"]
-    assert "with no text to review" not in open_desk(originals=Path("elsewhere")).catalogue.totals
+    assert "with no text to review" not in open_session(originals=Path("elsewhere")).index.totals
 
 
 def test_a_changed_original_gives_no_text(write, scan):
     scan(write("posts.jsonl", [{"text": "The soup needs a little more salt."}]))
     write("posts.jsonl", [{"text": "Something else was written here later."}])
-    assert open_desk("out.jsonl").document(1)["text"] is None
+    assert open_session("out.jsonl").document(1)["text"] is None
 
 
 def test_a_text_field_is_taken_from_the_receipt(write, scan):
     scan(write("posts.jsonl", [{"said": "The soup needs a little more salt.", "text": "no"}]), text_field="said")
-    assert open_desk("out.jsonl").document(1)["text"] == "The soup needs a little more salt."
+    assert open_session("out.jsonl").document(1)["text"] == "The soup needs a little more salt."
 
 
 def test_adding_again_doubles_nothing(demo):
-    first = contents(open_desk("web.warc.gz", model=MODEL))
-    assert contents(open_desk(str(demo / "web.warc.gz"), "results.jsonl")) == first
-    assert contents(open_desk()) == first
+    first = contents(open_session("web.warc.gz", model=MODEL))
+    assert contents(open_session(str(demo / "web.warc.gz"), "results.jsonl")) == first
+    assert contents(open_session()) == first
 
 
 def test_a_decision_follows_its_digest_to_a_new_scan(write, militant):
-    desk = open_desk(write("old.jsonl", [{"id": "old", "text": militant}]), model=MODEL)
-    decide(desk, desk.document(1)["digest"], "endorses")
-    desk = open_desk(write("new.jsonl", [{"id": "mirror", "text": militant}, {"id": "new", "text": "We had soup."}]))
-    assert desk.log.decided()[desk.document(2)["digest"]].choice == "endorses"
-    assert desk.document(desk.document_of(desk.queue.next()))["id"] == "new"
+    session = open_session(write("old.jsonl", [{"id": "old", "text": militant}]), model=MODEL)
+    decide(session, session.document(1)["digest"], "endorses")
+    session = open_session(
+        write("new.jsonl", [{"id": "mirror", "text": militant}, {"id": "new", "text": "We had soup."}])
+    )
+    assert session.log.decided()[session.document(2)["digest"]].choice == "endorses"
+    assert session.document(session.document_of(session.queue.next()))["id"] == "new"
 
 
 def test_a_model_given_later_scores_the_case(demo):
-    assert "flagged" not in open_desk("web.warc.gz", no_model=True).catalogue.totals
-    assert contents(open_desk(model=MODEL)) == contents(open_desk("web.warc.gz", case="b.case", model=MODEL))
+    assert "flagged" not in open_session("web.warc.gz", no_model=True).index.totals
+    assert contents(open_session(model=MODEL)) == contents(open_session("web.warc.gz", case="b.case", model=MODEL))
 
 
 @pytest.mark.parametrize(
@@ -91,23 +93,23 @@ def test_a_model_given_later_scores_the_case(demo):
     ],
 )
 def test_the_database_refuses_to_change_the_log(demo, statement):
-    decide(open_desk("results.jsonl"), "f", "reports")
+    decide(open_session("results.jsonl"), "f", "reports")
     with closing(sqlite3.connect("a.case")) as database, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         database.execute(statement)
 
 
 def test_undo_is_an_entry_and_takes_back_only_ones_own(demo):
-    desk = open_desk("results.jsonl")
-    decide(desk, "a", "reports")
-    decide(desk, "a", "opposes")
-    decide(desk, "a", None)
-    decide(desk, "b", "unrelated", reviewer="bob")
-    seen = [desk.log.decided()["a"].choice]
-    while desk.log.undo("ada"):
-        seen.append(getattr(desk.log.standing().get("a"), "choice", "unseen"))
+    session = open_session("results.jsonl")
+    decide(session, "a", "reports")
+    decide(session, "a", "opposes")
+    decide(session, "a", None)
+    decide(session, "b", "unrelated", reviewer="bob")
+    seen = [session.log.decided()["a"].choice]
+    while session.log.undo("ada"):
+        seen.append(getattr(session.log.standing().get("a"), "choice", "unseen"))
     assert seen == ["opposes", "opposes", "reports", "unseen"]
-    assert list(open_desk().log.standing()) == ["b"]
-    assert len(desk.log.history("a")) == 6
+    assert list(open_session().log.standing()) == ["b"]
+    assert len(session.log.history("a")) == 6
 
 
 def test_other_files_are_refused_and_left_alone(demo):
@@ -116,19 +118,19 @@ def test_other_files_are_refused_and_left_alone(demo):
     for name in ("other.db", "sites.csv"):
         before = Path(name).read_bytes()
         with pytest.raises(IngroupError, match="not an ingroup case"):
-            open_desk("results.jsonl", case=name)
+            open_session("results.jsonl", case=name)
         assert Path(name).read_bytes() == before
     Case.create(Path("new.case")).query(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     with pytest.raises(IngroupError, match="upgrade ingroup"):
-        open_desk(case="new.case")
-    Path("cut.case").write_bytes(open_desk("results.jsonl").case.path.read_bytes()[:9000])
+        open_session(case="new.case")
+    Path("cut.case").write_bytes(open_session("results.jsonl").case.path.read_bytes()[:9000])
     with pytest.raises(IngroupError, match="Cannot use the case file"):
-        open_desk(case="cut.case")
+        open_session(case="cut.case")
 
 
 def test_a_case_that_cannot_be_filled_is_not_left(write):
     with pytest.raises(IngroupError, match="--text-field"):
-        open_desk(write("odd.jsonl", [{"a": "b", "c": "d"}]), model=MODEL)
+        open_session(write("odd.jsonl", [{"a": "b", "c": "d"}]), model=MODEL)
     assert not Path("a.case").exists()
 
 
@@ -142,10 +144,12 @@ def test_search_finds_every_script_and_parses_nothing(write):
         "hi": "धूप घड़ी पुरानी है",
         "th": "นาฬิกาแดดเก่า",
     }
-    desk = open_desk(write("posts.jsonl", [{"id": name, "text": text} for name, text in texts.items()]), no_model=True)
+    session = open_session(
+        write("posts.jsonl", [{"id": name, "text": text} for name, text in texts.items()]), no_model=True
+    )
 
     def found(query):
-        return desk.placed(desk.catalogue.select(Filter(query)))["id"].to_list()
+        return session.with_locations(session.index.select(Filter(query)))["id"].to_list()
 
     for query, name in {
         "clock": "en",
@@ -162,8 +166,8 @@ def test_search_finds_every_script_and_parses_nothing(write):
 
 
 def test_exported_decisions_and_markers_train_as_they_are(demo, run):
-    desk = open_desk("results.jsonl", model=MODEL)
-    decide_by_site(desk)
+    session = open_session("results.jsonl", model=MODEL)
+    decide_by_site(session)
     done = run(
         "review", "--case", "a.case", "--export", "d.csv", "--export-markers", "m.csv", "--save-model", "b.model"
     )
@@ -176,17 +180,17 @@ def test_exported_decisions_and_markers_train_as_they_are(demo, run):
 
 def test_a_plain_classifier_is_reviewed_by_its_own_classes(demo):
     ingroup.train("training.jsonl", target="label").save("plain.model")
-    desk = open_desk("web.warc.gz", model=Path("plain.model"))
-    assert (desk.question.choices, desk.question.sought) == (["other", "true-noon"], ["true-noon"])
-    assert desk.sites["site"][0].startswith("members")
-    assert not open_desk(label="other").sites["site"][0].startswith("members")
+    session = open_session("web.warc.gz", model=Path("plain.model"))
+    assert (session.question.choices, session.question.sought) == (["other", "true-noon"], ["true-noon"])
+    assert session.sites["site"][0].startswith("members")
+    assert not open_session(label="other").sites["site"][0].startswith("members")
 
 
 def test_choices_stay_once_there_are_decisions(demo):
-    decide(open_desk("results.jsonl"), "a", "reports")
+    decide(open_session("results.jsonl"), "a", "reports")
     with pytest.raises(UsageError, match="Start another case"):
-        open_desk(own_classes=True)
-    assert open_desk("results.jsonl", case="b.case", own_classes=True).question.choices == ["other", "true-noon"]
+        open_session(own_classes=True)
+    assert open_session("results.jsonl", case="b.case", own_classes=True).question.choices == ["other", "true-noon"]
 
 
 def test_a_damaged_input_is_kept_and_exits_3(demo, run, militant):
@@ -194,11 +198,11 @@ def test_a_damaged_input_is_kept_and_exits_3(demo, run, militant):
     done = run("review", "posts.jsonl", "--model", MODEL, "--export", "d.jsonl")
     assert done.returncode == 3
     assert "posts.jsonl:2" in done.stderr
-    assert open_desk(case="posts.case").catalogue.totals == {"pages": 2, "flagged": 1, "not assessed": 1}
+    assert open_session(case="posts.case").index.totals == {"pages": 2, "flagged": 1, "not assessed": 1}
 
 
 def test_an_export_never_replaces_a_file_that_the_case_was_made_from(write, run):
-    open_desk(write("posts.jsonl", [{"text": "The soup needs a little more salt."}]), no_model=True)
+    open_session(write("posts.jsonl", [{"text": "The soup needs a little more salt."}]), no_model=True)
     before, done = Path("posts.jsonl").read_bytes(), run("review", "a.case", "--export", "posts.jsonl")
     assert (done.returncode, Path("posts.jsonl").read_bytes()) == (1, before)
     assert "is also an input" in done.stderr
@@ -207,10 +211,10 @@ def test_an_export_never_replaces_a_file_that_the_case_was_made_from(write, run)
 def test_piped_results_are_not_taken_for_documents(demo, monkeypatch):
     with Path("results.jsonl").open(encoding="utf-8") as piped, pytest.raises(UsageError, match="scan -o"):
         monkeypatch.setattr("sys.stdin", piped)
-        open_desk("-")
+        open_session("-")
     with Path("training.jsonl").open(encoding="utf-8") as piped:
         monkeypatch.setattr("sys.stdin", piped)
-        assert open_desk("-", no_model=True).catalogue.totals["pages"] == 820
+        assert open_session("-", no_model=True).index.totals["pages"] == 820
 
 
 def test_a_case_that_was_filled_part_way_says_so_until_it_is_whole(demo, monkeypatch):
@@ -220,18 +224,18 @@ def test_a_case_that_was_filled_part_way_says_so_until_it_is_whole(demo, monkeyp
     Case.create(Path("a.case"))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("ingroup.review.storing.store_results", stop)
-        open_desk("web.warc.gz", model=MODEL)
+        open_session("web.warc.gz", model=MODEL)
     with pytest.raises(IngroupError, match="stopped part-way"):
         ingroup.report("a.case", "r.html")
-    open_desk(say=(said := []).append)
+    open_session(say=(said := []).append)
     assert "stopped part-way" in said[0]
-    assert open_desk("web.warc.gz").catalogue.totals["pages"] == 70
+    assert open_session("web.warc.gz").index.totals["pages"] == 70
     ingroup.report("a.case", "r.html")
 
 
 def test_results_added_again_from_another_folder_are_not_doubled(demo, write, scan, monkeypatch):
     scan(write("posts.jsonl", [{"text": "The soup needs a little more salt."}] * 2))
-    assert open_desk("out.jsonl").catalogue.totals["pages"] == 2
+    assert open_session("out.jsonl").index.totals["pages"] == 2
     monkeypatch.chdir(demo.parent)
     for name in ("work/out.jsonl", "work/posts.jsonl"):
-        assert open_desk(name, case="work/a.case", model=demo / MODEL).catalogue.totals["pages"] == 2
+        assert open_session(name, case="work/a.case", model=demo / MODEL).index.totals["pages"] == 2

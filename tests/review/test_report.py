@@ -12,11 +12,11 @@ import pytest
 
 import ingroup
 from ingroup.errors import IngroupError, UsageError
-from ingroup.review.desk import Desk
-from ingroup.review.intake import Intake
+from ingroup.review.importer import Importer
 from ingroup.review.report.excerpts import Excerpt
 from ingroup.review.report.masking import mask, mask_place, mask_source
 from ingroup.review.report.verify import VerificationError
+from ingroup.review.session import ReviewSession
 
 PERSONAL = ["@dial_keeper", "keeper@league.example", "+44 20 7946 0958", "(202) 555-0143"]
 
@@ -87,7 +87,7 @@ def test_a_plain_classifier_is_ranked_by_a_named_class(scan):
 def test_a_ranker_is_quoted_from_results_and_from_a_case(scan):
     ingroup.train("training.jsonl", target="rating").save("rating.model")
     results = scan("web.warc.gz", model="rating.model", explain="all")
-    Intake().open(Path("a.case"), [results])
+    Importer().open(Path("a.case"), [results])
     assert written(results).count("<figure>") == written("a.case").count("<figure>") == 26
 
 
@@ -156,9 +156,9 @@ def test_nothing_personal_and_no_folder_appears(demo, write, scan, militant):
         {"url": (demo / "page.html").as_uri(), "site": "local", "text": text + " Soon."},
     ]
     results = scan(str(demo / write("posts.jsonl", rows)))
-    desk = Desk(Intake().open(demo / "a.case", [results]))
-    for digest in desk.catalogue.readable["digest"]:
-        desk.log.add("keeper@league.example", None, digest, "reports", f"{said} in {demo / 'x.txt'}")
+    session = ReviewSession(Importer().open(demo / "a.case", [results]))
+    for digest in session.index.readable["digest"]:
+        session.log.add("keeper@league.example", None, digest, "reports", f"{said} in {demo / 'x.txt'}")
     for source in (demo / results, demo / "a.case"):
         page = written(source, title=said, verify=True)
         assert plain(page).count("[handle], [e-mail], [phone], [phone] <script>") == 4
@@ -178,7 +178,7 @@ def test_the_report_is_small_whatever_the_input(demo):
 
 
 def test_verify_passes_from_any_folder_and_for_a_case(demo, run, monkeypatch):
-    Intake(model=Path("demo.model")).open(Path("a.case"), ["web.warc.gz"])
+    Importer(model=Path("demo.model")).open(Path("a.case"), ["web.warc.gz"])
     count = pl.read_ndjson("results.jsonl", infer_schema_length=None)["evidence"].list.len().sum()
     monkeypatch.chdir(demo.parent)
     done = run("report", demo / "results.jsonl", "--verify")
@@ -232,7 +232,7 @@ def test_a_multi_label_model_is_ranked_by_its_rarest_label(demo, scan):
     rows = pl.read_ndjson("training.jsonl").select("text", labels=pl.concat_list("label"))
     ingroup.train(rows).save("topics.model")
     results = scan("web.warc.gz", model="topics.model", explain="all")
-    Intake().open(Path("a.case"), [results])
+    Importer().open(Path("a.case"), [results])
     for source in (results, "a.case"):
         text = plain(written(source))
         assert "probability of the class “true-noon”" in text
@@ -243,8 +243,8 @@ def test_a_multi_label_model_is_ranked_by_its_rarest_label(demo, scan):
 @pytest.mark.parametrize("target", ["label", "rating"])
 def test_a_case_quotes_pages_that_its_scan_did_not_explain(demo, scan, target):
     ingroup.train("training.jsonl", target=target).save("plain.model")
-    Intake(model=Path("plain.model")).open(Path("a.case"), ["web.warc.gz"])
-    explained = Intake().open(Path("b.case"), [scan("web.warc.gz", model="plain.model", explain="all")])
+    Importer(model=Path("plain.model")).open(Path("a.case"), ["web.warc.gz"])
+    explained = Importer().open(Path("b.case"), [scan("web.warc.gz", model="plain.model", explain="all")])
     quotes = [
         re.findall(r"(?s)<figure>.*?</figure>", written(case, verify=True)) for case in ("a.case", explained.path)
     ]

@@ -15,14 +15,14 @@ pytestmark = pytest.mark.usefixtures("small_chunks")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
 SIGNAL_AFTER_THREE_PARTS = """
-import os, ingroup.scan.draft as d
-def append(self, part, append=d.Draft.append):
+import os, ingroup.scan.checkpoint as d
+def append(self, part, append=d.Checkpoint.append):
     append(self, part)
-    if self.parts == 4:
+    if self.count == 4:
         self.rows.write(b"half a row")
         self.rows.flush()
         os.kill(os.getpid(), {})
-d.Draft.append = append
+d.Checkpoint.append = append
 """
 
 
@@ -159,21 +159,21 @@ def test_a_folder_that_holds_the_output_does_not_scan_it(posts, model):
 @pytest.fixture
 def only_workers(monkeypatch):
     """This process scores nothing, so that the workers must."""
-    monkeypatch.setattr(pool, "CROWD", 0)
+    monkeypatch.setattr(pool, "MAX_HELPED", 0)
 
 
 @pytest.mark.usefixtures("only_workers")
 def test_a_worker_that_dies_is_replaced(posts, model, tmp_path, monkeypatch):
     answered = []
 
-    def answer(worker, answer=process.Worker.answer):
+    def answer(worker, answer=process.Worker.receive):
         answered.append(worker)
         if len(answered) == 4:
             worker.process.kill()
             worker.answers.read()
         return answer(worker)
 
-    monkeypatch.setattr(process.Worker, "answer", answer)
+    monkeypatch.setattr(process.Worker, "receive", answer)
     ingroup.scan_files(posts, model, output := tmp_path / "out.jsonl", workers=2)
     assert output.read_bytes() == unbroken(posts, model)
     assert len(set(answered)) == 2 and all(worker.process.poll() is not None for worker in answered)
@@ -204,7 +204,7 @@ def test_one_large_file_is_shared_out_in_order(documents, model, tmp_path, monke
     lines = (json.dumps({"text": d["text"][:60], "pad": "x" * 500}) + "\n" for d in documents * 35)
     (large := tmp_path / "large.jsonl").write_text("".join(lines))
     whole = unbroken(large, model)
-    monkeypatch.setattr(pool, "CROWD", 0)
+    monkeypatch.setattr(pool, "MAX_HELPED", 0)
     scan, parts = Scan(large, model, workers=3), []
     scan.watch = lambda: parts.append(scan.progress)
     scan.write(output := tmp_path / "out.jsonl")
@@ -214,7 +214,7 @@ def test_one_large_file_is_shared_out_in_order(documents, model, tmp_path, monke
 def test_a_small_input_starts_no_process(posts, model, tmp_path, monkeypatch):
     started = []
     monkeypatch.setattr("ingroup.scan.run.LARGE", 1_000_000)
-    monkeypatch.setattr(pool, "PATIENCE", 60)
+    monkeypatch.setattr(pool, "START_DELAY", 60)
     monkeypatch.setattr(process.Worker, "__init__", started.append)
     assert ingroup.scan_files(posts, model, tmp_path / "out.jsonl", workers=8).scored > 0
     assert not started
@@ -223,7 +223,7 @@ def test_a_small_input_starts_no_process(posts, model, tmp_path, monkeypatch):
 @pytest.mark.usefixtures("only_workers")
 def test_workers_join_when_a_small_input_proves_slow(posts, model, tmp_path, monkeypatch):
     monkeypatch.setattr("ingroup.scan.run.LARGE", 1_000_000)
-    monkeypatch.setattr(pool, "PATIENCE", 0.1)
+    monkeypatch.setattr(pool, "START_DELAY", 0.1)
     ingroup.scan_files(posts, model, output := tmp_path / "out.jsonl", workers=2)
     assert output.read_bytes() == unbroken(posts, model)
 
@@ -250,7 +250,7 @@ def test_an_interrupt_while_resuming_loses_no_work(posts, model, tmp_path, monke
 
     interrupt(posts, model, output := tmp_path / "out.jsonl")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("ingroup.scan.draft.Draft.check", stop)
+        patch.setattr("ingroup.scan.checkpoint.Checkpoint.check", stop)
         Scan(posts, model, workers=1).write(output)
     (scan := Scan(posts, model, workers=1)).write(output)
     assert scan.resumed > 0

@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 import ingroup
 from ingroup.errors import IngroupError, UsageError
-from ingroup.scan import write_table
+from ingroup.scan import table_output, write_table
 from ingroup.scan.formats import FORMATS, json_lines
 from ingroup.scan.json_rows import templated_lines
 from ingroup.sites import read_receipt, read_results, results
@@ -69,13 +69,13 @@ def test_an_empty_input_gives_a_valid_empty_output(suffix, model, tmp_path):
 def test_awkward_text_is_read_back_exactly(suffix, tmp_path, monkeypatch):
     monkeypatch.setattr(results, "BLOCK", 7)
     frame = pl.DataFrame({"id": AWKWARD, "militancy": -0.5, "labels": [[text] for text in AWKWARD], "=x": AWKWARD})
-    write_table(frame, path := tmp_path / f"table{suffix}")
+    write_table(frame, table_output(path := tmp_path / f"table{suffix}", "test"))
     assert_frame_equal(read_results(path).select(frame.columns).collect(), frame)
 
 
 def test_no_csv_cell_is_a_formula(tmp_path):
     frame = pl.DataFrame({"=x": AWKWARD, "number": -1, "day": datetime.date(2020, 1, 2), "bytes": b"\xff"})
-    write_table(frame, path := tmp_path / "table.csv")
+    write_table(frame, table_output(path := tmp_path / "table.csv", "test"))
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))
     assert not any(row[0].lstrip().startswith(tuple("=+-@")) for row in rows)
@@ -84,14 +84,14 @@ def test_no_csv_cell_is_a_formula(tmp_path):
 
 def test_an_unknown_extension_is_refused(tmp_path):
     with pytest.raises(UsageError, match=r"\.parquet"):
-        write_table(pl.DataFrame({"a": [1]}), tmp_path / "table.xlsx")
+        write_table(pl.DataFrame({"a": [1]}), table_output(tmp_path / "table.xlsx", "test"))
 
 
 def test_a_receipt_is_not_taken_for_that_of_other_rows(posts, model, tmp_path):
     ingroup.scan_files(posts, model, output := tmp_path / "out.jsonl")
     output.write_bytes(output.read_bytes().partition(b"\n")[2])
     assert read_receipt(output) is None
-    write_table(pl.DataFrame({"a": [1]}), output)
+    write_table(pl.DataFrame({"a": [1]}), table_output(output, "test", force=True))
     assert not list(tmp_path.glob("*receipt*"))
 
 

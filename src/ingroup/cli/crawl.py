@@ -1,9 +1,11 @@
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ingroup.cli import options
+from ingroup.cli.terminal import say
 
 if TYPE_CHECKING:
     import polars as pl
@@ -24,72 +26,51 @@ if TYPE_CHECKING:
 @click.option("--timeout", metavar="SECONDS", default=20.0, help="The time that one request may take.")
 @click.option("--proxy", metavar="URL", help="An HTTP proxy; by default the environment's.")
 @click.option("--allow-private", is_flag=True, help="Fetch loopback and private addresses.")
-def crawl(
-    seeds: Path,
-    output: Path,
-    model: Path | None,
-    label: str | None,
-    max_pages: int,
-    max_host_pages: int,
-    max_depth: int,
-    max_bytes: int,
-    delay: float,
-    timeout: float,
-    proxy: str | None,
-    allow_private: bool,
-) -> None:
+@options.force
+def crawl(seeds: Path, output: Path, model: Path | None, label: str | None, force: bool, **limits: Any) -> None:
     """Find more sites like the seeds. Run the same command again to resume.
 
     SEEDS is a text file with an address on each line, or a CSV.
     """
-    from ingroup.cli.terminal import say
+    from rich.console import Console
+
     from ingroup.crawl import Crawl
     from ingroup.crawl.visits import Limits
     from ingroup.model.card import headline
 
-    limits = Limits(max_pages, max_host_pages, max_depth, max_bytes, delay, timeout, allow_private, proxy)
-    run = Crawl(seeds, output, model, label, limits)
+    run = Crawl(seeds, output, model, label, Limits(**limits), force)
     say(headline(run.model.card))
     for place in run.seeds.rejected:
         say(f"Skipped {place}, which is no http or https address.")
     try:
-        sites = with_progress(run)
+        with Console(stderr=True).status("Fetching the seeds") as status:
+            sites = run.run(lambda state: status.update(state.summary()))
     except KeyboardInterrupt:
         say(f"Interrupted. {output} holds what was fetched. Run the same command to go on.")
         raise SystemExit(130) from None
     print_found(sites, label)
-    say("\n".join(account(run, sites)))
+    say("\n".join(summary_lines(run, sites)))
     raise SystemExit(3 if run.seeds.rejected else 0)
 
 
-def with_progress(run: "Crawl") -> "pl.DataFrame":
-    from rich.console import Console
-
-    with Console(stderr=True).status("Fetching the seeds") as status:
-        return run.run(lambda state: status.update(state.summary()))
-
-
 def print_found(sites: "pl.DataFrame", label: str | None) -> None:
-    import sys
-
-    import polars as pl
 
     from ingroup.cli.tables import MOST_ROWS, print_frame, print_sites, print_table
 
     if not sys.stdout.isatty():
         print_frame(sites)
         return
-    seeds, found = sites.filter("seed"), sites.filter(~pl.col("seed"))
+    seeds, found = sites.filter("seed"), sites.filter(~sites["seed"])
     for heading, group in (("Seeds", seeds), ("\nNewly found sites", found)):
         if len(group):
             print(heading)
             print_sites(group, label=label)
     if len(found):
         print("\nWho links to them")
-        print_table(found.head(MOST_ROWS).select("site", pl.col("linked_from").alias("linked from")))
+        print_table(found.head(MOST_ROWS).select("site", "linked_from").rename({"linked_from": "linked from"}))
 
 
-def account(run: "Crawl", sites: "pl.DataFrame") -> list[str]:
+def summary_lines(run: "Crawl", sites: "pl.DataFrame") -> list[str]:
     unknown, left = sites["militancy"].null_count(), len(run.state.frontier.waiting)
     return [
         *[f"Resumed after {run.resumed:,} pages that an earlier run had fetched."] * bool(run.resumed),
@@ -98,5 +79,5 @@ def account(run: "Crawl", sites: "pl.DataFrame") -> list[str]:
         *[f"Stopped at --max-pages, with {left:,} links not followed."] * bool(left),
         *(f"Links not followed ({why}): {count:,}" for why, count in run.state.passed_over.most_common(5)),
         f"Wrote {run.output}, {run.pages_path} and {run.sites_path}.",
-        *run.misfit(),
+        *run.fit_warnings(),
     ]

@@ -1,8 +1,10 @@
+import sys
 from pathlib import Path
 
 import click
 
 from ingroup.cli import options
+from ingroup.cli.terminal import printable, say
 
 
 @click.command()
@@ -22,8 +24,9 @@ from ingroup.cli import options
 @options.target
 @options.labels
 @options.text_field
+@options.force
 def evaluate(
-    inputs: list[str],
+    inputs: tuple[str, ...],
     method: tuple[str, ...],
     settings: dict[str, str],
     model: Path | None,
@@ -35,24 +38,23 @@ def evaluate(
     target: tuple[str, ...],
     labels: Path | None,
     text_field: str | None,
+    force: bool,
 ) -> None:
     """Compare methods on held-out documents, or test a saved model on new ones."""
-    import sys
 
     from ingroup.cli.labelled import read_labelled
-    from ingroup.cli.terminal import printable, say
-    from ingroup.evaluation.comparison import Comparison, check_output
+    from ingroup.evaluation.comparison import Comparison, evaluation_output
     from ingroup.model.model import load
-    from ingroup.readers import files
+    from ingroup.readers import input_paths
 
-    saved, given = load(model) if model else None, settings
-    comparison = Comparison.of(method, saved, given, target, background, markers, max_false_positives, base_rate)
+    saved = load(model) if model else None
+    comparison = Comparison.of(method, saved, settings, target, background, markers, max_false_positives, base_rate)
     if output:
-        check_output(output, [*files(inputs), *filter(None, [labels, markers, model])])
+        evaluation_output(output, force).check(input_paths(inputs), [labels, markers, model])
     batch, code = read_labelled(inputs, text_field, labels)
     evaluation = comparison.run(batch, say)
     if output:
-        evaluation.save(output)
+        evaluation.save(output, force=force)
         say(f"\n{evaluation}\n\nWrote {output}.")
     elif sys.stdout.isatty():
         print(printable(f"\n{evaluation}"))

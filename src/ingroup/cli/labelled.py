@@ -1,17 +1,18 @@
 """Reading labelled documents for a command, and accounting for those that could not be read."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ingroup.cli.terminal import say
-from ingroup.documents import DAMAGE, Batch
+from ingroup.documents import DAMAGE, Batch, without_details
 from ingroup.readers import Fields, read_all
 
 
-def read_labelled(inputs: list[str], text_field: str | None, labels: Path | None) -> tuple[Batch, int]:
+def read_labelled(inputs: Sequence[str], text_field: str | None, labels: Path | None) -> tuple[Batch, int]:
     """The documents, and the exit code for a command that goes on to finish."""
     batch, notes = read_all(inputs, Fields(text_field, targets=True), labels)
     skipped = batch.drop_nulls("reason")
-    kinds = skipped["reason"].str.split(":").list.first()
+    kinds = without_details(skipped["reason"])
     say("\n".join([f"Read {len(batch):,} documents.", *notes]))
     for kind in kinds.unique(maintain_order=True):
         places = skipped["source"].filter(kinds == kind)

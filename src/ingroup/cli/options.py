@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from click import argument, option
+from click import Choice, argument, option
 
 from ingroup.errors import UsageError
 
 
-def parse_settings(pairs: Sequence[str] | None) -> dict[str, str]:
-    for pair in pairs or []:
+def parse_settings(pairs: Sequence[str]) -> dict[str, str]:
+    for pair in pairs:
         if "=" not in pair:
             raise UsageError(f"--set takes KEY=VALUE, not {pair!r}.")
-    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs or [])}
+    return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
-inputs = argument("inputs", metavar="INPUT...", nargs=-1, required=True, callback=lambda _, __, names: list(names))
+inputs = argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 model = option("--model", metavar="FILE", type=Path, help="A model; by default the starter model.")
 text_field = option("--text-field", metavar="FIELD", help="The column that holds the text.")
 labels = option("--labels", metavar="FILE", type=Path, help="Labels to join on id, URL or site.")
@@ -23,6 +23,13 @@ target = option("--target", metavar="FIELD", multiple=True, help="Learn only thi
 background = option("--background", metavar="LABEL", help="The class of ordinary text.")
 markers = option("--markers", metavar="FILE", type=Path, help="A list from `ingroup markers`.")
 originals = option("--originals", metavar="DIR", type=Path, help="Where the scanned files are, if they have moved.")
+force = option("--force", is_flag=True, help="Replace a file that this command did not write, or that was edited.")
+table = option("-o", "--output", metavar="OUT", type=Path, help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
+by = option("--by", metavar="FIELD", default="site", help="Group by this field, kept with `scan --keep`.")
+rule = option(
+    "--rule", default="pooled", type=Choice(["pooled", "mean", "max"]), help="How documents make a site's score."
+)
+rank_label = option("--label", metavar="CLASS", help="Rank by this class's probability.")
 max_false_positives = option(
     "--max-false-positives", metavar="SHARE", default=0.005, help="The share of ordinary documents that may be flagged."
 )

@@ -1,13 +1,20 @@
+import getpass
+import re
+import sys
+import threading
+import webbrowser
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ingroup.cli import options
+from ingroup.cli.terminal import say
 from ingroup.errors import UsageError
 
 if TYPE_CHECKING:
-    from ingroup.review.desk import Desk
+    from ingroup.review.session import ReviewSession
 
 
 @click.command()
@@ -26,58 +33,59 @@ if TYPE_CHECKING:
 @click.option("--export", metavar="OUT", type=Path, help="Write the decisions as training data, and stop.")
 @click.option("--export-markers", metavar="OUT", type=Path, help="Write the markers, and stop.")
 @click.option("--save-model", metavar="MODEL", type=Path, help="Train on the decisions, and stop.")
+@options.force
 def review(
     inputs: tuple[str, ...],
-    model: Path | None,
-    no_model: bool,
     case: Path | None,
     port: int,
     browser: bool,
     reviewer: str | None,
-    own_classes: bool,
-    label: str | None,
-    random_share: float | None,
-    text_field: str | None,
-    originals: Path | None,
     export: Path | None,
     export_markers: Path | None,
     save_model: Path | None,
+    force: bool,
+    **import_options: Any,
 ) -> None:
     """Decide on documents in a browser, the likeliest first. The queue learns as you go.
 
     Each INPUT, documents or the results of a scan, is added to the case.
     """
-    from contextlib import nullcontext
-
-    from ingroup.cli.terminal import say
-    from ingroup.files import check_target
-    from ingroup.readers import files
-    from ingroup.review.desk import Desk
-    from ingroup.review.intake import Intake
-    from ingroup.review.originals import Originals
+    from ingroup.files import Output
+    from ingroup.readers import input_paths
+    from ingroup.review import exports
+    from ingroup.review.importer import Importer
+    from ingroup.review.session import ReviewSession
     from ingroup.review.web.server import listen, serve
+    from ingroup.scan.formats import format_of
 
     case, named = case_and_inputs(case, list(inputs))
-    intake = Intake(model, no_model, text_field, originals, own_classes, label, random_share, say)
-    asked = [(export, Desk.export_decisions), (export_markers, Desk.export_markers), (save_model, Desk.save_model)]
-    outputs = [(path, write) for path, write in asked if path]
+    importer = Importer(say=say, **import_options)
+    writers = {
+        exports.export_decisions: export and Output(export, "review --export", force),
+        exports.export_markers: export_markers and Output(export_markers, "review --export-markers", force),
+        exports.export_model: save_model and Output(save_model, "review --save-model", force),
+    }
+    outputs = {write: output for write, output in writers.items() if output}
+    for output in outputs.values():
+        output.check(input_paths(named), [importer.model], importer.original_files(case, named))
+    for table in filter(None, [export, export_markers]):
+        format_of(table)
+    if len({case.resolve(), *(output.path.resolve() for output in outputs.values())}) <= len(outputs):
+        raise UsageError("Give the case and each export a name of its own.")
     with nullcontext() if outputs else listen(port) as listener:
-        desk = Desk(intake.open(case, named))
-        say("\n".join([*(intake.receipt.lines() if intake.receipt.damage else ()), *account(desk)]))
-        for path, write in outputs:
-            earlier = Originals.near([]).remembered(desk.case).named_like(desk.case, path)
-            check_target(path, [case, *files(named), *earlier, *filter(None, [model])])
-            write(desk, path)
-            say(f"Wrote {path}.")
+        session = ReviewSession(importer.open(case, named))
+        say("\n".join([*(importer.receipt.lines() if importer.receipt.damage else ()), *summary_lines(session)]))
+        for write, output in outputs.items():
+            write(session, output)
+            say(f"Wrote {output.path}.")
         if listener:
-            serve(desk, reviewer or login(), listener, lambda address: announce(address, browser), say)
+            serve(session, reviewer or login(), listener, lambda address: announce(address, browser), say)
             say(f"Every decision is saved. To go on, run: ingroup review --case {case}")
-    raise SystemExit(3 if intake.receipt.damage else 0)
+    raise SystemExit(3 if importer.receipt.damage else 0)
 
 
 def case_and_inputs(case: Path | None, inputs: list[str]) -> tuple[Path, list[str]]:
     """A case may also be named as an input."""
-    import re
 
     from ingroup.review.case import is_database
 
@@ -89,19 +97,18 @@ def case_and_inputs(case: Path | None, inputs: list[str]) -> tuple[Path, list[st
     return case, [name for name in inputs if Path(name) != case]
 
 
-def account(desk: "Desk") -> list[str]:
+def summary_lines(session: "ReviewSession") -> list[str]:
     from ingroup.model.card import headline
 
-    totals = desk.catalogue.totals
-    counts = ", ".join(f"{count:,} {name}" for name, count in (totals | {"decided": len(desk.log.decided())}).items())
-    lines = [*map(headline, desk.cards.values()), f"{desk.case.path}: {counts}."]
+    totals = session.index.totals | {"decided": len(session.log.decided())}
+    counts = ", ".join(f"{count:,} {name}" for name, count in totals.items())
+    lines = [*map(headline, session.cards.values()), f"{session.case.path}: {counts}."]
     if "with no text to review" in totals:
         lines.append("Some original files were not found, or have changed. Name their folder with --originals.")
     return lines
 
 
 def login() -> str:
-    import getpass
 
     try:
         return getpass.getuser()
@@ -110,11 +117,6 @@ def login() -> str:
 
 
 def announce(address: str, browser: bool) -> None:
-    import sys
-    import threading
-    import webbrowser
-
-    from ingroup.cli.terminal import say
 
     say("Open this address, and keep it to yourself. Ctrl-C stops the app.")
     print(address, flush=True)

@@ -1,9 +1,13 @@
+import os
+import sys
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ingroup.cli import options
+from ingroup.cli.terminal import say
 
 if TYPE_CHECKING:
     from ingroup.scan import Scan
@@ -12,7 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.inputs
 @options.model
-@click.option("-o", "--output", metavar="OUT", type=Path, help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
+@options.table
 @click.option(
     "--explain",
     default="flagged",
@@ -23,48 +27,38 @@ if TYPE_CHECKING:
 @options.text_field
 @click.option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-def scan(
-    inputs: list[str],
-    model: Path | None,
-    output: Path | None,
-    explain: Literal["flagged", "all", "none"],
-    keep: tuple[str, ...],
-    text_field: str | None,
-    workers: int | None,
-    scheduler: str | None,
-) -> None:
+@options.force
+def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force: bool, **scan_options: Any) -> None:
     """Score documents. A scan to a file that was stopped goes on when the command is run again."""
-    import os
 
     os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
 
-    from ingroup.cli.terminal import say
     from ingroup.model.card import headline
     from ingroup.scan import Scan
+    from ingroup.scan.job import keep_freed_memory
 
-    run = Scan(inputs, model, explain=explain, keep=keep, text_field=text_field, workers=workers, scheduler=scheduler)
+    keep_freed_memory()
+    run = Scan(inputs, model, **scan_options)
     say(headline(run.model.card))
     try:
-        deliver(run, output)
+        deliver(run, output, force)
     except KeyboardInterrupt:
         say(f"Interrupted: {output} was not written. Run the same command to go on." if output else "Interrupted.")
         raise SystemExit(130) from None
-    say("\n".join(account(run, output)))
+    say("\n".join(summary_lines(run, output)))
     raise SystemExit(3 if run.receipt.damage else 0)
 
 
-def deliver(run: "Scan", output: Path | None) -> None:
-    import sys
-    from contextlib import closing
+def deliver(run: "Scan", output: Path | None, force: bool) -> None:
 
     from ingroup.cli.progress import showing_progress
     from ingroup.cli.tables import print_blocks
     from ingroup.cli.top_results import print_top, top_of_all, top_of_batch
-    from ingroup.scan.encoders import result_lines
+    from ingroup.scan.serializers import result_lines
 
     if output:
         with showing_progress(run):
-            run.write(output)
+            run.write(output, force)
     elif sys.stdout.isatty():
         with showing_progress(run):
             top = top_of_all(run.blocks(top_of_batch))
@@ -75,7 +69,7 @@ def deliver(run: "Scan", output: Path | None) -> None:
                 raise SystemExit(0)
 
 
-def account(run: "Scan", output: Path | None) -> list[str]:
+def summary_lines(run: "Scan", output: Path | None) -> list[str]:
     receipt = run.receipt
     lines = [f"Resumed after {run.resumed:,} documents that an earlier run had done."] if run.resumed else []
     lines += receipt.lines()

@@ -1,8 +1,11 @@
+import json
 from pathlib import Path
 
 import click
 
 from ingroup.cli import options
+from ingroup.cli.terminal import printable
+from ingroup.errors import UsageError
 
 
 @click.command()
@@ -27,10 +30,7 @@ def show(
     text_field: str | None,
 ) -> None:
     """Print a model's card, and its markers, rules or tree. With no MODEL, the starter model's."""
-    import json
 
-    from ingroup.cli.terminal import printable
-    from ingroup.errors import UsageError
     from ingroup.model.card import card_lines
     from ingroup.model.model import load
 

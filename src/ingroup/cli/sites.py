@@ -1,18 +1,25 @@
+import atexit
+import os
+import shutil
+import sys
+import tempfile
 from pathlib import Path
 from typing import Literal
 
 import click
 
+from ingroup.cli import options
+from ingroup.cli.terminal import say
+
 
 @click.command()
 @click.argument("results", metavar="RESULTS...", nargs=-1, required=True)
-@click.option("--by", metavar="FIELD", default="site", help="Group by this field, kept with `scan --keep`.")
-@click.option(
-    "--rule", default="pooled", type=click.Choice(["pooled", "mean", "max"]), help="How documents make a site's score."
-)
-@click.option("--label", metavar="CLASS", help="Rank by this class's probability.")
+@options.by
+@options.rule
+@options.rank_label
 @click.option("--previous", metavar="RESULTS", multiple=True, help="Earlier results, to mark what is new.")
-@click.option("-o", "--output", metavar="OUT", type=Path, help="A .jsonl, .jsonl.gz, .csv or .parquet file.")
+@options.table
+@options.force
 def sites(
     results: tuple[str, ...],
     by: str,
@@ -20,33 +27,32 @@ def sites(
     label: str | None,
     previous: tuple[str, ...],
     output: Path | None,
+    force: bool,
 ) -> None:
     """Rank sites or channels by their documents' scores.
 
     RESULTS is what `ingroup scan` wrote, or - for a pipe.
     """
-    import os
-    import sys
 
     os.environ.setdefault("POLARS_MAX_THREADS", "2")  # more only read further ahead, and take more memory
 
     from ingroup.cli.tables import print_frame, print_sites
-    from ingroup.cli.terminal import say
-    from ingroup.files import check_target
     from ingroup.model.card import headline
-    from ingroup.scan.formats import format_of, write_table
+    from ingroup.scan import table_output, write_table
     from ingroup.sites import rank_sites, read_receipt
+    from ingroup.sites.originals import Originals
     from ingroup.sites.results import result_files
 
-    results = tuple(spooled_input() if name == "-" else name for name in results)
-    if output:
-        format_of(output)
-        check_target(output, result_files([*results, *previous]))
+    file = output and table_output(output, "sites", force)
+    names, results = results, tuple(spooled_input() if name == "-" else name for name in results)
+    if file:
+        paths = result_files([*results, *previous])
+        file.check(names, paths, Originals.near(paths).of_results(paths))
     for line in dict.fromkeys(headline(r["card"]) for path in result_files(results) if (r := read_receipt(path))):
         say(line)
     ranking = rank_sites(results, by, rule, label, previous or None)
-    if output:
-        write_table(ranking, output)
+    if file:
+        write_table(ranking, file)
     elif sys.stdout.isatty():
         print_sites(ranking, by, label)
     else:
@@ -61,10 +67,6 @@ def sites(
 
 def spooled_input() -> str:
     """Standard input as a file, since results are read more than once."""
-    import atexit
-    import shutil
-    import sys
-    import tempfile
 
     with tempfile.NamedTemporaryFile(suffix=".jsonl", delete=False) as file:
         atexit.register(Path(file.name).unlink)

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from ingroup.cli.terminal import printable
+from ingroup.files import writing
 from ingroup.scan.formats import json_lines
 
 MOST_ROWS = 25
@@ -26,14 +27,17 @@ def print_frame(frame: pl.DataFrame) -> None:
 
 def print_blocks(blocks: Iterable[Any]) -> bool:
     """Write bytes to standard output. False if its reader went away first, as `head` does."""
-    try:
-        sys.stdout.flush()
-        for block in blocks:
-            sys.stdout.buffer.write(block)
-            sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return False
+    sys.stdout.flush()
+    for block in blocks:
+        with writing("The standard output"):
+            try:
+                sys.stdout.buffer.write(block)
+                sys.stdout.buffer.flush()
+            except OSError as error:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+                if isinstance(error, BrokenPipeError):
+                    return False
+                raise
     return True
 
 

@@ -16,7 +16,7 @@ def top_of_batch(results: pl.DataFrame) -> pl.DataFrame:
     flagged, quoted = pl.col("flagged"), pl.col("quoted")
     quote = pl.element().struct.field("quote")
     short = pl.when(quote.str.len_chars() > LONGEST_QUOTE).then(quote.str.head(LONGEST_QUOTE) + "…").otherwise(quote)
-    kept = results.columns[results.columns.index("evidence") + 1 :]
+    passthrough = results.columns[results.columns.index("evidence") + 1 :]
     rows = results.filter(pl.col("reason").is_null()).select(
         (2 * flagged.cast(pl.Int8) + quoted.cast(pl.Int8).fill_null(0)).alias("verdict order"),
         "militancy",
@@ -26,7 +26,7 @@ def top_of_batch(results: pl.DataFrame) -> pl.DataFrame:
         pl.coalesce("url", "id").alias("document"),
         pl.when(pl.col("url").is_null()).then("site").alias("site"),
         "labels",
-        pl.selectors.by_name(kept).name.suffix(" "),  # so that no name of theirs is one of these
+        pl.selectors.by_name(passthrough).name.suffix(" "),  # so that no name of theirs is one of these
         pl.col("evidence").list.eval(short).list.unique(maintain_order=True).list.head(QUOTES).list.join(" | "),
     )
     return best(rows)

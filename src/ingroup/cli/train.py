@@ -1,21 +1,14 @@
+import re
+import shlex
+import sys
 from pathlib import Path
 
 import click
 
 from ingroup.cli import options
+from ingroup.cli.terminal import say
 
-BACKGROUND_NAMES = {
-    "other",
-    "others",
-    "background",
-    "normal",
-    "ordinary",
-    "neutral",
-    "none",
-    "benign",
-    "negative",
-    "no",
-}
+ORDINARY = re.compile(r"others?|background|normal|ordinary|neutral|benign|negative|no|no[tn].*", re.IGNORECASE)
 
 
 @click.command()
@@ -32,6 +25,7 @@ BACKGROUND_NAMES = {
 @options.labels
 @options.text_field
 @click.option("--subject", metavar="TEXT", help="What the model is about, for its card.")
+@options.force
 def train(
     output: Path,
     inputs: tuple[str, ...],
@@ -44,39 +38,29 @@ def train(
     labels: Path | None,
     text_field: str | None,
     subject: str | None,
+    force: bool,
 ) -> None:
     """Learn a model from labelled or rated documents.
 
     With --method tfidf and --markers, no INPUT is needed.
     """
     from ingroup.cli.labelled import read_labelled
-    from ingroup.cli.terminal import say
-    from ingroup.files import check_target
     from ingroup.methods.registry import method_named
     from ingroup.model.card import card_lines
-    from ingroup.readers import files
+    from ingroup.model.model import model_output
+    from ingroup.readers import input_paths
     from ingroup.training import trainer
     from ingroup.training.config import TrainConfig
     from ingroup.training.marker_list import train_on_list
 
     config = TrainConfig.of(method, settings, target, background, markers, max_false_positives, subject)
-    check_target(output, [*files(inputs), *filter(None, [labels, markers])])
-    batch, code = read_labelled(list(inputs), text_field, labels) if inputs else (None, 0)
+    model_output(output, force).check(input_paths(inputs), [labels, markers])
+    batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
     model = train_on_list(config) if batch is None else trainer.train(batch, config)
-    model.save(output)
+    model.save(output, force=force)
     say("\n".join([*card_lines(model.card), f"Wrote {output}."]))
-    ordinary = [
-        name
-        for name in model.outputs.classes
-        if name.casefold() in BACKGROUND_NAMES or name.casefold().startswith(("not", "non"))
-    ]
+    ordinary = next(filter(ORDINARY.fullmatch, model.outputs.classes), None)
     if background is None and ordinary and method_named(method).screens:
-        say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {with_background(ordinary[0])}")
+        command = shlex.join(["ingroup", *sys.argv[1:], "--background", ordinary])
+        say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {command}")
     raise SystemExit(code)
-
-
-def with_background(label: str) -> str:
-    import shlex
-    import sys
-
-    return shlex.join(["ingroup", *sys.argv[1:], "--background", label])

@@ -9,7 +9,7 @@ from ingroup.crawl.addresses import origin_of
 from ingroup.crawl.archive import Archive, Stored
 from ingroup.crawl.fetching import CONCURRENCY, Fetcher, GuardedLoop, Unfetched
 from ingroup.crawl.state import MAX_REDIRECTS, MAX_WAIT, State
-from ingroup.crawl.visits import BUSY, Kind, Link, Reply, Visit
+from ingroup.crawl.visits import BUSY, Link, Reply, Visit, VisitKind
 
 RETRIES = 2
 PASSING = (408, 500, 502, 504, *BUSY)
@@ -85,7 +85,7 @@ class Crawler:
             self.arrivals.put_nowait(error)
 
     async def visit(self, link: Link) -> Visit:
-        kind: Kind = "page" if self.state.rules(link) else "robots"
+        kind: VisitKind = "page" if self.state.rules(link) else "robots"
         tries, reply, fault = self.state.tries[link.url], None, None
         try:
             reply = await (self.fetcher.get(link.url) if kind == "page" else self.get_robots(link))

@@ -71,8 +71,8 @@ class Unfetched(Exception):
 class Proxies:
     """The proxy that was given, or else those of the environment."""
 
-    def __init__(self, given: str | None) -> None:
-        self.given, found = given, {"all": given} if given else getproxies()
+    def __init__(self, explicit: str | None) -> None:
+        self.explicit, found = explicit, {"all": explicit} if explicit else getproxies()
         self.by_scheme = {
             scheme: checked_proxy(proxy)
             for scheme in ("http", "https")
@@ -82,7 +82,7 @@ class Proxies:
     def for_url(self, url: str) -> str | None:
         parts = urlsplit(url)
         proxy = self.by_scheme.get(parts.scheme)
-        return None if proxy and not self.given and proxy_bypass(parts.netloc) else proxy
+        return None if proxy and not self.explicit and proxy_bypass(parts.netloc) else proxy
 
 
 def checked_proxy(proxy: str) -> str:

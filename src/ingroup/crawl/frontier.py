@@ -14,10 +14,10 @@ LIKENESS = 0.3  # the chance taken for one link from a militant page to lead to 
 HOST_WEIGHT = 2  # what a host's own pages have shown counts as this many links at most
 GUESS_PAGES = 10  # a guess counts as much as this many pages that were fetched
 FADING_PAGES = 50  # a host with this many pages fetched is worth half as much, which leaves room for new sites
-PATIENCE = 10.0  # seconds for which a better link is waited for, before pages are spent on much worse ones
+MAX_DEFERRAL = 10.0  # seconds for which a better link is waited for, before pages are spent on much worse ones
 
 Entry = tuple[bool, float, int, Link]  # seeds first, then by promise, then as found
-Kind = tuple[int, int, int]  # the militant pages that link here, the host's pages seen, and its militant thirds
+LinkKind = tuple[int, int, int]  # the militant pages that link here, the host's pages seen, and its militant thirds
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Frontier:
         self.waiting: dict[str, Link] = {}
         self.finished: set[str] = set()
         self.order = count()
-        self.yields: dict[Kind, tuple[int, float]] = {}  # the pages fetched, and the sum of their shares
+        self.yields: dict[LinkKind, tuple[int, float]] = {}  # the pages fetched, and the sum of their shares
         self.scored = 0
         self.lowest = self.highest = 0.0  # of the scores so far, since each model has its own scale
 
@@ -94,7 +94,7 @@ class Frontier:
                 if host.appraised != (moment := (entry[2], host.pages, epoch)):
                     host.worth, host.appraised = self.worth(host, entry[3]), moment
                 wait, worth = host.ready_at - now, host.worth
-                if wait <= max(PATIENCE, self.limits.delay):
+                if wait <= max(MAX_DEFERRAL, self.limits.delay):
                     best_soon = max(best_soon, min(worth, 1))
                 if wait <= 0 and not host.busy and (worth, -entry[2]) > best:
                     chosen, best = entry[3], (worth, -entry[2])
@@ -113,13 +113,13 @@ class Frontier:
         pages, found = self.yields.get(kind, (0, 0.0))
         return (GUESS_PAGES * guess + found) / (GUESS_PAGES + pages) / (1 + host.pages / FADING_PAGES)
 
-    def prospect(self, host: Host, link: Link) -> tuple[float, Kind]:
+    def prospect(self, host: Host, link: Link) -> tuple[float, LinkKind]:
         """A first guess at a link's worth, and the kind of link whose yield so far corrects the guess."""
-        votes, part, weight = self.share(link.promise), self.militant_part(host), min(host.scored, HOST_WEIGHT)
-        guess = (1 - (1 - LIKENESS) ** votes + weight * part) / (1 + weight)
-        return guess, (min(round(votes), 3), weight, round(3 * part))
+        votes, fraction, weight = self.share(link.promise), self.militant_fraction(host), min(host.scored, HOST_WEIGHT)
+        guess = (1 - (1 - LIKENESS) ** votes + weight * fraction) / (1 + weight)
+        return guess, (min(round(votes), 3), weight, round(3 * fraction))
 
-    def militant_part(self, host: Host) -> float:
+    def militant_fraction(self, host: Host) -> float:
         """How militant a host's best page is, times how much of the host is like that page."""
         if host.best <= self.lowest:
             return 0.0

@@ -13,16 +13,17 @@ import polars as pl
 from ingroup.crawl.archive import Archive
 from ingroup.crawl.crawler import Crawler
 from ingroup.crawl.fetching import Fetcher
-from ingroup.crawl.findings import Findings
+from ingroup.crawl.results import PageResults
 from ingroup.crawl.seeds import Seeds
 from ingroup.crawl.state import State
 from ingroup.crawl.visits import Limits
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, check_target, replacing
+from ingroup.files import File, Output, temporary_beside
 from ingroup.model.model import Model, to_bytes
 from ingroup.scan import Receipt, Scan, write_table
-from ingroup.scan.receipt import receipt_path
-from ingroup.scan.run import opened
+from ingroup.scan.formats import json_lines
+from ingroup.scan.receipt import ResultFiles
+from ingroup.scan.run import load_model
 from ingroup.sites import rank_sites
 
 SUFFIX = re.compile(r"\.warc\.gz$", re.IGNORECASE)
@@ -30,7 +31,13 @@ SUFFIX = re.compile(r"\.warc\.gz$", re.IGNORECASE)
 
 class Crawl:
     def __init__(
-        self, seeds: File | Iterable[str], output: File, model: Model | File | None, label: str | None, limits: Limits
+        self,
+        seeds: File | Iterable[str],
+        output: File,
+        model: Model | File | None,
+        label: str | None,
+        limits: Limits,
+        force: bool = False,
     ) -> None:
         self.output = Path(output)
         if not SUFFIX.search(self.output.name):
@@ -38,31 +45,36 @@ class Crawl:
         self.pages_path, self.sites_path = (
             self.output.with_name(SUFFIX.sub(end, self.output.name)) for end in (".pages.jsonl", ".sites.csv")
         )
-        given = Path(seeds) if isinstance(seeds, str | PathLike) else seeds
-        for path in (self.output, self.pages_path, self.sites_path):
-            check_target(path, [given] if isinstance(given, Path) else [])
-        self.seeds, self.fetcher = Seeds.of(given), Fetcher(limits)
-        self.model, self.model_path = opened(model)
-        self.findings = Findings(self.model, label, str(self.output))
-        self.state = State(self.seeds.links, limits, self.findings)
+        self.force, source = force, Path(seeds) if isinstance(seeds, str | PathLike) else seeds
+        self.model, self.model_path = load_model(model)
+        self.check_outputs([source if isinstance(source, Path) else None, self.model_path])
+        self.seeds, self.fetcher = Seeds.of(source), Fetcher(limits)
+        self.results = PageResults(self.model, label, str(self.output))
+        self.state = State(self.seeds.links, limits, self.results)
         self.receipt = Receipt()
         self.resumed = 0
 
+    def check_outputs(self, inputs: list[Path | None]) -> None:
+        """Whether the archive can be resumed is for `Archive` to tell, once it holds the lock."""
+        Output(self.output, "crawl", force=True).check(inputs)
+        ResultFiles(self.pages_path, "crawl", self.force).check(inputs)
+        Output(self.sites_path, "crawl", self.force).check(inputs)
+        for path in (self.pages_path, self.sites_path):
+            if path.exists() and not (self.output.exists() or self.force):
+                raise IngroupError(f"{path} is left from another crawl. Choose another name, or use --force.")
+
     def run(self, watch: Callable[[State], None] = lambda _: None) -> pl.DataFrame:
         """Crawl, or go on from where the same crawl was stopped. Gives the ranked sites."""
-        for path in (self.pages_path, self.sites_path):
-            if path.exists() and not self.output.exists():
-                raise IngroupError(f"{path} is left from another crawl. Choose another name for the output.")
-        archive = Archive(self.output)
+        archive = Archive(self.output, self.force)
         with archive.opened(self.identity()):
             for stored in archive.visits():
                 self.state.take(stored)
                 watch(self.state)
             self.resumed = self.state.fetched
             Crawler(self.state, self.fetcher, archive, watch).run()
-            pages = self.findings.pages()
+            pages = self.results.pages()
             if not self.state.answered:
-                self.output.unlink()
+                archive.discard()
                 raise unreachable(pages)
             sites = self.write_results(pages)
             archive.finish()
@@ -70,36 +82,33 @@ class Crawl:
 
     def identity(self) -> dict[str, str]:
         seeds = "\n".join(sorted(seed.url for seed in self.seeds.links))
-        parts = {"seeds": seeds.encode(), "model": to_bytes(self.model), "label": (self.findings.label or "").encode()}
+        parts = {"seeds": seeds.encode(), "model": to_bytes(self.model), "label": (self.results.label or "").encode()}
         return {f"crawl-{name}": f"sha256:{sha256(part).hexdigest()}" for name, part in parts.items()}
 
     def write_results(self, pages: pl.DataFrame) -> pl.DataFrame:
         sites, self.receipt = self.ranked_sites(pages), Receipt.of(pages)
-        write_table(pages, self.pages_path)
-        about = {
-            "bytes": self.pages_path.stat().st_size,
-            **Scan(self.output, self.model_path or self.model, workers=1).about(),
-        }
-        with replacing(receipt_path(self.pages_path)) as draft:
-            draft.write_bytes(self.receipt.to_json(about).encode())
-        write_table(sites, self.sites_path)
+        provenance = Scan(self.output, self.model_path or self.model, workers=1).provenance()
+        with temporary_beside(self.pages_path) as temporary:
+            temporary.write_bytes(json_lines(pages))
+            ResultFiles(self.pages_path, "crawl", self.force).commit(temporary, self.receipt, provenance)
+        write_table(sites, Output(self.sites_path, "crawl", self.force))
         return sites
 
     def ranked_sites(self, pages: pl.DataFrame) -> pl.DataFrame:
         """Each site's linkers are in the order of the ranking, so the most militant is first."""
-        sites: pl.DataFrame = rank_sites(pages, label=self.findings.label)
+        sites: pl.DataFrame = rank_sites(pages, label=self.results.label)
         rank = {site: place for place, site in enumerate(sites["site"])}
         reasons = dict(pages.select("site", "reason").drop_nulls().iter_rows())
-        linkers = [sorted(self.findings.linkers[site], key=rank.__getitem__) for site in rank]
+        linkers = [sorted(self.results.linkers[site], key=rank.__getitem__) for site in rank]
         return sites.with_columns(
-            seed=pl.Series([site in self.findings.seed_sites for site in rank]),
+            seed=pl.Series([site in self.results.seed_sites for site in rank]),
             linked_from=pl.Series(linkers, dtype=pl.List(pl.String)),
             reason=pl.when(pl.col("militancy").is_null()).then(pl.Series(map(reasons.get, rank), dtype=pl.String)),
         )
 
-    def misfit(self) -> Iterator[str]:
+    def fit_warnings(self) -> Iterator[str]:
         """A warning, if the model saw nothing in the seeds' sites that it could follow."""
-        pages = self.findings.pages().filter(pl.col("site").is_in(list(self.findings.seed_sites)))
+        pages = self.results.pages().filter(pl.col("site").is_in(list(self.results.seed_sites)))
         read = pages.drop_nulls("digest")
         if len(read) and not read["flagged"].any() and (read["flagged"].count() or not read["reason"].has_nulls()):
             yield (
@@ -121,16 +130,17 @@ def find_sites(
     model: Model | File | None = None,
     *,
     label: str | None = None,
+    force: bool = False,
     **limits: Any,
 ) -> pl.DataFrame:
     """Crawl from a file or a list of seeds into `output`, a .warc.gz, and give the ranked sites.
 
     `limits` are the options of `ingroup crawl`, such as `max_pages`, `delay` and `proxy`.
     """
-    crawl = Crawl(seeds, output, model, label, Limits(**limits))
+    crawl = Crawl(seeds, output, model, label, Limits(**limits), force)
     for place in crawl.seeds.rejected:
         warnings.warn(f"Skipped {place}, which is no http or https address.", stacklevel=2)
     sites = crawl.run()
-    for note in crawl.misfit():
+    for note in crawl.fit_warnings():
         warnings.warn(note, stacklevel=2)
     return sites

@@ -28,8 +28,8 @@ class Seeds:
     rejected: list[str]  # each with its place
 
     @classmethod
-    def of(cls, given: Path | Iterable[str]) -> "Seeds":
-        name, cells = (f"{given}:", read_cells(given)) if isinstance(given, Path) else ("seed ", enumerate(given, 1))
+    def of(cls, seeds: Path | Iterable[str]) -> "Seeds":
+        name, cells = (f"{seeds}:", read_cells(seeds)) if isinstance(seeds, Path) else ("seed ", enumerate(seeds, 1))
         found = [(place, cell, seed_link(cell)) for place, cell in cells]
         rejected = [f"{name}{place}: {cell[:100]!r}" for place, cell, link in found if not link]
         if not (links := list(dict.fromkeys(link for _, _, link in found if link))):

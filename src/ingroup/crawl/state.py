@@ -10,8 +10,8 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from ingroup.crawl.addresses import origin_of, web_url
 from ingroup.crawl.archive import Stored
-from ingroup.crawl.findings import Findings
 from ingroup.crawl.frontier import Frontier
+from ingroup.crawl.results import PageResults
 from ingroup.crawl.robots import LIFETIME, Robots
 from ingroup.crawl.visits import BUSY, Limits, Link, Visit
 from ingroup.readers import site_of
@@ -25,8 +25,8 @@ MEDIA = frozenset(f".{extension}" for extension in (*IGNORED_EXTENSIONS, *OTHER_
 
 
 class State:
-    def __init__(self, seeds: list[Link], limits: Limits, findings: Findings) -> None:
-        self.limits, self.findings, self.frontier = limits, findings, Frontier(limits)
+    def __init__(self, seeds: list[Link], limits: Limits, results: PageResults) -> None:
+        self.limits, self.results, self.frontier = limits, results, Frontier(limits)
         self.robots: dict[str, Robots] = {}
         self.tries: Counter[str] = Counter()
         self.passed_over: Counter[str] = Counter()
@@ -36,7 +36,7 @@ class State:
             self.frontier.add(seed)
 
     def summary(self) -> str:
-        found = f"{len(self.findings.sites):,} sites, {self.findings.flagged:,} pages flagged"
+        found = f"{len(self.results.sites):,} sites, {self.results.flagged:,} pages flagged"
         return (
             f"{self.fetched:,} of {self.limits.max_pages:,} pages, {found}, {len(self.frontier.waiting):,} links wait"
         )
@@ -57,7 +57,7 @@ class State:
         robots = self.rules(link)
         if link.guessed and robots and robots.fault:
             self.frontier.add(Link(link.url.replace("https", "http", 1)))
-        elif link.depth == 0 or site_of(link.url) not in self.findings.sites:
+        elif link.depth == 0 or site_of(link.url) not in self.results.sites:
             return False
         else:
             self.passed_over[why] += 1
@@ -75,19 +75,19 @@ class State:
             self.frontier.host(link).crawl_delay = max(self.frontier.host(link).crawl_delay, robots.delay)
         else:
             self.frontier.finish(link)
-            self.follow(visit, *self.findings.judge(stored))
+            self.follow(visit, *self.results.add(stored))
         if visit.kind != "refusal":
             self.pace(visit)
 
     def follow(self, visit: Visit, score: float | None, found: list[str]) -> None:
         link, site = visit.link, site_of(visit.link.url)
         if visit.reply and (location := visit.reply.location()) and link.redirects < MAX_REDIRECTS:
-            self.findings.note_link(link.via, location)
+            self.results.note_link(link.via, location)
             if not is_media(location):
                 self.frontier.add(replace(link, url=location, redirects=link.redirects + 1, guessed=False))
         promise = self.frontier.promise_after(link, score)
         for url in islice(filter(None, map(web_url, found)), MAX_LINKS):
-            self.findings.note_link(site, url)
+            self.results.note_link(site, url)
             if not is_media(url):
                 self.frontier.add(Link(url, link.depth + 1, promise, site))
 

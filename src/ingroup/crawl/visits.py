@@ -28,7 +28,7 @@ class Limits:
     def __post_init__(self) -> None:
         least = {"max_pages": 1, "max_host_pages": 1, "max_depth": 0, "max_bytes": 1, "delay": 0, "timeout": 0.1}
         for name, bound in least.items():
-            if not bound <= (value := getattr(self, name)) < float("inf"):
+            if not bound <= (value := vars(self)[name]) < float("inf"):
                 raise UsageError(f"--{name.replace('_', '-')} takes a number of {bound} or more, not {value}.")
 
 
@@ -80,7 +80,7 @@ class Reply:
             return None
 
 
-Kind = Literal["page", "robots", "retry", "refusal"]
+VisitKind = Literal["page", "robots", "retry", "refusal"]
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Visit:
     a retry, or refused to ask.
     """
 
-    kind: Kind
+    kind: VisitKind
     link: Link
     time: float
     reply: Reply | None = None

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,11 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.evaluation.measures import Outcome
+from ingroup.evaluation.holdout import Holdout, trainable
+from ingroup.evaluation.outcome import Outcome
+from ingroup.evaluation.page import as_page
 from ingroup.evaluation.tables import as_text
-from ingroup.evaluation.trial import Trial, teachable
-from ingroup.files import check_target, replacing
+from ingroup.files import File, Output
 from ingroup.methods.registry import method_named
 from ingroup.methods.targets import Targets
 from ingroup.model.card import headline
@@ -42,28 +42,25 @@ class Evaluation:
     def to_json(self) -> str:
         return json.dumps(self.figures, indent=2, allow_nan=False) + "\n"
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write a .json or .html file."""
-        from ingroup.evaluation.page import as_page
-
-        check_output(target := Path(path))
-        text = self.to_json() if target.suffix.lower() == ".json" else as_page(self.figures, self.outcomes)
-        with replacing(target) as draft:
-            draft.write_text(text, encoding="utf-8")
+    def save(self, path: File, *, force: bool = False) -> None:
+        """Write a .json or .html file. `force` replaces a file that is no unedited evaluation."""
+        output = evaluation_output(Path(path), force).check()
+        text = self.to_json() if output.path.suffix.lower() == ".json" else as_page(self.figures, self.outcomes)
+        output.write([text.encode()])
 
     def __repr__(self) -> str:
         return as_text(self.figures)
 
 
-def check_output(path: Path, inputs: Sequence[str | Path] = ()) -> None:
+def evaluation_output(path: Path, force: bool) -> Output:
     if path.suffix.lower() not in (".json", ".html", ".htm"):
         raise UsageError(f"An evaluation is written as .json or .html, not as {path.name}.")
-    check_target(path, inputs)
+    return Output(path, "evaluate", force)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """What is to be evaluated: recipes by the name to show for each, a saved model, or both."""
+    """What is to be evaluated: configurations by the name to show for each, a saved model, or both."""
 
     configs: Mapping[str, TrainConfig]
     model: Model | None = None
@@ -78,7 +75,7 @@ class Comparison:
         settings: Mapping[str, Any],
         targets: str | Sequence[str],
         background: str | None,
-        markers: str | PathLike[str] | None,
+        markers: File | None,
         max_false_positives: float,
         base_rate: float | None,
     ) -> "Comparison":
@@ -100,38 +97,38 @@ class Comparison:
         return cls(configs, model, background, base_rate)
 
     def run(self, batch: Batch, progress: Callable[[str], None] | None = None) -> Evaluation:
-        trial = Trial.of(batch, trains=bool(self.configs))
-        outcomes = {name: held_out(trial, config, progress) for name, config in self.configs.items()}
+        holdout = Holdout.of(batch, trains=bool(self.configs))
+        outcomes = {name: held_out(holdout, config, progress) for name, config in self.configs.items()}
         about = {
             name: {"method": r.method, "settings": dict(r.settings), "screens": r.screens}
             for name, r in self.configs.items()
         }
         if self.model:
-            outcomes[SAVED] = saved(trial, self.model, self.background)
+            outcomes[SAVED] = saved(holdout, self.model, self.background)
             about[SAVED] = {name: self.model.card[name] for name in ("method", "settings", "subject")}
             about[SAVED]["screens"] = self.model.card["screening"]
-        tested = trial.truth[trial.tested]
-        results = {name: about[name] | outcome.figures(self.base_rate) for name, outcome in outcomes.items()}
+        tested = holdout.truth[holdout.tested]
+        results = {name: about[name] | outcome.metrics(self.base_rate) for name, outcome in outcomes.items()}
         first, *others = outcomes
         for name in others:
             results[name]["lead_over_first"] = outcomes[name].lead_over(outcomes[first])
-        figures = {
+        metrics = {
             "documents": {
                 "read": len(batch),
                 "tested": len(tested),
-                "only_trained_on": len(trial.batch) - len(tested),
-                "left_out": trial.left_out,
+                "only_trained_on": len(holdout.batch) - len(tested),
+                "left_out": holdout.left_out,
             },
             "sites": tested["site"].drop_nulls().n_unique(),
-            "held_out": {"how": trial.how, "by_site": trial.folds.by_site},
+            "held_out": {"how": holdout.how, "by_site": holdout.folds.by_site},
             "base_rate": self.base_rate,
-            "warnings": [*too_few(tested, results), *self.cautions(trial, outcomes, results)],
+            "warnings": [*too_few(tested, results), *self.cautions(holdout, outcomes, results)],
             "methods": results,
         }
-        return Evaluation(figures, outcomes)
+        return Evaluation(metrics, outcomes)
 
-    def cautions(self, trial: Trial, outcomes: dict[str, Outcome], results: dict[str, Any]) -> Iterator[str]:
-        if self.configs and not trial.folds.by_site:
+    def cautions(self, holdout: Holdout, outcomes: dict[str, Outcome], results: dict[str, Any]) -> Iterator[str]:
+        if self.configs and not holdout.folds.by_site:
             yield "These figures are not tested on new sites. Each class needs several sites, each within one fold."
         if self.model:
             yield f"{headline(self.model.card)} Its figures hold only if it was not trained on these sites."
@@ -146,16 +143,16 @@ class Comparison:
         yield from skips(results)
 
 
-def held_out(trial: Trial, config: TrainConfig, progress: Callable[[str], None] | None = None) -> Outcome:
-    """The pooled predictions of one recipe, over all folds."""
-    outputs = Targets.of(teachable(trial.batch), config.targets).outputs
+def held_out(holdout: Holdout, config: TrainConfig, progress: Callable[[str], None] | None = None) -> Outcome:
+    """The pooled predictions of one configuration, over all folds."""
+    outputs = Targets.of(trainable(holdout.batch), config.targets).outputs
     place = find_background(config.background, outputs)
-    return Outcome(trial.predictions(config, progress), None if place is None else outputs.classes[place])
+    return Outcome(holdout.predictions(config, progress), None if place is None else outputs.classes[place])
 
 
-def saved(trial: Trial, model: Model, background: str | None) -> Outcome:
+def saved(holdout: Holdout, model: Model, background: str | None) -> Outcome:
     """A saved model's predictions, with the true labels in its spelling."""
-    rows, outputs, own = trial.scan(model, trial.tested).drop("row"), model.outputs, model.card["background"]
+    rows, outputs, own = holdout.scan(model, holdout.tested).drop("row"), model.outputs, model.card["background"]
     classes, topics = rows["true_label"].drop_nulls().unique(), rows["true_labels"].explode().drop_nulls().unique()
     spellings = {name.casefold(): name for name in outputs.topics + outputs.classes}
     if background is not None and own is not None:
@@ -183,10 +180,10 @@ def skips(results: dict[str, Any]) -> Iterator[str]:
 
 def too_few(tested: pl.DataFrame, results: dict[str, Any]) -> Iterator[str]:
     counts = {
-        f"the class {name!r}": figures["documents"]
+        f"the class {name!r}": metrics["documents"]
         for result in results.values()
         for field in ("label", "labels")
-        for name, figures in result.get(field, {}).get("classes", {}).items()
+        for name, metrics in result.get(field, {}).get("classes", {}).items()
     }
     counts |= {f"{language(code).name} text": count for code, count in sorted(tested["lang"].value_counts().rows())}
     if few := [f"{name} ({count})" for name, count in counts.items() if count < FEW_LABELS]:

@@ -10,7 +10,7 @@ from ingroup.methods.training_set import factorize
 from ingroup.native.jit import Array
 from ingroup.training.metrics import rate
 
-Figure = dict[str, Any]
+Metric = dict[str, Any]
 ENDS = ("value", "low", "high")
 DRAWS = 1000
 MOST_CLUSTERS = 1000  # more are dealt at random into this many, which leaves the spread of a sum as it is
@@ -40,13 +40,13 @@ class Bootstrap:
         """In each draw, the number of rows where this is true."""
         return np.asarray(self.weights @ np.bincount(self.cluster, happened, self.weights.shape[1]))
 
-    def share(self, happened: Array, among: Array) -> Figure:
+    def share(self, happened: Array, among: Array) -> Metric:
         """Never narrower than Wilson's interval, since a bootstrap of no errors would claim certainty."""
-        figure, totals = rate((happened & among).sum(), among.sum()), self.counts(among)
-        if figure["of"]:
+        metric, totals = rate((happened & among).sum(), among.sum()), self.counts(among)
+        if metric["of"]:
             drawn = estimate(self.counts(happened & among) / np.where(totals, totals, np.nan))
-            figure |= {"low": min(figure["low"], drawn["low"]), "high": max(figure["high"], drawn["high"])}
-        return figure
+            metric |= {"low": min(metric["low"], drawn["low"]), "high": max(metric["high"], drawn["high"])}
+        return metric
 
     def spearman(self, a: Array, b: Array) -> Array:
         """In each draw; NaN where either side does not vary, or there are under three rows."""
@@ -54,7 +54,7 @@ class Bootstrap:
         return np.array([weighted_spearman(x, y, weights[self.cluster]) for weights in self.weights])
 
 
-def estimate(drawn: Array) -> Figure:
+def estimate(drawn: Array) -> Metric:
     """From a figure's value in each draw, of which the first is the sample itself."""
     if np.isnan(value := float(drawn[0])):
         return dict.fromkeys(ENDS)

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from jinja2 import Environment, StrictUndefined
 
-from ingroup.evaluation.decisions import decisions
-from ingroup.evaluation.measures import Outcome
+from ingroup.evaluation.classification import indicators
+from ingroup.evaluation.outcome import Outcome
 from ingroup.evaluation.rankings import levels
 from ingroup.evaluation.tables import FIELDS, LEVELS, show, summary, tables
 from ingroup.native.jit import Array
@@ -33,28 +33,28 @@ class Plot:
     title: str
     caption: str
     series: list[Series]
-    chance: float | None = None  # the precision of guessing
+    baseline: float | None = None  # the precision of guessing
 
 
-def as_page(figures: dict[str, Any], outcomes: dict[str, Outcome]) -> str:
+def as_page(metrics: dict[str, Any], outcomes: dict[str, Outcome]) -> str:
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return environment.from_string(template).render(
-        summary=summary(figures),
-        warnings=figures["warnings"],
+        summary=summary(metrics),
+        warnings=metrics["warnings"],
         methods=list(outcomes),
-        tables=list(tables(figures)),
-        curves=[plot for name in FIELDS for plot in precision_recall_plots(figures, outcomes, name)],
-        ranks=list(rank_plots(figures, outcomes)),
+        tables=list(tables(metrics)),
+        curves=[plot for name in FIELDS for plot in precision_recall_plots(metrics, outcomes, name)],
+        ranks=list(rank_plots(metrics, outcomes)),
         show=show,
     )
 
 
-def precision_recall_plots(figures: dict[str, Any], outcomes: dict[str, Outcome], field: str) -> Iterator[Plot]:
+def precision_recall_plots(metrics: dict[str, Any], outcomes: dict[str, Outcome], field: str) -> Iterator[Plot]:
     plots: dict[str, Plot] = {}
     for place, (method, outcome) in enumerate(outcomes.items()):
-        pairs = decisions(rows := outcome.rows(field), field)
-        for name, found in figures["methods"][method].get(field, {}).get("classes", {}).items():
+        pairs = indicators(rows := outcome.rows(field), field)
+        for name, found in metrics["methods"][method].get(field, {}).get("classes", {}).items():
             true = pairs[name][1]
             plot = plots.setdefault(name, Plot(name, f"{true.sum():,} of {len(true):,} documents", [], true.mean()))
             recall, precision = found["recall"]["value"], found["precision"]["value"]
@@ -82,9 +82,9 @@ def precision_recall(scores: Array, true: Array) -> list[Point]:
     return [(x, y) for x, y in points[moved].tolist()]
 
 
-def rank_plots(figures: dict[str, Any], outcomes: dict[str, Outcome]) -> Iterator[Plot]:
+def rank_plots(metrics: dict[str, Any], outcomes: dict[str, Outcome]) -> Iterator[Plot]:
     for place, (method, outcome) in enumerate(outcomes.items()):
-        if found := figures["methods"][method].get("rating"):
+        if found := metrics["methods"][method].get("rating"):
             for level, units in levels(outcome.ranked()[0]).items():
                 ranks = units.select((pl.col("rating", "degree").rank() - 0.5) / len(units), note=hover_text(level))
                 dots = ranks.sample(min(len(ranks), MOST_DOTS), seed=0).rows()

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ingroup.documents import class_names
 from ingroup.evaluation.intervals import LEAST_SITES, Bootstrap, estimate
 from ingroup.native.jit import Array
 from ingroup.training.metrics import spearman
@@ -19,7 +20,7 @@ def with_degree(rows: pl.DataFrame, background: str | None) -> tuple[pl.DataFram
     """A column `degree` to set against the ratings, and what it is; null if the method gives nothing to rank by."""
     if rows["militancy"].count():
         return rows.with_columns(degree="militancy"), "militancy"
-    classes = [field.name for field in getattr(rows["scores"].dtype, "fields", [])] if rows["label"].count() else []
+    classes = class_names(rows["scores"].dtype) if rows["label"].count() else []
     if background and background in classes:
         degree = 1 - rows["scores"].struct[background]
         return rows.with_columns(degree=degree), f"the probability of not being {background}"
@@ -45,17 +46,17 @@ def rater_count(rows: pl.DataFrame) -> int:
     return count if count > 1 else 0
 
 
-def rank_figures(rows: pl.DataFrame) -> dict[str, Any]:
+def rank_metrics(rows: pl.DataFrame) -> dict[str, Any]:
     """Every row has a rating, and at least one has a degree."""
     found = levels(rows)
-    figures: dict[str, Any] = {"documents": len(rows), "spearman": {}}
+    metrics: dict[str, Any] = {"documents": len(rows), "spearman": {}}
     for level, units in found.items():
         draws = Bootstrap.of(units) if level == "page" else Bootstrap.over(np.arange(len(units)))
         drawn = draws.spearman(units["degree"].to_numpy(), units["rating"].to_numpy())
-        figures["spearman"][level] = estimate(drawn) | {"of": len(units)}
+        metrics["spearman"][level] = estimate(drawn) | {"of": len(units)}
     if rater_count(rows):
-        figures["raters"] = {level: agreement(units) for level, units in found.items()}
-    return figures
+        metrics["raters"] = {level: agreement(units) for level, units in found.items()}
+    return metrics
 
 
 def agreement(units: pl.DataFrame) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
 
-from ingroup.evaluation.decisions import SKIPPED
+from ingroup.evaluation.classification import SKIPPED
 from ingroup.text.languages import language
 
 Cell = str | int | float | dict[str, Any] | None  # a dict is a figure with its interval
@@ -29,9 +29,9 @@ class Table:
         return list({name: None for row in self.rows for name, cell in row.items() if cell is not None})
 
 
-def summary(figures: dict[str, Any]) -> str:
-    documents, held_out = figures["documents"], figures["held_out"]
-    sites = f" from {figures['sites']:,} site{'s' * (figures['sites'] > 1)}" if figures["sites"] else ""
+def summary(metrics: dict[str, Any]) -> str:
+    documents, held_out = metrics["documents"], metrics["held_out"]
+    sites = f" from {metrics['sites']:,} site{'s' * (metrics['sites'] > 1)}" if metrics["sites"] else ""
     others = {"only trained on": documents["only_trained_on"], **documents["left_out"]}
     rest = "; ".join(f"{cause}: {count:,}" for cause, count in others.items() if count)
     return (
@@ -42,8 +42,8 @@ def summary(figures: dict[str, Any]) -> str:
     )
 
 
-def tables(figures: dict[str, Any]) -> Iterator[Table]:
-    results = figures["methods"]
+def tables(metrics: dict[str, Any]) -> Iterator[Table]:
+    results = metrics["methods"]
     found = [
         Table(
             "Overall",
@@ -51,8 +51,8 @@ def tables(figures: dict[str, Any]) -> Iterator[Table]:
             [{"Method": name, **headlines(result)} for name, result in results.items()],
         ),
         lead_table(results),
-        *flag_tables(results, figures["base_rate"]),
-        *(class_table(results, field, figures["base_rate"]) for field in FIELDS),
+        *flag_tables(results, metrics["base_rate"]),
+        *(class_table(results, field, metrics["base_rate"]) for field in FIELDS),
         *rank_tables(results),
         language_table(results),
         *(confusion_table(name, result["confusion"]) for name, result in results.items() if "confusion" in result),
@@ -86,9 +86,9 @@ def lead_table(results: dict[str, Any]) -> Table:
     )
 
 
-def measures(figures: dict[str, Any], base_rate: float | None) -> dict[str, Cell]:
-    cells = {title: figures[name] for name, title in MEASURES.items()}
-    return cells | ({f"Precision at {100 * base_rate:g}%": figures.get("precision_at_base_rate")} if base_rate else {})
+def measures(metrics: dict[str, Any], base_rate: float | None) -> dict[str, Cell]:
+    cells = {title: metrics[name] for name, title in MEASURES.items()}
+    return cells | ({f"Precision at {100 * base_rate:g}%": metrics.get("precision_at_base_rate")} if base_rate else {})
 
 
 def flag_tables(results: dict[str, Any], base_rate: float | None) -> Iterator[Table]:
@@ -176,11 +176,11 @@ def show(cell: Cell) -> tuple[str, str]:
     return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else " ".join(cell.split()), ""
 
 
-def as_text(figures: dict[str, Any]) -> str:
-    parts = [fill(summary(figures), 116)]
-    for table in tables(figures):
+def as_text(metrics: dict[str, Any]) -> str:
+    parts = [fill(summary(metrics), 116)]
+    for table in tables(metrics):
         parts.append("\n".join([table.title, *table_lines(table), *filter(None, [fill(table.note, 116)])]))
-    return "\n\n".join(parts + [fill(f"Warning: {warning}", 116) for warning in figures["warnings"]])
+    return "\n\n".join(parts + [fill(f"Warning: {warning}", 116) for warning in metrics["warnings"]])
 
 
 def table_lines(table: Table) -> Iterator[str]:

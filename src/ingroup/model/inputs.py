@@ -10,7 +10,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import UsageError
-from ingroup.readers import Fields, batches, from_memory, handed_out, kept_column, read_all
+from ingroup.readers import Fields, batches, export_sections, from_memory, passthrough_column, read_all
 
 BATCH_BYTES = 4_000_000
 
@@ -25,7 +25,7 @@ class Corpus:
 
     def frame(self, keep: Sequence[str] = ()) -> pl.DataFrame:
         """Every document in one polars frame, with its labels and ratings."""
-        return handed_out(self.labelled(keep)[0])
+        return export_sections(self.labelled(keep)[0])
 
     def labelled(self, keep: Sequence[str] = ()) -> tuple[Batch, list[str]]:
         return read_all(self.inputs, Fields(self.text_field, tuple(keep), targets=True), self.labels)  # type: ignore[arg-type]
@@ -33,7 +33,7 @@ class Corpus:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         frames = [self.labelled()[0]] if self.labels else batches(self.inputs, Fields(self.text_field, targets=True))
         for frame in frames:
-            yield from handed_out(frame).iter_rows(named=True)
+            yield from export_sections(frame).iter_rows(named=True)
 
 
 def as_corpus(documents: Any) -> Corpus | None:
@@ -48,7 +48,7 @@ def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     if corpus := as_corpus(documents):
         found = batches(corpus.inputs, Fields(corpus.text_field, tuple(keep)))
-        yield next(found, pl.DataFrame(schema=dict.fromkeys(map(kept_column, keep), pl.String) | DOCUMENT))
+        yield next(found, pl.DataFrame(schema=dict.fromkeys(map(passthrough_column, keep), pl.String) | DOCUMENT))
         yield from found
     else:
         yield from slices(from_memory(documents, Fields(keep=tuple(keep))))

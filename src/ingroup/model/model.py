@@ -1,7 +1,9 @@
 """A trained model, and the one unit of work: from a batch of documents to its results."""
 
 import threading
+import zipfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -12,7 +14,7 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import check_target, replacing
+from ingroup.files import Output
 from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
@@ -87,10 +89,9 @@ class Model:
             cache.lexicon = self.language_filter.lexicon()
         return tokenize(texts, cache.lexicon)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        check_target(Path(path))
-        with replacing(Path(path)) as draft:
-            draft.write_bytes(to_bytes(self))
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """It replaces a saved model, any other file only with `force`, and never a case."""
+        model_output(Path(path), force).check().write([to_bytes(self)])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_bytes, (to_bytes(self),)
@@ -106,6 +107,17 @@ def to_bytes(model: Model) -> bytes:
 
 def from_bytes(content: bytes, name: str = "The model") -> Model:
     return Model(*unpack(content, name))
+
+
+def model_output(path: Path, force: bool) -> Output:
+    return Output(path, "train", force, is_saved_model)
+
+
+def is_saved_model(path: Path) -> bool:
+    """Its members have no dates, unless a zip tool has changed them."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "model.json" in archive.namelist() and all(one.date_time[0] == 1980 for one in archive.infolist())
+    return False
 
 
 def load(path: str | PathLike[str] | None = None) -> Model:

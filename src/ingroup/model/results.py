@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.documents import EVIDENCE, Batch, Reason, result_schema
+from ingroup.documents import EVIDENCE, Batch, SkipReason, result_schema
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.predictions import Predictions
 from ingroup.methods.targets import Outputs
 from ingroup.native.jit import Array
-from ingroup.readers import kept_column
+from ingroup.readers import passthrough_column
 from ingroup.text.identify import likeliest_language
 from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
 from ingroup.text.texts import Texts
@@ -20,7 +20,7 @@ from ingroup.text.tokens import Tokens
 
 COPIED = ("id", "site", "url", "source")
 FIELDS = tuple(result_schema([]))
-REASONS = {ACCEPTED: None, NO_WORDS: Reason.NO_WORDS.value, UNKNOWN_LANGUAGE: Reason.UNKNOWN_LANGUAGE.value}
+REASONS = {ACCEPTED: None, NO_WORDS: SkipReason.NO_WORDS.value, UNKNOWN_LANGUAGE: SkipReason.UNKNOWN_LANGUAGE.value}
 SCORE_DIGITS = 6
 
 
@@ -59,7 +59,7 @@ def result_frame(
     columns = {name: batch[name] for name in COPIED} | found | explanations(batch, tokens, predictions, languages)
     columns["digest"] = tokens.texts.digests().set(batch["text"].is_null(), None)
     columns |= {"status": pl.Series(["skipped", "scored"]).gather(scored.cast(pl.UInt8)), "reason": reason}
-    columns |= {kept_name(field): batch[kept_column(field)] for field in keep}
+    columns |= {kept_name(field): batch[passthrough_column(field)] for field in keep}
     absent = {name: pl.Series(dtype=dtype).clear(len(batch)) for name, dtype in schema.items() if name not in columns}
     return pl.DataFrame(dict.fromkeys(schema) | absent | columns)
 

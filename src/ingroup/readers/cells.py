@@ -9,8 +9,8 @@ from ingroup.readers import formats
 from ingroup.readers.inputs import sources
 from ingroup.readers.labels import EveryField, table
 from ingroup.readers.limits import MAX_DOCUMENT
-from ingroup.readers.parts import Opened
 from ingroup.readers.streams import Unreadable, decode, gather
+from ingroup.readers.tasks import OpenFile
 
 FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
 """How a cell starts that a spreadsheet would run. Apostrophes before it count too, so that escaping can be undone."""
@@ -39,7 +39,7 @@ def sheet_rows(path: Path) -> list[list[str]]:
     return [frame.columns, *map(list, frame.rows())]
 
 
-def csv_rows(opened: Opened) -> list[list[str]]:
+def csv_rows(opened: OpenFile) -> list[list[str]]:
     from ingroup.readers import tables
 
     name, separator, rows = opened.source.name, tables.sniff(opened.head, EveryField()).separator, []

@@ -7,15 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.documents import Batch, Reason
+from ingroup.documents import Batch, SkipReason
 from ingroup.readers import formats
 from ingroup.readers.fields import Fields, NoText
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources
-from ingroup.readers.kept import kept_types
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
-from ingroup.readers.parts import Part, skipped
-from ingroup.readers.rows import Rows, page_rows, to_batch
+from ingroup.readers.passthrough import passthrough_types
+from ingroup.readers.rows import RawRows, page_rows, to_batch
+from ingroup.readers.tasks import ReadTask, skipped
 
 SMALL_FILE = BLOCK // 4
 MAX_FILES = 1000
@@ -25,7 +25,7 @@ MAX_FILES = 1000
 class Chunk:
     """A unit of work that can be sent to another process or machine."""
 
-    parts: list[Part]
+    tasks: list[ReadTask]
     size: int  # bytes of input
     fields: Fields
     types: dict[str, Any]  # of the kept fields
@@ -34,7 +34,7 @@ class Chunk:
         """Its documents, in order. No batch is empty."""
         taken: list[Batch] = []
         size = 0.0
-        for rows in group_pages(item for part in self.parts for item in part()):
+        for rows in group_pages(item for task in self.tasks for item in task()):
             if rows.height:
                 taken.append(to_batch(rows, self.fields, self.types))
                 size += taken[-1].estimated_size()
@@ -45,7 +45,7 @@ class Chunk:
             yield pl.concat(taken, rechunk=True)
 
 
-def group_pages(items: Iterable[Rows | Page]) -> Iterator[Rows]:
+def group_pages(items: Iterable[RawRows | Page]) -> Iterator[RawRows]:
     """Gather runs of pages into rows, so that the parser gets many at a time."""
     pages: list[Page] = []
     size = 0
@@ -73,14 +73,14 @@ def batches(inputs: Sequence[str], fields: Fields) -> Iterator[Batch]:
 
 
 def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
-    types = kept_types(found, fields)
-    return (Chunk(parts, size, fields, types) for parts, size in group_parts(found, fields))
+    types = passthrough_types(found, fields)
+    return (Chunk(tasks, size, fields, types) for tasks, size in group_tasks(found, fields))
 
 
-def group_parts(found: list[Source], fields: Fields) -> Iterator[tuple[list[Part], int]]:
+def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[ReadTask], int]]:
     """Small files and pages go several to a chunk and unopened. Each part of any other file is a chunk."""
     among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt") for source in found)
-    small: list[Part] = []
+    small: list[ReadTask] = []
     size = 0
     for source in found:
         source = source if fields.targets else replace(source, label=None)
@@ -92,33 +92,33 @@ def group_parts(found: list[Source], fields: Fields) -> Iterator[tuple[list[Part
             small.append(partial(read_file, source, fields, among_pages))
             size += source.size or 0
         else:
-            yield from (([part], part_size) for part, part_size in cut_file(source, fields, among_pages))
+            yield from (([task], task_size) for task, task_size in cut_file(source, fields, among_pages))
     if small:
         yield small, size
 
 
-def read_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[Rows | Page]:
-    return (item for part, _ in cut_file(source, fields, among_pages) for item in part())
+def read_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[RawRows | Page]:
+    return (item for task, _ in cut_file(source, fields, among_pages) for item in task())
 
 
-def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tuple[Part, int]]:
+def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tuple[ReadTask, int]]:
     """A file's parts, each with its share of the file's size. Data that lies among saved pages need hold no text."""
     if source.found and source.name.rpartition("/")[2].startswith((".", "~$")):
-        yield skipped(source.name, f"{Reason.NOT_A_PAGE}: a hidden file"), source.size or 0
+        yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: a hidden file"), source.size or 0
         return
     done = 0
     try:
         with formats.open_source(source, fields) as opened:
-            for part in formats.cut(opened, fields):
+            for task in formats.cut(opened, fields):
                 label = None if opened.labelled else source.label
-                yield partial(with_label, part, label) if label else part, opened.progress - done
+                yield partial(with_label, task, label) if label else task, opened.progress - done
                 done = opened.progress
     except NoText:
         if not (source.found and among_pages):
             raise
-        yield skipped(source.name, f"{Reason.NOT_A_PAGE}: {source.suffix} with no text field"), source.size or 0
+        yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: {source.suffix} with no text field"), source.size or 0
 
 
-def with_label(part: Part, label: str) -> Iterator[Rows | Page]:
-    for item in part():
+def with_label(task: ReadTask, label: str) -> Iterator[RawRows | Page]:
+    for item in task():
         yield replace(item, label=label) if isinstance(item, Page) else item.with_columns(label=pl.lit(label))

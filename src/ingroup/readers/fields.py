@@ -13,7 +13,7 @@ TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
 ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")  # that wrap rows in JSON
 OWN = frozenset({"source", "sections", "reason"})  # a batch's columns that no field of the input fills
-KEPT = "keep:"  # before the name of a kept field, until it is safe from being taken for a part of the document
+PASSTHROUGH = "keep:"  # before the name of a kept field, until it is safe from being taken for a part of the document
 SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
 
 
@@ -35,35 +35,41 @@ class Fields:
         present = (*DOCUMENT.keys() - OWN, *(TRAINING if self.targets else ()))
         return [name for name in dict.fromkeys(self.keep) if name not in present]
 
-    def parts(self, names: Iterable[str], where: str) -> dict[str, str]:
+    def field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
         """For each part that these fields can play, the field that plays it."""
         names = list(names)
         spelled = {tidy(name): name for name in reversed(names)} | {name: name for name in names}
         wanted = (*PLAIN, *(REDDIT if "subreddit" in spelled else REDDIT[:2]), *(TRAINING if self.targets else ()))
-        parts = {part: spelled[part] for part in wanted if part in spelled}
-        parts |= {KEPT + name: found for name in self.extra if (found := spelled.get(name, spelled.get(tidy(name))))}
-        if len(twins := [name for name in names if tidy(name) == tidy(self.text or "text")]) > len(set(twins)):
-            raise IngroupError(f"{where} has more than one column {twins[0]!r}. Rename those that are not the text.")
-        if self.text is None and any(part in parts for part in TEXTS):
-            return parts
+        field_map = {key: spelled[key] for key in wanted if key in spelled}
+        field_map |= {
+            PASSTHROUGH + name: found for name in self.extra if (found := spelled.get(name, spelled.get(tidy(name))))
+        }
+        if len(duplicates := [name for name in names if tidy(name) == tidy(self.text or "text")]) > len(
+            set(duplicates)
+        ):
+            raise IngroupError(
+                f"{where} has more than one column {duplicates[0]!r}. Rename those that are not the text."
+            )
+        if self.text is None and any(key in field_map for key in TEXTS):
+            return field_map
         choices = [self.text if self.text in spelled else tidy(self.text)] if self.text else OTHER_TEXTS
         if len(texts := [spelled[name] for name in choices if name in spelled]) != 1:
             lack = f"has no field {self.text!r}" if self.text else "has no field that is plainly the text"
             listed = ", ".join(repr(name[:40]) for name in names[:40])
             raise NoText(f"{where} {lack}. Its fields are: {listed}. Name the one to read with --text-field.")
         others = {
-            part: name for part, name in parts.items() if part not in TEXTS and (part, name) != ("title", texts[0])
+            key: name for key, name in field_map.items() if key not in TEXTS and (key, name) != ("title", texts[0])
         }
         return others | {"html" if "html" in tidy(texts[0]) else "text": texts[0]}
 
-    def possible_parts(self, names: Iterable[str], where: str, *, skips: bool) -> dict[str, str]:
+    def possible_field_map(self, names: Iterable[str], where: str, *, skips: bool) -> dict[str, str]:
         """The same for the first rows of a file whose later rows may bring more fields."""
         names = list(names)
-        parts = self.parts(names or [self.text or "text"], where)
-        late = [*PLAIN, *(REDDIT if "subreddit" in parts else ()), *(TRAINING if self.targets else ())]
+        field_map = self.field_map(names or [self.text or "text"], where)
+        late = [*PLAIN, *(REDDIT if "subreddit" in field_map else ()), *(TRAINING if self.targets else ())]
         late = [name for name in late if not (self.text and name in (*TEXTS, self.text))]
-        parts |= {"reason": SKIPPED} if skips else {}
-        return {name: name for name in late} | {KEPT + name: name for name in self.extra} | parts
+        field_map |= {"reason": SKIPPED} if skips else {}
+        return {name: name for name in late} | {PASSTHROUGH + name: name for name in self.extra} | field_map
 
 
 def tidy(name: str) -> str:
@@ -71,6 +77,6 @@ def tidy(name: str) -> str:
     return "_".join(name.replace("\ufeff", "").lower().split())
 
 
-def kept_column(name: str) -> str:
+def passthrough_column(name: str) -> str:
     """The column in which a batch carries a kept field."""
     return f"input_{name}" if name in OWN else name

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
 from ingroup.readers.fields import ROW_LISTS, TEXTS, Fields, tidy
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.readers.limits import HEAD, MAX_DOCUMENT
 from ingroup.readers.pages import Page, media_type
-from ingroup.readers.parts import Opened, Part, ready
 from ingroup.readers.responses import load_response
 from ingroup.readers.streams import (
     ZSTD_DICTIONARY,
@@ -26,6 +25,7 @@ from ingroup.readers.streams import (
     transcode,
     unpack,
 )
+from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
 READERS = {
     "jsonl": "json_lines",
@@ -56,11 +56,11 @@ WRAPPER = re.compile(rb'\s*\{[^{\n]*?"(?:chats|%b)"\s*:\s*[\[{]' % "|".join(ROW_
 
 
 @contextmanager
-def open_source(source: Source, fields: Fields, unknown: str = "page") -> Iterator[Opened]:
+def open_source(source: Source, fields: Fields, unknown: str = "page") -> Iterator[OpenFile]:
     """Open a file, unpack it, and tell its format. Text that shows no format is taken for `unknown`."""
     try:
         with source.open() as file:
-            opened = Opened(source, file, b"", iter(()), plain=False)
+            opened = OpenFile(source, file, b"", iter(()), plain=False)
             magic, pieces = peek(counted(opened), 10)
             opened.plain = source.size is not None and not (decompressor_for(magic) or magic[:4] == ZSTD_DICTIONARY)
             opened.head, opened.pieces = peek(unpack(pieces), HEAD)
@@ -70,7 +70,7 @@ def open_source(source: Source, fields: Fields, unknown: str = "page") -> Iterat
         raise IngroupError(f"Cannot read {source.name}: {error.strerror or error}.") from error
 
 
-def counted(opened: Opened) -> Pieces:
+def counted(opened: OpenFile) -> Pieces:
     size = 0
     for piece in pieces_of(opened.file):
         size += len(piece)
@@ -78,7 +78,7 @@ def counted(opened: Opened) -> Pieces:
         yield piece
 
 
-def settle_format(opened: Opened, fields: Fields, unknown: str) -> None:
+def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
     """Set the format, and turn the content of a format that is text into UTF-8 with plain line ends."""
     head, suffix = opened.head, opened.source.suffix
     opened.format = next((name for magic, name in MAGIC.items() if head.startswith(magic)), SUFFIXES.get(suffix, ""))
@@ -101,7 +101,7 @@ def settle_format(opened: Opened, fields: Fields, unknown: str) -> None:
         restream(opened, as_lines(opened.pieces, fields.text))
 
 
-def restream(opened: Opened, pieces: Pieces) -> None:
+def restream(opened: OpenFile, pieces: Pieces) -> None:
     opened.head, opened.pieces = peek(pieces, HEAD)
     opened.plain = False
 
@@ -110,16 +110,18 @@ def without_bom(pieces: Pieces) -> Pieces:
     return chain([next(pieces, b"").removeprefix(BOMS[0])], pieces)
 
 
-def text_format(opened: Opened, fields: Fields) -> str:
+def text_format(opened: OpenFile, fields: Fields) -> str:
     """Which kind of JSON it is; or, where the name does not say, whether it is a table or one document."""
     head, source = opened.head, opened.source
     if opened.format in ("json", "jsonl") or (not opened.format and JSON_START.match(head)):
-        from ingroup.readers.json_lines import mend
+        from ingroup.readers.json_lines import repair_line
 
         lines = head.strip().split(b"\n", 3)
         if opened.format == "jsonl" and not (lines[0].startswith(b"[") or lines[0].strip() == b"{"):
             return "jsonl"
-        by_line = any(line.startswith(b"{") and mend(line) for line in lines[:3]) and not lines[0].startswith(b"[")
+        by_line = any(line.startswith(b"{") and repair_line(line) for line in lines[:3]) and not lines[0].startswith(
+            b"["
+        )
         return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"
@@ -132,14 +134,14 @@ def text_format(opened: Opened, fields: Fields) -> str:
     return "csv" if tabular or (has_text and header.line == 1 and source.size is None) else ""
 
 
-def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     if opened.format == "page":
         return iter([ready(read_page_file(opened))])
     reader = importlib.import_module(f"ingroup.readers.{READERS[opened.format]}")
     return reader.cut(opened, fields)  # type: ignore[no-any-return]
 
 
-def read_page_file(opened: Opened) -> Page:
+def read_page_file(opened: OpenFile) -> Page:
     """A file that is one document, or none."""
     source = opened.source
     page = Page(source.name)
@@ -148,7 +150,7 @@ def read_page_file(opened: Opened) -> Page:
         media = "text/plain"
     stray = source.found and media == "text/plain" and source.suffix not in ("", ".txt", ".md")
     if stray or source.suffix in ASSETS or media == "application/octet-stream":
-        page.reason = f"{Reason.NOT_A_PAGE}: {source.suffix or media}"
+        page.reason = f"{SkipReason.NOT_A_PAGE}: {source.suffix or media}"
         return page
     try:
         return load_response(page, gather(opened.pieces, MAX_DOCUMENT), media)

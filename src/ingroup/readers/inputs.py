@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO, cast
 
 from ingroup.errors import IngroupError, require
+from ingroup.files import STAMP_SUFFIX
 
 URL = re.compile(r"[a-zA-Z][\w+.-]+(?:://|::)")
 PACKED = re.compile(r"\.(?:gz|zst|zstd|bz2|xz)$")
@@ -46,6 +47,7 @@ class Source:
 def sources(inputs: Sequence[str]) -> list[Source]:
     """Every file to read. A missing input is an error."""
     found = [source for name in inputs for source in expand(os.fspath(name))]
+    found = [source for source in found if not source.name.endswith(STAMP_SUFFIX)]
     return label_by_parent(list({source.location: source for source in found}.values()))
 
 
@@ -54,9 +56,10 @@ def files(inputs: Sequence[str]) -> list[str]:
     return [source.name for source in sources(inputs)]
 
 
-def total_size(inputs: Sequence[str]) -> int:
-    """The bytes to be read, not counting pipes."""
-    return sum(source.size or 0 for source in sources(inputs))
+def input_paths(inputs: Sequence[str]) -> Iterator[str]:
+    """Every name under which these inputs are read, for `Output.check`."""
+    yield from inputs
+    yield from (source.location for source in sources(inputs))
 
 
 def expand(name: str) -> list[Source]:
@@ -79,7 +82,7 @@ def local_sources(name: str, *, descend: bool) -> Iterator[Source]:
     if not path.is_dir():
         if not os.access(path, os.R_OK):
             raise IngroupError(f"Cannot read {name}. Check its permissions, and where it points if it is a link.")
-        yield Source(printable(name), str(path.absolute()), path.stat().st_size if path.is_file() else None)
+        yield Source(valid_unicode(name), str(path.absolute()), path.stat().st_size if path.is_file() else None)
     elif descend:
         yield from walk(path, None, frozenset())
 
@@ -92,14 +95,14 @@ def walk(folder: Path, label: str | None, above: frozenset[Path]) -> Iterator[So
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise IngroupError(f"Cannot read the folder {folder}: {error.strerror}.") from error
-    prefix = printable(folder.as_posix()).rstrip("/") + "/" if folder.parts else ""
+    prefix = valid_unicode(folder.as_posix()).rstrip("/") + "/" if folder.parts else ""
     for entry in entries:
         if entry.is_file():
             yield Source(
-                prefix + printable(entry.name), f"{real}{os.sep}{entry.name}", entry.stat().st_size, True, label
+                prefix + valid_unicode(entry.name), f"{real}{os.sep}{entry.name}", entry.stat().st_size, True, label
             )
         elif entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
-            yield from walk(folder / entry.name, label or printable(entry.name), above | {real})
+            yield from walk(folder / entry.name, label or valid_unicode(entry.name), above | {real})
 
 
 def remote_sources(url: str) -> list[Source]:
@@ -120,7 +123,7 @@ def remote_sources(url: str) -> list[Source]:
 def label_by_parent(found: list[Source]) -> list[Source]:
     """Where the classes' folders were named one by one, as `pages/*` does, label each page by its own folder."""
     parents = {
-        source.location: printable(PurePath(source.location).parent.name)
+        source.location: valid_unicode(PurePath(source.location).parent.name)
         for source in found
         if source.label is None and (source.suffix in PAGE_SUFFIXES or source.suffix == ".txt")
     }
@@ -129,6 +132,6 @@ def label_by_parent(found: list[Source]) -> list[Source]:
     return [replace(source, label=parents.get(source.location, source.label)) for source in found]
 
 
-def printable(name: str) -> str:
+def valid_unicode(name: str) -> str:
     """A file's name need not be valid Unicode, but a column must be."""
     return name.encode(errors="backslashreplace").decode()

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.readers.fields import ROW_LISTS, SKIPPED, TEXTS
-from ingroup.readers.json_lines import TOO_INTRICATE, is_too_intricate
+from ingroup.readers.json_lines import TOO_MANY_VALUES, is_too_complex
 from ingroup.readers.limits import MAX_ROW
 from ingroup.readers.pages import TOO_LARGE
 from ingroup.readers.rows import DATE_FORMAT
@@ -19,7 +19,7 @@ CHAT_LISTS = ("chats", "left_chats", "list")
 FILLER = re.compile(r"[\s,:]*")
 STRAY = re.compile(r'[^"\[{][^,\[\]{}]*')
 IN_STRING, OUTSIDE_STRINGS = re.compile(r'["\\](?:(?<=\\).)?', re.DOTALL), re.compile(r'["\[\]{}]')
-ENDS_EARLY = f"{Reason.CUT_OFF}: the JSON ends early"
+ENDS_EARLY = f"{SkipReason.CUT_OFF}: the JSON ends early"
 DECODER = json.JSONDecoder(strict=False)
 
 
@@ -54,7 +54,7 @@ class Cursor:
             try:
                 value, end = DECODER.raw_decode(self.buffer, self.at)
             except (ValueError, RecursionError) as error:
-                if reason := self.hindrance(error):
+                if reason := self.failure_reason(error):
                     self.skip()
                     return {SKIPPED: reason}, json.dumps({SKIPPED: reason})
                 continue
@@ -63,16 +63,16 @@ class Cursor:
                 self.at += len(written)
                 return value, written
 
-    def hindrance(self, error: Exception) -> str | None:
+    def failure_reason(self, error: Exception) -> str | None:
         """Why a value cannot be read, or None if it lacked only more of the stream, which is now buffered."""
         at_end = isinstance(error, json.JSONDecodeError) and (
             error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 20
         )
         if at_end and len(self.buffer) - self.at > MAX_ROW:
             return TOO_LARGE
-        if at_end and is_too_intricate(self.buffer[self.at :].encode()):
-            return TOO_INTRICATE
-        return None if at_end and self.extend() else f"{Reason.BROKEN_ROW}: not valid JSON"
+        if at_end and is_too_complex(self.buffer[self.at :].encode()):
+            return TOO_MANY_VALUES
+        return None if at_end and self.extend() else f"{SkipReason.BROKEN_ROW}: not valid JSON"
 
     def skip(self) -> None:
         """Pass a value by its brackets and quotation marks alone, or stray text up to the next value."""
@@ -146,7 +146,7 @@ def telegram_row(message: Any, site: str) -> Any:
         text = "".join(str(run.get("text", "") if isinstance(run, dict) else run) for run in text)
     row = {**message, "text": text, "site": site, "title": None}
     if message.get("type") == "service":
-        row[SKIPPED] = Reason.SERVICE_MESSAGE
+        row[SKIPPED] = SkipReason.SERVICE_MESSAGE
     if "date" not in row and re.fullmatch(r"[0-9]{1,11}", seconds := str(row.get("date_unixtime"))):
         row["date"] = datetime.fromtimestamp(int(seconds), UTC).strftime(DATE_FORMAT)
     return row

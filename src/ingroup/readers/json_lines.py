@@ -11,20 +11,20 @@ import numpy as np
 import orjson
 import polars as pl
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.native.jit import Array, kernel, trailing_zeros
 from ingroup.native.simd import WINDOW, bytes_between, popcount
 from ingroup.readers.fields import SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import HEAD, MAX_STRUCTURE
 from ingroup.readers.pages import TOO_LARGE, Page
-from ingroup.readers.parts import Opened, Part, ready, skipped
-from ingroup.readers.rows import Rows, name_parts
+from ingroup.readers.rows import RawRows, rename_fields
 from ingroup.readers.streams import Unreadable, blocks, count_lines, decode
+from ingroup.readers.tasks import OpenFile, ReadTask, ready, skipped
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 MAX_LINES = 100_000
-TOO_INTRICATE = f"{Reason.TOO_COMPLEX}: too many values in one row"
+TOO_MANY_VALUES = f"{SkipReason.TOO_COMPLEX}: too many values in one row"
 STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -32,14 +32,14 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 
 def first_rows(head: bytes) -> list[dict[str, Any]]:
     """The objects on the first lines."""
-    lines = (mend(line) for line in head.split(b"\n", 200)[:200])
+    lines = (repair_line(line) for line in head.split(b"\n", 200)[:200])
     return [orjson.loads(line) for line in lines if line]
 
 
-def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source, line, offset = opened.source, 1, 0
     names = {name: None for row in first_rows(opened.head) for name in row if name != SKIPPED}
-    parts = fields.possible_parts(names, source.name, skips=opened.format == "json")
+    field_map = fields.possible_field_map(names, source.name, skips=opened.format == "json")
     opened.note_fields(names)
     try:
         for block, left_out in blocks(opened.pieces):
@@ -49,71 +49,77 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
                 key = named[1].decode(errors="replace") if named else None
                 yield ready(Page(f"{source.name}:{line}", id=key, reason=TOO_LARGE))
             elif opened.plain:
-                yield Range(source, offset, block, parts, line)
+                yield LineRange(source, offset, block, field_map, line)
             else:
-                yield partial(read_block, block, parts, source.name, line)
+                yield partial(read_block, block, field_map, source.name, line)
             line, offset = line + count, offset + len(block) + left_out
     except Unreadable as fault:
         yield skipped(f"{source.name}:{line}", str(fault))
 
 
 @dataclass(frozen=True)
-class Range:
+class LineRange:
     """Whole lines of a plain file. Another process is sent only their place, and reads them itself."""
 
     source: Source
     offset: int
     block: bytes
-    parts: dict[str, str]
+    field_map: dict[str, str]
     line: int
 
-    def __call__(self) -> Iterator[Rows | Page]:
-        return read_block(self.block, self.parts, self.source.name, self.line)
+    def __call__(self) -> Iterator[RawRows | Page]:
+        return read_block(self.block, self.field_map, self.source.name, self.line)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial, (read_range, self.source, self.offset, len(self.block), self.parts, self.line)
+        return partial, (read_range, self.source, self.offset, len(self.block), self.field_map, self.line)
 
 
-def read_range(source: Source, offset: int, size: int, parts: dict[str, str], line: int) -> Iterator[Rows | Page]:
+def read_range(
+    source: Source, offset: int, size: int, field_map: dict[str, str], line: int
+) -> Iterator[RawRows | Page]:
     with source.open() as file:
         file.seek(offset)
         block = file.read(size)
-    return read_block(block, parts, source.name, line)
+    return read_block(block, field_map, source.name, line)
 
 
-def read_block(block: bytes, parts: dict[str, str], name: str, line: int) -> Iterator[Rows | Page]:
+def read_block(block: bytes, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows | Page]:
     """The rows of whole lines, the first of which has the number `line`."""
     if not block or block.isspace():
         return
-    count, schema = count_lines(block) + (not block.endswith(b"\n")), dict.fromkeys(parts.values(), pl.String)
+    count, schema = count_lines(block) + (not block.endswith(b"\n")), dict.fromkeys(field_map.values(), pl.String)
     if count > MAX_LINES or (count > 1 and len(block) > MAX_STRUCTURE):
         middle = block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1
-        yield from read_block(block[:middle], parts, name, line)
-        yield from read_block(block[middle:], parts, name, line + block.count(b"\n", 0, middle))
-    elif is_too_intricate(block):
-        yield Page(f"{name}:{line}", reason=TOO_INTRICATE)
+        yield from read_block(block[:middle], field_map, name, line)
+        yield from read_block(block[middle:], field_map, name, line + block.count(b"\n", 0, middle))
+    elif is_too_complex(block):
+        yield Page(f"{name}:{line}", reason=TOO_MANY_VALUES)
     elif (frame := read_clean(block, count, schema)) is not None:
-        yield name_parts(
+        yield rename_fields(
             frame,
-            {part: field for part, field in parts.items() if field in frame},
+            {key: field for key, field in field_map.items() if field in frame},
             f"{name}:",
             pl.int_range(line, line + count),
         )
     else:
-        yield from read_mended(block, schema, parts, name, line)
+        yield from read_repaired(block, schema, field_map, name, line)
 
 
-def is_too_intricate(row: bytes) -> bool:
+def is_too_complex(row: bytes) -> bool:
     """Whether it holds so many values that parsing it would take gigabytes."""
     return len(row) > MAX_STRUCTURE and len(STRING.sub(b'""', row)) > MAX_STRUCTURE
 
 
-def read_mended(block: bytes, schema: dict[str, Any], parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
-    lines = {number: mend(text) for number, text in enumerate(block.split(b"\n"), line) if text.strip(b" \t\r\x1a")}
+def read_repaired(
+    block: bytes, schema: dict[str, Any], field_map: dict[str, str], name: str, line: int
+) -> Iterator[RawRows]:
+    lines = {
+        number: repair_line(text) for number, text in enumerate(block.split(b"\n"), line) if text.strip(b" \t\r\x1a")
+    }
     if lines:
         frame = pl.read_ndjson(b"\n".join(text or b"{}" for text in lines.values()), schema=schema)
-        reasons = [None if text else f"{Reason.BROKEN_ROW}: not a JSON object" for text in lines.values()]
-        rows = name_parts(frame, parts, f"{name}:", pl.Series(list(lines)))
+        reasons = [None if text else f"{SkipReason.BROKEN_ROW}: not a JSON object" for text in lines.values()]
+        rows = rename_fields(frame, field_map, f"{name}:", pl.Series(list(lines)))
         yield rows.with_columns(reason=pl.coalesce(pl.Series(reasons, dtype=pl.String), pl.col("^reason$")))
 
 
@@ -168,7 +174,7 @@ def most_brackets(content: Array) -> int:
     return most + WINDOW
 
 
-def mend(line: bytes) -> bytes | None:
+def repair_line(line: bytes) -> bytes | None:
     """A line as strict JSON, or None if it is no object.
 
     Exports hold control characters, NaN and lone surrogates. The last become NUL, as polars makes some of them.

@@ -23,25 +23,25 @@ from ingroup.readers.targets import read_targets, unify_classes
 class EveryField(Fields):
     """Reads all of a table's columns, and needs no text among them."""
 
-    def parts(self, names: Sequence[str], where: str) -> dict[str, str]:  # type: ignore[override]
+    def field_map(self, names: Sequence[str], where: str) -> dict[str, str]:  # type: ignore[override]
         named = [name for name in names if name.strip()]
         return {f"column:{tidy(name)}": next(n for n in named if tidy(n) == tidy(name)) for name in named}
 
-    def possible_parts(self, names: Sequence[str], where: str, *, skips: bool) -> dict[str, str]:  # type: ignore[override]
-        return self.parts([*names, *TRAINING], where)
+    def possible_field_map(self, names: Sequence[str], where: str, *, skips: bool) -> dict[str, str]:  # type: ignore[override]
+        return self.field_map([*names, *TRAINING], where)
 
 
 def table(path: str | Path) -> pl.DataFrame:
     """A small table in any format, as strings under tidy lower-case names. Empty cells are null."""
-    return placed_table(path)[0]
+    return table_with_sources(path)[0]
 
 
-def placed_table(path: str | Path) -> tuple[pl.DataFrame, pl.Series]:
+def table_with_sources(path: str | Path) -> tuple[pl.DataFrame, pl.Series]:
     """A table, and the source of each of its rows."""
     frames = []
     for source in sources([str(path)]):
         with formats.open_source(source, EveryField(), unknown="csv") as opened:
-            for item in (item for part in formats.cut(opened, EveryField()) for item in part()):
+            for item in (item for task in formats.cut(opened, EveryField()) for item in task()):
                 rows = page_rows([item]) if isinstance(item, Page) else item
                 if "reason" in rows and (broken := rows.drop_nulls("reason")).height:
                     raise IngroupError(f"{broken['source'][0]} cannot be read ({broken['reason'][0]}). Correct it.")
@@ -58,7 +58,7 @@ def read_all(inputs: Sequence[str], fields: Fields, labels: Path | None = None) 
     found = sources(inputs)
     if labels is not None:
         fields, found = replace(fields, targets=True), [replace(source, label=None) for source in found]
-        known, places = placed_table(labels)
+        known, places = table_with_sources(labels)
     taken = [batch for chunk in cut_sources(found, fields) for batch in chunk.read()]
     batch = pl.concat(taken, rechunk=True) if taken else to_batch(page_rows([]), fields, {})
     notes: list[str] = []
@@ -117,9 +117,9 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
             waiting, done, used = waiting & theirs.is_null(), done | matched, [*used, title]
     if not used:
         column = next(column for _, column, _ in KEYS if column in known)
-        given, wanted = (frame[column].drop_nulls().head(2).to_list() for frame in (known, batch))
+        offered, wanted = (frame[column].drop_nulls().head(2).to_list() for frame in (known, batch))
         raise IngroupError(
-            f"No row of {name} matches a document. Its {column}s are like {given}, the input's {wanted}."
+            f"No row of {name} matches a document. Its {column}s are like {offered}, the input's {wanted}."
         )
     notes = [f"{name} labels {done.sum():,} of {batch.height:,} documents, joined on {' and '.join(used)}."]
     return batch, notes + [f"{unused:,} of its {total:,} labelled rows match no document."] * bool(unused)

@@ -1,7 +1,8 @@
 """The two compiled passes on either side of the HTML parser.
 
-`thin` leaves out what cannot change a page's words (scripts, comments, attributes, inline tags), which is most of a
-page and most of what stalls a parser. `flatten` turns the parser's own balanced markup into text and sections.
+`strip_tags` leaves out what cannot change a page's words (scripts, comments, attributes, inline tags), which is most of
+a page and most of what stalls a parser. `flatten` turns the parser's own balanced markup into text and sections.
+Throughout, `html` and `out` are one-dimensional uint8 arrays of UTF-8, and `size` is how much of `out` is written.
 """
 # ruff: noqa: SIM109  (numba compiles `in` to a loop)
 
@@ -157,7 +158,7 @@ def holds(html: Array, start: int, end: int, word: Array) -> bool:
 
 
 @kernel
-def thin(html: Array, out: Array, with_blocks: bool) -> int:
+def strip_tags(html: Array, out: Array, with_blocks: bool) -> int:
     """Write a page's text and bare structure to `out`, which is four times its size. Gives their size, or PAST_LIMITS.
 
     The parser needs block tags only to tell where a quotation or a drawing with no end tag ends. Without `with_blocks`

@@ -8,12 +8,12 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.readers.fields import KEPT, PLAIN, Fields
+from ingroup.readers.fields import PASSTHROUGH, PLAIN, Fields
 from ingroup.readers.hosts import site_of
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.pages import Page, extract, title_section
 from ingroup.readers.responses import links_of
-from ingroup.readers.rows import as_text, name_parts, page_rows, to_batch
+from ingroup.readers.rows import as_text, page_rows, rename_fields, to_batch
 from ingroup.readers.targets import unify_classes
 
 
@@ -23,32 +23,32 @@ def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) 
     `labels` gives one for each row: classes, lists of classes, or floats, which are ratings.
     """
     columns = columns_of(data, fields)
-    parts = fields.parts(columns, "The data")
-    if missing := [name for name in fields.extra if KEPT + name not in parts]:
+    field_map = fields.field_map(columns, "The data")
+    if missing := [name for name in fields.extra if PASSTHROUGH + name not in field_map]:
         raise IngroupError(f"The data has no field {missing[0]!r} to keep. Its fields are: {', '.join(columns)}.")
-    frame = pl.DataFrame({name: to_series(columns[name]) for name in parts.values()})
-    rows = name_parts(frame, parts, "", pl.int_range(frame.height))
+    frame = pl.DataFrame({name: to_series(columns[name]) for name in field_map.values()})
+    rows = rename_fields(frame, field_map, "", pl.int_range(frame.height))
     if labels is not None:
         rows, fields = rows.with_columns(target_column(labels, rows.height)), Fields(fields.text, fields.keep, True)
-    batch = to_batch(rows, fields, {name: rows[KEPT + name].dtype for name in fields.extra})
+    batch = to_batch(rows, fields, {name: rows[PASSTHROUGH + name].dtype for name in fields.extra})
     if {"sections", "reason"} <= columns.keys():
-        batch = taken_back(batch, to_series(columns["sections"]), to_series(columns["reason"]))
+        batch = restore_sections(batch, to_series(columns["sections"]), to_series(columns["reason"]))
     return unify_classes(batch) if fields.targets else batch
 
 
-def handed_out(batch: Batch) -> pl.DataFrame:
+def export_sections(batch: Batch) -> pl.DataFrame:
     """A batch for a user to hold. Its sections become strings, each sealed with a checksum of the text."""
     pairs = batch.select("text", "sections").iter_rows()
     return batch.with_columns(
-        sections=pl.Series([seal(text) + found.hex() if found else None for text, found in pairs], dtype=pl.String)
+        sections=pl.Series([checksum(text) + found.hex() if found else None for text, found in pairs], dtype=pl.String)
     )
 
 
-def taken_back(batch: Batch, sealed: pl.Series, reasons: pl.Series) -> Batch:
+def restore_sections(batch: Batch, exported: pl.Series, reasons: pl.Series) -> Batch:
     """Give rows that were handed out their quotations again, unless the text has changed, and their reasons."""
     found = [
-        bytes.fromhex(cell.removeprefix(seal(text))) if cell and text and cell.startswith(seal(text)) else None
-        for text, cell in zip(batch["text"], sealed.cast(pl.String), strict=True)
+        bytes.fromhex(cell.removeprefix(checksum(text))) if cell and text and cell.startswith(checksum(text)) else None
+        for text, cell in zip(batch["text"], exported.cast(pl.String), strict=True)
     ]
     unread = (pl.col("text") == "") & reasons.cast(pl.String).is_not_null()
     return batch.with_columns(
@@ -58,7 +58,7 @@ def taken_back(batch: Batch, sealed: pl.Series, reasons: pl.Series) -> Batch:
     )
 
 
-def seal(text: str) -> str:
+def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode()):08x}:"
 
 
@@ -96,11 +96,11 @@ def target_column(labels: Iterable[Any], height: int) -> pl.Series:
     values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
     if len(values) != height:
         raise UsageError(f"There are {height} documents but {len(values)} labels. Give one for each, or None.")
-    given = [value for value in values if as_text(value) is not None]
-    if any(isinstance(value, list | tuple | set) for value in given):
+    present = [value for value in values if as_text(value) is not None]
+    if any(isinstance(value, list | tuple | set) for value in present):
         name = "labels"
     else:
-        name = "rating" if given and all(isinstance(value, float) for value in given) else "label"
+        name = "rating" if present and all(isinstance(value, float) for value in present) else "label"
     return pl.Series(name, [as_text(value) for value in values], pl.String)
 
 
@@ -108,18 +108,18 @@ def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
     """The row that `from_memory` would give. Only unusual fields are left to polars."""
     row: dict[str, Any] = dict.fromkeys(DOCUMENT) | {"source": "0"}
     if isinstance(document, str):
-        given = {"text": as_text(document)}
+        values = {"text": as_text(document)}
     else:
-        parts = Fields().parts(map(str, document), "The document")
-        given = {part: as_text(document[name]) for part, name in parts.items()}
-    title, text = (given.get("title") or "").strip(), given.get("text") or ""
-    unusual = not given.keys() <= set(PLAIN) or (not isinstance(document, str) and "sections" in document)
+        field_map = Fields().field_map(map(str, document), "The document")
+        values = {key: as_text(document[name]) for key, name in field_map.items()}
+    title, text = (values.get("title") or "").strip(), values.get("text") or ""
+    unusual = not values.keys() <= set(PLAIN) or (not isinstance(document, str) and "sections" in document)
     if unusual or 4 * (len(title) + len(text) + 1) > MAX_DOCUMENT:
         return from_memory([document], Fields()).row(0, named=True)
-    row |= {part: (given.get(part) or "").strip() or None for part in ("url", "site", "date", "lang")}
-    row["id"] = given.get("id") or "0"
+    row |= {key: (values.get(key) or "").strip() or None for key in ("url", "site", "date", "lang")}
+    row["id"] = values.get("id") or "0"
     row["site"] = row["site"] or (row["url"] and site_of(row["url"]))
-    if not text and (html := given.get("html")):
+    if not text and (html := values.get("html")):
         extract([page := Page(title=title).load_html(html.encode())])
         return row | {"text": page.text, "sections": page.sections, "reason": page.reason}
     return row | {"text": "\n".join(filter(None, [title, text])), "sections": title_section(len(title.encode()))}

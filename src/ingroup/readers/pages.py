@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from struct import pack
 
-from ingroup.documents import Reason, Section
+from ingroup.documents import Section, SkipReason
 from ingroup.readers.limits import MAX_DOCUMENT, MAX_ROW
 from ingroup.readers.streams import decode, encoding_of
 
-TOO_LARGE = f"{Reason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
+TOO_LARGE = f"{SkipReason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 MARKUP = re.compile(rb"\s*(?:\xef\xbb\xbf)?\s*<[a-zA-Z!?]")
@@ -40,7 +40,7 @@ class Page:
         """Take in a body of any type and encoding."""
         media, charset = media_type(body, content_type), charset_of(content_type)
         if media not in (*HTML_TYPES, "text/plain"):
-            self.reason = f"{Reason.NOT_A_PAGE}: {media}"
+            self.reason = f"{SkipReason.NOT_A_PAGE}: {media}"
         elif len(body) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
         elif media == "text/plain":
@@ -54,7 +54,7 @@ class Page:
         """Take in HTML in UTF-8."""
         import numpy as np
 
-        from ingroup.readers.markup import LEFT_OPEN, PAST_LIMITS, thin
+        from ingroup.readers.markup import LEFT_OPEN, PAST_LIMITS, strip_tags
 
         if len(html) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
@@ -63,10 +63,10 @@ class Page:
         header = SAVED_HEADER.match(html)
         out = np.empty(4 * len(html), np.uint8)
         content = np.frombuffer(html, np.uint8, offset=header.end() if header else 0)
-        if (size := thin(content, out, False)) == LEFT_OPEN:
-            size = thin(content, out, True)
+        if (size := strip_tags(content, out, False)) == LEFT_OPEN:
+            size = strip_tags(content, out, True)
         if size == PAST_LIMITS or size > MAX_ROW:
-            self.reason = f"{Reason.TOO_COMPLEX}: too many tags, or nested too deeply"
+            self.reason = f"{SkipReason.TOO_COMPLEX}: too many tags, or nested too deeply"
         else:
             self.markup = out[:size].tobytes()
         return self
@@ -106,15 +106,15 @@ def extract(pages: list[Page]) -> None:
     for page, parsed in zip(waiting, parse("balance", [page.markup or b"" for page in waiting]), strict=True):
         page.markup = None
         if parsed is None:
-            page.reason = f"{Reason.TOO_COMPLEX}: it stalled the parser"
+            page.reason = f"{SkipReason.TOO_COMPLEX}: it stalled the parser"
         else:
             title, keywords, body = parsed
             page.title = page.title or " ".join(title.split()) or None
             heading = "\n".join(filter(None, [page.title, " ".join(keywords.split())]))
-            page.text, page.sections = lay_out(heading.encode(), body)
+            page.text, page.sections = assemble_text(heading.encode(), body)
 
 
-def lay_out(heading: bytes, body: bytes) -> tuple[str, bytes | None]:
+def assemble_text(heading: bytes, body: bytes) -> tuple[str, bytes | None]:
     import numpy as np
 
     from ingroup.readers.markup import flatten

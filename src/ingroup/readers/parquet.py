@@ -5,18 +5,18 @@ from functools import partial
 
 import polars as pl
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
 from ingroup.readers.fields import Fields
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
-from ingroup.readers.parts import Opened, Part, ready
-from ingroup.readers.rows import Rows, name_parts
+from ingroup.readers.rows import RawRows, rename_fields
+from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
 MAX_ROWS = 50_000
 
 
-def scan(opened: Opened) -> tuple[pl.LazyFrame, pl.Schema]:
+def scan(opened: OpenFile) -> tuple[pl.LazyFrame, pl.Schema]:
     """A local file is read where it lies. Any other has to be fetched whole, since its index is at the end."""
     local = opened.plain and not opened.source.remote
     frame = pl.scan_parquet(opened.source.location if local else b"".join(opened.pieces), glob=False)
@@ -26,18 +26,18 @@ def scan(opened: Opened) -> tuple[pl.LazyFrame, pl.Schema]:
         raise IngroupError(f"Cannot read {opened.source.name} as Parquet. It may be cut off: copy it again.") from error
 
 
-def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source = opened.source
     frame, schema = scan(opened)
-    parts = fields.parts(schema, source.name)
+    field_map = fields.field_map(schema, source.name)
     opened.note_fields(schema)
     height = frame.select(pl.len()).collect().item()
-    frame = frame.select(pl.selectors.by_name(*dict.fromkeys(parts.values())))
+    frame = frame.select(pl.selectors.by_name(*dict.fromkeys(field_map.values())))
     step = rows_in_block(frame, (source.size or 0) / max(height, 1))
     for start in range(0, height, step):
-        part = partial(read_slice, frame, start, min(step, height - start), parts, source.name)
+        task = partial(read_slice, frame, start, min(step, height - start), field_map, source.name)
         opened.progress = (source.size or 0) * min(start + step, height) // height
-        yield part if opened.plain and not source.remote else ready(*part())
+        yield task if opened.plain and not source.remote else ready(*task())
 
 
 def rows_in_block(frame: pl.LazyFrame, stored_size: float) -> int:
@@ -50,11 +50,13 @@ def rows_in_block(frame: pl.LazyFrame, stored_size: float) -> int:
     return max(1, min(MAX_ROWS, int(4 * BLOCK / size)))
 
 
-def read_slice(frame: pl.LazyFrame, start: int, count: int, parts: dict[str, str], name: str) -> Iterator[Rows | Page]:
+def read_slice(
+    frame: pl.LazyFrame, start: int, count: int, field_map: dict[str, str], name: str
+) -> Iterator[RawRows | Page]:
     try:
         rows = frame.slice(start, count).collect()
     except pl.exceptions.PolarsError:
-        reason = f"{Reason.BROKEN_ROW}: this part of the file is damaged"
+        reason = f"{SkipReason.BROKEN_ROW}: this part of the file is damaged"
         yield from (Page(f"{name}:{start + row + 1}", reason=reason) for row in range(count))
     else:
-        yield name_parts(rows, parts, f"{name}:", pl.int_range(start + 1, start + 1 + count))
+        yield rename_fields(rows, field_map, f"{name}:", pl.int_range(start + 1, start + 1 + count))

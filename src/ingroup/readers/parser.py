@@ -1,17 +1,16 @@
 """Supervising the HTML parser's process, so that no page can hang or exhaust the program that reads it."""
 
 import atexit
-import marshal
 import os
 import sys
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from ingroup.child import Child
 from ingroup.errors import IngroupError
 from ingroup.readers.limits import PARSER_MEMORY, PARSER_SECONDS
 
-Job = Literal["balance", "links"]
+Operation = Literal["balance", "links"]
 
 
 class Parser(Child):
@@ -24,41 +23,30 @@ class Parser(Child):
             self.end()
             raise IngroupError(f'The HTML parser did not start. See why with: {sys.executable} -c "import selectolax"')
 
-    def ask(self, job: Job, pages: list[bytes]) -> list[Any] | None:
+    def ask(self, operation: Operation, pages: list[bytes]) -> list[Any] | None:
         """An answer for each page, or None if the process ended instead."""
-        message = marshal.dumps((job, PARSER_SECONDS + sum(map(len, pages)) / 1e6, pages))
-        try:
-            self.requests.write(len(message).to_bytes(8, "little"))
-            self.requests.write(message)
-            self.requests.flush()
-        except OSError:
-            return None
-        return self.receive()
-
-    def receive(self) -> list[Any] | None:
-        size = int.from_bytes(self.answers.read(8), "little")
-        message = self.answers.read(size)
-        return marshal.loads(message) if size and len(message) == size else None
+        self.send((operation, PARSER_SECONDS + sum(map(len, pages)) / 1e6, pages))
+        return cast(list[Any] | None, self.receive())
 
 
 idle: list[Parser] = []  # each thread takes one for the length of a request
 
 
-def parse(job: Job, pages: list[bytes]) -> list[Any]:
+def parse(operation: Operation, pages: list[bytes]) -> list[Any]:
     """The parser's answer for each page, or None for a page that ended it. A batch that ends it is tried singly."""
     if not pages:
         return []
-    return attempt(job, pages) or [(attempt(job, [page]) or [None])[0] for page in pages]
+    return attempt(operation, pages) or [(attempt(operation, [page]) or [None])[0] for page in pages]
 
 
-def attempt(job: Job, pages: list[bytes]) -> list[Any] | None:
+def attempt(operation: Operation, pages: list[bytes]) -> list[Any] | None:
     try:
         parser = idle.pop()
     except IndexError:
         parser = Parser()
     answers = None
     try:
-        answers = parser.ask(job, pages)
+        answers = parser.ask(operation, pages)
     finally:
         if answers is None:
             parser.end()

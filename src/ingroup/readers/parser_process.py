@@ -1,16 +1,18 @@
 """The HTML parser, as a program of its own that may be ended at any time. It imports nothing of the package.
 
-It answers each marshalled request on standard input with one on standard output, and ends when its input does.
+It answers each pickled request on standard input with one on standard output, and ends when its input does.
 """
 
 import faulthandler
-import marshal
+import pickle
 import signal
 import sys
 from contextlib import suppress
-from typing import Any
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+if sys.platform != "win32":
+    import resource
 
 
 def balance(html: bytes) -> tuple[str, str, bytes]:
@@ -35,32 +37,25 @@ def links(html: bytes) -> tuple[str, list[str]]:
     return base.attrs.sget("href") if base else "", targets
 
 
-def limit_memory(limit: int) -> None:
-    if sys.platform != "win32":
-        import resource
-
-        with suppress(ValueError, OSError):  # a lower limit is already set, or the system keeps none
-            resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-
-
-def reply(answer: Any) -> None:
-    message = marshal.dumps(answer)
-    sys.stdout.buffer.write(len(message).to_bytes(8, "little"))
-    sys.stdout.buffer.write(message)
+def reply(answers: object) -> None:
+    pickle.dump(answers, sys.stdout.buffer)
     sys.stdout.buffer.flush()
 
 
-def serve() -> None:
+def serve(memory: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    limit_memory(int(sys.argv[1]))
+    if sys.platform != "win32":
+        with suppress(ValueError, OSError):  # a lower limit is already set, or the system keeps none
+            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     reply([])  # ready
-    while size := int.from_bytes(sys.stdin.buffer.read(8), "little"):
-        job, seconds, pages = marshal.loads(sys.stdin.buffer.read(size))
-        faulthandler.dump_traceback_later(seconds, exit=True)  # a watchdog that needs no interpreter lock
-        answers = list(map({"balance": balance, "links": links}[job], pages))
-        faulthandler.cancel_dump_traceback_later()
-        reply(answers)
+    with suppress(EOFError):
+        while True:
+            operation, seconds, pages = pickle.load(sys.stdin.buffer)
+            faulthandler.dump_traceback_later(seconds, exit=True)  # a watchdog that needs no interpreter lock
+            answers = list(map({"balance": balance, "links": links}[operation], pages))
+            faulthandler.cancel_dump_traceback_later()
+            reply(answers)
 
 
 if __name__ == "__main__":
-    serve()
+    serve(int(sys.argv[1]))

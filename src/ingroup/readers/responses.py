@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urldefrag, urljoin
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.pages import HTML_TYPES, MARKUP, Page, charset_of, html_as_utf8, media_type
 from ingroup.readers.streams import PIECE, Pieces, Unreadable, decompressor_for, extended, unpack
@@ -29,7 +29,7 @@ def load_response(page: Page, response: bytes, content_type: str | None = None, 
     if not status:
         return page.load(response, content_type)
     if not status[1].startswith(b"2"):
-        page.reason = f"{Reason.NOT_A_PAGE}: HTTP {status[1].decode()}"
+        page.reason = f"{SkipReason.NOT_A_PAGE}: HTTP {status[1].decode()}"
         return page
     end = blank.end() if blank else len(response)
     headers = dict(HEADER.findall(response[:end].decode("latin-1").lower()))
@@ -38,7 +38,9 @@ def load_response(page: Page, response: bytes, content_type: str | None = None, 
         try:
             body = decode_body(body, ",".join(headers.values()), truncated)
         except Unreadable:
-            page.reason = f"{Reason.BROKEN_RECORD}: the body is not the {', '.join(headers.values())} that it claims"
+            page.reason = (
+                f"{SkipReason.BROKEN_RECORD}: the body is not the {', '.join(headers.values())} that it claims"
+            )
             return page
     return page.load(body, content_type)
 
@@ -48,15 +50,15 @@ def decode_body(body: bytes, codings: str, truncated: bool) -> bytes:
     from fastwarc.stream_io import BrotliReader, ChunkedReader
 
     if "chunked" in codings and CHUNK_SIZE.match(body):
-        body = take(decoded(ChunkedReader(io.BytesIO(body))), truncated)
+        body = read_body(decoded(ChunkedReader(io.BytesIO(body))), truncated)
     if decompressor_for(body):
-        return take(unpack(iter([body])), truncated)
+        return read_body(unpack(iter([body])), truncated)
     if not body or MARKUP.match(body):
         return body
     if "br" in codings:
-        return take(decoded(BrotliReader(io.BytesIO(body))), truncated)
+        return read_body(decoded(BrotliReader(io.BytesIO(body))), truncated)
     if "deflate" in codings:
-        return take(deflated(body), truncated)
+        return read_body(deflated(body), truncated)
     if ("gzip" in codings or "zstd" in codings) and re.search(rb"[\0-\x08\x0e-\x1a]", body[:1024]):
         raise Unreadable
     return body
@@ -80,7 +82,7 @@ def deflated(body: bytes) -> Pieces:
         raise Unreadable
 
 
-def take(pieces: Pieces, truncated: bool) -> bytes:
+def read_body(pieces: Pieces, truncated: bool) -> bytes:
     """A decoded body, up to just past the limit on size."""
     body, fault = extended(b"", pieces, MAX_DOCUMENT + 1)
     if fault and not (truncated and body):

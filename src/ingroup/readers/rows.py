@@ -1,6 +1,6 @@
 """From rows as a format gives them to a batch of documents.
 
-Raw rows are a frame with `source`, perhaps `reason` and `sections`, and a column for each part of `Fields.parts`.
+Raw rows are a frame with `source`, perhaps `reason` and `sections`, and a column for each part of `Fields.field_map`.
 """
 
 from collections.abc import Mapping
@@ -10,21 +10,21 @@ import orjson
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
-from ingroup.readers.fields import KEPT, Fields, kept_column
+from ingroup.readers.fields import PASSTHROUGH, Fields, passthrough_column
 from ingroup.readers.hosts import sites_of
 from ingroup.readers.limits import BLOCK, MAX_DOCUMENT
 from ingroup.readers.pages import TOO_LARGE, Page, extract, title_section
 from ingroup.readers.targets import read_targets
 
-Rows = pl.DataFrame
+RawRows = pl.DataFrame
 REDDIT_URL = "https://www.reddit.com"
 REDDIT_ESCAPES = {"&gt;": ">", "&lt;": "<", "&amp;": "&"}  # > begins a quoted line
 DATE_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 
-def name_parts(frame: pl.DataFrame, parts: Mapping[str, str], name: str, places: pl.Series | pl.Expr) -> Rows:
+def rename_fields(frame: pl.DataFrame, field_map: Mapping[str, str], name: str, places: pl.Series | pl.Expr) -> RawRows:
     """Raw rows from a frame with the input's own names. Each row's source is `name` and then its place."""
-    columns = [frame[field].alias(part) for part, field in parts.items()]
+    columns = [frame[field].alias(key) for key, field in field_map.items()]
     return frame.select(*columns, source=pl.format("{}{}", pl.lit(name), places))
 
 
@@ -51,30 +51,31 @@ def as_strings(column: pl.Series) -> pl.Series:
     return pl.Series(column.name, [as_text(value) for value in column.to_list()], pl.String)
 
 
-def page_rows(pages: list[Page]) -> Rows:
+def page_rows(pages: list[Page]) -> RawRows:
     extract(pages)
-    parts = {part: part for part in ("source", "id", "url", "date", "label", "text", "sections", "reason")}
+    field_map = {key: key for key in ("source", "id", "url", "date", "label", "text", "sections", "reason")}
     columns = {
-        part: [getattr(page, field) for page in pages] for part, field in (parts | {KEPT + "title": "title"}).items()
+        key: [getattr(page, field) for page in pages]
+        for key, field in (field_map | {PASSTHROUGH + "title": "title"}).items()
     }
-    return pl.DataFrame(columns, {part: DOCUMENT.get(part, pl.String) for part in columns})
+    return pl.DataFrame(columns, {key: DOCUMENT.get(key, pl.String) for key in columns})
 
 
-def to_batch(rows: Rows, fields: Fields, types: Mapping[str, Any]) -> Batch:
+def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
     """Finish raw rows. Kept fields get the given types, and the others become strings."""
     columns = {column.name: column for column in rows}
-    kept = [
-        typed(columns.get(KEPT + name), kept_column(name), types.get(name, pl.String), rows.height)
+    passthrough = [
+        typed(columns.get(PASSTHROUGH + name), passthrough_column(name), types.get(name, pl.String), rows.height)
         for name in fields.extra
     ]
     columns = {
-        part: column if part == "sections" else as_strings(column)
-        for part, column in columns.items()
-        if not part.startswith(KEPT) and column.null_count() < rows.height
+        key: column if key == "sections" else as_strings(column)
+        for key, column in columns.items()
+        if not key.startswith(PASSTHROUGH) and column.null_count() < rows.height
     }
     columns |= identity(columns) | content(columns, rows.height)
     documents = [typed(columns.get(name), name, dtype, rows.height) for name, dtype in DOCUMENT.items()]
-    return pl.DataFrame([*documents, *(read_targets(columns, rows["source"]) if fields.targets else ()), *kept])
+    return pl.DataFrame([*documents, *(read_targets(columns, rows["source"]) if fields.targets else ()), *passthrough])
 
 
 def typed(column: pl.Series | None, name: str, dtype: Any, height: int) -> pl.Series:
@@ -102,7 +103,7 @@ def first_of(*columns: pl.Series | None) -> pl.Series | None:
 
 def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """Each row's id, address, site, date and language."""
-    plain = {part: columns[part].str.strip_chars() for part in ("url", "site", "date", "lang") if part in columns}
+    plain = {key: columns[key].str.strip_chars() for key in ("url", "site", "date", "lang") if key in columns}
     link, created = columns.get("permalink"), columns.get("created_utc")
     url = first_of(None if link is None else filled(link).str.replace("^/", REDDIT_URL + "/"), plain.get("url"))
     site = first_of(plain.get("site"), columns.get("subreddit"))
@@ -118,7 +119,7 @@ def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
         "date": first_of(plain.get("date"), created),
         "lang": first_of(plain.get("lang")),
     }
-    return {part: column for part, column in found.items() if column is not None}
+    return {key: column for key, column in found.items() if column is not None}
 
 
 def content(columns: dict[str, pl.Series], height: int) -> dict[str, pl.Series]:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import IO, Any
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.readers.limits import BLOCK, HEAD, MAX_ROW
 
 Pieces = Iterator[bytes]
@@ -84,7 +84,7 @@ def gather(pieces: Pieces, limit: int) -> bytes:
     """A whole stream, unless it is longer than `limit`."""
     content, fault = extended(b"", pieces, limit + 1)
     if len(content) > limit:
-        raise Unreadable(f"{Reason.TOO_LARGE}: over {limit // 10**6} MB")
+        raise Unreadable(f"{SkipReason.TOO_LARGE}: over {limit // 10**6} MB")
     if fault:
         raise fault
     return content
@@ -130,11 +130,11 @@ def inflate(pieces: Pieces, decompressor: Any) -> Pieces:
         try:
             inflated = decompressor.decompress(piece or b"", PIECE)
         except Exception as error:  # each library has its own
-            raise Unreadable(f"{Reason.BROKEN_RECORD}: the compressed data is damaged") from error
+            raise Unreadable(f"{SkipReason.BROKEN_RECORD}: the compressed data is damaged") from error
         if inflated:
             yield inflated
         elif piece is None and not decompressor.eof:
-            raise Unreadable(f"{Reason.CUT_OFF}: the compressed data ends early")
+            raise Unreadable(f"{SkipReason.CUT_OFF}: the compressed data ends early")
 
 
 def unpack(pieces: Pieces) -> Pieces:

@@ -12,18 +12,18 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.limits import MAX_ROW
 from ingroup.readers.pages import TOO_LARGE
-from ingroup.readers.parts import Opened, Part, skipped
-from ingroup.readers.rows import Rows, filled, name_parts
+from ingroup.readers.rows import RawRows, filled, rename_fields
 from ingroup.readers.streams import Unreadable, after_last_line, blocks, count_lines, decode
+from ingroup.readers.tasks import OpenFile, ReadTask, skipped
 
 SEPARATORS = ",\t;|"
 OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, but for its closing mark
 KNOWN = frozenset({*PLAIN, *TEXTS, *OTHER_TEXTS, *TRAINING, "marker"})
-Record = tuple[int, list[str] | None]  # the line on which it starts, and its cells unless it is broken
+TableRecord = tuple[int, list[str] | None]  # the line on which it starts, and its cells unless it is broken
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Header:
     encoding: str | None = None  # unknown while the file has shown only ASCII
 
 
-def find_header(records: Sequence[Record], fields: Fields) -> tuple[Header, tuple[bool, bool, float]]:
+def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header, tuple[bool, bool, float]]:
     """The header among a table's first records, passing over a title, and how well it fits as a sortable score."""
     rows = [(line, cells) for line, cells in records if cells]
     if not rows:
@@ -68,7 +68,7 @@ def sniff(head: bytes, fields: Fields) -> Header:
     return Header(names, line, separator, None if head.isascii() else "utf-8")
 
 
-def records(text: str, separator: str, first_line: int) -> Iterator[Record]:
+def records(text: str, separator: str, first_line: int) -> Iterator[TableRecord]:
     """Each record that is not blank. The lines that a stray quotation mark ran together are read one by one."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW))
     lines = io.StringIO(text, newline="\n").readlines()
@@ -121,31 +121,31 @@ def after_last_record(separator: str, buffer: bytes) -> int:
     return at
 
 
-def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     name, line = opened.source.name, 1
     header = sniff(opened.head, fields)
-    parts = fields.parts(header.names, name) if header.names else {}
+    field_map = fields.field_map(header.names, name) if header.names else {}
     opened.note_fields(header.names)
     try:
         for block, left_out in blocks(opened.pieces, partial(after_last_record, header.separator)):
             yield (
                 skipped(f"{name}:{line}", TOO_LARGE)
                 if left_out
-                else partial(read_block, block, header, parts, name, line)
+                else partial(read_block, block, header, field_map, name, line)
             )
             line += 1 if left_out else count_lines(block)
     except Unreadable as fault:
         yield skipped(f"{name}:{line}", str(fault))
 
 
-def read_block(block: bytes, header: Header, parts: dict[str, str], name: str, line: int) -> Iterator[Rows]:
+def read_block(block: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
     text = decode(block, header.encoding)
     frame = read_regular(text, header, line)
     if frame is None:
-        yield from table_rows(records(text, header.separator, line), header, parts, f"{name}:")
+        yield from table_rows(records(text, header.separator, line), header, field_map, f"{name}:")
     else:
-        columns = {field: frame.to_series(header.names.index(field)) for field in parts.values()}
-        yield name_cells(columns, parts, f"{name}:", frame["line"])
+        columns = {field: frame.to_series(header.names.index(field)) for field in field_map.values()}
+        yield name_cells(columns, field_map, f"{name}:", frame["line"])
 
 
 def read_regular(text: str, header: Header, line: int) -> pl.DataFrame | None:
@@ -166,13 +166,15 @@ def read_regular(text: str, header: Header, line: int) -> pl.DataFrame | None:
     )
 
 
-def table_rows(found: Iterator[Record], header: Header, parts: dict[str, str], prefix: str) -> Iterator[Rows]:
+def table_rows(
+    found: Iterator[TableRecord], header: Header, field_map: dict[str, str], prefix: str
+) -> Iterator[RawRows]:
     """Raw rows from the records under a header, some thousands at a time."""
     while some := list(islice(found, 20_000)):
-        yield rows_of(some, header, parts, prefix)
+        yield rows_of(some, header, field_map, prefix)
 
 
-def rows_of(found: list[Record], header: Header, parts: dict[str, str], prefix: str) -> Rows:
+def rows_of(found: list[TableRecord], header: Header, field_map: dict[str, str], prefix: str) -> RawRows:
     """A record with too many cells or too few is a broken row."""
     width = len(header.names)
     needed = max((place + 1 for place, name in enumerate(header.names) if name.strip()), default=0)
@@ -182,16 +184,16 @@ def rows_of(found: list[Record], header: Header, parts: dict[str, str], prefix: 
             continue
         if cells is None or (len(cells) != width and (len(cells) < needed or "".join(cells[width:]).strip())):
             fault = f"{len(cells)} cells under {width} columns" if cells else "a quotation mark is not closed"
-            reasons[line], cells = f"{Reason.BROKEN_ROW}: {fault}", [""] * width
+            reasons[line], cells = f"{SkipReason.BROKEN_ROW}: {fault}", [""] * width
         lines.append(line)
         table.append(cells)
-    places = {field: header.names.index(field) for field in parts.values()}
+    places = {field: header.names.index(field) for field in field_map.values()}
     columns = {field: pl.Series([cells[place] for cells in table], dtype=pl.String) for field, place in places.items()}
-    rows = name_cells(columns, parts, prefix, pl.Series(lines, dtype=pl.Int64))
+    rows = name_cells(columns, field_map, prefix, pl.Series(lines, dtype=pl.Int64))
     return rows.with_columns(reason=pl.Series(map(reasons.get, lines), dtype=pl.String)) if reasons else rows
 
 
-def name_cells(columns: dict[str, pl.Series], parts: dict[str, str], prefix: str, lines: pl.Series) -> Rows:
+def name_cells(columns: dict[str, pl.Series], field_map: dict[str, str], prefix: str, lines: pl.Series) -> RawRows:
     """An empty cell is null, except under `labels`, where it may mean that none applies."""
     cells = {field: column if tidy(field) == "labels" else filled(column) for field, column in columns.items()}
-    return name_parts(pl.DataFrame(cells), parts, prefix, lines)
+    return rename_fields(pl.DataFrame(cells), field_map, prefix, lines)

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from fastwarc.warc import ArchiveIterator, WarcRecord
 
-from ingroup.documents import Reason
+from ingroup.documents import SkipReason
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.pages import Page
 from ingroup.readers.responses import load_response
@@ -19,8 +19,8 @@ DOCUMENTS = ("response", "resource", "conversion")
 MAX_HEADER = 1 << 17
 RECORD_START = re.compile(rb"WARC/\d\.\d+\r?\n")
 MAX_BLOCK = MAX_DOCUMENT + MAX_HEADER  # enough to see that a body under its header is too large
-CUT_OFF = f"{Reason.CUT_OFF}: the archive ends inside this record"
-NO_RECORD = f"{Reason.BROKEN_RECORD}: no record starts here"
+CUT_OFF = f"{SkipReason.CUT_OFF}: the archive ends inside this record"
+NO_RECORD = f"{SkipReason.BROKEN_RECORD}: no record starts here"
 STORED_BLOCK = 1 << 16  # the most that deflate stores verbatim in one run
 
 
@@ -33,7 +33,7 @@ class Record:
     block: bytes = b""
     content_type: str | None = None
     truncated: bool = False
-    spoilt: bool = False
+    corrupt: bool = False
 
     def read(self) -> Iterator[Page]:
         if self.page and not self.page.reason:
@@ -41,13 +41,13 @@ class Record:
         if self.page:
             yield self.page
 
-    def spoil(self, reason: str) -> "Record":
-        self.page, self.block, self.spoilt = self.page or Page(), b"", True
+    def mark_corrupt(self, reason: str) -> "Record":
+        self.page, self.block, self.corrupt = self.page or Page(), b"", True
         self.page.reason = reason
         return self
 
 
-def take(found: WarcRecord) -> Record:
+def read_record(found: WarcRecord) -> Record:
     """Read a record to its end."""
     headers, record = found.headers, Record(found.stream_pos)
     if headers.get("WARC-Type") in DOCUMENTS:
@@ -57,9 +57,9 @@ def take(found: WarcRecord) -> Record:
         record.content_type = None if found.is_http else headers.get("Content-Type")
         record.truncated = "WARC-Truncated" in headers
         if url.startswith("metadata:"):
-            record.page.reason = f"{Reason.NOT_A_PAGE}: the archiver's own notes"
+            record.page.reason = f"{SkipReason.NOT_A_PAGE}: the archiver's own notes"
     if len(record.block) + found.consume() < found.content_length or "Content-Length" not in headers:
-        record.spoil(CUT_OFF)
+        record.mark_corrupt(CUT_OFF)
     return record
 
 
@@ -70,14 +70,14 @@ def stream_records(file: PieceFile) -> Iterator[Record]:
     """
     held: list[Record] = []
     for record in parse_records(file):
-        if not record.spoilt or len(held) > 100:
+        if not record.corrupt or len(held) > 100:
             yield from held
             held = []
         held.append(record)
-    if file.fault and held and not file.fault.startswith(Reason.CUT_OFF):
-        held = [held[0].spoil(file.fault)]
+    if file.fault and held and not file.fault.startswith(SkipReason.CUT_OFF):
+        held = [held[0].mark_corrupt(file.fault)]
     elif file.fault:
-        held.append((held.pop() if held and held[-1].spoilt else Record(file.position)).spoil(file.fault))
+        held.append((held.pop() if held and held[-1].corrupt else Record(file.position)).mark_corrupt(file.fault))
     yield from held
 
 
@@ -87,11 +87,11 @@ def parse_records(file: PieceFile) -> Iterator[Record]:
         start, last = file.position, None
         try:
             for last in ArchiveIterator(file, parse_http=False, stream_detect=False, max_header_len=MAX_HEADER):
-                yield take(last)
+                yield read_record(last)
             return
         except OSError:
             lost_at = min(end_of(last), file.position - 1) if last else start
-            yield Record(lost_at).spoil(NO_RECORD)
+            yield Record(lost_at).mark_corrupt(NO_RECORD)
             if not file.resume_at(RECORD_START, lost_at + 1):
                 return
 
@@ -112,7 +112,7 @@ def is_gzipped_by_record(file: IO[bytes]) -> bool:
     if file.read(3) != GZIP:
         return False
     file.seek(0)
-    return sum(not record.spoilt for record in islice(stream_records(PieceFile(member(file))), 2)) < 2
+    return sum(not record.corrupt for record in islice(stream_records(PieceFile(member(file))), 2)) < 2
 
 
 def member_records(file: IO[bytes], name: str, start: int, end: int) -> Iterator[Record]:
@@ -168,11 +168,13 @@ def arc_records(pieces: Pieces) -> Iterator[Record]:
             record = Record(iterator.get_record_offset(), page, block)
             end = record.offset + iterator.get_record_length()
             if iterator.err_count > faults:
-                yield record.spoil(f"{Reason.BROKEN_RECORD}: its stated length is wrong")
+                yield record.mark_corrupt(f"{SkipReason.BROKEN_RECORD}: its stated length is wrong")
             elif found.rec_type == "response":
-                yield record.spoil(CUT_OFF) if len(block) < min(found.length, MAX_BLOCK) else record
+                yield record.mark_corrupt(CUT_OFF) if len(block) < min(found.length, MAX_BLOCK) else record
     except (ArchiveLoadFailed, ValueError):
-        yield Record(end).spoil(file.fault or f"{Reason.BROKEN_RECORD}: the archive cannot be read from here on")
+        yield Record(end).mark_corrupt(
+            file.fault or f"{SkipReason.BROKEN_RECORD}: the archive cannot be read from here on"
+        )
     else:
         if file.fault:
-            yield Record(file.position).spoil(file.fault)
+            yield Record(file.position).mark_corrupt(file.fault)

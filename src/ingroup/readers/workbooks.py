@@ -12,15 +12,15 @@ from python_calamine import CalamineError, CalamineWorkbook
 from ingroup.errors import IngroupError
 from ingroup.readers.fields import Fields, NoText
 from ingroup.readers.limits import MAX_CELLS, MAX_WORKBOOK
-from ingroup.readers.parts import Opened, Part, ready
 from ingroup.readers.rows import as_text
 from ingroup.readers.streams import Unreadable, gather
-from ingroup.readers.tables import Record, find_header, table_rows
+from ingroup.readers.tables import TableRecord, find_header, table_rows
+from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 
 
-def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
+def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     """The rows of every sheet that has a text column."""
     name = opened.source.name
     workbook = open_workbook(opened)
@@ -30,18 +30,18 @@ def cut(opened: Opened, fields: Fields) -> Iterator[Part]:
         first = list(islice(found, 50))
         header, _ = find_header(first, fields)
         try:
-            parts = fields.parts(header.names, name)
+            field_map = fields.field_map(header.names, name)
         except NoText as refusal:
             refusals.append(refusal)
             continue
         opened.note_fields(header.names)
         prefix = f"{name}:{sheet}:" if len(workbook.sheet_names) > 1 else f"{name}:"
-        yield from map(ready, table_rows(chain(first, found), header, parts, prefix))
+        yield from map(ready, table_rows(chain(first, found), header, field_map, prefix))
     if refusals and len(refusals) == len(workbook.sheet_names):
         raise refusals[0]
 
 
-def open_workbook(opened: Opened) -> CalamineWorkbook:
+def open_workbook(opened: OpenFile) -> CalamineWorkbook:
     try:
         content = io.BytesIO(gather(opened.pieces, MAX_WORKBOOK))
         if zipfile.is_zipfile(content):
@@ -66,7 +66,7 @@ def check_size(archive: zipfile.ZipFile) -> None:
             raise Unreadable(f"a sheet spans {height:,} rows and {columns:,} columns")
 
 
-def records(workbook: CalamineWorkbook, name: str) -> Iterator[Record]:
+def records(workbook: CalamineWorkbook, name: str) -> Iterator[TableRecord]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     for line, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
         cells = [as_text(value) or "" for value in values]

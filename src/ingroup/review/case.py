@@ -11,20 +11,20 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.documents import DOCUMENT, Batch
+from ingroup.documents import DOCUMENT, Batch, null_columns
 from ingroup.errors import IngroupError
-from ingroup.files import check_target, replacing
+from ingroup.files import CASE_ID, SQLITE_HEADER, Output, is_case, temporary_beside
 from ingroup.model.model import Model, from_bytes
+from ingroup.sites.originals import Originals
 
 FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"ingr")
-PATIENCE = 60  # seconds to wait for another reader or writer
+LOCK_TIMEOUT = 60  # seconds to wait for another reader or writer
 ROWS_AT_ONCE = 20_000  # a reader holds up a writer, so no statement reads more
 TEXT: dict[str, Any] = {"digest": pl.String, "text": pl.String, "sections": pl.Binary, "lang": pl.String}
 LOGS = ("decisions", "marker_verdicts")
 
 SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
+PRAGMA application_id = {int.from_bytes(CASE_ID)};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE models (name TEXT PRIMARY KEY, card TEXT NOT NULL, file BLOB);
@@ -59,7 +59,7 @@ def is_database(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
+        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
 
 
 @dataclass(frozen=True)
@@ -71,12 +71,13 @@ class Case:
     @classmethod
     def create(cls, path: Path, seed: int | None = None) -> "Case":
         """`seed` fixes the order in which texts are drawn for the random sample."""
-        check_target(path)
-        with replacing(path) as draft:
-            draft.touch(0o600)  # it will hold every text, unmasked
-            with cls(draft).connect() as database:
+        Output(path, "review").check()
+        with temporary_beside(path) as temporary:
+            temporary.touch(0o600)  # it will hold every text, unmasked
+            with cls(temporary).connect() as database:
                 database.executescript(SCHEMA + "".join(APPEND_ONLY.format(log=log) for log in LOGS))
-            cls(draft).set("seed", secrets.randbits(63) if seed is None else seed)
+            cls(temporary).set("seed", secrets.randbits(63) if seed is None else seed)
+            temporary.replace(path)
         return cls(path)
 
     @classmethod
@@ -84,7 +85,7 @@ class Case:
         if not path.exists():
             raise IngroupError(f"There is no case file {path}. Start one with `ingroup review INPUT --case {path}`.")
         case = cls(path)
-        if not is_database(path) or case.query("PRAGMA application_id")[0][0] != APPLICATION_ID:
+        if not is_case(path):
             raise IngroupError(f"{path} is not an ingroup case file. Name another with --case.")
         if (version := case.query("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
             raise IngroupError(
@@ -98,7 +99,7 @@ class Case:
         """One transaction, which is on the disk when the block ends."""
         try:
             address = f"{self.path.absolute().as_uri()}?mode=rw"
-            with closing(sqlite3.connect(address, PATIENCE, uri=True)) as database, database:
+            with closing(sqlite3.connect(address, LOCK_TIMEOUT, uri=True)) as database, database:
                 yield database
         except sqlite3.DatabaseError as error:
             raise IngroupError(
@@ -117,7 +118,7 @@ class Case:
         self.query("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
     def frames(self, table: str, schema: dict[str, Any]) -> Iterator[pl.DataFrame]:
-        """Some columns of a whole table, in order and a part at a time. There is always one part."""
+        """Some columns of a whole table, in order and a batch at a time. There is always one batch."""
         last = self.query(f"SELECT coalesce(max(number), 0) FROM {table}")[0][0]
         statement = f"SELECT {', '.join(schema)} FROM {table} WHERE number > ? AND number <= ? ORDER BY number"
         for first in range(0, max(last, 1), ROWS_AT_ONCE):
@@ -127,6 +128,16 @@ class Case:
         """The rows whose column `by` has one of these values, in no set order."""
         statement = f"SELECT {', '.join(schema)} FROM {table} WHERE {by} IN (SELECT value FROM json_each(?))"
         return to_frame(self.query(statement, json.dumps(list(values))), schema)
+
+    def originals(self, near: Originals) -> Originals:
+        """Those places, and the ones that the case's earlier inputs came from."""
+        folders = [*near.folders, *map(Path, self.get("folders", []))]
+        return Originals(
+            list(dict.fromkeys(folders)), list(dict.fromkeys(near.text_fields + self.get("text_fields", [])))
+        )
+
+    def original_files(self, near: Originals) -> Iterator[str]:
+        return self.originals(near).of_rows(self.frames("documents", {"source": pl.String}))
 
     def cards(self) -> dict[str, dict[str, Any]]:
         """Of the models whose scores the case holds."""
@@ -148,4 +159,4 @@ def to_frame(rows: list[Any], schema: dict[str, Any]) -> pl.DataFrame:
 
 
 def as_batch(rows: pl.DataFrame) -> Batch:
-    return rows.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in DOCUMENT.items() if name not in rows)
+    return rows.with_columns(null_columns(DOCUMENT, rows.columns))

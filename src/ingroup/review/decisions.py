@@ -9,7 +9,7 @@ from ingroup.review.case import Case
 LONGEST_NOTE = 2000
 
 
-class Entry(NamedTuple):
+class Decision(NamedTuple):
     number: int
     at: str
     reviewer: str
@@ -24,19 +24,19 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-class Log:
+class DecisionLog:
     """Follows the file, so that it also sees what another reviewer adds."""
 
     def __init__(self, case: Case) -> None:
         self.case, self.lock, self.last = case, threading.Lock(), 0
-        self.live: dict[int, Entry] = {}  # the entries that were not undone
-        self.current: dict[str, Entry] = {}
+        self.live: dict[int, Decision] = {}  # the entries that were not undone
+        self.current: dict[str, Decision] = {}
 
-    def standing(self) -> dict[str, Entry]:
+    def standing(self) -> dict[str, Decision]:
         """For each digest, the entry that holds now. A skip does not take back a decision."""
         with self.lock:
             fresh = self.case.query("SELECT * FROM decisions WHERE number > ? ORDER BY number", self.last)
-            for entry in map(Entry._make, fresh):
+            for entry in map(Decision._make, fresh):
                 if entry.undoes is None:
                     self.live[entry.number] = entry
                 else:
@@ -47,13 +47,13 @@ class Log:
                 self.current = {entry.digest: entry for entry in ordered}
             return self.current
 
-    def decided(self) -> dict[str, Entry]:
+    def decided(self) -> dict[str, Decision]:
         return {digest: entry for digest, entry in self.standing().items() if entry.choice is not None}
 
-    def history(self, digest: str) -> list[Entry]:
-        return list(map(Entry._make, self.case.query("SELECT * FROM decisions WHERE digest = ?", digest)))
+    def history(self, digest: str) -> list[Decision]:
+        return list(map(Decision._make, self.case.query("SELECT * FROM decisions WHERE digest = ?", digest)))
 
-    def latest(self, reviewer: str) -> Entry | None:
+    def latest(self, reviewer: str) -> Decision | None:
         """What this reviewer would undo."""
         self.standing()
         with self.lock:
@@ -65,7 +65,7 @@ class Log:
         values = now(), reviewer, model, digest, choice, note.strip().replace("\r\n", "\n")[:LONGEST_NOTE], undoes
         self.case.query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
 
-    def undo(self, reviewer: str) -> Entry | None:
+    def undo(self, reviewer: str) -> Decision | None:
         if entry := self.latest(reviewer):
             self.add(reviewer, entry.model, entry.digest, None, "", entry.number)
         return entry

@@ -9,7 +9,7 @@ import numpy as np
 
 from ingroup.documents import Section
 
-Piece = Mapping[str, Any]
+EvidenceSpan = Mapping[str, Any]
 
 
 class Run(NamedTuple):
@@ -19,7 +19,7 @@ class Run(NamedTuple):
     note: str = ""
 
 
-def runs(text: str, evidence: Sequence[Piece], start: int, end: int) -> list[Run]:
+def runs(text: str, evidence: Sequence[EvidenceSpan], start: int, end: int) -> list[Run]:
     """`text[start:end]`. A piece of the kind "masked" is replaced whole by its note, even if it is only partly in."""
     pieces = [piece for piece in evidence if piece["start"] < end and piece["end"] > max(start, piece["start"])]
     cuts = sorted({start, end, *(min(max(piece[side], start), end) for piece in pieces for side in ("start", "end"))})
@@ -46,6 +46,6 @@ def lines(text: str, sections: bytes | None, start: int, end: int) -> Iterator[t
         byte, start = byte + len(line.encode()), start + len(line)
 
 
-def focus(evidence: Sequence[Piece]) -> tuple[int, int]:
+def focus(evidence: Sequence[EvidenceSpan]) -> tuple[int, int]:
     """The span that matters most: the deciding passage, or else the strongest piece."""
     return next(((piece["start"], piece["end"]) for piece in evidence if piece["end"] > piece["start"]), (0, 0))

@@ -24,7 +24,7 @@ from ingroup.text.tokens import Tokens, tokenize
 LONGEST = 20_000  # characters of a text that are learned from and ranked
 PRESUMED = 600  # unseen texts, drawn afresh each time, that are taken to be ordinary
 COST = 0.3
-PART = 2000  # texts scored at once
+BATCH = 2000  # texts scored at once
 READ = 500  # texts read at once, since a decision cannot be saved meanwhile
 SHORTLIST = 2  # parts of the head of the queue that every lesson scores again
 MARKER_BONUS, MOST_MARKERS = 0.25, 3
@@ -35,13 +35,15 @@ UNRANKED = -1.0  # the margin of an ordinary text
 def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> Tokens:
     """These texts, in this order."""
     statement = "SELECT substr(text, 1, ?) FROM json_each(?) JOIN texts ON number = value ORDER BY key"
-    parts = (numbers[first : first + READ].tolist() for first in range(0, len(numbers), READ))
-    texts = to_frame([row for part in parts for row in case.query(statement, LONGEST, str(part))], {"text": pl.String})
+    batches = (numbers[first : first + READ].tolist() for first in range(0, len(numbers), READ))
+    texts = to_frame(
+        [row for part in batches for row in case.query(statement, LONGEST, str(part))], {"text": pl.String}
+    )
     return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
 
 
 @dataclass(frozen=True, eq=False)
-class Ranker:
+class QueueScorer:
     scorer: LinearScorer | None
     matcher: PhraseMatcher | None  # of the accepted markers
 
@@ -60,22 +62,22 @@ class Learner:
 
     def __init__(self, queue: Queue) -> None:
         self.queue, self.cursor = queue, 0
-        self.margins = np.full(queue.catalogue.room, UNRANKED, np.float32)
-        self.languages = queue.catalogue.texts["lang"].value_counts(sort=True)["lang"].drop_nulls().head(5).to_list()
+        self.margins = np.full(queue.index.array_size, UNRANKED, np.float32)
+        self.languages = queue.index.texts["lang"].value_counts(sort=True)["lang"].drop_nulls().head(5).to_list()
         self.learned = 0  # how many decisions the order rests on
 
-    def lesson(self) -> Iterator[None]:
+    def retrain(self) -> Iterator[None]:
         """Retrain, and reorder the queue a step at a time. It may be left for a new lesson after any step."""
         states = self.queue.states()
-        accepted = [marker.phrase for marker, kept in verdicts(self.queue.case).values() if kept]
-        ranker = Ranker(self.fit(states), PhraseMatcher.of(accepted, self.languages) if accepted else None)
-        decided = int((states >= OTHER).sum()) if ranker.scorer else 0
-        if ranker.scorer is None and ranker.matcher is None:
+        accepted = [marker.phrase for marker, is_accepted in verdicts(self.queue.case).values() if is_accepted]
+        model = QueueScorer(self.fit(states), PhraseMatcher.of(accepted, self.languages) if accepted else None)
+        decided = int((states >= OTHER).sum()) if model.scorer else 0
+        if model.scorer is None and model.matcher is None:
             self.queue.priority, self.learned = self.queue.prior, 0
             return
         trust = self.trust(states)
-        for numbers in self.parts(states):
-            self.margins[numbers] = ranker.score(read_tokens(self.queue.case, numbers))
+        for numbers in self.batches(states):
+            self.margins[numbers] = model.score(read_tokens(self.queue.case, numbers))
             self.queue.priority, self.learned = self.margins + trust * self.queue.prior, decided
             yield
 
@@ -93,32 +95,32 @@ class Learner:
         random = np.random.default_rng([queue.seed, len(decided)])
         plain, flagged = unseen[~queue.flagged[unseen]], unseen[queue.flagged[unseen]]
         presumed = random.choice(plain, min(PRESUMED, len(plain)), replace=False)
-        lent = flagged[: max(0, 5 - int((states == SOUGHT).sum()))] if len(decided) else flagged[:0]
-        target = np.concatenate([states[decided] == SOUGHT, np.ones(len(lent)), np.zeros(len(presumed))])
+        borrowed = flagged[: max(0, 5 - int((states == SOUGHT).sum()))] if len(decided) else flagged[:0]
+        target = np.concatenate([states[decided] == SOUGHT, np.ones(len(borrowed)), np.zeros(len(presumed))])
         if target.all() or not target.any():
             return None
-        tokens = read_tokens(queue.case, np.concatenate([decided, lent, presumed]))
+        tokens = read_tokens(queue.case, np.concatenate([decided, borrowed, presumed]))
         matrix = design_matrix(tokens)
         weights, bias = fit_output(matrix.rows, matrix.expansion, target, False, COST)
         return linear_scorer(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
 
-    def parts(self, states: Array) -> Iterator[Array]:
+    def batches(self, states: Array) -> Iterator[Array]:
         """The head of the queue, and then every other unseen text, going on from where the last lesson stopped."""
         waiting = states == UNSEEN
         waiting[0] = False
-        numbers, size = np.flatnonzero(waiting), SHORTLIST * PART
+        numbers, size = np.flatnonzero(waiting), SHORTLIST * BATCH
         head = numbers[np.argpartition(-self.queue.priority[numbers], size)[:size]] if len(numbers) > size else numbers
         waiting[head] = False
         rest = np.flatnonzero(waiting)
         rest = np.roll(rest, -np.searchsorted(rest, self.cursor))
         if len(head):
             yield np.sort(head)
-        for first in range(0, len(rest), PART):
-            self.cursor = rest[(first + PART) % len(rest)]
-            yield rest[first : first + PART]
+        for first in range(0, len(rest), BATCH):
+            self.cursor = rest[(first + BATCH) % len(rest)]
+            yield rest[first : first + BATCH]
 
 
-class Background:
+class LearnerThread:
     """Runs lessons in a thread, so that the reviewer never waits for one."""
 
     STEPS = 10  # that a lesson takes before it gives way, so that a quick reviewer does not starve the sweep
@@ -132,7 +134,7 @@ class Background:
         while self.wanted.wait() and not self.stopping:
             self.wanted.clear()
             try:
-                for step, _ in enumerate(self.learner.lesson()):
+                for step, _ in enumerate(self.learner.retrain()):
                     if self.stopping or (self.wanted.is_set() and step >= self.STEPS):
                         break
             except Exception as error:  # the decisions are safe, and the next lesson may go well

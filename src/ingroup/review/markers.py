@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from ingroup.documents import Batch
 from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
 from ingroup.model.model import Model
-from ingroup.native.jit import Array
-from ingroup.review.case import Case
+from ingroup.review.case import TEXT, Case
 from ingroup.review.decisions import now
-from ingroup.review.question import Question
+from ingroup.review.queue import Queue
+from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
 from ingroup.text.identify import identify
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.texts import Texts
@@ -20,8 +20,10 @@ from ingroup.text.tokens import tokenize
 from ingroup.training.data import known_languages
 from ingroup.training.screening import LEAST_RATIO
 
+CONTRAST = 300
 
-class Listed(NamedTuple):
+
+class ListedMarker(NamedTuple):
     marker: Marker
     origin: str  # "model", "decisions" or "reviewer"
     accepted: bool | None  # None until the reviewer says
@@ -38,8 +40,18 @@ def record(case: Case, reviewer: str, marker: Marker, accepted: bool) -> None:
     case.query("INSERT INTO marker_verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
 
-def suggested(texts: Batch, sought: Array) -> list[Marker]:
-    """What the `sought` texts use, and the others do not."""
+def suggested(queue: Queue) -> list[Marker]:
+    """What the sought texts use, and the others do not.
+
+    The texts that a reviewer turns down are few and alike, so some unseen ones join them as a contrast.
+    """
+    states, population = queue.states(), queue.prevalence.population
+    ordinary = population[(states[population] == UNSEEN) & ~queue.flagged[population]][:CONTRAST]
+    numbers = [*np.flatnonzero(states >= OTHER).tolist(), *ordinary.tolist()]
+    rows = queue.index.readable.filter(pl.col("text").is_in(numbers))
+    rows = rows.select(pl.col("site").cast(pl.String), "digest", number="text")
+    texts = rows.join(queue.case.take("texts", TEXT, numbers), "digest", maintain_order="left")
+    sought = states[texts["number"].to_numpy()] == SOUGHT
     if sought.all() or not sought.any():
         return []
     tokens = separate_quotations(tokenize(Texts.of_batch(texts)))[0]
@@ -47,31 +59,33 @@ def suggested(texts: Batch, sought: Array) -> list[Marker]:
     return as_markers(discover(tokens, sought, ~sought, texts["site"], codes, least_ratio=LEAST_RATIO), "")
 
 
-def marker_list(case: Case, model: Model | None, suggestions: list[Marker]) -> list[Listed]:
-    """The reviewer's own, the suggestions, then the model's. A verdict moves no row."""
-    judged, known = verdicts(case), model.predictor.markers if model else []
-    phrases = {marker.phrase.casefold() for marker in known}
-    offered = [(marker, "decisions") for marker in suggestions if marker.phrase.casefold() not in phrases]
-    offered += [(marker, "model") for marker in known]
-    phrases |= {marker.phrase.casefold() for marker in suggestions}
-    offered[:0] = [(marker, "reviewer") for phrase, (marker, _) in judged.items() if phrase not in phrases]
-    accepted = {phrase: verdict for phrase, (_, verdict) in judged.items()}
-    return [Listed(marker, origin, accepted.get(marker.phrase.casefold())) for marker, origin in offered]
+class MarkerList:
+    def __init__(self, queue: Queue, model: Model | None) -> None:
+        self.queue = queue
+        self.known = model.predictor.markers if model else []
+        self.suggestions: tuple[int, list[Marker]] = (0, [])  # with the last decision that they rest on
 
+    def listed(self) -> list[ListedMarker]:
+        """The reviewer's own, the suggestions, then the model's. A verdict moves no row."""
+        self.queue.log.standing()
+        if self.suggestions[0] != (last := self.queue.log.last):
+            self.suggestions = last, suggested(self.queue)
+        judged, suggestions = verdicts(self.queue.case), self.suggestions[1]
+        phrases = {marker.phrase.casefold() for marker in self.known}
+        offered = [(marker, "decisions") for marker in suggestions if marker.phrase.casefold() not in phrases]
+        offered += [(marker, "model") for marker in self.known]
+        phrases |= {marker.phrase.casefold() for marker in suggestions}
+        offered[:0] = [(marker, "reviewer") for phrase, (marker, _) in judged.items() if phrase not in phrases]
+        accepted = {phrase: verdict for phrase, (_, verdict) in judged.items()}
+        return [ListedMarker(marker, origin, accepted.get(marker.phrase.casefold())) for marker, origin in offered]
 
-def kept(listed: list[Listed], question: Question) -> list[Listed]:
-    """The accepted, and those of the model that were not rejected; where it has none, the suggestions stand in.
+    def selected(self) -> list[ListedMarker]:
+        """The accepted, and those of the model that were not rejected; where it has none, the suggestions stand in.
 
-    A marker of a group that the decisions do not name becomes a marker of any.
-    """
-    trusted = "model" if any(one.origin == "model" for one in listed) else "decisions"
-    chosen = [one for one in listed if one.accepted or (one.accepted is None and one.origin == trusted)]
-    named = question.classes.values()
-    return [one if one.marker.group in named else one._replace(marker=replace(one.marker, group="")) for one in chosen]
-
-
-def marker_table(listed: list[Listed]) -> pl.DataFrame:
-    """As `--markers` reads it."""
-    rows = [(one.phrase, one.role, one.group, one.weight, bool(accepted)) for one, _, accepted in listed]
-    schema = {"marker": pl.String, "role": pl.String, "group": pl.String, "weight": pl.Float64, "accepted": pl.Boolean}
-    return pl.DataFrame(rows, schema, orient="row")
+        A marker of a group that the decisions do not name becomes a marker of any.
+        """
+        trusted, named = "model" if self.known else "decisions", self.queue.question.classes.values()
+        chosen = [one for one in self.listed() if one.accepted or (one.accepted is None and one.origin == trusted)]
+        return [
+            one if one.marker.group in named else one._replace(marker=replace(one.marker, group="")) for one in chosen
+        ]

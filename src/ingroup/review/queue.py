@@ -6,10 +6,10 @@ import numpy as np
 
 from ingroup.native.jit import Array
 from ingroup.review.case import Case
-from ingroup.review.catalogue import Catalogue, Filter
-from ingroup.review.decisions import Log
+from ingroup.review.decisions import DecisionLog
+from ingroup.review.index import DocumentIndex, Filter
 from ingroup.review.question import Question
-from ingroup.review.sample import OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, lots
+from ingroup.review.sample import OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, sampling_keys
 
 RANDOM_SHARE = 0.1
 
@@ -18,22 +18,22 @@ class Queue:
     """Arrays here have a place for each text's number. Place 0, for texts that the case lacks, means nothing."""
 
     def __init__(self, case: Case) -> None:
-        self.case, self.log, self.question = case, Log(case), Question(**case.get("question"))
-        self.catalogue = Catalogue(case, self.question)
-        readable, self.seed = self.catalogue.readable, case.get("seed")
+        self.case, self.log, self.question = case, DecisionLog(case), Question(**case.get("question"))
+        self.index = DocumentIndex(case, self.question)
+        readable, self.seed = self.index.readable, case.get("seed")
         numbers = readable["text"].to_numpy()
-        self.flagged, self.prior = np.zeros(self.catalogue.room, bool), np.zeros(self.catalogue.room, np.float32)
+        self.flagged, self.prior = np.zeros(self.index.array_size, bool), np.zeros(self.index.array_size, np.float32)
         self.flagged[numbers] = readable["flagged"].to_numpy()
         self.prior[numbers] = (self.flagged[numbers] + unit_scale(readable["score"].to_numpy())) / 2
         self.priority = self.prior  # the learner replaces it
-        drawn = numbers[np.argsort(lots(self.seed, self.catalogue.room)[numbers], kind="stable")]
+        drawn = numbers[np.argsort(sampling_keys(self.seed, self.index.array_size)[numbers], kind="stable")]
         share = case.get("random_share", RANDOM_SHARE)
         self.prevalence, self.precision = Sample(drawn, share), Sample(drawn[self.flagged[drawn]], share)
 
     def states(self) -> Array:
-        entries, states = self.log.standing(), np.zeros(self.catalogue.room, np.uint8)
+        entries, states = self.log.standing(), np.zeros(self.index.array_size, np.uint8)
         kinds = {None: SKIPPED} | dict.fromkeys(self.question.sought, SOUGHT)
-        states[self.catalogue.numbers(list(entries))] = [kinds.get(entry.choice, OTHER) for entry in entries.values()]
+        states[self.index.numbers(list(entries))] = [kinds.get(entry.choice, OTHER) for entry in entries.values()]
         states[0] = UNSEEN
         return states
 
@@ -41,7 +41,7 @@ class Queue:
         """The number of the text to decide. A filtered queue is the reviewer's own choice, and draws no sample."""
         states = self.states()
         if among:
-            numbers = self.catalogue.select(among)["text"].drop_nulls().to_numpy()
+            numbers = self.index.select(among)["text"].drop_nulls().to_numpy()
         elif due := self.prevalence.due(states) or self.precision.due(states):
             return due
         else:

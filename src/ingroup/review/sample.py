@@ -16,7 +16,7 @@ from ingroup.training.metrics import rate
 UNSEEN, SKIPPED, OTHER, SOUGHT = range(4)
 
 
-def lots(seed: int, count: int) -> Array:
+def sampling_keys(seed: int, count: int) -> Array:
     """For the texts numbered from 0. Those that join later leave the others' lots as they were."""
     return np.asarray(np.random.PCG64(seed).random_raw(count))
 
@@ -42,5 +42,5 @@ class Sample:
         sought, skipped = int((seen == SOUGHT).sum()), int((seen == SKIPPED).sum())
         least, most = rate(sought, len(seen)), rate(sought + skipped, len(seen))
         bounds = (least["value"], most["value"]) if census and len(seen) else (least["low"], most["high"])
-        figure = rate(sought, len(seen) - skipped) | dict(zip(("low", "high"), bounds, strict=True))
-        return figure | {"skipped": skipped, "population": len(self.population), "census": bool(census)}
+        estimate = rate(sought, len(seen) - skipped) | dict(zip(("low", "high"), bounds, strict=True))
+        return estimate | {"skipped": skipped, "population": len(self.population), "census": bool(census)}

@@ -7,12 +7,12 @@ from functools import cache
 
 import polars as pl
 
-from ingroup.documents import Batch, Reason, result_schema
+from ingroup.documents import Batch, SkipReason, null_columns, result_schema
 from ingroup.model.model import Model
 from ingroup.review.case import TEXT, Case, as_batch, to_frame
-from ingroup.review.originals import Originals, without_place
 from ingroup.review.search import indexed_words
 from ingroup.scan.formats import as_json
+from ingroup.sites.originals import Originals, without_place
 from ingroup.text.identify import identify
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
@@ -64,8 +64,8 @@ def store_texts(case: Case, batch: Batch, original: bool = True) -> None:
             [row[0] for row in database.execute(held, [json.dumps(batch["digest"].to_list())])]
         )
         if original:
-            mend = "UPDATE texts SET original = 1, sections = ? WHERE digest = ? AND NOT original"
-            database.executemany(mend, batch.filter(old).select("sections", "digest").iter_rows())
+            restore = "UPDATE texts SET original = 1, sections = ? WHERE digest = ? AND NOT original"
+            database.executemany(restore, batch.filter(old).select("sections", "digest").iter_rows())
         if len(new := batch.filter(~old)):
             tokens = tokenize(Texts.of_batch(new))
             first = database.execute("SELECT coalesce(max(number), 0) + 1 FROM texts").fetchone()[0]
@@ -80,11 +80,9 @@ def store_texts(case: Case, batch: Batch, original: bool = True) -> None:
 
 def unscored(batch: Batch) -> pl.DataFrame:
     """Results where there is no model: only a document that cannot be read has a status."""
-    reason = pl.coalesce("reason", pl.when(~LETTERS).then(pl.lit(Reason.NO_WORDS.value)))
+    reason = pl.coalesce("reason", pl.when(~LETTERS).then(pl.lit(SkipReason.NO_WORDS.value)))
     rows = with_digests(batch).with_columns(reason=reason, status=pl.when(reason.is_not_null()).then(pl.lit("skipped")))
-    return rows.with_columns(
-        pl.lit(None, kind).alias(name) for name, kind in result_schema([]).items() if name not in rows
-    )
+    return rows.with_columns(null_columns(result_schema([]), rows.columns))
 
 
 def recover_texts(case: Case, originals: Originals) -> None:

@@ -1,23 +1,26 @@
 """Sharing chunks among the workers of a Dask cluster."""
 
+import os
 import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from itertools import islice
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ingroup.errors import IngroupError, require
 from ingroup.readers import Chunk
-from ingroup.scan.job import Job, Part
+from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
 
+Client = Any  # of `distributed`, which is an extra and has few type hints
+Content = TypeVar("Content")
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120  # how long a cluster may be without any worker
 
 
-def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[Part, None, None]:
-    """The chunks' parts in order. Dask gives the chunks of a lost worker to another."""
+def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[ChunkResult, None, None]:
+    """The chunks' results in order. Dask gives the chunks of a lost worker to another."""
     distributed = require("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -33,39 +36,41 @@ def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[Par
         ) from error
 
 
-def in_order(client: Any, job: Job, chunks: Iterator[Chunk]) -> Iterator[Part]:
+def in_order(client: Client, job: Job, chunks: Iterator[Chunk]) -> Iterator[ChunkResult]:
     with warnings.catch_warnings(action="ignore"):  # of its size: scattered data would be lost with its worker
         shared = client.submit(Sealed.open, Sealed(job), pure=False)
     pending: deque[Any] = deque()
     while True:
         room = max(0, 3 * threads_of(client) - len(pending))
         for chunk in islice(chunks, room):
-            pending.append(client.submit(run, shared, Sealed(chunk), pure=False))
+            pending.append(client.submit(run, shared, Sealed(chunk), os.getpid(), pure=False))
         if not pending:
             return
         try:
-            part = pending[0].result(timeout=5)
+            result = pending[0].result(timeout=5)
         except TimeoutError:
             continue
         pending.popleft()
-        yield part
+        yield result
 
 
-class Sealed:
+class Sealed(Generic[Content]):
     """Dask looks inside dataclasses for its own objects, and would rebuild a model or a chunk field by field."""
 
-    def __init__(self, content: Any) -> None:
+    def __init__(self, content: Content) -> None:
         self.content = content
 
-    def open(self) -> Any:
+    def open(self) -> Content:
         return self.content
 
 
-def run(job: Job, chunk: Sealed) -> Part:
+def run(job: Job, chunk: Sealed[Chunk], client_pid: int) -> ChunkResult:
+    if os.getpid() != client_pid:  # a local cluster's workers may be threads of the caller
+        keep_freed_memory()
     return job(chunk.open())
 
 
-def threads_of(client: Any) -> int:
+def threads_of(client: Client) -> int:
     """Asked each time, since workers come and go."""
     deadline = time.monotonic() + WORKER_SECONDS
     while not (count := sum(client.nthreads().values())):

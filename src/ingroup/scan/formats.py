@@ -2,35 +2,37 @@
 
 import io
 from collections.abc import Callable, Iterator
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from isal import igzip
 
 from ingroup.errors import UsageError
-from ingroup.files import check_target, replacing
+from ingroup.files import File, Output
 from ingroup.readers.cells import FORMULA
-from ingroup.scan.receipt import receipt_path
+from ingroup.scan.receipt import load_receipt, receipt_path
 
 FORMATS = (".jsonl", ".jsonl.gz", ".csv", ".parquet")
 
 
-def format_of(path: str | PathLike[str]) -> str:
+def format_of(path: File) -> str:
     for suffix in FORMATS:
         if Path(path).name.lower().endswith(suffix):
             return suffix
     raise UsageError(f"Cannot tell the format of {path} from its name. End it in one of {', '.join(FORMATS)}.")
 
 
-def write_table(frame: pl.DataFrame, path: str | PathLike[str]) -> None:
-    """Write any frame in the format of the path's extension. The file is whole or absent."""
-    target, suffix = Path(path), format_of(path)
-    check_target(target)
-    with replacing(target) as draft:
-        with draft.open("wb") as file:
-            file.writelines(table_pieces(frame, suffix))
-        receipt_path(target).unlink(missing_ok=True)
+def table_output(path: Path, command: str, force: bool = False) -> Output:
+    format_of(path)
+    return Output(path, command, force)
+
+
+def write_table(frame: pl.DataFrame, output: Output) -> None:
+    """Write any frame in the format of the file's extension. Results that it replaces take their receipt with them."""
+    output.write(table_pieces(frame, format_of(output.path)))
+    if output.force and load_receipt(receipt := receipt_path(output.path)):
+        receipt.unlink()
 
 
 def table_pieces(frame: pl.DataFrame, suffix: str) -> Iterator[bytes]:
@@ -59,8 +61,6 @@ def with_text_for_bytes(column: pl.Series) -> pl.Series:
 
 def gzipped(content: Any) -> bytes:
     """One gzip member. Members that follow each other are one gzip file."""
-    from isal import igzip
-
     return igzip.compress(content, mtime=0)
 
 

@@ -1,4 +1,4 @@
-"""The unit of work: a pure function from a model and a chunk of input to a part of the output."""
+"""The unit of work: a pure function from a model and a chunk of input to that chunk's results."""
 
 import ctypes
 import sys
@@ -7,8 +7,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ingroup.readers import Chunk
-from ingroup.scan.encoders import Encoder
 from ingroup.scan.receipt import Receipt
+from ingroup.scan.serializers import Serializer
 
 if TYPE_CHECKING:
     from ingroup.methods.predictions import Explain
@@ -18,7 +18,7 @@ TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 @dataclass(frozen=True)
-class Part:
+class ChunkResult:
     """The results of one chunk."""
 
     blocks: list[Any]  # the bytes of each batch, in the output's format
@@ -32,21 +32,23 @@ class Job:
 
     model: "Model"
     explain: "Explain"
-    encode: Encoder
+    serialize: Serializer
 
-    def __call__(self, chunk: Chunk) -> Part:
-        keep_freed_memory()
-        part = Part([], Receipt(), chunk.size)
+    def __call__(self, chunk: Chunk) -> ChunkResult:
+        result = ChunkResult([], Receipt(), chunk.size)
         for batch in chunk.read():
-            results = self.model.scan_batch(batch, self.explain, chunk.fields.keep)
-            part.blocks.append(self.encode(results))
-            part.receipt.add(Receipt.of(results))
-        return part
+            rows = self.model.scan_batch(batch, self.explain, chunk.fields.keep)
+            result.blocks.append(self.serialize(rows))
+            result.receipt.add(Receipt.of(rows))
+        return result
 
 
 @cache
 def keep_freed_memory() -> None:
-    """glibc gives each batch's arrays back to the system, which must then zero them again: a fifth of a scan's time."""
+    """glibc gives each batch's arrays back to the system, which must then zero them again: a fifth of a scan's time.
+
+    This holds for the whole process, so it is for the command and its workers, and never for a caller's program.
+    """
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(TRIM_THRESHOLD, 128 << 20)
         mallopt(MMAP_THRESHOLD, 32 << 20)

@@ -14,21 +14,21 @@ from queue import Empty, SimpleQueue
 
 from ingroup.errors import IngroupError
 from ingroup.readers import Chunk
-from ingroup.scan.job import Job, Part
+from ingroup.scan.job import ChunkResult, Job
 from ingroup.scan.process import Worker
 
 ATTEMPTS = 3
-PATIENCE = 1.0  # seconds that an input of modest size gets before workers are started
-CROWD = 8  # with this many workers, cutting and writing are enough work for this process
+START_DELAY = 1.0  # seconds that an input of modest size gets before workers are started
+MAX_HELPED = 8  # with this many workers, cutting and writing are enough work for this process
 AHEAD = 24  # the most chunks that are cut beyond one for each process
-MOST_HELD = 40_000_000  # bytes of parts that may wait here for their turn; beyond that, they wait in their workers
+MOST_HELD = 40_000_000  # bytes of results that may wait here for their turn; beyond that, they wait in their workers
 KEEPS_DYING = "Workers keep dying on one part of the input, perhaps for lack of memory. Try fewer with --workers."
 
 
 @dataclass
 class Task:
     chunk: Chunk
-    part: Future[Part] = field(default_factory=Future)
+    result: Future[ChunkResult] = field(default_factory=Future)
     deaths: int = 0
 
 
@@ -36,7 +36,7 @@ class Pool:
     """Each worker has a thread here, which feeds it and replaces it if it dies."""
 
     def __init__(self, job: Job, early: list[Worker]) -> None:
-        self.job, self.early, self.delay = job, early, 0 if early else PATIENCE
+        self.job, self.early, self.delay = job, early, 0 if early else START_DELAY
         self.pending: deque[Task] = deque()  # every task that has not been handed on, in order
         self.waiting: SimpleQueue[Task | None] = SimpleQueue()  # those that nobody has taken
         self.closed = threading.Event()
@@ -65,7 +65,7 @@ class Pool:
         except Exception as error:
             failure = error
         for task in held:
-            task.part.set_exception(failure)
+            task.result.set_exception(failure)
 
     def start(self) -> Worker | None:
         """A worker that is ready. If none can be had, the other processes do its share."""
@@ -75,8 +75,8 @@ class Pool:
             with suppress(OSError):
                 self.workers.append(worker := self.new_worker())
                 if not self.closed.is_set():
-                    worker.give(self.job)
-                    if worker.answer():
+                    worker.send(self.job)
+                    if worker.receive():
                         self.ready.add(worker)
                         return worker
                 worker.end()
@@ -90,11 +90,11 @@ class Pool:
     def feed(self, worker: Worker, held: deque[Task]) -> None:
         """Until the worker dies or the pool closes. While chunks are plenty, it has its next one in hand."""
         for task in held:
-            worker.give(task.chunk)
+            worker.send(task.chunk)
         while True:
             while len(held) < (2 if self.waiting.qsize() > 1 else 1) and (taken := self.take(wait=not held)):
                 held.append(taken)
-                worker.give(taken.chunk)
+                worker.send(taken.chunk)
             if not held:
                 return
             if not self.receive(worker, held[0]):
@@ -106,23 +106,23 @@ class Pool:
         worker.answers.peek()
         while self.is_full() and self.pending[0] is not task and not self.closed.wait(0.002):
             pass
-        outcome = worker.answer()
+        outcome = worker.receive()
         if isinstance(outcome, Exception):
-            task.part.set_exception(outcome)
+            task.result.set_exception(outcome)
         elif outcome:
-            task.part.set_result(outcome)
+            task.result.set_result(outcome)
         return outcome is not None
 
     def is_full(self) -> bool:
-        done = [task.part for task in list(self.pending) if task.part.done() and not task.part.exception()]
-        return sum(len(block) for part in done for block in part.result().blocks) > MOST_HELD
+        done = [task.result for task in list(self.pending) if task.result.done() and not task.result.exception()]
+        return sum(len(block) for result in done for block in result.result().blocks) > MOST_HELD
 
     def help_out(self) -> bool:
-        """Score a chunk in this process, unless the next part is done or enough else is going on."""
-        if self.pending[0].part.done() or len(self.ready) >= CROWD or self.is_full():
+        """Score a chunk in this process, unless the next result is done or enough else is going on."""
+        if self.pending[0].result.done() or len(self.ready) >= MAX_HELPED or self.is_full():
             return False
         if task := self.take(wait=False):
-            task.part.set_result(self.job(task.chunk))
+            task.result.set_result(self.job(task.chunk))
         return task is not None
 
     def take(self, *, wait: bool) -> Task | None:
@@ -142,8 +142,8 @@ class Pool:
             self.early.pop().end()
 
 
-def in_pool(job: Job, chunks: Iterator[Chunk], count: int, early: list[Worker]) -> Generator[Part, None, None]:
-    """The chunks' parts in order, from `count` processes in all, some of which may have been started `early`."""
+def in_pool(job: Job, chunks: Iterator[Chunk], count: int, early: list[Worker]) -> Generator[ChunkResult, None, None]:
+    """The chunks' results in order, from `count` processes in all, some of which may have been started `early`."""
     pool = Pool(job, early)
     pending = pool.pending
     try:
@@ -155,7 +155,7 @@ def in_pool(job: Job, chunks: Iterator[Chunk], count: int, early: list[Worker]) 
                 return
             pool.grow(min(count, len(pending)) - 1)
             if not pool.help_out():
-                yield pending[0].part.result()
+                yield pending[0].result.result()
                 pending.popleft()
     finally:
         pool.close()

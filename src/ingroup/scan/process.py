@@ -1,4 +1,4 @@
-"""A worker: another process on this machine, which answers each chunk with its part, in order."""
+"""A worker: another process on this machine, which answers each chunk with its result, in order."""
 
 import importlib
 import os
@@ -7,15 +7,16 @@ import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import IO, Any
 
-from ingroup.child import Child
+from ingroup.child import ENDED, Child, send
 from ingroup.readers import Chunk
-from ingroup.scan.job import Job, Part
+from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
+
+if sys.platform == "linux":
+    import fcntl
 
 ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.scan.process as p; p.serve()"
-ENDED = (OSError, EOFError, pickle.UnpicklingError)  # how a pipe tells that the other process is gone
 PIPE_BYTES = 1 << 20
 
 
@@ -25,20 +26,8 @@ class Worker(Child):
     def __init__(self) -> None:
         super().__init__("-c", PROGRAM, environment=ONE_THREAD)
         if sys.platform == "linux":
-            import fcntl
-
             with suppress(OSError):  # the user's share of pipe memory is used up
                 fcntl.fcntl(self.answers, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-
-    def give(self, message: Job | Chunk) -> None:
-        with suppress(OSError):  # `answer` will tell
-            send(message, self.requests)
-
-    def answer(self) -> Any:
-        """The answer to the oldest open message, or None if the process ended instead."""
-        with suppress(*ENDED):
-            return pickle.load(self.answers)
-        return None
 
 
 def started_early(count: int, owner: object) -> list[Worker]:
@@ -50,15 +39,11 @@ def started_early(count: int, owner: object) -> list[Worker]:
     return workers
 
 
-def send(message: Any, pipe: IO[bytes]) -> None:
-    pickle.dump(message, pipe, protocol=5)
-    pipe.flush()
-
-
 def serve() -> None:
     """Take the job, then answer chunks until the parent is gone. A thread sends each answer while the next is made."""
     answers, sender = os.fdopen(os.dup(1), "wb"), ThreadPoolExecutor(1)
     os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    keep_freed_memory()
     importlib.import_module("ingroup.model.model")  # while the parent does the same, and has no job to give yet
     with suppress(*ENDED):
         job = pickle.load(sys.stdin.buffer)
@@ -70,7 +55,7 @@ def serve() -> None:
     os._exit(0)
 
 
-def outcome_of(job: Job, chunk: Chunk) -> Part | Exception:
+def outcome_of(job: Job, chunk: Chunk) -> ChunkResult | Exception:
     try:
         return job(chunk)
     except Exception as error:

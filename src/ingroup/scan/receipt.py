@@ -2,15 +2,16 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from os import PathLike
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from ingroup.documents import DAMAGE
+from ingroup.documents import DAMAGE, without_details
+from ingroup.files import File, Output, read_stamp, temporary_beside
 
 SUFFIX = ".receipt.json"
 PLACES = 10  # how many damaged places a receipt names
@@ -40,7 +41,7 @@ class Receipt:
         if receipt.scored < len(results):
             skipped = results["reason"].is_not_null()
             reasons, sources = results["reason"].filter(skipped), results["source"].filter(skipped)
-            kinds = reasons.str.split(":").list.first()
+            kinds = without_details(reasons)
             receipt.reasons = dict(kinds.value_counts().iter_rows())
             damaged = kinds.is_in(list(DAMAGE)).arg_true()[:PLACES]
             receipt.damage = [f"{sources[row]} ({reasons[row]})" for row in damaged]
@@ -62,18 +63,47 @@ class Receipt:
         if more := sum(self.reasons.get(reason, 0) for reason in DAMAGE) - len(self.damage):
             yield f"  and {more:,} more"
 
-    def to_json(self, about: Mapping[str, Any]) -> str:
-        return json.dumps({"read": self.read, "skipped": self.skipped, **vars(self), **about}, indent=2) + "\n"
-
 
 def receipt_path(output: Path) -> Path:
     return output.with_name(output.name + SUFFIX)
 
 
-def read_receipt(path: str | PathLike[str]) -> dict[str, Any] | None:
+def load_receipt(path: Path) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError):
+        receipt = json.loads(path.read_bytes())
+        return receipt if isinstance(receipt, dict) and {"bytes", "card"} <= receipt.keys() else None
+    return None
+
+
+def read_receipt(path: File) -> dict[str, Any] | None:
     """The receipt saved beside an output. None if there is none, or if the output has since been changed."""
-    try:
-        receipt: dict[str, Any] = json.loads(receipt_path(Path(path)).read_bytes())
-        return receipt if receipt["bytes"] == Path(path).stat().st_size else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+    receipt = load_receipt(receipt_path(output := Path(path)))
+    return receipt if receipt and output.is_file() and receipt["bytes"] == output.stat().st_size else None
+
+
+class ResultFiles:
+    """A file of results and its receipt, which are replaced together. Without stamps, each vouches for the other."""
+
+    def __init__(self, path: Path, command: str, force: bool) -> None:
+        self.rows = Output(path, command, force, matches_receipt)
+        self.receipt = Output(
+            receipt_path(path), command, force, lambda file: not read_stamp(path) and bool(load_receipt(file))
+        )
+
+    def check(self, *inputs: Sequence[File | None]) -> None:
+        self.rows.check(*inputs)
+        self.receipt.check(*inputs)
+
+    def commit(self, rows: Path, receipt: Receipt, provenance: Mapping[str, Any]) -> None:
+        """Rename finished rows into place. At no moment does a receipt stand beside another's rows."""
+        counts = {"read": receipt.read, "skipped": receipt.skipped, **vars(receipt), "bytes": rows.stat().st_size}
+        with temporary_beside(self.receipt.path) as temporary:
+            temporary.write_bytes(json.dumps({**counts, **provenance}, indent=2).encode() + b"\n")
+            self.check()
+            self.receipt.path.unlink(missing_ok=True)
+            replace(self.rows, force=True).commit(rows)
+            self.receipt.commit(temporary)
+
+
+def matches_receipt(path: Path) -> bool:
+    return bool(read_receipt(path)) and path.stat().st_mtime_ns <= receipt_path(path).stat().st_mtime_ns

@@ -12,30 +12,32 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ingroup.documents import result_schema
-from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File
+from ingroup.errors import UsageError
+from ingroup.files import File, file_names, is_same_file
 from ingroup.readers import Chunk, Fields
 from ingroup.readers.chunking import cut_sources
-from ingroup.readers.inputs import sources
+from ingroup.readers.inputs import Source, sources
 from ingroup.readers.limits import BLOCK
-from ingroup.scan import plan
-from ingroup.scan.draft import Draft, drafting
-from ingroup.scan.encoders import ENCODERS, Encoder, opening
+from ingroup.scan.checkpoint import Checkpoint, checkpointing
+from ingroup.scan.cluster import on_cluster
+from ingroup.scan.fingerprint import fingerprint
 from ingroup.scan.formats import format_of
-from ingroup.scan.job import Job, Part
-from ingroup.scan.receipt import Receipt
+from ingroup.scan.job import ChunkResult, Job
+from ingroup.scan.pool import in_pool
+from ingroup.scan.process import Worker, started_early
+from ingroup.scan.receipt import Receipt, ResultFiles, read_receipt, receipt_path
+from ingroup.scan.serializers import SERIALIZERS, Serializer, opening
 
 if TYPE_CHECKING:
     from ingroup.methods.predictions import Explain
     from ingroup.model.model import Model
-    from ingroup.scan.process import Worker
 
 LARGE = 40_000_000  # bytes of input for which workers are started at once
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 class Scan:
-    """One run over some inputs. `receipt` and `progress` grow as its parts are done."""
+    """One run over some inputs. `receipt` and `progress` grow as its chunks are done."""
 
     def __init__(
         self,
@@ -52,93 +54,88 @@ class Scan:
             raise UsageError(f"--workers takes 1 or more, not {workers}.")
         if workers and scheduler:
             raise UsageError("--workers counts processes on this machine, and a cluster has its own. Leave one out.")
-        self.inputs = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-        self.sources = plan.apart_from_stdout(sources(self.inputs))
+        self.inputs = file_names(inputs)
+        self.sources = [source for source in sources(self.inputs) if not is_redirected_output(source)]
         self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep))
         self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
         self.early = self.start_workers()
-        self.model, self.model_path = opened(model)
+        self.model, self.model_path = load_model(model)
         self.receipt = Receipt()
         self.progress = 0  # bytes of input
         self.resumed = 0  # documents that an earlier run had done
-        self.watch: Callable[[], None] = lambda: None  # called after each part
+        self.watch: Callable[[], None] = lambda: None  # called after each chunk
 
     @property
     def size(self) -> int:
         return sum(source.size or 0 for source in self.sources)
 
-    def start_workers(self) -> list["Worker"]:
+    def start_workers(self) -> list[Worker]:
         """For a large input they start now, and load their libraries while this process does."""
         if self.workers == 1 or self.scheduler or self.size <= LARGE:
             return []
-        from ingroup.scan.process import started_early
-
         return started_early(min(self.workers - 1, 1 + self.size // BLOCK), self)
 
-    def blocks(self, encode: Encoder) -> Generator[Any, None, None]:
-        """Each batch of results in order, as `encode` gives it."""
-        with closing(self.parts(encode, cut_sources(self.sources, self.fields))) as parts:
-            for part in parts:
-                yield from part.blocks
-                self.count(part)
+    def blocks(self, serialize: Serializer) -> Generator[Any, None, None]:
+        """Each batch of results in order, as `serialize` gives it."""
+        with closing(self.results(serialize, cut_sources(self.sources, self.fields))) as results:
+            for result in results:
+                yield from result.blocks
+                self.count(result)
 
-    def write(self, output: File) -> Receipt:
+    def write(self, output: File, force: bool = False) -> Receipt:
         """Write the results and their receipt, going on from where an earlier run of the same scan stopped."""
         target, suffix = Path(output), format_of(output)
-        self.sources = plan.apart_from_output(self.sources, target, self.model_path)
-        about = self.about()
-        fingerprint = plan.fingerprint(self.sources, about, suffix)
-        try:
-            with drafting(target, resumable=fingerprint is not None) as draft:
-                for part in draft.resume(fingerprint):
-                    self.count(part)
-                self.resumed = self.receipt.read
-                self.fill(draft, suffix)
-                draft.finish(self.receipt, about)
-        except OSError as error:
-            raise IngroupError(f"{target} was not written: {error}. Put that right and run the scan again.") from error
+        if read_receipt(target):  # an earlier output that lies in an input folder is no input
+            own = {str(target.parent.resolve() / path.name) for path in (target, receipt_path(target))}
+            self.sources = [source for source in self.sources if not (source.found and source.location in own)]
+        files = ResultFiles(target, "scan", force)
+        files.check(self.inputs, [source.location for source in self.sources], [self.model_path])
+        provenance = self.provenance()
+        key = fingerprint(self.sources, provenance, suffix)
+        with checkpointing(target, resumable=key is not None) as checkpoint:
+            for result in checkpoint.resume(key):
+                self.count(result)
+            self.resumed = self.receipt.read
+            self.fill(checkpoint, suffix)
+            checkpoint.finish(files, self.receipt, provenance)
         return self.receipt
 
-    def fill(self, draft: Draft, suffix: str) -> None:
-        """Part 0 is the format's opening, and each later part is a chunk."""
+    def fill(self, checkpoint: Checkpoint, suffix: str) -> None:
+        """The first result is the format's opening, and each later one is a chunk's."""
         chunks = cut_sources(self.sources, self.fields)
         first = list(islice(chunks, 1))
-        if not draft.parts:
-            draft.append(Part([opening(suffix, self.no_results(first))], Receipt(), 0))
-        remaining = islice(chain(first, chunks), draft.parts - 1, None)
-        with closing(self.parts(ENCODERS[suffix], remaining)) as parts:
-            for part in parts:
-                draft.append(part)
-                self.count(part)
+        if not checkpoint.count:
+            checkpoint.append(ChunkResult([opening(suffix, self.no_results(first))], Receipt(), 0))
+        remaining = islice(chain(first, chunks), checkpoint.count - 1, None)
+        with closing(self.results(SERIALIZERS[suffix], remaining)) as results:
+            for result in results:
+                checkpoint.append(result)
+                self.count(result)
 
-    def parts(self, encode: Encoder, chunks: Iterator[Chunk]) -> Generator[Part, None, None]:
-        job = Job(self.model, self.explain, encode)
+    def results(self, serialize: Serializer, chunks: Iterator[Chunk]) -> Generator[ChunkResult, None, None]:
+        job = Job(self.model, self.explain, serialize)
         if self.scheduler:
-            from ingroup.scan.cluster import on_cluster
-
             return on_cluster(job, chunks, self.scheduler)
         if self.workers == 1:
             return (job(chunk) for chunk in chunks)
-        from ingroup.scan.pool import in_pool
-
         return in_pool(job, chunks, self.workers, self.early)
 
-    def count(self, part: Part) -> None:
-        """Account for a part that has been handed on, and free its memory."""
-        part.blocks.clear()
-        self.receipt.add(part.receipt)
-        self.progress += part.size
+    def count(self, result: ChunkResult) -> None:
+        """Account for a result that has been handed on, and free its memory."""
+        result.blocks.clear()
+        self.receipt.add(result.receipt)
+        self.progress += result.size
         self.watch()
 
     def no_results(self, chunks: list[Chunk]) -> pl.DataFrame:
-        """The output's columns. Every chunk knows the types of the kept fields."""
+        """The output's columns. Every chunk knows the types of the passthrough fields."""
         from ingroup.model.results import kept_name
 
         types = chunks[0].types if chunks else {}
-        kept = {kept_name(field): types.get(field, pl.String) for field in self.fields.keep}
-        return pl.DataFrame(schema=result_schema(self.model.outputs.scored) | kept)
+        passthrough = {kept_name(field): types.get(field, pl.String) for field in self.fields.keep}
+        return pl.DataFrame(schema=result_schema(self.model.outputs.scored) | passthrough)
 
-    def about(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, Any]:
         from ingroup.model.model import to_bytes
 
         content = self.model_path.read_bytes() if self.model_path else to_bytes(self.model)
@@ -151,7 +148,12 @@ class Scan:
         }
 
 
-def opened(model: "Model | File | None") -> tuple["Model", Path | None]:
+def is_redirected_output(source: Source) -> bool:
+    """With `scan pages > pages/out.jsonl`, the shell has put an empty output among the inputs."""
+    return source.found and source.size == 0 and is_same_file(Path(source.location), 1)
+
+
+def load_model(model: "Model | File | None") -> tuple["Model", Path | None]:
     from ingroup.model.model import STARTER, load
 
     if model is None or isinstance(model, str | os.PathLike):
@@ -168,9 +170,11 @@ def usable_cores() -> int:
     return cores
 
 
-def scan_files(inputs: File | Sequence[File], model: "Model | File | None", output: File, **options: Any) -> Receipt:
+def scan_files(
+    inputs: File | Sequence[File], model: "Model | File | None", output: File, *, force: bool = False, **options: Any
+) -> Receipt:
     """Score files, folders or globs into `output`, as `ingroup scan` does. With None, the starter model is used.
 
     The options are `explain`, `keep`, `text_field`, `workers` and `scheduler`.
     """
-    return Scan(inputs, model, **options).write(output)
+    return Scan(inputs, model, **options).write(output, force)

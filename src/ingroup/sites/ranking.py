@@ -5,8 +5,9 @@ from typing import Any, Literal, cast, get_args
 
 import polars as pl
 
+from ingroup.documents import class_names
 from ingroup.errors import IngroupError, UsageError
-from ingroup.model.inputs import is_pandas
+from ingroup.model.inputs import is_pandas, to_pandas
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy, is_paths, result_files
 from ingroup.sites.tally import COUNTS, TOP, tally
@@ -61,8 +62,6 @@ def rank_sites(
 
 def in_form_of(results: Any, ranking: pl.DataFrame) -> Any:
     if is_pandas(results):
-        from ingroup.model.inputs import to_pandas
-
         return to_pandas(ranking)
     return ranking if is_paths(results) or isinstance(results, pl.DataFrame | pl.LazyFrame) else ranking.to_dicts()
 
@@ -78,7 +77,7 @@ def site_column(rows: pl.LazyFrame, by: str) -> pl.Expr:
 
 
 def classes_of(rows: pl.LazyFrame) -> list[str]:
-    return [field.name for field in getattr(rows.collect_schema()["scores"], "fields", [])]
+    return class_names(rows.collect_schema()["scores"])
 
 
 def value_column(rows: pl.LazyFrame, label: str | None) -> pl.Expr:

@@ -11,9 +11,9 @@ import polars as pl
 from isal import igzip, isal_zlib
 from polars.io.plugins import register_io_source
 
-from ingroup.documents import result_schema
+from ingroup.documents import class_names, null_columns, result_schema
 from ingroup.errors import IngroupError
-from ingroup.files import File
+from ingroup.files import File, file_names
 from ingroup.model.inputs import is_pandas
 from ingroup.readers.cells import from_csv_cells
 from ingroup.readers.inputs import sources
@@ -33,7 +33,7 @@ def read_results(paths: File | Sequence[File]) -> pl.LazyFrame:
 
 
 def result_files(paths: File | Sequence[File]) -> list[Path]:
-    names = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    names = file_names(paths)
     named = (source for source in sources(names) if not source.name.endswith(SUFFIX))
     found = [source for source in named if not source.found or source.name.lower().endswith(FORMATS)]
     if not found or any(source.remote or source.size is None for source in found):
@@ -60,7 +60,7 @@ def reading(path: Path) -> Iterator[None]:
 def read_file(path: Path) -> pl.LazyFrame:
     with reading(path):
         is_parquet = stored_format(path) == ".parquet"
-        schema = dict(pl.scan_parquet(path, glob=False).collect_schema()) if is_parquet else survey(path)
+        schema = dict(pl.scan_parquet(path, glob=False).collect_schema()) if is_parquet else infer_schema(path)
     check_columns(list(schema), str(path))
     return register_io_source(partial(frames, path, schema), schema=schema)
 
@@ -72,8 +72,8 @@ def check_columns(names: Sequence[str], where: str) -> None:
         raise IngroupError(f"{where} has no `militancy` or `scores`. Give the results that `ingroup scan` wrote.")
 
 
-def survey(path: Path) -> Schema:
-    """The file's columns. It is read only as far as it takes to see a scored row and a value of each kept field."""
+def infer_schema(path: Path) -> Schema:
+    """The file's columns. It is read only until it has shown a scored row and a value of each passthrough field."""
     known, found = result_schema([]), dict[str, Any]()
     scored = False
     for block in blocks(path):
@@ -83,7 +83,7 @@ def survey(path: Path) -> Schema:
         scored |= "status" not in rows or (rows["status"].cast(pl.String) == "scored").any()
         if scored and all(dtype != pl.Null for name, dtype in found.items() if name not in known):
             break
-    classes = [field.name for field in getattr(found.get("scores"), "fields", [])]
+    classes = class_names(found.get("scores", pl.Null))
     return result_schema(classes) | {name: dtype for name, dtype in found.items() if name not in known}
 
 
@@ -166,7 +166,7 @@ def as_lazy(results: Any) -> pl.LazyFrame:
         check_columns(names, "The table")
     else:
         return pl.LazyFrame(schema=result_schema([]))
-    return frame.with_columns(pl.lit(None, kind).alias(n) for n, kind in result_schema([]).items() if n not in names)
+    return frame.with_columns(null_columns(result_schema([]), names))
 
 
 def plain(value: Any) -> Any:

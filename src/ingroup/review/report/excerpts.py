@@ -39,32 +39,32 @@ class Excerpt:
         return cls(row, runs(text, [*pieces, *masks(text, start, end)], start, end), start, end, len(text))
 
 
-class Shelf:
+class TopExcerpts:
     """The highest few distinct documents seen so far."""
 
-    def __init__(self, room: int) -> None:
-        self.room = room
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
         self.excerpts: list[Excerpt] = []
 
     def offer(self, rows: pl.DataFrame) -> None:
-        if len(self.excerpts) == self.room:
+        if len(self.excerpts) == self.limit:
             rows = rows.filter(pl.col("score") > self.excerpts[-1].document["score"])
         held = pl.Series([excerpt.document["digest"] for excerpt in self.excerpts], dtype=pl.String)
         rows = rows.filter(pl.col("digest").is_first_distinct(), ~pl.col("digest").is_in(held.implode()))
-        fresh = map(Excerpt.of, rows.head(self.room).iter_rows(named=True))
-        self.excerpts = sorted([*self.excerpts, *fresh], key=lambda one: -one.document["score"])[: self.room]
+        fresh = map(Excerpt.of, rows.head(self.limit).iter_rows(named=True))
+        self.excerpts = sorted([*self.excerpts, *fresh], key=lambda one: -one.document["score"])[: self.limit]
 
 
 def choose(
     explained: Iterable[pl.DataFrame], sites: list[str | None]
 ) -> tuple[dict[str | None, list[Excerpt]], list[Excerpt]]:
     """Each site's excerpts, and those of pages that only quote. A page that a model passed is never shown."""
-    shelves = {site: Shelf(max(LEAST_EACH, MOST_IN_ALL // len(sites))) for site in sites}
-    quoted = Shelf(MOST_QUOTED)
-    for part in explained:
-        rows = part.drop_nulls(["text", "score"]).sort("score", descending=True, maintain_order=True)
+    tops = {site: TopExcerpts(max(LEAST_EACH, MOST_IN_ALL // len(sites))) for site in sites}
+    quoted = TopExcerpts(MOST_QUOTED)
+    for batch in explained:
+        rows = batch.drop_nulls(["text", "score"]).sort("score", descending=True, maintain_order=True)
         quoted.offer(rows.filter("quoted"))
         among = pl.col("site").is_in(pl.Series(sites, dtype=pl.String).implode(), nulls_equal=True)
         for (site,), own in rows.filter(pl.col("flagged").fill_null(True), among).group_by("site"):
-            shelves[site].offer(own)
-    return {site: shelf.excerpts for site, shelf in shelves.items()}, quoted.excerpts
+            tops[site].offer(own)
+    return {site: top.excerpts for site, top in tops.items()}, quoted.excerpts

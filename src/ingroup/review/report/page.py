@@ -3,21 +3,20 @@
 from collections import Counter
 from importlib.metadata import version
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from ingroup.files import replacing
+from ingroup.files import Output
 from ingroup.model.card import language_names, show_figure
 from ingroup.review.decisions import now
-from ingroup.review.desk import Desk
 from ingroup.review.rendering import Axis, render
 from ingroup.review.report import masking
+from ingroup.review.report.data import ReportData, quoted_sites
 from ingroup.review.report.excerpts import choose
-from ingroup.review.report.findings import Findings, quoted_sites
 from ingroup.review.report.masking import mask
 from ingroup.review.report.verify import Verification
+from ingroup.review.session import ReviewSession
 
 MOST_SITES = 100
 MOST_DECISIONS = 200
@@ -31,13 +30,13 @@ RULES = {
 
 
 def write_report(
-    findings: Findings, path: Path, title: str | None = None, verification: Verification | None = None
+    data: ReportData, output: Output, title: str | None = None, verification: Verification | None = None
 ) -> None:
-    ranking = findings.ranking
+    ranking = data.ranking
     assessed, unassessed = ranking.drop_nulls("militancy"), ranking.filter(pl.col("militancy").is_null())
     totals = ranking.select(pl.col("documents", "flagged", "quoted", "skipped").sum()).row(0, named=True)
     quoting = quoted_sites(ranking)
-    excerpts, quoted = choose(findings.explained(), quoting["site"].to_list())
+    excerpts, quoted = choose(data.explained(), quoting["site"].to_list())
     sites = assessed.head(MOST_SITES).to_dicts()
     page = render(
         "report.html",
@@ -45,27 +44,26 @@ def write_report(
         title=title,
         written=now(),
         version=version("ingroup"),
-        unit="site" if findings.by == "site" else mask(findings.by, 40),
-        rule=RULES[findings.rule],
-        label=findings.label and mask(findings.label),
+        unit="site" if data.by == "site" else mask(data.by, 40),
+        rule=RULES[data.rule],
+        label=data.label and mask(data.label),
         totals=totals | {"sites": len(assessed), "flagged_sites": (assessed["flagged"] > 0).sum()},
-        flags=bool(totals["flagged"]) or any(card and card["background"] for card in findings.cards),
+        flags=bool(totals["flagged"]) or any(card and card["background"] for card in data.cards),
         sites=sites,
         axis=Axis.of(sites),
         evidence=[(site, excerpts[site["site"]]) for site in quoting.to_dicts() if excerpts[site["site"]]],
         quoted=quoted,
-        reasons=findings.reasons()[:MOST_ITEMS],
+        reasons=data.reasons()[:MOST_ITEMS],
         unassessed={"names": unassessed["site"].head(MOST_ITEMS).to_list(), "count": len(unassessed)},
-        models=[card and model_facts(card) for card in findings.cards[:MOST_MODELS]],
-        review=findings.desk and review_facts(findings.desk),
+        models=[card and model_facts(card) for card in data.cards[:MOST_MODELS]],
+        review=data.session and review_facts(data.session),
         verification=verification,
     )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace")
+    output.write([page.encode(errors="replace")])
 
 
 def model_facts(card: dict[str, Any]) -> dict[str, Any]:
-    figures = islice(card["held_out"]["figures"].items(), 2 * MOST_ITEMS)
+    metrics = islice(card["held_out"]["figures"].items(), 2 * MOST_ITEMS)
     return {
         "subject": mask(card["subject"]),
         "languages": mask(language_names(card)),
@@ -74,24 +72,24 @@ def model_facts(card: dict[str, Any]) -> dict[str, Any]:
         "screening": card["screening"],
         "training": card["training"],
         "by_site": card["held_out"]["by_site"],
-        "figures": [(mask(name), show_figure(figure)) for name, figure in figures],
+        "metrics": [(mask(name), show_figure(metric)) for name, metric in metrics],
         **{part: [mask(line, 800) for line in card.get(part, [])[:MOST_ITEMS]] for part in ("limits", "sources")},
     }
 
 
-def review_facts(desk: Desk) -> dict[str, Any] | None:
+def review_facts(session: ReviewSession) -> dict[str, Any] | None:
     """Those decisions that found what was sought come first."""
-    decided = desk.log.decided()
+    decided = session.log.decided()
     if not decided:
         return None
-    entries = sorted(decided.values(), key=lambda entry: entry.choice not in desk.question.sought)[:MOST_DECISIONS]
-    documents = desk.documents_of([entry.digest for entry in entries])
+    entries = sorted(decided.values(), key=lambda entry: entry.choice not in session.question.sought)[:MOST_DECISIONS]
+    documents = session.documents_of([entry.digest for entry in entries])
     counts = Counter(entry.choice for entry in decided.values())
     return {
         "decided": decided,
-        "counts": [(choice, counts[choice]) for choice in desk.question.choices[:MOST_ITEMS]],
-        "stances": desk.question.meanings,
-        "sought": mask(", ".join(desk.question.sought)),
-        "figures": desk.queue.estimates(),
+        "counts": [(choice, counts[choice]) for choice in session.question.choices[:MOST_ITEMS]],
+        "stances": session.question.meanings,
+        "sought": mask(", ".join(session.question.sought)),
+        "estimates": session.queue.estimates(),
         "entries": [(entry, documents[entry.digest]) for entry in entries if entry.digest in documents],
     }

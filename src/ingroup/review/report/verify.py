@@ -9,7 +9,7 @@ import polars as pl
 
 from ingroup.errors import IngroupError
 from ingroup.native.jit import Array
-from ingroup.review.originals import Originals, without_place
+from ingroup.sites.originals import Originals, without_place
 from ingroup.text.texts import Texts
 
 MOST_NAMED = 1000
@@ -44,20 +44,20 @@ class VerificationError(IngroupError):
 
 def check_quotes(explained: Callable[[], Iterable[pl.DataFrame]], originals: Originals) -> Verification:
     """`explained` gives the rows that have evidence, in parts. It is called twice, so that no text is held."""
-    seed, names, parts = secrets.randbits(63), set(), [np.zeros(0, np.uint64)]
-    for part in explained():
-        names |= set(without_place(part["source"]).drop_nulls().unique())
-        parts.append(fingerprints(part, seed))
-    wanted = np.unique(np.concatenate(parts))
+    seed, names, batches = secrets.randbits(63), set(), [np.zeros(0, np.uint64)]
+    for batch in explained():
+        names |= set(without_place(batch["source"]).drop_nulls().unique())
+        batches.append(fingerprints(batch, seed))
+    wanted = np.unique(np.concatenate(batches))
     found = np.zeros(len(wanted), bool)
     for batch in originals.read(names):
         keys = fingerprints(batch, seed)
         places = np.searchsorted(wanted, keys) % len(wanted)
         found[places[wanted[places] == keys]] = True
     outcome, missing = Verification(), [name for name in names if not originals.locate(name)]
-    for part in explained():
-        intact = found[np.searchsorted(wanted, fingerprints(part, seed))]
-        tally(outcome, causes(part, pl.Series(intact), missing))
+    for batch in explained():
+        intact = found[np.searchsorted(wanted, fingerprints(batch, seed))]
+        tally(outcome, causes(batch, pl.Series(intact), missing))
     return outcome
 
 

@@ -34,8 +34,8 @@ class Guard:
     def cookie(self) -> str:
         return f"ingroup-{self.port}"  # a host's cookies are shared among its ports
 
-    def is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self.token.encode())
+    def is_token(self, offered: str | None) -> bool:
+        return secrets.compare_digest((offered or "").encode(errors="replace"), self.token.encode())
 
     def refusal(self, request: Request, launching: bool) -> str | None:
         host = request.headers.get("host", "")

@@ -9,11 +9,11 @@ from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
 from ingroup.features.markers.matcher import ROLES
-from ingroup.review.catalogue import Filter
 from ingroup.review.highlight import focus, lines, runs
+from ingroup.review.index import Filter
 from ingroup.review.rendering import Axis
 from ingroup.review.search import MOST_MATCHES
-from ingroup.review.web.visit import Visit, Visiting, Wanted, link
+from ingroup.review.web.state import AppState, State, Wanted, link
 
 ROWS = 50
 QUOTED_ROWS = 10
@@ -29,34 +29,34 @@ def paging(rows: Sized, skip: int) -> dict[str, int]:
 
 
 @router.get("/")
-def sites(visit: Visiting, name: str = "", skip: Count = 0) -> HTMLResponse:
-    desk = visit.desk
-    ranked = desk.sites.with_row_index("rank", 1)
+def sites(state: State, name: str = "", skip: Count = 0) -> HTMLResponse:
+    session = state.session
+    ranked = session.sites.with_row_index("rank", 1)
     found = (
         ranked.filter(pl.col("site").str.contains_any([name.strip()], ascii_case_insensitive=True))
         if name.strip()
         else ranked
     )
     shown = found.slice(skip, ROWS).to_dicts()
-    decided = desk.catalogue.numbers(list(desk.log.decided())).tolist()
-    counts = dict(desk.catalogue.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows())
-    values = {"sites": shown, "axis": Axis.of(shown), "decided": counts, "totals": desk.catalogue.totals}
-    return visit.screen("sites", name=name, paging=paging(found, skip), **values)
+    decided = session.index.numbers(list(session.log.decided())).tolist()
+    counts = dict(session.index.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows())
+    values = {"sites": shown, "axis": Axis.of(shown), "decided": counts, "totals": session.index.totals}
+    return state.screen("sites", name=name, paging=paging(found, skip), **values)
 
 
 @router.get("/pages")
-def pages(visit: Visiting, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
+def pages(state: State, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
     """Quoted pages are listed apart: what they quote is not their own voice."""
-    desk = visit.desk
-    found = desk.catalogue.select(wanted)
+    session = state.session
+    found = session.index.select(wanted)
     apart = found["quoted"].fill_null(False) & (wanted.kind != "quoted")
     own, quoted = (~apart).arg_true(), apart.arg_true()
-    return visit.screen(
+    return state.screen(
         "pages",
         wanted=wanted,
-        options=desk.catalogue.options,
-        rows=desk.placed(found[own[skip : skip + ROWS]]).to_dicts(),
-        quoted=desk.placed(found[quoted[:QUOTED_ROWS]]).to_dicts(),
+        options=session.index.options,
+        rows=session.with_locations(found[own[skip : skip + ROWS]]).to_dicts(),
+        quoted=session.with_locations(found[quoted[:QUOTED_ROWS]]).to_dicts(),
         quoted_total=len(quoted),
         most_matches=MOST_MATCHES,
         paging=paging(own, skip),
@@ -64,67 +64,67 @@ def pages(visit: Visiting, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
 
 
 @router.get("/page/{number}")
-def page(visit: Visiting, number: int, start: int | None = None) -> HTMLResponse:
-    document = visit.desk.document(number) if 0 < number < 1 << 31 else None
+def page(state: State, number: int, start: int | None = None) -> HTMLResponse:
+    document = state.session.document(number) if 0 < number < 1 << 31 else None
     if document is None:
         raise HTTPException(404, f"This case has no page {number}.")
-    return reading(visit, "page", document, start, back=f"/page/{number}")
+    return reading(state, "page", document, start, back=f"/page/{number}")
 
 
 @router.get("/queue")
-def queue(visit: Visiting, wanted: Wanted, again: Count = 0) -> HTMLResponse:
+def queue(state: State, wanted: Wanted, again: Count = 0) -> HTMLResponse:
     """`again` is a text whose decision was just undone."""
-    desk = visit.desk
-    number = desk.document_of(again or desk.queue.next(wanted) or 0)
-    decided = desk.log.decided()
+    session = state.session
+    number = session.document_of(again or session.queue.next(wanted) or 0)
+    decided = session.log.decided()
     progress = {
         "decided": len(decided),
-        "found": sum(entry.choice in desk.question.sought for entry in decided.values()),
-        "total": len(desk.catalogue.readable),
-        "learned": visit.background.learner.learned,
-        "latest": desk.log.latest(visit.reviewer),
+        "found": sum(entry.choice in session.question.sought for entry in decided.values()),
+        "total": len(session.index.readable),
+        "learned": state.retraining.learner.learned,
+        "latest": session.log.latest(state.reviewer),
     }
     values = {"wanted": wanted, "progress": progress, "undone": bool(again), "back": link("/queue", wanted)}
-    document = desk.document(number) if number else None
-    return reading(visit, "queue", document, None, **values) if document else visit.screen("done", **values)
+    document = session.document(number) if number else None
+    return reading(state, "queue", document, None, **values) if document else state.screen("done", **values)
 
 
-def reading(visit: Visit, screen: str, document: dict[str, Any], start: int | None, **values: Any) -> HTMLResponse:
+def reading(state: AppState, screen: str, document: dict[str, Any], start: int | None, **values: Any) -> HTMLResponse:
     """A long text opens near its evidence."""
     text, evidence = document["text"] or "", document["evidence"]
     if start is None:
         start = focus(evidence)[0] - LEAD_IN if focus(evidence)[1] > WINDOW else 0
     start = min(max(start, 0), len(text))
     end = min(start + WINDOW, len(text))
-    return visit.screen(
+    return state.screen(
         screen,
         document=document,
         lines=[(kind, runs(text, evidence, *span)) for kind, *span in lines(text, document["sections"], start, end)],
         window={"start": start, "end": end, "size": WINDOW, "length": len(text)},
-        history=visit.desk.log.history(document["digest"]),
+        history=state.session.log.history(document["digest"]),
         **values,
     )
 
 
 @router.get("/decisions")
-def decisions(visit: Visiting, skip: Count = 0) -> HTMLResponse:
-    desk = visit.desk
-    standing = desk.log.standing()
+def decisions(state: State, skip: Count = 0) -> HTMLResponse:
+    session = state.session
+    standing = session.log.standing()
     entries = sorted(standing.values(), reverse=True)
-    return visit.screen(
+    return state.screen(
         "decisions",
         entries=entries[skip : skip + ROWS],
-        documents=desk.documents_of([entry.digest for entry in entries[skip : skip + ROWS]]),
+        documents=session.documents_of([entry.digest for entry in entries[skip : skip + ROWS]]),
         counts=Counter(entry.choice for entry in entries),
-        figures=desk.queue.estimates(),
+        estimates=session.queue.estimates(),
         paging=paging(entries, skip),
     )
 
 
 @router.get("/markers")
-def markers(visit: Visiting, q: str = "", skip: Count = 0) -> HTMLResponse:
-    listed = [one for one in visit.desk.markers() if q.strip().casefold() in one.marker.phrase.casefold()]
+def markers(state: State, q: str = "", skip: Count = 0) -> HTMLResponse:
+    listed = [one for one in state.session.markers.listed() if q.strip().casefold() in one.marker.phrase.casefold()]
     back = link("/markers", Filter(q), skip=skip)
-    return visit.screen(
+    return state.screen(
         "markers", q=q, markers=listed[skip : skip + ROWS], roles=ROLES, back=back, paging=paging(listed, skip)
     )

@@ -9,11 +9,11 @@ from contextlib import suppress
 import uvicorn
 
 from ingroup.errors import IngroupError
-from ingroup.review.desk import Desk
-from ingroup.review.learning import Background, Learner
+from ingroup.review.learning import Learner, LearnerThread
+from ingroup.review.session import ReviewSession
 from ingroup.review.web.app import application
 from ingroup.review.web.guard import Guard
-from ingroup.review.web.visit import Visit
+from ingroup.review.web.state import AppState
 
 
 def listen(port: int) -> socket.socket:
@@ -25,18 +25,22 @@ def listen(port: int) -> socket.socket:
 
 
 def serve(
-    desk: Desk, reviewer: str, listener: socket.socket, ready: Callable[[str], None], say: Callable[[str], None]
+    session: ReviewSession,
+    reviewer: str,
+    listener: socket.socket,
+    ready: Callable[[str], None],
+    say: Callable[[str], None],
 ) -> None:
     """Run until interrupted. `ready` is given the address to open."""
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-    background = Background(Learner(desk.queue), say)
-    app = Guard(application(Visit(desk, reviewer, background)), token, port)
+    retraining = LearnerThread(Learner(session.queue), say)
+    app = Guard(application(AppState(session, reviewer, retraining)), token, port)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=3)
     sys.setswitchinterval(0.001)  # a request waits less each time that the learner has the interpreter
-    desk.warm_up()
-    background.start()
+    session.warm_up()
+    retraining.start()
     with suppress(KeyboardInterrupt):
         ready(f"http://127.0.0.1:{port}/?token={token}")
         uvicorn.Server(config).run([listener])
-    background.stop()
+    retraining.stop()

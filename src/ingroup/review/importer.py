@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from io import BufferedReader
@@ -20,12 +20,13 @@ from ingroup.readers.chunking import cut_sources
 from ingroup.readers.inputs import Source, sources
 from ingroup.review import storing
 from ingroup.review.case import Case, as_batch
-from ingroup.review.originals import Originals
 from ingroup.review.question import STANCES, Question
-from ingroup.scan import Receipt, plan
+from ingroup.scan import Receipt
+from ingroup.scan.fingerprint import fingerprint
 from ingroup.scan.formats import format_of
 from ingroup.scan.receipt import SUFFIX
 from ingroup.sites import read_receipt, read_results
+from ingroup.sites.originals import Originals
 from ingroup.sites.results import blocks, reading
 
 NAME_DIGITS = 12  # a model is named by this many of its file's SHA-256
@@ -53,7 +54,7 @@ def names_results(head: bytes) -> bool:
 
 
 @dataclass
-class Intake:
+class Importer:
     """The options of one launch. Those left out stay as the case has them."""
 
     model: Path | None = None
@@ -72,6 +73,14 @@ class Intake:
         if self.random_share is not None and not 0 <= self.random_share <= 1:
             raise UsageError(f"--random-share is a share such as 0.1, not {self.random_share:g}.")
 
+    def original_files(self, path: Path, inputs: Sequence[str]) -> Iterator[str]:
+        """The files that the case's documents came from, and those of the results that are to join it."""
+        results = [Path(source.location) for source in sources(inputs) if is_results(source)]
+        near = Originals.near(results, self.originals)
+        yield from near.of_results(results)
+        if path.exists():
+            yield from Case.open(path).original_files(near)
+
     def open(self, path: Path, inputs: Sequence[str] = (), seed: int | None = None) -> Case:
         """A new case that cannot be filled is not left behind."""
         own = path.parent.resolve() / path.name
@@ -87,11 +96,11 @@ class Intake:
 
     def fill(self, case: Case, found: list[Source]) -> Case:
         results, before = [source for source in found if is_results(source)], case.get("model")
-        originals = Originals.near([Path(source.location) for source in results], self.originals).remembered(case)
+        originals = case.originals(Originals.near([Path(source.location) for source in results], self.originals))
         if found or self.originals:
             case.set("folders", list(map(str, originals.folders)))
             case.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
-        self.add_results(case, results, originals.remembered(case))
+        self.add_results(case, results, case.originals(originals))
         if self.model:
             adopt_file(case, self.model)
         if documents := [source for source in found if source not in results]:
@@ -111,19 +120,19 @@ class Intake:
         return case
 
     def add_results(self, case: Case, results: list[Source], originals: Originals) -> None:
-        fresh = {source: mark for source in results if is_new(case, mark := plan.fingerprint([source]))}
+        fresh = {source: key for source in results if is_new(case, key := fingerprint([source]))}
         for source in fresh:
             self.say(f"Adding the results in {source.name}.")
             case.set("unfinished", True)
             name = adopt_receipt(case, read_receipt(source.location))
-            for part in read_results(source.location).collect_batches():
-                storing.store_results(case, part, name, originals)
+            for batch in read_results(source.location).collect_batches():
+                storing.store_results(case, batch, name, originals)
         if results or self.originals:
             storing.recover_texts(case, originals)
-        for source, mark in fresh.items():
-            for part in read_results(source.location).select("text", "lang").drop_nulls("text").collect_batches():
-                storing.store_texts(case, storing.with_digests(as_batch(part)), original=False)
-            case.query("REPLACE INTO inputs VALUES (?)", mark)
+        for source, key in fresh.items():
+            for batch in read_results(source.location).select("text", "lang").drop_nulls("text").collect_batches():
+                storing.store_texts(case, storing.with_digests(as_batch(batch)), original=False)
+            case.query("REPLACE INTO inputs VALUES (?)", key)
 
     def add_documents(self, case: Case, documents: list[Source]) -> None:
         if not (self.no_model or case.get("model") or case.get("question")):
@@ -131,7 +140,7 @@ class Intake:
         name, model = (None, None) if self.no_model else (case.get("model"), case.model())
         if name and model is None:
             raise IngroupError(f"{case.path} holds a model's results but not the model. Name its file with --model.")
-        if is_new(case, mark := plan.fingerprint(documents, name, self.text_field)):
+        if is_new(case, key := fingerprint(documents, name, self.text_field)):
             self.say(f"Adding the documents to {case.path}.")
             for batch in (batch for chunk in cut_sources(documents, Fields(self.text_field)) for batch in chunk.read()):
                 case.set("unfinished", True)
@@ -139,7 +148,7 @@ class Intake:
                 storing.store_texts(case, batch.with_columns(scored["digest"]))
                 storing.store_results(case, scored, name, Originals.near([]))
                 self.receipt.add(Receipt.of(scored))
-            case.query("REPLACE INTO inputs VALUES (?)", mark)
+            case.query("REPLACE INTO inputs VALUES (?)", key)
 
     def ask(self, case: Case) -> None:
         """Once there are decisions, the choices stay."""
@@ -160,8 +169,8 @@ def bare_card(case: Case) -> dict[str, Any] | None:
     return {"classes": sorted(counts), "background": None, "training": {"counts": counts}} if len(counts) > 1 else None
 
 
-def is_new(case: Case, fingerprint: str | None) -> bool:
-    return not case.query("SELECT 1 FROM inputs WHERE fingerprint = ?", fingerprint)
+def is_new(case: Case, key: str | None) -> bool:
+    return not case.query("SELECT 1 FROM inputs WHERE fingerprint = ?", key)
 
 
 def adopt_file(case: Case, path: Path | None) -> None:

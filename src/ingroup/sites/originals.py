@@ -11,11 +11,12 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
+from ingroup.files import local_name
 from ingroup.readers import Fields
 from ingroup.readers.chunking import cut_sources
-from ingroup.readers.inputs import PAGE_SUFFIXES, Source, printable
-from ingroup.review.case import Case
-from ingroup.sites import read_receipt
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source
+from ingroup.scan.receipt import read_receipt
+from ingroup.sites.results import as_lazy
 
 WHOLE = {*PAGE_SUFFIXES, ".txt"}  # files of one document each, which are quicker to read together
 ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")  # as a source spells a name that is not valid Unicode
@@ -43,11 +44,6 @@ class Originals:
         named = [receipt["options"]["text_field"] for receipt in map(read_receipt, results) if receipt]
         return cls(list(dict.fromkeys(place.absolute() for place in places)), list(dict.fromkeys([*named, None])))
 
-    def remembered(self, case: Case) -> "Originals":
-        """With the places that a case's earlier inputs came from."""
-        folders, fields = [*self.folders, *map(Path, case.get("folders", []))], case.get("text_fields", [])
-        return Originals(list(dict.fromkeys(folders)), list(dict.fromkeys([*self.text_fields, *fields])))
-
     def locate(self, name: str) -> list[Source]:
         """The files that it could be. `name` may go on past a file's with a sheet or a member."""
         while name:
@@ -63,11 +59,20 @@ class Originals:
         """The same for any spelling of a file's name, from any working folder."""
         return next((os.path.normpath(file.location) + name[len(file.name) :] for file in self.locate(name)), name)
 
-    def named_like(self, case: Case, path: Path) -> list[str]:
-        """The files that a case's documents came from, which could be `path`."""
-        rows = case.query("SELECT source FROM documents WHERE instr(source, ?)", printable(path.name))
-        names = without_place(pl.Series([row[0] for row in rows], dtype=pl.String)).unique()
-        return [file.location for name in names for file in self.locate(name)]
+    def of_rows(self, batches: Iterable[pl.DataFrame]) -> Iterator[str]:
+        """The paths of the files that some rows came from."""
+        names = {name for rows in batches for name in without_place(rows["source"]).drop_nulls().unique()}
+        yield from (file.location for name in names for file in self.locate(local_name(name)))
+
+    def of_results(self, results: Iterable[Path | pl.LazyFrame]) -> Iterator[str]:
+        """The same for results. Their rows are not read if a receipt names every file that was scanned."""
+        for one in results:
+            receipt = read_receipt(one) if isinstance(one, Path) else None
+            named = [self.locate(local_name(name)) for name in receipt["inputs"]] if receipt else []
+            if receipt and len(named) == receipt["files"] and all(named):
+                yield from (file.location for files in named for file in files)
+            else:
+                yield from self.of_rows(as_lazy(one).select(pl.col("source").cast(pl.String)).collect_batches())
 
     def read(self, names: Iterable[str]) -> Iterator[Batch]:
         """The documents of those files that are there and can be read, with the sources that a scan gave them."""

@@ -5,18 +5,19 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.evaluation.decisions import (
+from ingroup.documents import without_details
+from ingroup.evaluation.classification import (
     SCORED,
     averages,
-    class_figures,
+    class_metrics,
     confusion,
-    decisions,
-    flag_figures,
+    flag_metrics,
+    indicators,
     true_classes,
     where,
 )
-from ingroup.evaluation.intervals import Bootstrap, Figure, estimate
-from ingroup.evaluation.rankings import rank_figures, with_degree
+from ingroup.evaluation.intervals import Bootstrap, Metric, estimate
+from ingroup.evaluation.rankings import rank_metrics, with_degree
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class Outcome:
     def ranked(self) -> tuple[pl.DataFrame, str | None]:
         return with_degree(self.predictions.drop_nulls("rating"), self.background)
 
-    def figures(self, base_rate: float | None = None) -> dict[str, Any]:
+    def metrics(self, base_rate: float | None = None) -> dict[str, Any]:
         whole, labelled = self.measure(pl.lit(True), base_rate), self.predictions.drop_nulls("true_label")
         codes = self.predictions["lang"].value_counts().sort("count", "lang", descending=[True, False])["lang"]
         languages = {c: self.measure(pl.col("lang") == c, base_rate) if len(codes) > 1 else whole for c in codes}
@@ -50,7 +51,7 @@ class Outcome:
 
     def measure(self, among: pl.Expr, base_rate: float | None) -> dict[str, Any]:
         rows = self.predictions.filter(among)
-        reasons = rows.filter(~SCORED)["reason"].str.split(":").list.first().value_counts().sort("reason")
+        reasons = without_details(rows.filter(~SCORED)["reason"]).value_counts().sort("reason")
         found: dict[str, Any] = {
             "tested": len(rows),
             "scored": len(rows.filter(SCORED)),
@@ -58,22 +59,22 @@ class Outcome:
         }
         for field in ("label", "labels"):
             if true_classes(judged := self.rows(field).filter(among), field):
-                found[field] = class_figures(judged, field, base_rate)
+                found[field] = class_metrics(judged, field, base_rate)
         if self.background is not None and len(labelled := rows.drop_nulls("true_label")):
             known = where(labelled, ~pl.col("true_label").is_in(self.unknown)) | self.unknown_are_groups
-            found["screening"] = flag_figures(labelled, self.background, known, base_rate)
+            found["screening"] = flag_metrics(labelled, self.background, known, base_rate)
         ranked, degree = self.ranked()
         if (ranked := ranked.filter(among))["degree"].count():
-            found["rating"] = {"ranked_by": degree, **rank_figures(ranked)}
+            found["rating"] = {"ranked_by": degree, **rank_metrics(ranked)}
         return found
 
-    def lead_over(self, other: "Outcome") -> dict[str, Figure]:
+    def lead_over(self, other: "Outcome") -> dict[str, Metric]:
         """By how much each main figure is higher than the other's. Both meet the same draws, so shared luck cancels."""
         leads = {}
         for field in ("label", "labels"):
             own, others = self.rows(field), other.rows(field)
             if true_classes(own, field) and own[f"true_{field}"].equals(others[f"true_{field}"]):
-                drawn = [averages(Bootstrap.of(own), decisions(rows, field))["f1"] for rows in (own, others)]
+                drawn = [averages(Bootstrap.of(own), indicators(rows, field))["f1"] for rows in (own, others)]
                 leads[f"{field}_f1"] = estimate(drawn[0] - drawn[1])
         own, others = self.ranked()[0], other.ranked()[0]
         if (both := own["degree"].is_not_null() & others["degree"].is_not_null()).any():

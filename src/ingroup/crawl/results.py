@@ -10,7 +10,7 @@ from w3lib.html import get_meta_refresh
 
 from ingroup.crawl.archive import Stored
 from ingroup.crawl.visits import Visit
-from ingroup.documents import Batch, Reason
+from ingroup.documents import Batch, SkipReason
 from ingroup.errors import UsageError
 from ingroup.model.model import Model
 from ingroup.readers import Fields, read_page, site_of
@@ -22,7 +22,7 @@ DIGITS = re.compile(r"\d+")
 MAX_REPEATS = 25
 
 
-class Findings:
+class PageResults:
     def __init__(self, model: Model, label: str | None, archive: str) -> None:
         check_label(model, label)
         self.model, self.label, self.archive = model, label, archive
@@ -35,7 +35,7 @@ class Findings:
         self.repeats: Counter[str] = Counter()
         self.flagged = 0
 
-    def judge(self, stored: Stored) -> tuple[float | None, list[str]]:
+    def add(self, stored: Stored) -> tuple[float | None, list[str]]:
         """Add a visit's row to the results. Gives what it says for its links, if anything, and the links."""
         batch, links = read_visit(stored.visit)
         batch = batch.with_columns(id=pl.lit(stored.id), source=pl.lit(f"{self.archive}:{stored.offset}"))
@@ -89,15 +89,17 @@ def check_label(model: Model, label: str | None) -> None:
 def read_visit(visit: Visit) -> tuple[Batch, list[str]]:
     reply = visit.reply
     if reply is None:
-        reason = f"{Reason.NOT_FETCHED}: {visit.fault}"
+        reason = f"{SkipReason.NOT_FETCHED}: {visit.fault}"
     elif not 200 <= reply.status < 300:
-        reason = f"{Reason.NOT_A_PAGE}: HTTP {reply.status}"
+        reason = f"{SkipReason.NOT_A_PAGE}: HTTP {reply.status}"
     else:
         try:
             batch, links = read_page(content := reply.content(), reply.url, reply.header("content-type"))
             return batch, [*refresh_target(content, reply.url), *links]
         except Unreadable:
-            reason = f"{Reason.BROKEN_RECORD}: the body is not the {reply.header('content-encoding')} that it claims"
+            reason = (
+                f"{SkipReason.BROKEN_RECORD}: the body is not the {reply.header('content-encoding')} that it claims"
+            )
     return to_batch(page_rows([Page(url=visit.link.url, reason=reason)]), Fields(), {}), []
 
 

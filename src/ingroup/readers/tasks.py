@@ -13,12 +13,12 @@ from ingroup.readers.inputs import Source
 from ingroup.readers.pages import Page
 from ingroup.readers.streams import Pieces
 
-Part = Callable[[], Iterable[pl.DataFrame | Page]]
+ReadTask = Callable[[], Iterable[pl.DataFrame | Page]]
 """Picklable work that gives raw rows or pages."""
 
 
 @dataclass
-class Opened:
+class OpenFile:
     """A file that is being cut."""
 
     source: Source
@@ -34,10 +34,10 @@ class Opened:
         self.labelled = not TARGETS.keys().isdisjoint(map(tidy, names))
 
 
-def ready(*items: pl.DataFrame | Page) -> Part:
+def ready(*items: pl.DataFrame | Page) -> ReadTask:
     """A part with nothing left to do."""
     return partial(iter, items)
 
 
-def skipped(source: str, reason: str) -> Part:
+def skipped(source: str, reason: str) -> ReadTask:
     return ready(Page(source, reason=reason))

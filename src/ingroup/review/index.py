@@ -35,32 +35,32 @@ class Filter:
         return any(vars(self).values())
 
 
-class Catalogue:
+class DocumentIndex:
     """`documents` is in the order of the scores. Its `text` is the number of the row's text, or null."""
 
     def __init__(self, case: Case, question: Question) -> None:
         self.case, self.question = case, question
         self.texts = pl.concat(case.frames("texts", TEXTS), rechunk=True)
-        self.room = len(self.texts) + 1  # of an array with a place for each text's number
-        self.by_chance = not case.query("SELECT 1 FROM documents WHERE militancy IS NOT NULL LIMIT 1")
-        parts = case.frames("documents", LISTED | ({"scores": pl.String} if self.by_chance else {}))
+        self.array_size = len(self.texts) + 1  # of an array with a place for each text's number
+        self.by_probability = not case.query("SELECT 1 FROM documents WHERE militancy IS NOT NULL LIMIT 1")
+        batches = case.frames("documents", LISTED | ({"scores": pl.String} if self.by_probability else {}))
         self.documents = (
-            pl.concat(map(self.scored, parts))
+            pl.concat(map(self.scored, batches))
             .join(self.texts.rename({"number": "text"}), "digest", "left")
             .sort("flagged", "score", "number", descending=[True, True, False], nulls_last=True)
             .cast(dict.fromkeys(["site", "label", "lang", "status"], pl.Categorical))
             .rechunk()
         )
 
-    def scored(self, part: pl.DataFrame) -> pl.DataFrame:
+    def scored(self, batch: pl.DataFrame) -> pl.DataFrame:
         """Where a model gives no militancy and no flags, the classes that are sought stand in."""
         classes = [self.question.classes[choice] for choice in self.question.sought]
         score = pl.col("militancy")
-        if self.by_chance:
-            chances = pl.col("scores").str.json_decode(pl.Struct(dict.fromkeys(classes, pl.Float64)))
-            score = pl.sum_horizontal(chances.struct.unnest(), ignore_nulls=False)
+        if self.by_probability:
+            probabilities = pl.col("scores").str.json_decode(pl.Struct(dict.fromkeys(classes, pl.Float64)))
+            score = pl.sum_horizontal(probabilities.struct.unnest(), ignore_nulls=False)
         picked = pl.col("flagged").fill_null(pl.col("label").is_in(classes)).fill_null(False)
-        return part.with_columns(score=score, flagged=picked).drop("scores", strict=False)
+        return batch.with_columns(score=score, flagged=picked).drop("scores", strict=False)
 
     @cached_property
     def readable(self) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ingroup.evaluation.intervals import ENDS, Bootstrap, Figure, estimate
+from ingroup.evaluation.intervals import ENDS, Bootstrap, Metric, estimate
 from ingroup.native.jit import Array
 
 SCORED = pl.col("status") == "scored"
@@ -21,7 +21,7 @@ def true_classes(rows: pl.DataFrame, field: str) -> list[str]:
     return sorted((true if field == "label" else true.explode()).drop_nulls().unique())
 
 
-def decisions(rows: pl.DataFrame, field: str) -> dict[str, tuple[Array, Array]]:
+def indicators(rows: pl.DataFrame, field: str) -> dict[str, tuple[Array, Array]]:
     """For each true class of `label` or `labels`, where it was chosen and where it is true."""
 
     def has(column: str, name: str) -> Array:
@@ -30,9 +30,9 @@ def decisions(rows: pl.DataFrame, field: str) -> dict[str, tuple[Array, Array]]:
     return {name: (has(field, name), has(f"true_{field}", name)) for name in true_classes(rows, field)}
 
 
-def class_figures(rows: pl.DataFrame, field: str, base_rate: float | None) -> dict[str, Any]:
+def class_metrics(rows: pl.DataFrame, field: str, base_rate: float | None) -> dict[str, Any]:
     """Every row has a true value of the field."""
-    draws, scored, pairs = Bootstrap.of(rows), where(rows, SCORED), decisions(rows, field)
+    draws, scored, pairs = Bootstrap.of(rows), where(rows, SCORED), indicators(rows, field)
     chosen, true = pl.col(field), pl.col(f"true_{field}")
     right = chosen == true if field == "label" else chosen.list.set_symmetric_difference(true).list.len() == 0
     return {
@@ -46,7 +46,7 @@ def class_figures(rows: pl.DataFrame, field: str, base_rate: float | None) -> di
 def detection(draws: Bootstrap, chosen: Array, true: Array, scored: Array, base_rate: float | None) -> dict[str, Any]:
     recall, false_positives = draws.share(chosen, true), draws.share(chosen, ~true & scored)
     overlap = draws.share(chosen & true, chosen | true)  # F1 is a rising function of this share
-    figures = {
+    metrics = {
         "documents": int(true.sum()),
         "precision": draws.share(true, chosen),
         "recall": recall,
@@ -54,11 +54,11 @@ def detection(draws: Bootstrap, chosen: Array, true: Array, scored: Array, base_
         "false_positives": false_positives,
     }
     if base_rate is not None:
-        figures["precision_at_base_rate"] = precision_at(base_rate, recall, false_positives)
-    return figures
+        metrics["precision_at_base_rate"] = precision_at(base_rate, recall, false_positives)
+    return metrics
 
 
-def precision_at(base_rate: float, recall: Figure, false_positives: Figure) -> Figure:
+def precision_at(base_rate: float, recall: Metric, false_positives: Metric) -> Metric:
     """By Bayes' rule. Its interval pairs the worst ends of the two intervals, and the best."""
 
     def precision(found: float, mistaken: float) -> float | None:
@@ -91,7 +91,7 @@ def averages(draws: Bootstrap, pairs: dict[str, tuple[Array, Array]]) -> dict[st
     return {name: (present * hits / np.maximum(hits + e, 1e-9)).sum(axis=0) / classes for name, e in errors.items()}
 
 
-def flag_figures(rows: pl.DataFrame, background: str, known: Array, base_rate: float | None) -> dict[str, Any]:
+def flag_metrics(rows: pl.DataFrame, background: str, known: Array, base_rate: float | None) -> dict[str, Any]:
     """Whether flags find the groups and spare the background. Only `known` rows are surely one or the other."""
     draws, scored, flagged = Bootstrap.of(rows), where(rows, SCORED), where(rows, pl.col("flagged"))
     group = known & where(rows, pl.col("true_label") != background)

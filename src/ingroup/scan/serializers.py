@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from ingroup.scan.formats import csv_header, csv_rows, gzipped, json_lines, written
 
-Encoder = Callable[[pl.DataFrame], Any]
+Serializer = Callable[[pl.DataFrame], Any]
 TEMPLATE_ROWS = 4_000  # fewer do not repay the making of a template
 GROUP_BYTES = 2_000_000  # of compressed blocks, in one row group of Parquet
 
@@ -32,7 +33,7 @@ def arrow_block(results: pl.DataFrame) -> bytes:
     return len(content).to_bytes(8, "little") + content
 
 
-ENCODERS: dict[str, Encoder] = {
+SERIALIZERS: dict[str, Serializer] = {
     ".jsonl": result_lines,
     ".jsonl.gz": gzipped_lines,
     ".csv": csv_rows,
@@ -42,7 +43,7 @@ ENCODERS: dict[str, Encoder] = {
 
 def opening(suffix: str, no_results: pl.DataFrame) -> Any:
     """What a file of results starts with, so that it is valid even with no rows."""
-    return csv_header(no_results.columns) if suffix == ".csv" else ENCODERS[suffix](no_results)
+    return csv_header(no_results.columns) if suffix == ".csv" else SERIALIZERS[suffix](no_results)
 
 
 def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
@@ -53,8 +54,6 @@ def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
 
 def blocks_to_parquet(blocks: Path, target: Path, count: int) -> None:
     """`count` is the number of rows."""
-    from polars.io.plugins import register_io_source
-
     rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
     try:
         with target.open("wb") as file:  # polars takes no path that is not valid Unicode

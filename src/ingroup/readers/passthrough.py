@@ -7,11 +7,11 @@ import polars as pl
 
 from ingroup.errors import IngroupError
 from ingroup.readers import formats
-from ingroup.readers.fields import KEPT, Fields, NoText
+from ingroup.readers.fields import PASSTHROUGH, Fields, NoText
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
-from ingroup.readers.parts import Opened
+from ingroup.readers.tasks import OpenFile
 
-MAX_SURVEY = 1 << 30  # bytes of input that are worth reading twice to keep a type
+MAX_INFERRED = 1 << 30  # bytes of input that are worth reading twice to keep a type
 JSON_TYPES = {
     frozenset({bool}): pl.Boolean,
     frozenset({int}): pl.Int64,
@@ -20,22 +20,22 @@ JSON_TYPES = {
 }
 
 
-def kept_types(sources: list[Source], fields: Fields) -> dict[str, Any]:
+def passthrough_types(sources: list[Source], fields: Fields) -> dict[str, Any]:
     """The type on which all files agree, or else String. A field that no file has is an error."""
     if not fields.extra or any(source.size is None or source.remote for source in sources):
         return {}
-    if sum(source.size or 0 for source in sources) > MAX_SURVEY and len(sources) > 1:
+    if sum(source.size or 0 for source in sources) > MAX_INFERRED and len(sources) > 1:
         return {}
     found: dict[str, set[Any]] = {name: set() for name in fields.extra}
     for source in sources:
-        for name, dtype in survey(source, fields):
+        for name, dtype in infer_types(source, fields):
             found[name].add(dtype)
     if missing := [name for name, dtypes in found.items() if not dtypes]:
         raise IngroupError(f"The input has no field {missing[0]!r} to keep. Check its spelling against the input.")
     return {name: dtypes.pop() for name, dtypes in found.items() if len(dtypes) == 1}
 
 
-def survey(source: Source, fields: Fields) -> Iterator[tuple[str, Any]]:
+def infer_types(source: Source, fields: Fields) -> Iterator[tuple[str, Any]]:
     """The kept fields that a file has or may have, with their types."""
     titles = [("title", pl.String)] if "title" in fields.extra else []
     if source.suffix in PAGE_SUFFIXES:
@@ -44,9 +44,9 @@ def survey(source: Source, fields: Fields) -> Iterator[tuple[str, Any]]:
     try:
         with formats.open_source(source, fields) as opened:
             if opened.format in ("json", "jsonl"):
-                yield from survey_json(opened, fields)
+                yield from infer_json_types(opened, fields)
             elif opened.format in ("csv", "workbook", "parquet"):
-                yield from kept_columns(next(frames(opened, fields), pl.DataFrame()), fields)
+                yield from column_types(next(frames(opened, fields), pl.DataFrame()), fields)
             else:
                 yield from titles
     except NoText:
@@ -54,29 +54,36 @@ def survey(source: Source, fields: Fields) -> Iterator[tuple[str, Any]]:
             raise
 
 
-def frames(opened: Opened, fields: Fields) -> Iterator[pl.DataFrame]:
-    return (item for part in formats.cut(opened, fields) for item in part() if isinstance(item, pl.DataFrame))
+def frames(opened: OpenFile, fields: Fields) -> Iterator[pl.DataFrame]:
+    return (item for task in formats.cut(opened, fields) for item in task() if isinstance(item, pl.DataFrame))
 
 
-def kept_columns(rows: pl.DataFrame, fields: Fields) -> list[tuple[str, Any]]:
-    return [(name, rows[KEPT + name].dtype) for name in fields.extra if KEPT + name in rows]
+def column_types(rows: pl.DataFrame, fields: Fields) -> list[tuple[str, Any]]:
+    return [(name, rows[PASSTHROUGH + name].dtype) for name in fields.extra if PASSTHROUGH + name in rows]
 
 
-def survey_json(opened: Opened, fields: Fields) -> Iterator[tuple[str, Any]]:
+def infer_json_types(opened: OpenFile, fields: Fields) -> Iterator[tuple[str, Any]]:
     """The first rows suggest the types. Any but String holds only if every later row bears it out."""
     from ingroup.readers.json_lines import first_rows
 
     rows = first_rows(opened.head)
-    parts = fields.possible_parts({key: None for row in rows for key in row}, opened.source.name, skips=False)
-    kinds = {name: frozenset(type(row.get(parts[KEPT + name])) for row in rows) - {type(None)} for name in fields.extra}
+    field_map = fields.possible_field_map({key: None for row in rows for key in row}, opened.source.name, skips=False)
+    kinds = {
+        name: frozenset(type(row.get(field_map[PASSTHROUGH + name])) for row in rows) - {type(None)}
+        for name in fields.extra
+    }
     types = {name: JSON_TYPES.get(kinds[name], pl.String) if kinds[name] else None for name in fields.extra}
-    if (opened.source.size or 0) > MAX_SURVEY or not rows:
+    if (opened.source.size or 0) > MAX_INFERRED or not rows:
         types = dict.fromkeys(types, pl.String)
     found = frames(opened, fields)
     while any(dtype != pl.String for dtype in types.values()) and (frame := next(found, None)) is not None:
-        types = {name: widened(dtype, frame.get_column(KEPT + name).drop_nulls()) for name, dtype in types.items()}
+        types = {
+            name: widened(dtype, frame.get_column(PASSTHROUGH + name).drop_nulls()) for name, dtype in types.items()
+        }
     named = {key for row in rows for key in row}
-    return ((name, dtype or pl.String) for name, dtype in types.items() if dtype or parts[KEPT + name] in named)
+    return (
+        (name, dtype or pl.String) for name, dtype in types.items() if dtype or field_map[PASSTHROUGH + name] in named
+    )
 
 
 def widened(dtype: Any, values: pl.Series) -> Any:

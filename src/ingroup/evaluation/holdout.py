@@ -25,7 +25,7 @@ PREDICTED = ("status", "reason", "label", "labels", "scores", "flagged", "quoted
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Holdout:
     """Labelled documents, and the fold in which each is tested. Every method that is compared meets the same one."""
 
     batch: Batch
@@ -35,9 +35,9 @@ class Trial:
     left_out: dict[str, int]  # documents that are neither trained on nor tested, by cause
 
     @classmethod
-    def of(cls, given: Batch, trains: bool = True) -> "Trial":
+    def of(cls, documents: Batch, trains: bool = True) -> "Holdout":
         """Without `trains`, it is for a saved model, and nothing need be kept back to learn from."""
-        batch, left_out = usable(given, trains)
+        batch, left_out = usable(documents, trains)
         texts = Texts.of_batch(batch)
         truth = batch.select("id", "site", "source").with_columns(
             digest=texts.digests(), lang=identify(tokenize(texts))
@@ -45,7 +45,7 @@ class Trial:
         for name, dtype in TARGETS.items():
             column = batch[name] if name in batch else pl.lit(None, dtype)
             truth = truth.with_columns(column.alias(f"true_{name}" if name.startswith("label") else name))
-        folds, how = deal(batch, truth, trains)
+        folds, how = assign_folds(batch, truth, trains)
         return cls(batch, truth.with_columns(fold=folds.fold), folds, how, left_out)
 
     @property
@@ -72,7 +72,7 @@ class Trial:
             if progress:
                 progress(f"Training {place}.")
             try:
-                yield train(teachable(self.batch[trained]), config), tested
+                yield train(trainable(self.batch[trained]), config), tested
             except IngroupError as error:
                 raise type(error)(f"In the training documents of {place}: {error}") from error
 
@@ -81,23 +81,23 @@ class Trial:
         return self.truth[rows].hstack(results).with_columns(row=rows)
 
 
-def usable(given: Batch, trains: bool) -> tuple[Batch, dict[str, int]]:
-    if not (present := [name for name in TARGETS if name in given]):
-        Targets.of(given).check()
-    batch = given.filter(pl.any_horizontal(pl.col(present).is_not_null()))
-    left_out = {"no label": len(given) - len(batch)}
+def usable(documents: Batch, trains: bool) -> tuple[Batch, dict[str, int]]:
+    if not (present := [name for name in TARGETS if name in documents]):
+        Targets.of(documents).check()
+    batch = documents.filter(pl.any_horizontal(pl.col(present).is_not_null()))
+    left_out = {"no label": len(documents) - len(batch)}
     if "split" in batch:
         batch = batch.with_columns(pl.col("split").str.to_lowercase())
         if trains and not {"train", "test"} <= set(batch["split"]):
             found = ", ".join(batch["split"].drop_nulls().unique().sort().head(10))
             raise IngroupError(f"The `split` field holds: {found}. Give it both `train` and `test`, or remove it.")
         if "test" in batch["split"]:
-            kept = batch.filter(pl.col("split").is_in(["test", "train"] if trains else ["test"]))
-            batch, left_out["another split"] = kept, len(batch) - len(kept)
+            subset = batch.filter(pl.col("split").is_in(["test", "train"] if trains else ["test"]))
+            batch, left_out["another split"] = subset, len(batch) - len(subset)
     return batch, {cause: count for cause, count in left_out.items() if count}
 
 
-def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
+def assign_folds(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
     sites, duplicates = factorize(truth["site"]), duplicate_ids(batch["text"], truth["digest"])
     if not trains:
         return Folds(np.zeros(len(batch), np.int64), duplicates, False), "a saved model, on the documents given"
@@ -113,11 +113,11 @@ def deal(batch: Batch, truth: pl.DataFrame, trains: bool) -> tuple[Folds, str]:
     return Folds(fold, duplicates, by_site), how
 
 
-def teachable(batch: Batch) -> Batch:
+def trainable(batch: Batch) -> Batch:
     """Without the classes of which a fold has too few to learn. Their test documents then count as errors."""
     if "label" not in batch:
         return batch
     if batch["label"].drop_nulls().n_unique() == 1 and "rating" in batch:
         return batch.drop("label")
-    kept = batch.with_columns(pl.when(pl.len().over("label") >= LEAST_EXAMPLES).then("label").alias("label"))
-    return kept if kept["label"].drop_nulls().n_unique() > 1 else batch
+    subset = batch.with_columns(pl.when(pl.len().over("label") >= LEAST_EXAMPLES).then("label").alias("label"))
+    return subset if subset["label"].drop_nulls().n_unique() > 1 else batch

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ingroup.documents import EVIDENCE
 from ingroup.review.case import TEXT, as_batch, to_frame
-from ingroup.review.desk import Desk
 from ingroup.review.question import rarest_class
 from ingroup.review.report.excerpts import MOST_IN_ALL
+from ingroup.review.session import ReviewSession
 from ingroup.sites import read_receipt
 from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
-from ingroup.sites.results import as_lazy, is_paths
+from ingroup.sites.results import as_lazy
 
 NAMES = ("id", "url", "source", "digest")
 AT_ONCE = 2000
@@ -23,8 +24,8 @@ REASON = pl.col("reason").str.replace(r"(?s):.*", "").fill_null("no model scored
 
 
 @dataclass
-class Findings:
-    """`explained` gives, in parts, the rows that have evidence: NAMES, site, flagged, quoted, score, text, evidence."""
+class ReportData:
+    """`explained` gives batches of the rows with evidence: NAMES, site, flagged, quoted, score, text, evidence."""
 
     rank: Callable[[], pl.DataFrame]
     unassessed: pl.LazyFrame  # the `reason` of each document that has no score
@@ -33,7 +34,7 @@ class Findings:
     by: str
     rule: Rule
     label: str | None  # the class whose probability is the score, where that is not the militancy
-    desk: Desk | None = None
+    session: ReviewSession | None = None
 
     @cached_property
     def ranking(self) -> pl.DataFrame:
@@ -44,8 +45,10 @@ class Findings:
         return counts.collect(engine="streaming").rows()
 
 
-def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Rule, label: str | None) -> Findings:
-    receipts = map(read_receipt, results) if is_paths(results) else [None]
+def result_data(
+    results: list[Path] | pl.LazyFrame, card: dict[str, Any] | None, by: str, rule: Rule, label: str | None
+) -> ReportData:
+    receipts = map(read_receipt, results) if isinstance(results, list) else [None]
     each = [receipt["card"] if receipt else card for receipt in receipts]
     cards = [one for place, one in enumerate(each) if one not in each[:place]]
     if label is None and cards[0] and (cards[0]["classes"] or cards[0]["labels"]) and not cards[0]["scale"]:
@@ -66,16 +69,8 @@ def result_findings(results: Any, card: dict[str, Any] | None, by: str, rule: Ru
         score=value_column(rows, label).cast(pl.Float64),
     )
     unassessed = rows.select(pl.col("reason").cast(pl.String)).drop_nulls()
-    parts = partial(explained.collect_batches, chunk_size=AT_ONCE)
-    return Findings(
-        partial(rank_sites, results if is_paths(results) else rows, by, rule, label),
-        unassessed,
-        parts,
-        cards,
-        by,
-        rule,
-        label,
-    )
+    rank = partial(rank_sites, results, by, rule, label)
+    return ReportData(rank, unassessed, partial(explained.collect_batches, chunk_size=AT_ONCE), cards, by, rule, label)
 
 
 def quoted_sites(ranking: pl.DataFrame) -> pl.DataFrame:
@@ -84,33 +79,33 @@ def quoted_sites(ranking: pl.DataFrame) -> pl.DataFrame:
     return (assessed.filter(pl.col("flagged") > 0) if ranking["flagged"].sum() else assessed).head(MOST_QUOTED_SITES)
 
 
-def case_findings(desk: Desk, rule: Rule = "pooled") -> Findings:
-    rows = desk.catalogue.documents
+def case_data(session: ReviewSession, rule: Rule = "pooled") -> ReportData:
+    rows = session.index.documents
     unassessed = rows.lazy().filter(pl.col("status").ne_missing("scored")).select("reason")
-    unknown = desk.case.query("SELECT 1 FROM documents WHERE model IS NULL AND status = 'scored' LIMIT 1")
-    sought = [desk.question.classes[choice] for choice in desk.question.sought]
-    label = ", ".join(sought) if desk.catalogue.by_chance and (desk.cards or unknown) else None
-    cards = [*desk.cards.values(), *[None] * len(unknown)]
-    rank = cache(partial(desk.rank, rule))
-    return Findings(rank, unassessed, lambda: explained_in(desk, rank()), cards, "site", rule, label, desk)
+    unknown = session.case.query("SELECT 1 FROM documents WHERE model IS NULL AND status = 'scored' LIMIT 1")
+    sought = [session.question.classes[choice] for choice in session.question.sought]
+    label = ", ".join(sought) if session.index.by_probability and (session.cards or unknown) else None
+    cards = [*session.cards.values(), *[None] * len(unknown)]
+    rank = cache(partial(session.rank, rule))
+    return ReportData(rank, unassessed, lambda: explained_in(session, rank()), cards, "site", rule, label, session)
 
 
-def explained_in(desk: Desk, ranking: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    numbers = to_frame(desk.case.query("SELECT number FROM documents WHERE evidence > '[]'"), {"number": pl.UInt32})
-    for part in desk.catalogue.documents.join(numbers, "number", "semi", maintain_order="left").iter_slices(AT_ONCE):
-        rows = with_texts(desk, part)
+def explained_in(session: ReviewSession, ranking: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    numbers = to_frame(session.case.query("SELECT number FROM documents WHERE evidence > '[]'"), {"number": pl.UInt32})
+    for batch in session.index.documents.join(numbers, "number", "semi", maintain_order="left").iter_slices(AT_ONCE):
+        rows = with_texts(session, batch)
         yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)))
-    if desk.model and desk.model.card["background"] is None:  # it flags nothing, so a scan explains nothing unasked
+    if session.model and session.model.card["background"] is None:  # it flags nothing, so no scan explained it
         sites = quoted_sites(ranking)["site"].cast(pl.String).implode()
-        top = desk.catalogue.readable.filter(pl.col("site").cast(pl.String).is_in(sites, nulls_equal=True))
+        top = session.index.readable.filter(pl.col("site").cast(pl.String).is_in(sites, nulls_equal=True))
         top = top.group_by("site", maintain_order=True).head(MOST_IN_ALL).join(numbers, "number", "anti")
-        rows = with_texts(desk, top).filter(pl.col("model") == desk.case.get("model"))
-        evidence = desk.model.scan_batch(as_batch(rows.select(*TEXT)), "all")["evidence"]
+        rows = with_texts(session, top).filter(pl.col("model") == session.case.get("model"))
+        evidence = session.model.scan_batch(as_batch(rows.select(*TEXT)), "all")["evidence"]
         yield rows.with_columns(evidence).filter(pl.col("evidence").list.len() > 0)
 
 
-def with_texts(desk: Desk, part: pl.DataFrame) -> pl.DataFrame:
-    rows = desk.placed(part.drop("text", "lang"), {"model": pl.String, "evidence": pl.String})
-    texts = desk.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
+def with_texts(session: ReviewSession, batch: pl.DataFrame) -> pl.DataFrame:
+    rows = session.with_locations(batch.drop("text", "lang"), {"model": pl.String, "evidence": pl.String})
+    texts = session.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
     flagged = pl.when(pl.col("label").is_not_null()).then("flagged")  # a ranker neither flags nor passes
     return rows.join(texts, "digest", "left", maintain_order="left").with_columns(flagged)

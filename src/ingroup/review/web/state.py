@@ -8,10 +8,10 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse
 
 from ingroup.model.card import language_names
-from ingroup.review.catalogue import Filter
-from ingroup.review.desk import Desk
-from ingroup.review.learning import Background
+from ingroup.review.index import Filter
+from ingroup.review.learning import LearnerThread
 from ingroup.review.rendering import render
+from ingroup.review.session import ReviewSession
 from ingroup.text.languages import language
 
 
@@ -21,30 +21,30 @@ def link(path: str, wanted: Filter | None = None, **more: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Visit:
-    desk: Desk
+class AppState:
+    session: ReviewSession
     reviewer: str
-    background: Background
+    retraining: LearnerThread
 
     def screen(self, name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
-        desk = self.desk
+        session = self.session
         frame = {
-            "case_name": desk.case.path.name,
-            "card": desk.card,
-            "models": len(desk.cards),
-            "languages": desk.card and language_names(desk.card),
-            "question": desk.question,
-            "by_chance": desk.catalogue.by_chance,
+            "case_name": session.case.path.name,
+            "card": session.card,
+            "models": len(session.cards),
+            "languages": session.card and language_names(session.card),
+            "question": session.question,
+            "by_probability": session.index.by_probability,
             "reviewer": self.reviewer,
-            "standing": desk.log.standing(),
+            "standing": session.log.standing(),
         }
         return HTMLResponse(render(f"{name}.html", link=link, language=language, **frame, **values), status)
 
 
-async def visit_of(request: Request) -> Visit:
-    visit: Visit = request.app.state.visit
-    return visit
+async def state_of(request: Request) -> AppState:
+    state: AppState = request.app.state.state
+    return state
 
 
-Visiting = Annotated[Visit, Depends(visit_of)]
+State = Annotated[AppState, Depends(state_of)]
 Wanted = Annotated[Filter, Depends()]

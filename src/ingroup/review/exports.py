@@ -1,0 +1,49 @@
+"""What a reviewer can take away from a case: the decisions, the markers, and a model trained on both."""
+
+import polars as pl
+
+from ingroup.documents import Batch
+from ingroup.errors import IngroupError
+from ingroup.files import Output
+from ingroup.model.model import to_bytes
+from ingroup.review.case import TEXT, as_batch
+from ingroup.review.session import PLACE, ReviewSession
+from ingroup.scan import write_table
+from ingroup.training.config import TrainConfig
+from ingroup.training.trainer import train
+
+DECISION = dict.fromkeys(["label", "decision", "note", "reviewer", "at", "model"], pl.String)
+MARKER = {"marker": pl.String, "role": pl.String, "group": pl.String, "weight": pl.Float64, "accepted": pl.Boolean}
+
+
+def examples(session: ReviewSession) -> Batch:
+    """The decided texts, with `label` as training takes it and the `decision` as it was made."""
+    decided, classes = session.log.decided(), session.question.classes
+    rows = session.index.readable.filter(pl.col("digest").is_in(list(decided)))
+    texts = session.case.take("texts", TEXT, list(decided), "digest")
+    found = session.with_locations(rows).select(*PLACE, "digest").join(texts, "digest", maintain_order="left")
+    entries = (decided[digest] for digest in found["digest"])
+    values = [(classes[one.choice or ""], one.choice, one.note, one.reviewer, one.at, one.model) for one in entries]
+    return found.drop("number").hstack(pl.DataFrame(values, DECISION, orient="row"))
+
+
+def export_decisions(session: ReviewSession, output: Output) -> None:
+    write_table(examples(session).drop("sections"), output)
+
+
+def export_markers(session: ReviewSession, output: Output) -> None:
+    """As `--markers` reads them."""
+    listed = session.markers.selected()
+    rows = [(one.phrase, one.role, one.group, one.weight, bool(accepted)) for one, _, accepted in listed]
+    write_table(pl.DataFrame(rows, MARKER, orient="row"), output)
+
+
+def export_model(session: ReviewSession, output: Output) -> None:
+    """Train on the decisions as `ingroup train` would, with the markers that were not rejected."""
+    decided, background = examples(session), session.question.background
+    if decided["label"].n_unique() < 2:
+        raise IngroupError("A model needs decisions of both kinds: some of what you seek, and some of the rest.")
+    markers = [one.marker for one in session.markers.selected()] if background else None
+    if markers == []:
+        raise IngroupError("A screening model needs markers. Decide more texts, or add some under Markers.")
+    output.write([to_bytes(train(as_batch(decided), TrainConfig(background=background, markers=markers)))])
