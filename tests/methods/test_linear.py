@@ -37,7 +37,7 @@ def random_scorer(tokens, outputs):
 @pytest.mark.parametrize("outputs", [1, 7, 16])
 def test_the_kernel_equals_the_training_matrix_times_the_weights(pages, outputs):
     scorer, expected = random_scorer(tokenize(Texts.of_batch(pages)), outputs)
-    assert [one.terms.kind for one in scorer.weighted] == ["words", "edges", "parts", "title", "link", "lead"]
+    assert [one.terms.kind for one in scorer.weighted] == ["words", "bigrams", "char_ngrams", "title", "link", "lead"]
     assert scorer.score(tokenize(Texts.of_batch(pages.reverse())))[::-1] == pytest.approx(expected, abs=1e-4)
 
 

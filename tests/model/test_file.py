@@ -40,9 +40,9 @@ def objects():
         (lambda: to_bytes(classifier())[:-200], "cut off"),
         (lambda: pickle.dumps({"a": 1}), "not an ingroup model"),
         (lambda: edited(lambda name, data: objects() if name == "0.npy" else data), "damaged"),
-        (lambda: edited(lambda _, data: data.replace(b'"Linear"', b'"Popen"')), "damaged"),
+        (lambda: edited(lambda _, data: data.replace(b'"type": "linear"', b'"type": "Popen"')), "damaged"),
         (
-            lambda: edited(lambda _, data: data.replace(b'"format_version": 1', b'"format_version": 99')),
+            lambda: edited(lambda _, data: data.replace(b'"format_version": 2', b'"format_version": 99')),
             "newer release",
         ),
     ],
@@ -103,4 +103,16 @@ def test_the_starter_model_was_built_with_todays_text_handling():
     terms = {one.terms.kind: one.terms for one in ingroup.load().predictor.rule.scorer.weighted}
     tokens = ingroup.load().tokenize(model_module.Texts.of_document({"text": "One of the 12 Café"}))
     assert terms["words"].find(tokens.lexicon.keys[tokens.word]).all()
-    assert terms["edges"].rows(tokens, tokens.documents)[1:4].all()
+    assert terms["bigrams"].rows(tokens, tokens.documents)[1:4].all()
+
+
+def test_a_scan_imports_no_library_that_only_training_needs(frozen, tmp_path):
+    for name in (names := ["linear", "linear-screening", "hybrid", "graph-knn", "words-svm", "tfidf"]):
+        (tmp_path / name).write_bytes(frozen[f"{name}.model"])
+    program = (
+        "import sys, ingroup; [ingroup.load(name).scan('The sundial.', 'all') for name in sys.argv[1:]];"
+        "print(*{'scipy.sparse', 'scipy.optimize', 'scipy.stats', 'sklearn'} & set(sys.modules))"
+    )
+    for _ in range(2):  # the first run may compile, and numba then imports SciPy
+        imported = subprocess.check_output([sys.executable, "-c", program, *names], cwd=tmp_path)
+    assert not imported.strip()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
 
 
@@ -54,6 +55,14 @@ class SparseRows:
         order = np.argsort(self.columns, kind="stable")
         starts = np.searchsorted(self.columns[order], np.arange(self.width + 1))
         return SparseRows.of(starts, self.row_ids()[order], self.values[order], len(self))
+
+    def check(self, width: int) -> None:
+        expect(self.width == width, "width of a matrix")
+        expect_array(self.columns, "columns of a matrix", np.int32, None, low=0, high=width - 1)
+        expect_array(self.values, "a matrix", np.float32, len(self.columns), low=1e-12)
+        expect_array(self.starts, "rows of a matrix", np.int64, None, low=0)
+        bounded = len(self.starts) and (self.starts[0], self.starts[-1]) == (0, len(self.columns))
+        expect(bounded and (np.diff(self.starts) >= 0).all(), "rows of a matrix")
 
 
 def row_ids(starts: Array) -> Array:

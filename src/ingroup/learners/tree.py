@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ingroup.features.sparse import SparseRows
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array, kernel
 
 LEAF = -1
@@ -54,6 +55,17 @@ class Tree:
     def log_odds(self) -> Array:
         """Of each class at each node, with half a row added to either side."""
         return np.asarray(np.log((self.counts + 0.5) / (self.counts.sum(axis=1, keepdims=True) - self.counts + 0.5)))
+
+    def check(self, width: int, classes: int) -> None:
+        """Every node but the root is the child of one earlier node, so every path ends."""
+        expect_array(self.columns, "tests of a tree", np.int64, None, low=LEAF, high=width - 1)
+        size, inner = len(self.columns), np.flatnonzero(self.columns != LEAF)
+        expect_array(self.thresholds, "thresholds of a tree", np.float64, size, low=0)
+        expect_array(self.counts, "counts of a tree", np.int64, size, classes, low=0, high=2**32)
+        expect_array(self.children, "branches of a tree", np.int64, size, 2, low=0, high=size - 1)
+        children = self.children[inner]
+        each_once = np.array_equal(np.sort(children, axis=None), np.arange(1, size))
+        expect(size and each_once and (children > inner[:, None]).all(), "branches of a tree")
 
 
 @kernel

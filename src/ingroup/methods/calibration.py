@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingroup.methods.targets import Outputs, Targets
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array, kernel
 
 OFFSETS = np.linspace(-0.1, 0.7, 33)
@@ -62,6 +63,14 @@ class Calibrator:
         errors = raw[:, count : len(self.outputs)] - targets.values[:, count:]
         errors = errors[~np.isnan(errors)]
         return float(loss + (np.log(np.mean(errors**2) + 1e-12) / 2 if len(errors) else 0))
+
+    def check(self, background: int | None) -> None:
+        classes, count = self.outputs.classes, len(self.outputs.scored)
+        expect(len(set(self.outputs.scored)) == count and len(classes) != 1, "classes")
+        expect(background is None or 0 <= background < len(classes), "background class")
+        expect_array(self.slopes, "slopes of the calibration", np.float64, count, low=1e-100)
+        for array in (self.offsets, self.intercepts):
+            expect_array(array, "the calibration", np.float64, count)
 
 
 @kernel

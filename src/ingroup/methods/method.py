@@ -9,6 +9,7 @@ from ingroup.documents import Batch
 from ingroup.errors import UsageError
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.training_set import TrainingSet
+from ingroup.native.checks import MOST_SETTING
 
 Settings = dict[str, Any]
 
@@ -18,7 +19,7 @@ class Setting:
     default: Any
     choices: tuple[str, ...] = ()
     tried: tuple[Any, ...] = ()  # the values among which inner folds choose, unless the user gives one
-    most: float = 1_000_000
+    most: float = MOST_SETTING
 
     def parse(self, name: str, value: Any) -> Any:
         kind, text = type(self.default), str(value).strip()

@@ -47,12 +47,19 @@ class Predictor(Protocol):
     def outputs(self) -> Outputs: ...
 
     @property
+    def background(self) -> int | None:
+        """The class of ordinary text. Without one, nothing is flagged."""
+
+    @property
     def markers(self) -> list[Marker]:
         """Those that a flag needs, for a reviewer to accept or reject."""
         return []
 
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
         """No document's prediction may depend on the others."""
+
+    def check(self) -> None:
+        """Raise Unsound unless all its parts are sound, and fit each other."""
 
     def describe(self) -> str:
         """What was learned, in words."""

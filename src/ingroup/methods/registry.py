@@ -3,6 +3,8 @@
 from functools import partial
 
 from ingroup.errors import UsageError
+from ingroup.features.graphs.vector_space import TERMS, WEIGHTS
+from ingroup.features.graphs.vectorizer import GRAPHS
 from ingroup.methods.gawron.training import MarkerMethod, sim, sim_tfidf, tfidf
 from ingroup.methods.graphs.training import RATES, fit_graph_knn, fit_hybrid, fit_words
 from ingroup.methods.linear.training import fit_linear
@@ -16,14 +18,14 @@ EVERYTHING = ("label", "labels", "rating")
 COST = Setting(0.25, tried=(0.25, 0.125, 0.5))
 SEMANTIC = {"cost": COST, "encoder": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")}
 GRAPH = {
-    "graph": Setting("standard", ("standard", "simple", "distance", "n-simple", "absolute", "relative")),
+    "graph": Setting("standard", GRAPHS),
     "nodes": Setting(100, tried=(100, 50, 20)),
     "n": Setting(3),
 }
 WORDS = {
     "learner": Setting("svm", ("c45", "nb", "knn", "svm")),
-    "weight": Setting("binary", ("binary", "tf", "tfidf")),
-    "terms": Setting("words", ("words", "ngrams", "keyphrases")),
+    "weight": Setting("binary", WEIGHTS),
+    "terms": Setting("words", TERMS),
     "nodes": GRAPH["nodes"],
     "n": Setting(2),
     "keyphrases": Setting(10),

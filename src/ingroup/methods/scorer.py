@@ -22,6 +22,9 @@ class Scorer(Protocol):
     def describe(self, outputs: Outputs) -> str:
         """What was learned, in words."""
 
+    def check(self, outputs: Outputs, background: int | None) -> None:
+        """Raise Unsound unless its arrays fit each other and these outputs. A file's scorer is checked before use."""
+
     def assess(self) -> list[str]:
         """Limits for the card, or an IngroupError if it is useless. A fold's scorer may be, and is never asked."""
         return []

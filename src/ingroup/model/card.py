@@ -2,9 +2,47 @@
 
 from collections.abc import Iterator
 from textwrap import fill
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from ingroup.text.languages import language
+
+
+class Rate(TypedDict):
+    value: float | None  # None if it is a share of nothing
+    count: int
+    of: int
+    low: float
+    high: float
+
+
+class Training(TypedDict):
+    documents: int
+    sites: int
+    counts: dict[str, int]
+
+
+class HeldOut(TypedDict):
+    by_site: bool
+    figures: dict[str, Rate | float | None]
+
+
+class Card(TypedDict):
+    """What every card has. It may have more."""
+
+    subject: str
+    method: str
+    settings: dict[str, Any]
+    languages: dict[str, int]  # the documents in each
+    classes: list[str]
+    labels: list[str]
+    background: str | None
+    screening: bool
+    scale: str | None  # of militancy
+    training: Training
+    held_out: HeldOut
+    limits: list[str]
+    sources: NotRequired[list[str]]
+    licence: NotRequired[list[str]]
 
 
 def language_names(card: dict[str, Any]) -> str:

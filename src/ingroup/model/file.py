@@ -1,95 +1,45 @@
-"""The model file: a zip of JSON and NumPy arrays. Loading one never runs code from it."""
+"""The model file: a zip of JSON and NumPy arrays. Loading one never runs code from it, and trusts nothing in it."""
 
-import importlib
 import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from typing import Any
+from functools import cache
+from tokenize import TokenError
+from types import UnionType
+from typing import IO, Any, get_args, get_origin, get_type_hints, is_typeddict
 
 import numpy as np
+import orjson
 
 from ingroup.errors import IngroupError
+from ingroup.features.probe import Probe, TextHandlingChanged, take_probe
+from ingroup.methods.predictions import Predictor
+from ingroup.model.card import Card
+from ingroup.model.migration import from_format_1
+from ingroup.model.schema import KINDS
+from ingroup.native.checks import Unsound, expect
+from ingroup.native.jit import Array
+from ingroup.text.language_filter import LanguageFilter
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INDEX = "model.json"
+NAMES = {kind.dataclass: name for name, kind in KINDS.items()}
+PARTS = {"probe": Probe, "language_filter": LanguageFilter, "predictor": Predictor}
+# What zipfile, NumPy and the migration raise at a file that is not what it claims to be.
+MALFORMED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError, SyntaxError, TokenError)
+MISSHAPEN = (LookupError, ValueError, TypeError, AttributeError, OverflowError)
 
-CLASSES = {
-    "Familiarity": "text.language_filter:LanguageFilter",
-    "Marker": "features.markers.matcher:Marker",
-    "Matcher": "features.markers.matcher:PhraseMatcher",
-    "Terms": "features.ngrams.terms:Terms",
-    "Vocabulary": "features.markers.vocabulary:Vocabulary",
-    "Usage": "features.markers.usage:UsageModel",
-    "Vectors": "methods.gawron.scorer:MarkerVectorizer",
-    "Ranker": "methods.gawron.scorer:MarkerScorer",
-    "Outputs": "methods.targets:Outputs",
-    "Heads": "methods.calibration:Calibrator",
-    "Plain": "model.plain:PlainPredictor",
-    "Linear": "methods.linear.scorer:LinearScorer",
-    "Semantic": "methods.semantic.scorer:SemanticScorer",
-    "Keys": "screening.rule:ScreeningRule",
-    "Screen": "screening.predictor:ScreeningPredictor",
-    "Thresholds": "screening.decisions:Thresholds",
-    "Weighted": "methods.linear.scorer:TermWeights",
-    "BagScorer": "methods.graphs.scorer:BagScorer",
-    "Trees": "methods.graphs.classifiers:TreeClassifier",
-    "Votes": "methods.graphs.classifiers:NeighbourClassifier",
-    "Weights": "methods.graphs.classifiers:LinearClassifier",
-    "Tree": "learners.tree:Tree",
-    "Neighbours": "learners.neighbours:Neighbours",
-    "Rows": "features.sparse:SparseRows",
-    "Drawing": "features.graphs.vectorizer:GraphVectorizer",
-    "Wording": "features.graphs.vector_space:TermVectorizer",
-    "Dictionary": "features.graphs.vector_space:Dictionary",
-    "Subgraphs": "features.graphs.subgraphs:Subgraphs",
-}
-"""The only classes that a file may name, and their modules. Their names and fields are the format."""
-NAMES = {home.partition(":")[2]: name for name, home in CLASSES.items()}
-FIELDS = {"heads": "calibrator", "decider": "classifier", "familiarity": "language_filter"}
+field_types: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
-def encode(value: Any, arrays: list[Any]) -> Any:
-    if isinstance(value, np.ndarray):
-        arrays.append(value)
-        return {"array": len(arrays) - 1}
-    if is_dataclass(value):
-        assert type(value).__name__ in NAMES, f"{type(value).__name__} could be saved but not loaded"
-        return {
-            "class": NAMES[type(value).__name__],
-            "fields": {f.name: encode(getattr(value, f.name), arrays) for f in fields(value)},
-        }
-    if isinstance(value, dict):
-        return {"dict": {key: encode(item, arrays) for key, item in value.items()}}
-    if isinstance(value, list | tuple):
-        return [encode(item, arrays) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def decode(value: Any, archive: zipfile.ZipFile) -> Any:
-    match value:
-        case {"array": number}:
-            return np.load(io.BytesIO(archive.read(f"{number}.npy")), allow_pickle=False)
-        case {"class": name, "fields": items}:
-            module, _, attribute = CLASSES[name].partition(":")
-            kind = getattr(importlib.import_module(f"ingroup.{module}"), attribute)
-            renamed = FIELDS | ({"keys": "rule"} if name == "Screen" else {})
-            return kind(
-                **{renamed.get(key, key): decode(item, archive) for key, item in items.items() if key != "ranks"}
-            )
-        case {"dict": items}:
-            return {key: decode(item, archive) for key, item in items.items()}
-        case list():
-            return [item if isinstance(item, str) else decode(item, archive) for item in value]
-    return value
-
-
-def pack(card: dict[str, Any], language_filter: Any, predictor: Any) -> bytes:
+def pack(card: dict[str, Any], language_filter: LanguageFilter, predictor: Predictor) -> bytes:
     """The same model always gives the same bytes."""
-    arrays: list[Any] = []
-    parts = {"familiarity": encode(language_filter, arrays), "judge": encode(predictor, arrays)}
-    index = {"format": "ingroup model", "format_version": FORMAT_VERSION, "card": card, **parts}
+    arrays: list[Array] = []
+    index = {"format": "ingroup model", "format_version": FORMAT_VERSION, "card": card}
+    index |= zip(PARTS, encode([take_probe(), language_filter, predictor], arrays), strict=True)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         archive.writestr(zipfile.ZipInfo(INDEX), json.dumps(index, ensure_ascii=False), zipfile.ZIP_DEFLATED)
         for number, array in enumerate(arrays):
@@ -98,18 +48,100 @@ def pack(card: dict[str, Any], language_filter: Any, predictor: Any) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(content: bytes, name: str) -> tuple[dict[str, Any], Any, Any]:
+def encode(value: Any, arrays: list[Array]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays.append(value)
+        return {"type": "array", "file": f"{len(arrays) - 1}.npy"}
+    if is_dataclass(value):
+        name = NAMES[type(value)]
+        pairs = zip(KINDS[name].fields.split(), fields(value), strict=True)
+        return {"type": name} | {stored: encode(vars(value)[field.name], arrays) for stored, field in pairs}
+    if isinstance(value, dict):
+        return {"type": "dict", "items": {key: encode(item, arrays) for key, item in value.items()}}
+    if isinstance(value, list | tuple):
+        return [encode(item, arrays) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def unpack(file: IO[bytes], name: str) -> tuple[dict[str, Any], LanguageFilter, Predictor]:
+    """The checked card, language filter and predictor. `name` is for errors."""
     try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        index = json.loads(archive.read(INDEX))
-        if index["format_version"] > FORMAT_VERSION:
+        archive = zipfile.ZipFile(file)
+        index = orjson.loads(archive.read(INDEX))
+        if (version := index["format_version"]) > FORMAT_VERSION:
             raise IngroupError(
-                f"{name} has format version {index['format_version']}, and this ingroup reads up to "
-                f"{FORMAT_VERSION}. It comes from a newer release: upgrade ingroup."
+                f"{name} has format version {version}, and this ingroup reads up to {FORMAT_VERSION}. "
+                "It comes from a newer release: upgrade ingroup."
             )
-        return (index["card"], decode(index["familiarity"], archive), decode(index["judge"], archive))
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, RuntimeError) as error:
+        index = from_format_1(index) if version == 1 else index
+        probe, language_filter, predictor = (typed(decode(index[key], archive), PARTS[key], key) for key in PARTS)
+        for part in (probe, language_filter, predictor):
+            part.check()
+        check_card(card := typed(index["card"], Card, "card"), predictor)
+        return card, language_filter, predictor
+    except TextHandlingChanged as error:
         raise IngroupError(
-            f"{name} is not an ingroup model, or it is cut off or damaged. "
-            "Copy it again, or make one with `ingroup train`."
+            f"{name} was made by an ingroup that {error} differently from this one, so it would not know its own "
+            "words. Train it again, or use the versions of ingroup and its libraries that made it."
         ) from error
+    except (Unsound, *MALFORMED, *MISSHAPEN) as error:
+        fault = (
+            f"is damaged ({error})"
+            if isinstance(error, Unsound)
+            else "is not an ingroup model, or it is cut off or damaged"
+        )
+        raise IngroupError(f"{name} {fault}. Copy it again, or make one with `ingroup train`.") from error
+
+
+def decode(value: Any, archive: zipfile.ZipFile) -> Any:
+    match value:
+        case list():
+            return [item if isinstance(item, str) else decode(item, archive) for item in value]
+        case {"type": "array", "file": name}:
+            with archive.open(name) as member:  # read straight into its own memory, which is the only copy made
+                array = np.lib.format.read_array(member, allow_pickle=False)
+                expect(not member.read(1), f"size of {name}")  # the checksum is tested only at the end
+            return np.asarray(array, order="C")
+        case {"type": "dict", "items": items}:
+            return {key: decode(item, archive) for key, item in items.items()}
+        case {"type": name}:
+            return build(name, {key: decode(item, archive) for key, item in value.items() if key != "type"})
+    return value
+
+
+def build(name: str, stored: dict[str, Any]) -> Any:
+    expect(name in KINDS, f"kind of part, {name!r:.40}; it may need a newer ingroup")
+    dataclass, names = KINDS[name]
+    own, types = dict(zip(names.split(), fields(dataclass), strict=True)), field_types(dataclass)
+    return dataclass(**{own[key].name: typed(item, types[own[key].name], key) for key, item in stored.items()})
+
+
+def typed(value: Any, hint: Any, what: str) -> Any:
+    expect(conforms(value, hint), f"type of {what}")
+    return value
+
+
+def conforms(value: Any, hint: Any) -> bool:
+    """Numbers must also be small enough for any kernel."""
+    if hint in (int, float):
+        return type(value) in (int, hint) and abs(value) < (2**31 if hint is int else 1e100)
+    if is_typeddict(hint):
+        given = isinstance(value, dict) and value.keys() >= hint.__required_keys__
+        return given and all(conforms(value[key], own) for key, own in field_types(hint).items() if key in value)
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is UnionType:
+        return any(conforms(value, one) for one in arguments)
+    if origin in (list, dict):
+        items = value.values() if isinstance(value, dict) else value
+        return type(value) is origin and all(conforms(item, arguments[-1]) for item in items)
+    return hint is Any or (np.ndarray if hint == Array else hint) in type(value).__mro__
+
+
+def check_card(card: Card, predictor: Predictor) -> None:
+    outputs = predictor.outputs
+    background = None if predictor.background is None else outputs.classes[predictor.background]
+    named = (card["classes"], card["labels"], card["background"]) == (outputs.classes, outputs.topics, background)
+    expect(named and card["training"]["counts"].keys() >= set(outputs.scored), "classes on the card")
+    expect(card["languages"], "languages on the card")
+    for figure in card["held_out"]["figures"].values():
+        expect(not isinstance(figure, dict) or not figure["of"] or figure["value"] is not None, "figures on the card")

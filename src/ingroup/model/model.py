@@ -1,5 +1,6 @@
 """A trained model, and the one unit of work: from a batch of documents to its results."""
 
+import io
 import threading
 import zipfile
 from collections.abc import Mapping, Sequence
@@ -106,7 +107,7 @@ def to_bytes(model: Model) -> bytes:
 
 
 def from_bytes(content: bytes, name: str = "The model") -> Model:
-    return Model(*unpack(content, name))
+    return Model(*unpack(io.BytesIO(content), name))
 
 
 def model_output(path: Path, force: bool) -> Output:
@@ -125,4 +126,5 @@ def load(path: str | PathLike[str] | None = None) -> Model:
     file = STARTER if path is None else Path(path)
     if not file.is_file():
         raise IngroupError(f"There is no model file {file}. Check the name, or make one with `ingroup train`.")
-    return from_bytes(file.read_bytes(), str(file))
+    with file.open("rb") as opened:
+        return Model(*unpack(opened, str(file)))

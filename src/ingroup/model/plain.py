@@ -19,7 +19,7 @@ class PlainPredictor(Predictor):
 
     scorer: Scorer
     calibrator: Calibrator
-    background: int | None
+    background: int | None = None
 
     @property
     def outputs(self) -> Outputs:
@@ -56,3 +56,7 @@ class PlainPredictor(Predictor):
 
     def describe(self) -> str:
         return self.scorer.describe(self.outputs)
+
+    def check(self) -> None:
+        self.calibrator.check(self.background)
+        self.scorer.check(self.outputs, self.background)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ingroup.documents import Section
+from ingroup.native.checks import ascending, expect, expect_array
 from ingroup.native.jit import Array, inlined, kernel
-from ingroup.screening.passages import ScoredPassages
+from ingroup.screening.passages import SEVERAL, ScoredPassages
 from ingroup.screening.rule import PassageScores
 from ingroup.text.characters import SENTENCE
 from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNCERTAIN, UNKNOWN_LANGUAGE
+from ingroup.text.passages import LONGEST_WHOLE
 
 LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
 NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
@@ -50,6 +52,14 @@ class Thresholds:
         framed = are_framed(passages.tokens.marks, *passages.parts)
         by_passage = passages.part_ids, passages.grades, scores.voice, leads, spare, degrees(scores, ratings)
         return Decisions(*decide(*by_passage, framed, self.slope))
+
+    def check(self) -> None:
+        expect_array(self.lengths, "lengths of passages", np.int64, None, low=1)
+        expect_array(self.strength, "thresholds", np.float64, len(self.lengths), low=0)
+        expect_array(self.markers, "counts of markers", np.int64, len(self.lengths), low=SEVERAL, high=LONGEST_WHOLE)
+        expect(
+            len(self.lengths) and ascending(self.lengths) and self.slope > 0 and self.usual_length >= 1, "thresholds"
+        )
 
 
 def degrees(scores: PassageScores, ratings: list[float]) -> Array:

@@ -9,6 +9,7 @@ from ingroup.methods.calibration import Calibrator
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.targets import Outputs
+from ingroup.native.checks import ascending, expect
 from ingroup.native.jit import Array
 from ingroup.screening.decisions import (
     Thresholds,
@@ -31,6 +32,10 @@ class ScreeningPredictor(Predictor):
     @property
     def outputs(self) -> Outputs:
         return self.calibrator.outputs
+
+    @property
+    def background(self) -> int:
+        return self.rule.background
 
     @property
     def markers(self) -> list[Marker]:
@@ -73,3 +78,9 @@ class ScreeningPredictor(Predictor):
             shown = ", ".join(phrases[:MARKERS_SHOWN]) + ", ..." * (len(phrases) > MARKERS_SHOWN)
             lines.append(f"Markers of {group or 'any group'} ({len(phrases)}): {shown}")
         return "\n".join([*lines, self.rule.scorer.describe(self.outputs)])
+
+    def check(self) -> None:
+        self.calibrator.check(self.background)
+        self.rule.check(self.outputs)
+        self.thresholds.check()
+        expect(len(self.ratings) == 2 * self.outputs.rated and ascending(np.array(self.ratings)), "range of ratings")

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.features.markers.matcher import Marker, Matches, PhraseMatcher, are_neutral
+from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher, are_neutral
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.scorer import SpanScorer
+from ingroup.methods.targets import Outputs
+from ingroup.native.checks import expect
 from ingroup.native.jit import Array, kernel
 from ingroup.text.tokens import Spans, Tokens, tokenize_strings
 
@@ -33,25 +35,35 @@ class PassageScores(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ScreeningRule:
-    scorer: SpanScorer
-    background: int
-    markers: list[Marker]
-    matcher: PhraseMatcher
-    weights: Array  # markers by classes; negative where a marker is not that group's
-    neutral: Array
+    """It holds its markers as phrases. Their keys are worked out anew in each process, by today's stemmer."""
 
-    @classmethod
-    def of(
-        cls, scorer: SpanScorer, markers: list[Marker], classes: list[str], background: int, codes: list[str]
-    ) -> "ScreeningRule":
-        phrases = [marker.phrase for marker in markers]
-        matcher, listed = PhraseMatcher.of(phrases, codes), tokenize_strings(phrases)
-        weights, found = np.full((len(markers), len(classes)), -1.0), matcher.match(listed)
+    scorer: SpanScorer
+    markers: list[Marker]
+    classes: list[str]
+    background: int
+    languages: list[str]
+
+    @cached_property
+    def phrases(self) -> list[str]:
+        return [marker.phrase for marker in self.markers]
+
+    @cached_property
+    def matcher(self) -> PhraseMatcher:
+        return PhraseMatcher.of(self.phrases, self.languages)
+
+    @cached_property
+    def neutral(self) -> Array:
+        return are_neutral(self.phrases, self.languages)
+
+    @cached_property
+    def weights(self) -> Array:
+        """(markers, classes); negative where a marker is not that group's."""
+        groups, listed = [name.casefold() for name in self.classes], tokenize_strings(self.phrases)
+        own = [[one.weight if one.group.casefold() in ("", name) else -1.0 for name in groups] for one in self.markers]
+        weights, found = np.full((len(self.markers), len(groups)), -1.0), self.matcher.match(listed)
         # Two groups may share a phrase, which is then always found under its first number.
-        for own, number in zip(listed.row_ids()[found.first], found.marker, strict=True):
-            users = [markers[own].group.casefold() in ("", name.casefold()) for name in classes]
-            weights[number, users] = np.maximum(weights[number, users], markers[own].weight)
-        return cls(scorer, background, markers, matcher, weights, are_neutral(phrases, codes))
+        np.maximum.at(weights, found.marker, np.reshape(own, weights.shape)[listed.rows_of(found.first)])
+        return weights
 
     def score(self, tokens: Tokens, spans: Spans, matches: Matches) -> PassageScores:
         raw = np.ascontiguousarray(self.scorer.score(tokens, spans), float)
@@ -78,6 +90,11 @@ class ScreeningRule:
     @cached_property
     def roles(self) -> Array:
         return np.array([marker.role or None for marker in self.markers], object)
+
+    def check(self, outputs: Outputs) -> None:
+        expect(self.classes == outputs.classes and self.languages, "classes or languages of the markers")
+        expect(self.markers and all(one.weight >= 0 and one.role in ("", *ROLES) for one in self.markers), "markers")
+        self.scorer.check(outputs, self.background)
 
 
 @kernel

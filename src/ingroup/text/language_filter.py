@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array, kernel
 from ingroup.text.characters import script_number
 from ingroup.text.identify import are_written_in, word_list
@@ -71,6 +72,13 @@ class LanguageFilter:
         if self.also and len(strange := np.flatnonzero(grades == UNKNOWN_LANGUAGE)):
             grades[strange[are_written_in(tokens.excerpt(spans.take(strange)), self.also)]] = ACCEPTED
         return grades
+
+    def check(self) -> None:
+        for keys in (self.known, self.native, self.foreign):
+            expect_array(keys, "known words", np.uint64, None)
+        expect_array(self.scripts, "scripts", np.uint16, None, low=1)
+        expect(0 <= self.usual_share <= 1.001, "share of known words")
+        expect(len(languages().keys() & self.also) == len(self.also), "languages of the encoder")
 
 
 @kernel

@@ -116,7 +116,7 @@ def to_learn_from(dataset: TrainingSet) -> TrainingSet:
 def rule_for(scorer: Scorer, dataset: TrainingSet) -> ScreeningRule:
     assert dataset.background is not None
     markers, classes = dataset.markers or find_markers(scorer, dataset), dataset.targets.outputs.classes
-    return ScreeningRule.of(cast(SpanScorer, scorer), markers, classes, dataset.background, dataset.languages)
+    return ScreeningRule(cast(SpanScorer, scorer), markers, classes, dataset.background, dataset.languages)
 
 
 def find_markers(scorer: Scorer, dataset: TrainingSet) -> list[Marker]:

@@ -10,6 +10,7 @@ from ingroup.features.graphs.bags import Bags
 from ingroup.features.graphs.mining import Mined, MiningRule, mine
 from ingroup.features.graphs.vector_space import Dictionary
 from ingroup.features.sparse import SparseRows
+from ingroup.native.checks import ascending, expect
 from ingroup.native.jit import Array, kernel
 from ingroup.text.keys import find
 from ingroup.text.stems import Stemmed
@@ -32,6 +33,15 @@ class Subgraphs:
 
     def parts(self, column: int) -> Array:
         return np.asarray(self.items.keys[self.members.columns[self.members.entries(column)] - 1])
+
+    @property
+    def width(self) -> int:
+        return len(self.members)
+
+    def check(self) -> None:
+        self.items.check()
+        self.members.check(self.items.width)
+        expect(ascending(self.members.starts) and self.members.columns.all(), "subgraphs")
 
 
 @dataclass(frozen=True, eq=False)

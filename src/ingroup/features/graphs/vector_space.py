@@ -7,12 +7,14 @@ import numpy as np
 
 from ingroup.features.graphs.bags import Bags, Words
 from ingroup.features.sparse import SparseRows
+from ingroup.native.checks import are_settings, ascending, expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.text.characters import PAUSE
 from ingroup.text.keys import chained, find, key_table
 from ingroup.text.stems import Stemmed
 from ingroup.text.tokens import Tokens
 
+TERMS, WEIGHTS = ("words", "ngrams", "keyphrases"), ("binary", "tf", "tfidf")
 LONGEST_KEYPHRASE = 3
 
 
@@ -40,6 +42,10 @@ class TermVectorizer:
 
     def name(self, words: list[str], label: int) -> str:
         return " ".join(words)
+
+    def check(self) -> None:
+        named = self.terms in TERMS and self.weight in WEIGHTS
+        expect(named and are_settings(self.nodes, self.n, self.keyphrases), "settings of the terms")
 
 
 def runs(words: Words, usable: Array, follows: Array, longest: int) -> Bags:
@@ -94,3 +100,12 @@ class Dictionary:
         places = np.zeros(len(self.scales), np.int64)
         places[find(self.table, bags.keys)] = np.arange(len(bags.keys))
         return places
+
+    @property
+    def width(self) -> int:
+        return len(self.scales)
+
+    def check(self) -> None:
+        expect_array(self.keys, "keys of a dictionary", np.uint64, None)
+        expect_array(self.scales, "scales of a dictionary", np.float32, len(self.keys) + 1, low=0)
+        expect(ascending(self.keys), "order of a dictionary")

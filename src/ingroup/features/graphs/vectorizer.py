@@ -9,11 +9,13 @@ import numpy as np
 
 from ingroup.documents import Section
 from ingroup.features.graphs.bags import Bags, Words
+from ingroup.native.checks import are_settings, expect
 from ingroup.native.jit import Array
 from ingroup.text.keys import U64, chained
 from ingroup.text.stems import Stemmed
 from ingroup.text.tokens import Tokens
 
+GRAPHS = ("standard", "simple", "distance", "n-simple", "absolute", "relative")
 SECTIONS = ("title", "link", "text")
 
 
@@ -64,3 +66,6 @@ class GraphVectorizer:
         if len(words) == 1:
             return words[0]
         return f"{words[0]} → {words[-1]}" + (f" ({self.label(label)})" if self.label(label) else "")
+
+    def check(self) -> None:
+        expect(self.graph in GRAPHS and are_settings(self.nodes, self.n), "settings of the graphs")

@@ -40,7 +40,7 @@ class Matches(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PhraseMatcher:
-    """Finds whole phrases, across inflection. A phrase is kept as the key of its stems in each language."""
+    """Finds whole phrases, across inflection. A phrase is known by the key of its stems in each language."""
 
     languages: list[str]
     prefixes: Array  # keys of the phrases and of their beginnings

@@ -9,6 +9,7 @@ import polars as pl
 
 from ingroup.features.markers.matcher import Matches
 from ingroup.features.markers.parsing import PARSES, relations
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.text.identify import likeliest_language
 from ingroup.text.keys import chained
@@ -66,6 +67,12 @@ class UsageModel:
             words.setdefault(self.relations[entry], []).append(f"{self.others[entry]}:{self.weights[entry]:.3f}")
         for relation, listed in sorted(words.items(), key=lambda item: -len(item[1])):
             yield f"{relation}: {' '.join(listed[:MOST_SHOWN])}{' ...' * (len(listed) > MOST_SHOWN)}"
+
+    def check(self, terms: int) -> None:
+        expect(0 < len(self.languages) == len(self.parsers), "parsers")
+        expect(len(self.relations) == len(self.others), "usage profiles")
+        expect_array(self.terms, "terms of usage profiles", np.int64, len(self.others), low=0, high=terms - 1)
+        expect_array(self.weights, "usage profiles", np.float64, len(self.others), low=-1.001, high=1.001)
 
 
 def links_of(tokens: Tokens, found: Matches, rows: Array, codes: list[str], parsers: list[str]) -> pl.DataFrame:

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ingroup.features.markers.matcher import Marker, Matches, PhraseMatcher
+from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.text.keys import find, key_table
 from ingroup.text.lexicon import keys_of
@@ -19,17 +20,17 @@ MOST_INFORMATIVE = 3500  # words in the `mi` vocabulary
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Folded words, or markers, which have a matcher and are found across inflection."""
+    """Folded words, or markers, which are found across inflection."""
 
     terms: list[str]
     roles: list[str]
     languages: list[str]
-    matcher: PhraseMatcher | None
+    of_phrases: bool
     idf: Array
 
     @classmethod
     def of_words(cls, words: list[str], tokens: Tokens, codes: list[str]) -> "Vocabulary":
-        return cls(words, [""] * len(words), codes, None, np.ones(len(words))).weighted(tokens)
+        return cls(words, [""] * len(words), codes, False, np.ones(len(words))).weighted(tokens)
 
     @classmethod
     def of_markers(cls, markers: Sequence[Marker], tokens: Tokens, codes: list[str]) -> "Vocabulary":
@@ -37,7 +38,7 @@ class Vocabulary:
         firsts = np.unique(PhraseMatcher.of(listed, codes).match(tokenize_strings(listed)).marker)
         distinct = [markers[number] for number in firsts if markers[number].weight > 0]
         phrases, roles = [marker.phrase for marker in distinct], [marker.role for marker in distinct]
-        return cls(phrases, roles, codes, PhraseMatcher.of(phrases, codes), np.ones(len(phrases))).weighted(tokens)
+        return cls(phrases, roles, codes, True, np.ones(len(phrases))).weighted(tokens)
 
     def weighted(self, tokens: Tokens) -> "Vocabulary":
         """With the IDF of these documents. A marker that none of them has counts as if one did."""
@@ -48,11 +49,15 @@ class Vocabulary:
         return replace(self, idf=np.log(len(tokens) / np.maximum(documents, 1)))
 
     @cached_property
+    def matcher(self) -> PhraseMatcher:
+        return PhraseMatcher.of(self.terms, self.languages)
+
+    @cached_property
     def table(self) -> Array:
         return key_table(keys_of(self.terms))
 
     def find(self, tokens: Tokens) -> Matches:
-        if self.matcher is not None:
+        if self.of_phrases:
             return self.matcher.match(tokens)
         numbers = tokens.lexicon.column(self, lambda first: find(self.table, tokens.lexicon.keys[first:]))[tokens.word]
         first = np.flatnonzero((numbers > 0) & self.counted(tokens))
@@ -67,6 +72,11 @@ class Vocabulary:
         row_ids = tokens.row_ids()
         lengths = np.bincount(row_ids[self.counted(tokens)], minlength=len(tokens))
         return np.asarray(self.idf[found.marker] / np.maximum(lengths, 1)[row_ids[found.first]])
+
+    def check(self) -> None:
+        expect(self.languages and 0 < len(self.terms) == len(self.roles), "vocabulary")
+        expect(set(self.roles) <= {"", *ROLES}, "roles of markers")
+        expect_array(self.idf, "IDF", np.float64, len(self.terms), low=0)
 
 
 def count_documents(row_ids: Array, terms: Array, width: int) -> Array:

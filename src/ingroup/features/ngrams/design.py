@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ingroup.features.ngrams.scoring import accumulate
-from ingroup.features.ngrams.terms import BLOCKS, SECTIONS, STRENGTHS, Terms, candidates
+from ingroup.features.ngrams.terms import BLOCKS, SECTIONS, STRENGTHS, TEXT_BLOCKS, Terms, candidates
 from ingroup.native.jit import Array, kernel
 from ingroup.native.vectors import VECTOR_WIDTH
 from ingroup.text.tokens import Tokens
@@ -29,7 +29,7 @@ def kinds_of_term(tokens: Tokens) -> list[str]:
     """Titles, links and leads count apart only where the training documents are pages."""
     pages = any(np.mean(np.bincount(tokens.row_ids()[tokens.marks & section != 0], minlength=len(tokens)) > 0) > 0.5
                 for section in SECTIONS.values())  # fmt: skip
-    return list(BLOCKS) if pages else ["words", "edges", "parts"]
+    return list(BLOCKS if pages else TEXT_BLOCKS)
 
 
 def design_matrix(tokens: Tokens, sources: Array | None = None) -> DesignMatrix:
@@ -62,7 +62,7 @@ def learn_terms(kind: str, tokens: Tokens, sources: Array | None) -> tuple[Terms
     starts = np.concatenate([[0], np.cumsum(valid)])[bounds]
     expansion = matrix(scales[columns], columns, starts, len(scales))
     used = np.flatnonzero((np.diff(starts) > 0) & (np.bincount(counts.indices, minlength=len(starts) - 1) > 0))
-    used = used if kind == "edges" else used[np.argsort(tokens.lexicon.keys[used])]
+    used = used if kind == "bigrams" else used[np.argsort(tokens.lexicon.keys[used])]
     return Terms(kind, keys[kept], scales), counts[:, used], expansion[used]
 
 

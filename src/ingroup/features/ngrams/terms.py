@@ -12,14 +12,15 @@ from ingroup.text.keys import ODD, U64, find_sorted, mix, sorted_index
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.tokens import Spans, Tokens
 
-SHORTEST_PART, LONGEST_PART = 3, 5
+SHORTEST_NGRAM, LONGEST_NGRAM = 3, 5
 LEAD = 30
 SECTIONS = {"title": Section.TITLE, "link": Section.LINK}
 
-BLOCKS = {"words": "text", "edges": "text", "parts": "parts", "title": "title", "link": "link", "lead": "lead"}
+TEXT_BLOCKS = {"words": "text", "bigrams": "text", "char_ngrams": "char_ngrams"}
+BLOCKS = TEXT_BLOCKS | {"title": "title", "link": "link", "lead": "lead"}
 """Each kind of term, and the block in which it is normalised."""
 
-STRENGTHS = {"text": 1.0, "parts": 1.1, "title": 0.5, "link": 0.5, "lead": 0.5}
+STRENGTHS = {"text": 1.0, "char_ngrams": 1.1, "title": 0.5, "link": 0.5, "lead": 0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,54 +44,54 @@ class Terms:
 
     def rows(self, tokens: Tokens, spans: Spans) -> Array:
         """The row of each token, at least within these spans."""
-        if self.kind == "edges":
-            return find_edges(tokens.word, tokens.marks, tokens.lexicon.keys, *self.within(spans), *self.index)
+        if self.kind == "bigrams":
+            return find_bigrams(tokens.word, tokens.marks, tokens.lexicon.keys, *self.within(spans), *self.index)
         if self.kind in SECTIONS:
             return np.asarray(tokens.word * (tokens.marks & np.uint8(SECTIONS[self.kind]) != 0))
         return tokens.word
 
     def within(self, spans: Spans) -> Spans:
         """The tokens of each span that count. An edge belongs to its second word, so the first token has none."""
-        if self.kind == "edges":
+        if self.kind == "bigrams":
             return Spans(spans.first + 1, spans.last)
         return Spans(spans.first, np.minimum(spans.last, spans.first + LEAD)) if self.kind == "lead" else spans
 
     def expand(self, lexicon: Lexicon, first: int = 0) -> tuple[Array, Array]:
         """For the rows from `first` on, the bounds of their terms, and those terms numbered from 1."""
-        if self.kind == "edges":
+        if self.kind == "bigrams":
             return np.arange(len(self.keys) + 2), np.arange(len(self.keys) + 1, dtype=np.uint32)
         bounds, keys = word_terms(self.kind, lexicon, first)
         return bounds, self.find(keys)
 
 
 def word_terms(kind: str, lexicon: Lexicon, first: int = 0) -> tuple[Array, Array]:
-    if kind == "parts":
-        return word_parts(*lexicon.letters(first))
+    if kind == "char_ngrams":
+        return char_ngram_keys(*lexicon.letters(first))
     return np.arange(len(lexicon) - first + 1), lexicon.keys[first:]
 
 
 def candidates(kind: str, tokens: Tokens, least: int) -> Array:
     """The keys of terms that may be frequent enough, in order."""
-    if kind != "edges":
+    if kind != "bigrams":
         keys = np.sort(word_terms(kind, tokens.lexicon, 1)[1])
     else:
-        keys = np.sort(edge_keys(tokens.word, tokens.marks, tokens.lexicon.keys))
+        keys = np.sort(bigram_keys(tokens.word, tokens.marks, tokens.lexicon.keys))
         keys = keys[least - 1 :][keys[least - 1 :] == keys[: max(0, len(keys) - least + 1)]]
     return np.asarray(keys[np.diff(keys, prepend=U64(0)) != 0])
 
 
 @kernel
-def word_parts(letters: Array, bounds: Array) -> tuple[Array, Array]:
+def char_ngram_keys(letters: Array, bounds: Array) -> tuple[Array, Array]:
     """The keys of each word's runs of 3 to 5 characters, where its two ends count as characters."""
     starts = np.zeros(len(bounds), np.int64)
-    keys, count = np.empty((LONGEST_PART - SHORTEST_PART + 1) * (bounds[-1] - bounds[0]), U64), 0
+    keys, count = np.empty((LONGEST_NGRAM - SHORTEST_NGRAM + 1) * (bounds[-1] - bounds[0]), U64), 0
     for word in range(len(bounds) - 1):
         begin, end = bounds[word], bounds[word + 1]
         for first in range(begin - 1, end - 1):
             key = ODD
-            for place in range(first, min(first + LONGEST_PART, end + 1)):
+            for place in range(first, min(first + LONGEST_NGRAM, end + 1)):
                 key = mix(key, letters[place] if begin <= place < end else np.uint32(ord(" ")))
-                if place - first + 1 >= SHORTEST_PART:
+                if place - first + 1 >= SHORTEST_NGRAM:
                     keys[count] = key
                     count += 1
         starts[word + 1] = count
@@ -98,29 +99,31 @@ def word_parts(letters: Array, bounds: Array) -> tuple[Array, Array]:
 
 
 @inlined
-def edge_key(before: np.uint64, key: np.uint64, marks: int) -> np.uint64:
+def bigram_key(before: np.uint64, key: np.uint64, marks: int) -> np.uint64:
     """0 at the start of a sentence."""
     return U64(mix(before, key) * U64(marks & SENTENCE == 0))
 
 
 @kernel
-def edge_keys(word: Array, marks: Array, keys: Array) -> Array:
+def bigram_keys(word: Array, marks: Array, keys: Array) -> Array:
     """For each token, the key of the edge that leads to it."""
-    edges, before = np.empty(len(word), U64), U64(0)
+    bigrams, before = np.empty(len(word), U64), U64(0)
     for token in range(len(word)):
         key = keys[word[token]]
-        edges[token], before = edge_key(before, key, marks[token]), key
-    return edges
+        bigrams[token], before = bigram_key(before, key, marks[token]), key
+    return bigrams
 
 
 @kernel
-def find_edges(word: Array, marks: Array, keys: Array, first: Array, last: Array, edges: Array, starts: Array) -> Array:
+def find_bigrams(
+    word: Array, marks: Array, keys: Array, first: Array, last: Array, bigrams: Array, starts: Array
+) -> Array:
     rows = np.zeros(len(word), np.uint32)
     for span in range(len(first)):
         overlaps = span > 0 and first[span - 1] <= first[span] < last[span - 1]
         for token in range(U64(last[span - 1] if overlaps else first[span]), U64(last[span])):
-            key = edge_key(keys[word[token - U64(1)]], keys[word[token]], marks[token])
-            rows[token] = find_sorted(edges, starts, key)
+            key = bigram_key(keys[word[token - U64(1)]], keys[word[token]], marks[token])
+            rows[token] = find_sorted(bigrams, starts, key)
     return rows
 
 

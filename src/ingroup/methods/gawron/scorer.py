@@ -13,6 +13,7 @@ from ingroup.features.markers.vocabulary import Vocabulary
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.text.tokens import Tokens, tokenize_strings
 
@@ -81,16 +82,16 @@ class MarkerScorer(Scorer):
         first, last, terms = (column[places] for column in found)
         added, vocabulary = np.bincount(cell, values) * self.weights[terms, 0], self.vectors.vocabulary
         notes = [vocabulary.roles[term] or "militancy" for term in terms.tolist()]
-        kind = "word" if vocabulary.matcher is None else "marker"
+        kind = "marker" if vocabulary.of_phrases else "word"
         return Evidence.of(row_ids[places], tokens.start[first], tokens.end[last - 1], added, kind, notes).strongest()
 
     def describe(self, outputs: Outputs) -> str:
         vocabulary, lines = self.vectors.vocabulary, []
         order = np.argsort(-self.weights[:, 0], kind="stable")
-        if vocabulary.matcher is None:
+        if not vocabulary.of_phrases:
             first = ", ".join(vocabulary.terms[term] for term in order[:MOST_LISTED])
             lines.append(f"{len(order):,} words, led by: {first}")
-        for role in (*ROLES, "") if vocabulary.matcher else ():
+        for role in (*ROLES, "") if vocabulary.of_phrases else ():
             if listed := [vocabulary.terms[term] for term in order if vocabulary.roles[term] == role]:
                 lines.append(f"Markers{f' for {role}' * bool(role)}: {', '.join(listed)}")
         if self.background is not None:
@@ -98,6 +99,19 @@ class MarkerScorer(Scorer):
         if self.vectors.usage is not None:
             lines.append("For the usage profile of a word, add --word WORD.")
         return "\n".join(fill(line, 116, subsequent_indent="  ", break_on_hyphens=False) for line in lines)
+
+    def check(self, outputs: Outputs, background: int | None) -> None:
+        terms, groups = len(self.vectors.vocabulary.terms), len(outputs.classes) - 1
+        learned = not outputs.classes if background is None else not outputs.rated
+        expect(
+            learned and not outputs.topics and (self.rated, self.background) == (outputs.rated, background), "outputs"
+        )
+        expect_array(self.bias, "bias", np.float64, 1 + groups if groups > 1 else 1)
+        expect_array(self.weights, "weights", np.float64, terms, len(self.bias))
+        expect(self.spread > 1e-100, "spread")
+        self.vectors.vocabulary.check()
+        if self.vectors.usage is not None:
+            self.vectors.usage.check(terms)
 
 
 def usage_profile(scorer: Scorer | None, word: str) -> str:

@@ -11,12 +11,13 @@ import polars as pl
 from ingroup.features.sparse import SparseRows
 from ingroup.learners.bayes import naive_bayes
 from ingroup.learners.c45 import c45
-from ingroup.learners.neighbours import NOBODY, Neighbours
+from ingroup.learners.neighbours import FORMULAS, NOBODY, Neighbours
 from ingroup.learners.svm import svm
 from ingroup.learners.tree import LEAF, Tree
 from ingroup.learners.tree_text import TreeText
 from ingroup.methods.evidence import MOST_PIECES, strongest
 from ingroup.methods.targets import Outputs, Targets
+from ingroup.native.checks import are_settings, expect, expect_array
 from ingroup.native.jit import Array
 
 TELLING_FEATURES = 20
@@ -41,6 +42,10 @@ def tasks(rows: SparseRows, targets: Targets) -> Iterator[tuple[SparseRows, Arra
     for labels, classes in choices:
         known = np.flatnonzero(labels >= 0)
         yield rows.take(known), labels[known], classes
+
+
+def task_classes(outputs: Outputs) -> list[list[str]]:
+    return [outputs.classes] * bool(outputs.classes) + [[f"not {topic}", topic] for topic in outputs.topics]
 
 
 def places(outputs: Outputs) -> list[tuple[int, int]]:
@@ -68,9 +73,7 @@ class TreeClassifier:
         return np.column_stack([odds[task][:, label] for task, label in places(self.outputs)])
 
     def texts(self, names: Names) -> list[TreeText]:
-        classes = [self.outputs.classes] if self.outputs.classes else []
-        classes += [[f"not {topic}", topic] for topic in self.outputs.topics]
-        return [TreeText(tree, names, named) for tree, named in zip(self.trees, classes, strict=True)]
+        return [TreeText(tree, names, own) for tree, own in zip(self.trees, task_classes(self.outputs), strict=True)]
 
     def contributions(self, rows: SparseRows, outputs: Array, names: Names) -> Iterator[Contribution]:
         texts, leaves, where = self.texts(names), [tree.leaves(rows) for tree in self.trees], places(self.outputs)
@@ -85,6 +88,12 @@ class TreeClassifier:
             lines += [f"  {line}" for line in text.questions()]
             lines += ["", "Rules (the first that fits applies):", *(f"  {line}" for line in text.rules()), ""]
         return "\n".join(lines[:-1])
+
+    def check(self, width: int) -> None:
+        tasks = task_classes(self.outputs)
+        expect(len(self.trees) == len(tasks), "number of trees")
+        for tree, classes in zip(self.trees, tasks, strict=True):
+            tree.check(width, len(classes))
 
 
 def path_contributions(text: TreeText, leaf: int, label: int, row: int) -> Iterator[Contribution]:
@@ -145,6 +154,10 @@ class LinearClassifier:
             for name, columns in zip(self.outputs.names, self.telling(), strict=True)
         )
 
+    def check(self, width: int) -> None:
+        expect_array(self.weights, "weights", np.float32, width, len(self.outputs))
+        expect_array(self.bias, "bias", np.float64, len(self.outputs))
+
 
 @dataclass(frozen=True, eq=False)
 class NeighbourClassifier:
@@ -196,3 +209,9 @@ class NeighbourClassifier:
             f"The {self.neighbours.k} nearest of {len(self.ids):,} training documents vote, by the "
             f"{self.neighbours.distance} distance. `ingroup scan --explain all` names them."
         )
+
+    def check(self, width: int) -> None:
+        known, distance, k = self.neighbours.known, self.neighbours.distance, self.neighbours.k
+        known.check(width)
+        expect(0 < len(known) == len(self.ids) and distance in FORMULAS and are_settings(k), "neighbours")
+        expect_array(np.nan_to_num(self.values), "votes", np.float32, len(known), len(self.outputs), low=0, high=1)

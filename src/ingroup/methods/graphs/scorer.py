@@ -9,10 +9,12 @@ from ingroup.features.graphs.bags import Bags
 from ingroup.features.graphs.subgraphs import Subgraphs
 from ingroup.features.graphs.vector_space import Dictionary, TermVectorizer
 from ingroup.features.graphs.vectorizer import GraphVectorizer
+from ingroup.features.probe import Probe
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.graphs.classifiers import LinearClassifier, NeighbourClassifier, TreeClassifier
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
+from ingroup.native.checks import expect
 from ingroup.native.jit import Array
 from ingroup.text.stems import stem
 from ingroup.text.tokens import Tokens
@@ -26,6 +28,7 @@ class BagScorer(Scorer):
     classifier: TreeClassifier | LinearClassifier | NeighbourClassifier
     spelled: list[str]  # the names of the columns that the decider shows
     limits: list[str]
+    probes: list[Probe]  # of each language's stemmer, since its features are keys of stems
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -57,3 +60,12 @@ class BagScorer(Scorer):
 
     def describe(self, outputs: Outputs) -> str:
         return self.classifier.describe(self.names)
+
+    def check(self, outputs: Outputs, background: int | None) -> None:
+        expect(self.classifier.outputs == outputs and len(outputs) and not outputs.rated, "outputs")
+        self.representation.check()
+        self.features.check()
+        self.classifier.check(self.features.width)
+        expect(self.languages and len(self.spelled) == len(self.classifier.named()), "names of features")
+        for probe in self.probes:
+            probe.check()

@@ -12,6 +12,7 @@ from ingroup.features.graphs.subgraphs import GraphIndex, Subgraphs
 from ingroup.features.graphs.vector_space import Dictionary, TermVectorizer
 from ingroup.features.graphs.vectorizer import GraphVectorizer
 from ingroup.features.ngrams.design import LEAST_DOCUMENTS
+from ingroup.features.probe import Probe, take_probe
 from ingroup.learners.neighbours import Neighbours
 from ingroup.methods.graphs.classifiers import LinearClassifier, NeighbourClassifier, TreeClassifier
 from ingroup.methods.graphs.scorer import BagScorer
@@ -92,6 +93,10 @@ def stems(dataset: TrainingSet) -> Stemmed:
     return dataset.once("stemmed", lambda: stem(dataset.tokens, dataset.languages))
 
 
+def probes(dataset: TrainingSet) -> list[Probe]:
+    return [take_probe(code) for code in dataset.languages]
+
+
 def bags_of(dataset: TrainingSet, representation: GraphVectorizer | TermVectorizer) -> Bags:
     return dataset.once(representation, lambda: representation.bags(dataset.tokens, stems(dataset)))
 
@@ -101,7 +106,7 @@ def with_neighbours(
 ) -> BagScorer:
     rows, settings = items.rows(bags_of(dataset, representation)), dataset.settings
     votes = NeighbourClassifier.fit(Neighbours(rows, settings["distance"], settings["k"]), dataset.targets, dataset.ids)
-    return BagScorer(dataset.languages, representation, items, votes, [], [limit])
+    return BagScorer(dataset.languages, representation, items, votes, [], [limit], probes(dataset))
 
 
 def with_learner(
@@ -119,7 +124,7 @@ def with_learner(
     parts = [features.parts(column).tolist() for column in classifier.named()]
     names = item_names(dataset, representation, np.unique(np.array([key for keys in parts for key in keys], np.uint64)))
     spelled = [", ".join(sorted(names[key] for key in keys)) for keys in parts]
-    return BagScorer(dataset.languages, representation, features, classifier, spelled, limits)
+    return BagScorer(dataset.languages, representation, features, classifier, spelled, limits, probes(dataset))
 
 
 def item_names(dataset: TrainingSet, representation: GraphVectorizer | TermVectorizer, keys: Array) -> dict[int, str]:

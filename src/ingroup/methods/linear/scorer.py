@@ -1,5 +1,6 @@
 """The default method, compiled to weight tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
@@ -8,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ingroup.features.ngrams.scoring import accumulate, compile_rows, contribute, normalise, vector_count
-from ingroup.features.ngrams.terms import BLOCKS, STRENGTHS, Terms
+from ingroup.features.ngrams.terms import BLOCKS, STRENGTHS, TEXT_BLOCKS, Terms
 from ingroup.methods.evidence import MOST_PIECES, Evidence, strongest
 from ingroup.methods.scorer import SpanScorer
 from ingroup.methods.targets import Outputs
+from ingroup.native.checks import ascending, expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.native.vectors import VECTOR_WIDTH
 from ingroup.text.lexicon import Lexicon, keys_of
@@ -47,7 +49,7 @@ class TermWeights:
 class Layer:
     """Kinds of term that the same tokens stand for, as words and their parts do, side by side in one table."""
 
-    def __init__(self, weighted: list[TermWeights], blocks: list[str]) -> None:
+    def __init__(self, weighted: Sequence[TermWeights], blocks: list[str]) -> None:
         self.weighted, self.terms = weighted, weighted[0].terms
         self.blocks = [blocks.index(BLOCKS[one.terms.kind]) for one in weighted]
         each = vector_count(weighted[0].weights.shape[1])
@@ -58,13 +60,15 @@ class Layer:
 
     def accumulate(self, tokens: Tokens, spans: Spans, sums: Array) -> Pass:
         lexicon, rows = tokens.lexicon, self.terms.rows(tokens, spans)
-        table = self.edge_table if self.terms.kind == "edges" else lexicon.column(self, partial(self.compile, lexicon))
+        table = (
+            self.bigram_table if self.terms.kind == "bigrams" else lexicon.column(self, partial(self.compile, lexicon))
+        )
         done = Pass(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
         accumulate(*done, lexicon.scratch(len(table)), self.places, sums)
         return done
 
     @cached_property
-    def edge_table(self) -> Array:
+    def bigram_table(self) -> Array:
         return self.compile(Lexicon(), 0)
 
 
@@ -77,8 +81,8 @@ class LinearScorer(SpanScorer):
 
     @cached_property
     def layers(self) -> list[Layer]:
-        words, edges, parts, *sections = self.weighted
-        return [Layer(kinds, list(self.priors)) for kinds in ([words, parts], [edges], *([one] for one in sections))]
+        words, bigrams, ngrams, *sections = self.weighted
+        return [Layer(kinds, list(self.priors)) for kinds in ([words, ngrams], [bigrams], *zip(sections))]
 
     @cached_property
     def norms(self) -> tuple[Array, Array]:
@@ -99,16 +103,16 @@ class LinearScorer(SpanScorer):
         _, factors, passes = self.trace(tokens, tokens.documents)
         for layer, done in zip(self.layers, passes, strict=True):
             for at, block in zip(count(0, VECTOR_WIDTH * vector_count(len(self.bias))), layer.blocks):
-                contribute(*done, at, factors[:, block], outputs, added[:, int(layer.terms.kind == "edges")])
+                contribute(*done, at, factors[:, block], outputs, added[:, int(layer.terms.kind == "bigrams")])
         return added
 
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
         added = self.contributions(tokens, outputs).ravel()
         places = strongest(added, 2 * tokens.offsets, MOST_PIECES)
-        last, is_edge = np.divmod(places, 2)
+        last, is_bigram = np.divmod(places, 2)
         rows = tokens.rows_of(last)
-        kinds = np.array(["word", "phrase"], object)[is_edge]
-        return Evidence.of(rows, tokens.start[last - is_edge], tokens.end[last], added[places], kinds)
+        kinds = np.array(["word", "phrase"], object)[is_bigram]
+        return Evidence.of(rows, tokens.start[last - is_bigram], tokens.end[last], added[places], kinds)
 
     def describe(self, outputs: Outputs) -> str:
         terms, weights = self.weighted[0].terms, self.weighted[0].weights
@@ -118,3 +122,15 @@ class LinearScorer(SpanScorer):
             f"Words for {name}: {', '.join(self.words[word] for word in best[output] if weights[word, output] > 0)}"
             for output, name in enumerate(outputs.names)
         )
+
+    def check(self, outputs: Outputs, background: int | None) -> None:
+        kinds = [one.terms.kind for one in self.weighted]
+        expect(len(outputs) and kinds in (list(TEXT_BLOCKS), list(BLOCKS)), "kinds of term")
+        expect(self.priors.keys() == {BLOCKS[kind] for kind in kinds} and min(self.priors.values()) > 1e-9, "priors")
+        expect_array(self.bias, "bias", np.float64, len(outputs))
+        for kind, one in zip(kinds, self.weighted, strict=True):
+            expect_array(one.terms.keys, f"keys of {kind}", np.uint64, None)
+            expect(ascending(one.terms.keys), f"order of {kind}")
+            expect_array(one.terms.scales, f"scales of {kind}", np.float32, len(one.terms.keys), low=1)
+            expect_array(one.weights, f"weights of {kind}", np.float32, len(one.terms.keys), len(outputs))
+        expect(self.weighted[0].terms.find(keys_of(self.words)).all(), "words to show")

@@ -14,6 +14,7 @@ from ingroup.methods.evidence import Evidence
 from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.scorer import SpanScorer
 from ingroup.methods.targets import Outputs
+from ingroup.native.checks import expect_array
 from ingroup.native.jit import Array
 from ingroup.text.language_filter import UNKNOWN_LANGUAGE, LanguageFilter
 from ingroup.text.tokens import Spans, Tokens
@@ -88,3 +89,11 @@ class SemanticScorer(SpanScorer):
 
     def describe(self, outputs: Outputs) -> str:
         return f"Sentences are read by {self.encoder_name}.\n{self.linear.describe(outputs)}"
+
+    def check(self, outputs: Outputs, background: int | None) -> None:
+        self.language_filter.check()
+        self.linear.check(outputs, background)
+        expect_array(self.fingerprint, "fingerprint of the encoder", np.float32, None)
+        expect_array(self.centre, "mean vector", np.float32, len(self.fingerprint))
+        expect_array(self.weights, "weights of vectors", np.float32, 2, len(self.fingerprint), len(outputs))
+        expect_array(self.bias_alone, "bias", np.float64, len(outputs))
