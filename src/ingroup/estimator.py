@@ -141,8 +141,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         For a screening model they are those of the voice alone, and a flag needs markers too.
         """
         predictions, skipped = self._predictions(X)
-        chances, predictor = gather(predictions, "scores"), self.model_.predictor
-        odds = np.log(chances + TINY) - (np.log(1 - chances + TINY) if self.target_ == "labels" else 0)
+        probabilities, predictor = gather(predictions, "scores"), self.model_.predictor
+        odds = np.log(probabilities + TINY) - (np.log(1 - probabilities + TINY) if self.target_ == "labels" else 0)
         shift = predictor.calibrator.decision_shift if isinstance(predictor, PlainPredictor) else 0
         margins = self._in_order(odds + shift, np.log(TINY))
         if self.target_ == "labels":

@@ -50,8 +50,9 @@ def texts():
 
 
 def make_case():
-    from ingroup.review.decisions import Log
     from ingroup.review.intake import Intake
+
+    from ingroup.review.decisions import Log
 
     rows = [{"id": f"post-{number}", "text": text} for number, text in enumerate(texts()[:4])]
     Path("posts.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")

@@ -72,7 +72,7 @@ def test_the_first_rule_that_fits_gives_the_verdict_of_the_tree(sparse):
     rules = [([*map(int, re.findall(r"\[(\d+)]", rule))], rule.split(": ")[1]) for rule in text.rules()]
     assert len(rules) > 10
     for row, leaf in zip(dense, tree.leaves(sparse(dense)), strict=True):
-        assert next(verdict for tests, verdict in rules if row[tests].all()) == text.verdict(leaf)
+        assert next(prediction for tests, prediction in rules if row[tests].all()) == text.prediction(leaf)
 
 
 def test_a_tree_in_words(sparse):

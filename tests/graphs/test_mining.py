@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ingroup.features.graphs.mining import MiningRule, mine
-from ingroup.features.graphs.subgraphs import GraphIndex
+from ingroup.features.graphs.selection import GraphIndex
 from ingroup.features.graphs.vectorizer import GraphVectorizer
 
 RULES = [MiningRule("naive", 0.25, 9), MiningRule("smart", 0.9, 0.8), MiningRule("threshold", 0.25, 0.8)]
@@ -91,7 +91,7 @@ def test_within_the_bound_mining_is_still_exact(corpus):
     assert set(listed(mined, index, names)) == {subgraph for subgraph in every if len(subgraph) <= mined.cut_at}
 
 
-def test_the_smallest_of_each_set_of_twins_becomes_a_column(babble, corpus):
+def test_the_smallest_of_each_set_of_duplicates_becomes_a_column(babble, corpus):
     bags, index, graphs, names = corpus(babble(5, 14, 4, 11), least=1)
     classes, rule = [np.arange(14) % 2, 1 - np.arange(14) % 2], MiningRule("naive", 0.1, 1)
     every = [subgraph for sides in classes for subgraph in brute_force(graphs, sides, rule, 1)]

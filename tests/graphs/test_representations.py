@@ -113,7 +113,7 @@ def test_weights(terms, cut):
     assert terms("cat dog cat cat cat", "words", "binary") == {"cat": 1, "dog": 1}
     assert terms("cat dog cat cat cat", "words", "tf") == {"cat": 1, "dog": 0.25}
     bags = TermVectorizer("words", "tfidf", 9, 1, 1).bags(*cut(["cat cat dog elk", "dog cat", "dog", "fox"]))
-    rows = Dictionary.learn(bags, least=2, idf=True).rows(bags)
+    rows = Dictionary.learn(bags, least=2, with_idf=True).rows(bags)
     assert rows.values[rows.entries(0)] == pytest.approx([2 * log(4 / 2), log(4 / 3)])
 
 

@@ -14,7 +14,7 @@ import ingroup
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.markers.usage import UsageModel
 from ingroup.features.markers.vocabulary import Vocabulary, group_words, mutual_information, words_of
-from ingroup.learners.margins import RIDGE_COST, best_threshold, fit_margin, fit_rating
+from ingroup.learners.margins import RIDGE_COST, best_threshold, fit_margin
 from ingroup.methods.gawron.scorer import MarkerVectorizer
 from ingroup.text.tokens import tokenize_strings
 
@@ -82,7 +82,7 @@ def test_the_margin_and_the_rating_are_scikit_learns():
     assert vectors @ weights + bias == pytest.approx(
         LinearSVC().fit(scaled, positive).decision_function(scaled), abs=0.02
     )
-    weights, bias = fit_rating(sparse.csr_array(vectors), ratings, 1.0)
+    weights, bias = fit_margin(sparse.csr_array(vectors), ratings, 1.0, is_rating=True)
     padded = np.column_stack([scaled, np.ones(80)])
     ridge = Ridge(1 / (2 * RIDGE_COST), fit_intercept=False).fit(padded, ratings - ratings.mean())
     assert vectors @ weights + bias == pytest.approx(ridge.predict(padded) + ratings.mean(), abs=0.02)

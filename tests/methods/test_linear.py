@@ -15,7 +15,9 @@ from ingroup.methods.targets import Outputs, Targets
 from ingroup.readers import Fields, from_memory
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
+from ingroup.training.config import TrainConfig
 from ingroup.training.folds import grouped_split
+from ingroup.training.trainer import train
 
 
 @pytest.fixture(scope="module")
@@ -128,3 +130,10 @@ def test_labels_that_teach_nothing_get_advice(labels, advice):
 def test_four_documents_are_enough_to_train():
     model = ingroup.train(["one fish", "two fish", "red bird", "blue bird"], ["a", "a", "b", "b"])
     assert any("Too few labels" in limit for limit in model.card["limits"])
+
+
+def test_training_refuses_more_text_than_its_offsets_can_hold():
+    """The rows share their memory, so this takes two megabytes."""
+    batch = from_memory([{"text": "sun " * 2**18, "label": label} for label in "ab"], Fields(targets=True))
+    with pytest.raises(ingroup.IngroupError, match=r"4\.0 GiB of text.*at most 4 GiB"):
+        train(batch[np.arange(4096) % 2], TrainConfig())

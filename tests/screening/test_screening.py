@@ -172,7 +172,7 @@ def test_a_second_group_with_no_background_in_its_language_is_refused():
 
 @pytest.mark.parametrize("documents", [1000, 5000, 40_000])
 def test_the_budget_allows_the_most_flags_that_still_show_it(documents):
-    flags = budget.allowed(documents, 0.005)
+    flags = budget.allowed_flags(documents, 0.005)
     assert binom.cdf(flags, documents, 0.005) <= 0.05 < binom.cdf(flags + 1, documents, 0.005)
 
 

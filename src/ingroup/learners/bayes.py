@@ -16,8 +16,8 @@ def naive_bayes(rows: SparseRows, labels: Array, classes: int) -> tuple[Array, A
     sums = np.bincount(cells, rows.values, rows.width * classes).reshape(rows.width, classes)
     used, weights, bias = sums.any(axis=1), np.zeros(sums.shape), np.log((sizes + 1) / (len(rows) + classes))
     if rows.is_boolean:
-        chances = (sums[used] + 1) / (sizes + 2)
-        weights[used], bias = np.log(chances / (1 - chances)), bias + np.log(1 - chances).sum(axis=0)
+        probabilities = (sums[used] + 1) / (sizes + 2)
+        weights[used], bias = np.log(probabilities / (1 - probabilities)), bias + np.log(1 - probabilities).sum(axis=0)
     else:
         weights[used] = np.log((sums[used] + 1) / (sums[used] + 1).sum(axis=0))
     if not sizes.all():  # smoothing alone must not let a class with no rows win

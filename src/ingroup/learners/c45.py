@@ -48,7 +48,7 @@ def grow(rows: SparseRows, labels: Array, classes: int) -> Tree:
 
 @kernel
 def divide(entries: Array, row_ids: Array, above: Array) -> tuple[Array, Array]:
-    """The entries of the rows that are not `above`, and of those that are."""
+    """The `entries` whose row, `row_ids[entry]`, is not `above` (rows,); and those whose row is."""
     low, high, lows, highs = np.empty_like(entries), np.empty_like(entries), 0, 0
     for entry in entries:
         if above[row_ids[entry]]:
@@ -81,7 +81,11 @@ def entropy(above: Array, counts: Array, size: int, total: int, n_log_n: Array) 
 def rate_tests(
     entries: Array, columns: Array, values: Array, labels: Array, counts: Array, is_boolean: bool, n_log_n: Array
 ) -> Array:
-    """A row for each column that can be tested: the column, its best cut, and that cut's gain and gain ratio."""
+    """(tests, 4): each column that can be tested at a node, its best cut, and that cut's gain and gain ratio.
+
+    `entries` are the node's places in `columns`, `values` and `labels`, which are sorted by column and falling value.
+    `counts` (classes,) counts its rows, and `n_log_n[n]` is n log2 n.
+    """
     total, above = counts.sum(), np.zeros_like(counts)
     least = LEAST_LEAF if is_boolean else min(max(0.1 * total / len(counts), LEAST_LEAF), 25)
     before = entropy(above, counts, 0, total, n_log_n)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ingroup.learners.newton import solve
+from ingroup.learners.svm import fit_ridge, fit_svm
 from ingroup.native.jit import Array
 
 RIDGE_COST = 5 / 3  # ridge's alpha is 1 where an SVM's cost is 0.3
@@ -37,15 +37,14 @@ def fit_output(
     known = ~np.isnan(target)
     if not known.any():
         return np.zeros(expansion.shape[1], np.float32), 0.0
-    mean = float(target[known].mean())
-    positive = target > (mean if is_rating else 0.5)
+    positive = target > (target[known].mean() if is_rating else 0.5)
     scales = ratios(rows, expansion, positive, known)
     scales[len(scales) - plain :] = 1
     scaled = sparse.csr_array(
         (expansion.data * scales[expansion.indices], expansion.indices, expansion.indptr), expansion.shape
     )
     if is_rating:
-        weights, bias = solve(rows, scaled, np.nan_to_num(target - mean), known * cost * RIDGE_COST, hinge=False)
-        return weights * scales, bias + mean
-    weights, bias = solve(rows, scaled, 2.0 * positive - 1, cost * np.sqrt(balanced(positive, known)), hinge=True)
+        weights, bias = fit_ridge(rows, target, cost * RIDGE_COST, scaled)
+    else:
+        weights, bias = fit_svm(rows, positive, cost * np.sqrt(balanced(positive, known)), scaled)
     return weights * scales, bias

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ingroup.learners.newton import solve
+from ingroup.learners.svm import fit_ridge, fit_svm
 from ingroup.native.jit import Array
 
 RIDGE_COST = 0.2  # for each unit of an SVM's cost
@@ -18,17 +18,9 @@ def best_threshold(scores: Array, positive: Array) -> float:
     return float(-levels[best : best + 2].mean())
 
 
-def fit_weights(vectors: sparse.csr_array, wanted: Array, cost: float, hinge: bool) -> tuple[Array, float]:
+def fit_margin(vectors: sparse.csr_array, target: Array, cost: float, is_rating: bool = False) -> tuple[Array, float]:
     """As in SVM Light, the cost is relative to the mean squared length of a vector."""
-    length = float(np.sqrt(np.sum(vectors.data**2) / max(len(wanted), 1))) or 1.0
-    weights, bias = solve(vectors / length, None, wanted, np.full(len(wanted), cost), hinge)
+    length = float(np.sqrt(np.sum(vectors.data**2) / max(len(target), 1))) or 1.0
+    rows = vectors / length
+    weights, bias = fit_ridge(rows, target, cost * RIDGE_COST) if is_rating else fit_svm(rows, target, cost)
     return weights.astype(float) / length, bias
-
-
-def fit_margin(vectors: sparse.csr_array, positive: Array, cost: float) -> tuple[Array, float]:
-    return fit_weights(vectors, 2.0 * positive - 1, cost, hinge=True)
-
-
-def fit_rating(vectors: sparse.csr_array, ratings: Array, cost: float) -> tuple[Array, float]:
-    weights, bias = fit_weights(vectors, ratings - ratings.mean(), cost * RIDGE_COST, hinge=False)
-    return weights, bias + float(ratings.mean())

@@ -78,6 +78,11 @@ def search(
     formula: int,
     k: int,
 ) -> tuple[Array, Array]:
+    """The nearest known rows and their distances, both (rows, k).
+
+    `starts`, `columns` and `values` are the rows as SparseRows, and `holder_starts`, `holders` and `held` the known
+    rows transposed. `sizes` is (rows,), and `known_sizes` (known rows,).
+    """
     nearest, distances = np.full((len(sizes), k), NOBODY), np.full((len(sizes), k), np.inf)
     common = np.empty(len(known_sizes))
     for row in range(len(sizes)):

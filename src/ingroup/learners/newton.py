@@ -1,7 +1,7 @@
 """A linear SVM and ridge regression by Newton's method.
 
-The matrix may come as two factors, which is what keeps word parts cheap to train on: scikit-learn's solvers need
-the product, with fifteen parts for every word of every document.
+The matrix may come as two factors, which is what keeps character n-grams cheap to train on: scikit-learn's solvers
+need the product, with fifteen n-grams for every word of every document.
 """
 
 from collections.abc import Callable

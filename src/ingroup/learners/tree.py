@@ -80,6 +80,7 @@ def descend(
     thresholds: Array,
     children: Array,
 ) -> Array:
+    """The leaf that each `chosen` row reaches from node `top`. The first arrays are of SparseRows, the last of Tree."""
     leaves, dense = np.empty(len(chosen), np.int64), np.zeros(width, np.float32)
     for place, row in enumerate(chosen):
         for entry in range(starts[row], starts[row + 1]):

@@ -17,7 +17,7 @@ class TreeText:
         name, threshold = self.features[self.tree.columns[node]], self.tree.thresholds[node]
         return f"[{name}] above {threshold:.4g}" if threshold else f"[{name}]"
 
-    def verdict(self, leaf: int) -> str:
+    def prediction(self, leaf: int) -> str:
         counts = self.tree.counts[leaf]
         return f"{self.classes[counts.argmax()]} ({counts.max():,} of {counts.sum():,})"
 
@@ -27,7 +27,7 @@ class TreeText:
         while waiting:
             node, indent, follows = waiting.pop()
             if not self.tree.below(node):
-                yield f"{indent}{'else: ' * follows}{self.verdict(node)}"
+                yield f"{indent}{'else: ' * follows}{self.prediction(node)}"
                 continue
             failed, passed = self.tree.below(node)
             question = f"{indent}{'else ' * follows}if it has {self.test(node)}:"
@@ -36,11 +36,11 @@ class TreeText:
                 waiting.append((passed, f"{indent}    ", False))
                 yield question
             else:
-                yield f"{question} {self.verdict(passed)}"
+                yield f"{question} {self.prediction(passed)}"
 
     def rules(self) -> Iterator[str]:
         """One for each leaf. The first that fits a document applies, so a rule need not list the tests it fails."""
         leaves = [node for node in self.tree.walk() if self.tree.columns[node] == LEAF]
         for number, leaf in enumerate(leaves, 1):
             tests = [self.test(node) for node, child in self.tree.path(leaf) if child == self.tree.children[node, 1]]
-            yield f"{number}. {'If it has ' + ' and '.join(tests) if tests else 'Otherwise'}: {self.verdict(leaf)}"
+            yield f"{number}. {'If it has ' + ' and '.join(tests) if tests else 'Otherwise'}: {self.prediction(leaf)}"

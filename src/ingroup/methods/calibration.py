@@ -31,8 +31,10 @@ class Calibrator:
             scores, truth = np.ascontiguousarray(raw[known, columns], float), targets.values[known, columns] == 1
             if truth.size:
                 slopes[columns], intercepts[columns] = calibrate(scores, truth, exclusive)
-                chances = probabilities(scores, slopes[columns], intercepts[columns], truth.shape[1] * exclusive)
-                offsets[columns] = tune_offsets(scores, chances, exclusive) if tune else 0
+                probabilities = softmax_sigmoid(
+                    scores, slopes[columns], intercepts[columns], truth.shape[1] * exclusive
+                )
+                offsets[columns] = tune_offsets(scores, probabilities, exclusive) if tune else 0
         if tune:  # however rare a topic is, its offset never gives it to a document that is unlikely to have it
             topics = outputs.topic_columns
             offsets[topics] = np.minimum(offsets, np.maximum(0, (intercepts + np.log(LONGEST_ODDS)) / slopes))[topics]
@@ -52,14 +54,16 @@ class Calibrator:
         return np.asarray(raw[:, columns] + self.offsets[columns] > 0)
 
     def probabilities(self, raw: Array) -> Array:
-        return probabilities(np.ascontiguousarray(raw, float), self.slopes, self.intercepts, len(self.outputs.classes))
+        return softmax_sigmoid(
+            np.ascontiguousarray(raw, float), self.slopes, self.intercepts, len(self.outputs.classes)
+        )
 
     def loss(self, raw: Array, targets: Targets) -> float:
         """How badly held-out scores foretell the targets, in nats: for choosing among settings."""
         count = len(self.slopes)
-        truth, chances = targets.values[:, :count], self.probabilities(raw)
-        surprise = -np.log(np.where(truth == 1, chances, 1 - chances) + 1e-12)[~np.isnan(truth)]
-        loss = surprise.mean() if len(surprise) else 0.0
+        truth, probabilities = targets.values[:, :count], self.probabilities(raw)
+        log_loss = -np.log(np.where(truth == 1, probabilities, 1 - probabilities) + 1e-12)[~np.isnan(truth)]
+        loss = log_loss.mean() if len(log_loss) else 0.0
         errors = raw[:, count : len(self.outputs)] - targets.values[:, count:]
         errors = errors[~np.isnan(errors)]
         return float(loss + (np.log(np.mean(errors**2) + 1e-12) / 2 if len(errors) else 0))
@@ -74,8 +78,11 @@ class Calibrator:
 
 
 @kernel
-def probabilities(raw: Array, slopes: Array, intercepts: Array, classes: int) -> Array:
-    """A softmax over the first `classes` columns, and a sigmoid for each of the rest."""
+def softmax_sigmoid(raw: Array, slopes: Array, intercepts: Array, classes: int) -> Array:
+    """Probabilities (rows, scored) from `raw` (rows, outputs), and `slopes` and `intercepts` (scored,).
+
+    The first `classes` columns share a softmax, and each of the rest has a sigmoid.
+    """
     shares = np.empty((len(raw), len(slopes)))
     for row in range(len(raw)):
         highest, total = -np.inf, 0.0
@@ -104,7 +111,7 @@ def calibrate(scores: Array, truth: Array, exclusive: bool) -> tuple[Array, Arra
     wanted = wanted / wanted.sum(axis=1, keepdims=True) if exclusive else wanted
 
     def loss(parameters: Array) -> tuple[float, Array]:
-        got = probabilities(scaled, np.full(count, parameters[0]), parameters[1:], count * exclusive)
+        got = softmax_sigmoid(scaled, np.full(count, parameters[0]), parameters[1:], count * exclusive)
         entropy = wanted * np.log(got + 1e-12) + (0 if exclusive else (1 - wanted) * np.log(1 - got + 1e-12))
         errors = got - wanted
         return -entropy.sum() / len(got), np.append((errors * scaled).sum(), errors.sum(axis=0)) / len(got)
@@ -113,16 +120,16 @@ def calibrate(scores: Array, truth: Array, exclusive: bool) -> tuple[Array, Arra
     return np.full(count, best[0] / spread), best[1:] - best[0] * scores.mean(axis=0) / spread
 
 
-def tune_offsets(scores: Array, chances: Array, exclusive: bool) -> Array:
+def tune_offsets(scores: Array, probabilities: Array, exclusive: bool) -> Array:
     """The one offset, scaled by the log of each class's rarity, with the best expected macro-F1.
 
     Calibrated probabilities stand in for the labels, whose noise would move the best offset from sample to sample.
     """
-    rarity = -np.log(chances.mean(axis=0))
+    rarity = -np.log(probabilities.mean(axis=0))
 
     def expected_f1(offset: float) -> float:
         shifted = scores + offset * rarity
         chosen = np.eye(len(rarity), dtype=bool)[shifted.argmax(axis=1)] if exclusive else shifted > 0
-        return float(np.mean((chosen * chances).sum(axis=0) / (chosen.sum(axis=0) + chances.sum(axis=0))))
+        return float(np.mean((chosen * probabilities).sum(axis=0) / (chosen.sum(axis=0) + probabilities.sum(axis=0))))
 
     return np.asarray(max(sorted(OFFSETS, key=abs), key=expected_f1) * rarity)

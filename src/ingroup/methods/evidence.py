@@ -60,7 +60,7 @@ class Evidence:
 
 @kernel
 def strongest(weights: Array, bounds: Array, most: int) -> Array:
-    """Between each pair of bounds, the places of the highest positive weights, or else of the most negative one."""
+    """Between each pair of `bounds`, the places of the `most` highest positive `weights`, or else of the lowest one."""
     places, count = np.empty(most * (len(bounds) - 1) + 1, np.int64), 0
     for group in range(len(bounds) - 1):
         first, floor, lowest = count, 0.0, bounds[group]

@@ -55,7 +55,7 @@ def tree_dot(model: Model) -> str:
             lines.append(
                 f"{name} [{labelled(text.test(node))}]"
                 if children
-                else f"{name} [{labelled(text.verdict(node))}, shape=box]"
+                else f"{name} [{labelled(text.prediction(node))}, shape=box]"
             )
             lines += [
                 f"{name} -> t{number}n{child} [{labelled(answer)}]"
@@ -68,21 +68,24 @@ def graph_dot(document: Batch, model: Model | None, given: Mapping[str, str]) ->
     """One document's graph as the model draws it, or else as `graph-knn` would, but for the settings given."""
     scorer, tokens = scorer_of(model), tokenize(Texts.of_batch(document))
     own = asdict(scorer.representation) if scorer and isinstance(scorer.representation, GraphVectorizer) else {}
-    drawing = GraphVectorizer(**replace(METHODS["graph-knn"], settings=GRAPH).candidates(own | dict(given))[0])
-    return digraph("document", graph_lines(tokens, drawing, model.languages if model else identify(tokens).to_list()))
+    vectorizer = GraphVectorizer(**replace(METHODS["graph-knn"], settings=GRAPH).candidates(own | dict(given))[0])
+    return digraph(
+        "document", graph_lines(tokens, vectorizer, model.languages if model else identify(tokens).to_list())
+    )
 
 
-def graph_lines(tokens: Tokens, drawing: GraphVectorizer, languages: list[str]) -> Iterator[str]:
+def graph_lines(tokens: Tokens, vectorizer: GraphVectorizer, languages: list[str]) -> Iterator[str]:
     stemmed = stem(tokens, languages)
-    graph = drawing.bags(tokens, stemmed)
+    graph = vectorizer.bags(tokens, stemmed)
     sources, targets = stemmed.stem[graph.first], stemmed.stem[graph.last]
     forms = spellings(tokens, stemmed, sources, least=1)
     for item in np.argsort(graph.first != graph.last, kind="stable"):
-        frequency = f"{graph.weights[item]:.4g}" if drawing.graph in ("absolute", "relative") else ""
+        frequency = f"{graph.weights[item]:.4g}" if vectorizer.graph in ("absolute", "relative") else ""
         if graph.first[item] == graph.last[item]:
             yield f"n{sources[item]} [{labelled(f'{forms[sources[item]]} {frequency}')}]"
         else:
-            yield f"n{sources[item]} -> n{targets[item]} [{labelled(frequency or drawing.label(graph.labels[item]))}]"
+            label = frequency or vectorizer.label(graph.labels[item])
+            yield f"n{sources[item]} -> n{targets[item]} [{labelled(label)}]"
 
 
 def find_document(source: str, name: str | None, text_field: str | None) -> Batch:

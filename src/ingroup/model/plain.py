@@ -15,7 +15,7 @@ from ingroup.text.tokens import Tokens
 
 @dataclass(frozen=True, eq=False)
 class PlainPredictor(Predictor):
-    """Judges each document whole. With a background, it flags whatever it does not call background."""
+    """Scores each document whole. With a background, it flags whatever it does not call background."""
 
     scorer: Scorer
     calibrator: Calibrator
@@ -34,19 +34,19 @@ class PlainPredictor(Predictor):
         predictions.flagged = None if self.background is None else np.asarray(predictions.label != self.background)
         predictions.militancy = raw[:, -1] if outputs.rated or self.scorer.ranks else None
         if len(rows := predictions.wanted(explain)):
-            chosen = self.decisive(predictions)[rows]
+            chosen = self.explained_outputs(predictions)[rows]
             evidence = self.scorer.explain(tokens.take(rows), chosen)
             predictions.explained, predictions.evidence = rows, evidence.noting(outputs.names, chosen).of_rows(rows)
         return predictions
 
-    def score(self, tokens: Tokens, judged: Array) -> Array:
+    def score(self, tokens: Tokens, accepted: Array) -> Array:
         """Documents that will be skipped are left out, where they are enough to repay copying the others."""
-        if np.count_nonzero(judged) >= 0.8 * len(judged) or not judged.any():
+        if np.count_nonzero(accepted) >= 0.8 * len(accepted) or not accepted.any():
             return self.scorer.score(tokens)
-        scores = self.scorer.score(tokens.take(np.flatnonzero(judged)))
-        return np.asarray(scores[judged.cumsum() - 1])
+        scores = self.scorer.score(tokens.take(np.flatnonzero(accepted)))
+        return np.asarray(scores[accepted.cumsum() - 1])
 
-    def decisive(self, predictions: Predictions) -> Array:
+    def explained_outputs(self, predictions: Predictions) -> Array:
         """The output to explain: the class, or else the rating, or else the likeliest topic."""
         if predictions.label is not None:
             return predictions.label

@@ -96,14 +96,14 @@ def as_item(field: str, value: Any, outputs: Outputs) -> Any:
 
 def lists(values: pl.Series, row_ids: Array, rows: Array) -> pl.Series:
     """For each of `rows`, the list of the values that it owns, which may be empty."""
-    owned = (
+    grouped = (
         pl.DataFrame({"row": row_ids, "values": values})
         .group_by(pl.col("row").set_sorted(), maintain_order=True)
         .agg("values")
     )
-    places = np.full(rows[-1] + 1 if len(rows) else 0, len(owned))
-    places[owned["row"].to_numpy()] = np.arange(len(owned))
-    return pl.concat([owned["values"], values.clear().implode()]).gather(places[rows])
+    places = np.full(rows[-1] + 1 if len(rows) else 0, len(grouped))
+    places[grouped["row"].to_numpy()] = np.arange(len(grouped))
+    return pl.concat([grouped["values"], values.clear().implode()]).gather(places[rows])
 
 
 def explanations(batch: Batch, tokens: Tokens, predictions: Predictions, languages: list[str]) -> dict[str, pl.Series]:

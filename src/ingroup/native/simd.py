@@ -67,6 +67,7 @@ copy = cast(Callable[[Array, Any, Array, Any, Any], int], intrinsic(memcpy))
 
 @kernel
 def count_byte(data: bytes, value: int) -> int:
+    """How many bytes of `data` are `value`."""
     whole, count = len(data) // WINDOW * WINDOW, 0
     for at in range(0, whole, WINDOW):
         count += popcount(bytes_between(data, at, value, value))

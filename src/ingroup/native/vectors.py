@@ -1,4 +1,4 @@
-"""A strip of a table's row as one vector register, which numba has no syntax for."""
+"""Eight floats of a table's row as one SIMD register, which numba has no syntax for."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ VECTOR = ir.VectorType(ir.FloatType(), VECTOR_WIDTH)
 
 class VectorType(types.Type):
     def __init__(self) -> None:
-        super().__init__("Strip")
+        super().__init__("Vector")
 
 
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))  # type: ignore[no-untyped-call]
@@ -33,7 +33,7 @@ def zeros(_: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def plus_gained(_: Any, total: Any, table: Any, place: Any, gain: Any) -> Any:
-    """`total`, plus the strip at a flat place of a table times the gain; its first number times the gain squared."""
+    """`total`, plus the vector at a flat place of a table times the gain; its first number times the gain squared."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = builder.load(pointer(context, builder, signature.args[1], *arguments[1:3]), align=4)
@@ -46,7 +46,7 @@ def plus_gained(_: Any, total: Any, table: Any, place: Any, gain: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def add_to(_: Any, sums: Any, place: Any, total: Any) -> Any:
-    """Add to the strip at a flat place of an array."""
+    """Add to the vector at a flat place of an array."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         target = pointer(context, builder, signature.args[0], *arguments[:2])

@@ -72,7 +72,10 @@ def degrees(scores: PassageScores, ratings: list[float]) -> Array:
 
 @kernel
 def are_framed(marks: Array, first: Array, last: Array) -> Array:
-    """Which documents have enough prose of their own around what they quote."""
+    """Which documents have enough prose of their own around what they quote.
+
+    `marks` is (tokens,), and `first` and `last` (2 * documents,) bound each one's own words and then its quoted ones.
+    """
     framed = np.ones(len(first) // 2, np.bool_)
     for document in range(len(framed)):
         if last[2 * document + 1] > first[2 * document + 1]:
@@ -90,7 +93,7 @@ def sigmoid(value: float) -> float:
 
 @inlined
 def survey(part_ids: Array, grades: Array, leads: Array, first: int, last: int) -> tuple[bool, bool]:
-    """Whether a document's doubtful passages are judged, and whether its own words have the voice on the whole."""
+    """Whether a document's uncertain passages count, and whether its own words have the voice on the whole."""
     sure = foreign = False
     voice = 0.0
     for passage in range(first, last):
@@ -112,6 +115,11 @@ def decide(
     framed: Array,
     slope: float,
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """The arrays of Decisions. `framed` is (documents,), and the other arguments are (passages,).
+
+    `leads` is a passage's strength less its threshold, `spare` its markers less those needed, and `degrees` its
+    militancy before the gate. Document `d` has the `part_ids` 2d, for its own words, and 2d + 1.
+    """
     count, last = len(framed), 0
     skip_reason, strongest, shown = np.empty(count, np.uint8), np.zeros(count, np.int64), np.zeros(count, np.int64)
     lead, quoted, militancy = np.empty(count), np.zeros(count, np.bool_), np.zeros(count)

@@ -42,7 +42,10 @@ def score_passages(
 
 @kernel
 def most_markers(first: Array, last: Array, starts: Array, ends: Array, marker: Array, weights: Array) -> Array:
-    """For each passage, the most uses of any one group's markers."""
+    """For each passage `first:last` (passages,), the most uses of any one group's markers.
+
+    `starts`, `ends` and `marker` are the Matches, and `weights` (markers, classes) is negative for another group's.
+    """
     most, match = np.zeros(len(first), np.int64), 0
     for passage in range(len(first)):
         while match > 0 and starts[match - 1] >= first[passage]:
@@ -62,7 +65,7 @@ def most_markers(first: Array, last: Array, starts: Array, ends: Array, marker: 
 
 @kernel
 def worth_scoring(first: Array, last: Array, part_ids: Array, grades: Array, markers: Array, fewest: int) -> Array:
-    """The passages with markers enough to turn that key; and of each part and grade, the one with the most."""
+    """Which passages have `markers` enough to be flagged, or the most of their part and grade. All are (passages,)."""
     kept, best, most = np.zeros(len(first), np.bool_), np.zeros(4, np.int64), np.full(4, -1)
     for passage in range(len(first)):
         grade, needed = grades[passage], fewest if last[passage] - first[passage] >= PASSAGE else SEVERAL

@@ -70,7 +70,7 @@ class ScreeningRule:
         nearest = matches.first.searchsorted(spans.first)
         return PassageScores(
             raw,
-            *turn_keys(
+            *score_groups(
                 raw, self.background, nearest, spans.last, matches.last, matches.marker, self.weights, self.neutral
             ),
         )
@@ -98,9 +98,14 @@ class ScreeningRule:
 
 
 @kernel
-def turn_keys(
+def score_groups(
     raw: Array, background: int, nearest: Array, last: Array, ends: Array, marker: Array, weights: Array, neutral: Array
 ) -> tuple[Array, Array, Array, Array]:
+    """The last four arrays of PassageScores, from the scorer's `raw` (spans, outputs).
+
+    `nearest` and `last` (spans,) are each span's first match and its end. `ends` and `marker` are (matches,), and
+    `weights` and `neutral` those of the ScreeningRule.
+    """
     groups, voices = np.empty(len(raw), np.int64), np.empty(len(raw))
     counts, totals, seen = np.zeros(len(raw), np.int64), np.zeros(len(raw)), np.zeros(len(weights), np.int64)
     for span in range(len(raw)):

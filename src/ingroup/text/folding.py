@@ -96,7 +96,7 @@ def is_address(word: Array) -> bool:
 
 @kernel
 def read_digits(word: Array, known: Array) -> None:
-    """Read digits as letters where that spells a known word; otherwise all digits are 0."""
+    """Rewrite the code points `word`: digits as letters if that spells a word of the key table `known`, else as 0."""
     digits = ones = 0
     for letter in word:
         digits += ZERO <= letter <= NINE or letter == AT
@@ -129,7 +129,11 @@ def is_quantity(word: Array) -> bool:
 
 @kernel
 def fold(data: Array, start: int, end: int, folds: Array, scripts: Array, known: Array, room: Array) -> int:
-    """Write the folded word at the start of `room`, and give its length. Every address folds to a bare @."""
+    """Write the folded code points of the UTF-8 `data[start:end]` at the start of `room`, and give their count.
+
+    `folds` (code points, LONGEST_FOLD) and `scripts` (code points,) are the tables of characters.py, and `known` is a
+    key table of words. Every address folds to a bare @.
+    """
     word = room[: spell(data, start, end, folds, scripts, room)]
     if is_address(word):
         word[0] = AT

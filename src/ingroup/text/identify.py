@@ -35,7 +35,7 @@ def function_words(codes: tuple[str, ...]) -> tuple[Array, Array]:
     return key_table(keys_of(list(bits))), np.array([0, *bits.values()], U64)
 
 
-def elect(tokens: Tokens, codes: tuple[str, ...]) -> tuple[Array, Array]:
+def vote(tokens: Tokens, codes: tuple[str, ...]) -> tuple[Array, Array]:
     """For each document, the likeliest of these languages and its share of the votes by function words."""
     table, bits = function_words(codes)
     lexicon = tokens.lexicon
@@ -46,6 +46,11 @@ def elect(tokens: Tokens, codes: tuple[str, ...]) -> tuple[Array, Array]:
 
 @kernel
 def count_votes(word: Array, offsets: Array, voters: Array, word_scripts: Array, scripts: Array) -> tuple[Array, Array]:
+    """For each document, the place of its likeliest language, and its function words there: -1 if not in that script.
+
+    `word` and `offsets` are as in Tokens. `voters` (words,) has a bit for each language in which a word is a function
+    word. `word_scripts` (words,) and `scripts` (languages,) hold script numbers.
+    """
     winners, support = np.zeros(len(offsets) - 1, np.int64), np.zeros(len(offsets) - 1, np.int64)
     own, shared = np.zeros(len(scripts), np.int64), np.zeros(len(scripts))
     for document in range(len(winners)):
@@ -84,13 +89,13 @@ def likeliest_language(tokens: Tokens, codes: Sequence[str], rows: Array | None 
     """For each document or each of `rows`, the place in `codes` of its text's language; ties go to the first."""
     if len(codes) < 2:
         return np.zeros(len(tokens if rows is None else rows), np.int64)
-    return elect(tokens if rows is None else tokens.take(rows), tuple(codes[:MOST_LANGUAGES]))[0]
+    return vote(tokens if rows is None else tokens.take(rows), tuple(codes[:MOST_LANGUAGES]))[0]
 
 
 def are_written_in(tokens: Tokens, codes: Sequence[str]) -> Array:
     """Which documents are likelier in one of these than in any other language. Latin script alone is not enough."""
     every = (*codes, *(code for code in languages() if code not in codes))
-    winners, support = elect(tokens, every)
+    winners, support = vote(tokens, every)
     latin = np.array([language(code).script == "LATIN" for code in every])[winners]
     words = np.minimum(np.diff(tokens.offsets), LONGEST_SAMPLE)
     return np.asarray((winners < len(codes)) & (support >= latin * words / 15))
@@ -103,7 +108,7 @@ def identify(tokens: Tokens) -> pl.Series:
     on it. A scan, whose rows may not depend on their batch, uses `likeliest_language`.
     """
     codes = tuple(languages())
-    winners, support = elect(tokens, codes)
+    winners, support = vote(tokens, codes)
     sure = (support >= 3) & (support >= np.minimum(np.diff(tokens.offsets), LONGEST_SAMPLE) / 8)
     shown = pl.Series(codes).gather(winners).set(pl.Series(~sure), None)
     scripts = [language(code).script for code in codes]
@@ -114,7 +119,7 @@ def identify(tokens: Tokens) -> pl.Series:
     present = tuple(codes[i] for i in np.argsort(-counts, kind="stable") if counts[i] > 0.02 * rivals[i])
     found = pl.Series([UNDETERMINED]).new_from_index(0, len(tokens))
     if sure.sum() > 0.1 * len(tokens):
-        likeliest, evidence = elect(tokens, present)
+        likeliest, evidence = vote(tokens, present)
         found = pl.Series([*present, UNDETERMINED]).gather(np.where(evidence >= 0, likeliest, len(present)))
         clear = sure & (support >= 8)
         found = pl.Series(codes).gather(winners).zip_with(pl.Series(clear), found)

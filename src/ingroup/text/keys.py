@@ -38,6 +38,7 @@ def slot_of(slots: Array, key: Any) -> Any:
 
 @kernel
 def fill(slots: Array, keys: Array, numbers: Array) -> None:
+    """Put `keys` (n,) and `numbers` (n,) into the key table `slots` (a power of two, 2), which must have room."""
     for index in range(len(keys)):
         slot = slot_of(slots, keys[index])
         slots[slot, 0], slots[slot, 1] = keys[index], numbers[index]
@@ -45,7 +46,7 @@ def fill(slots: Array, keys: Array, numbers: Array) -> None:
 
 @kernel
 def find(slots: Array, keys: Array) -> Array:
-    """The number of each key, or 0 for one that the table lacks."""
+    """The number in the key table `slots` of each of `keys` (n,), or 0 for one that it lacks."""
     numbers = np.empty(len(keys), np.uint32)
     for index in range(len(keys)):
         numbers[index] = slots[slot_of(slots, keys[index]), 1]
@@ -84,7 +85,7 @@ def find_sorted(keys: Array, starts: Array, key: Any) -> Any:
 
 @kernel
 def chained(keys: Array, following: Array) -> Array:
-    """A key for each key and the one that follows it."""
+    """For `keys` (n,) and the keys `following` them (n,), the key of each pair."""
     chain = np.empty_like(keys)
     for place in range(len(keys)):
         chain[place] = mix(keys[place], following[place])

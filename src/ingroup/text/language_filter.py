@@ -1,4 +1,4 @@
-"""Whether a model has any basis for judging a text: its script, and its share of known words."""
+"""Whether a model can read a text at all: its script, and its share of known words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from ingroup.text.tokens import Spans, Tokens
 # Kinds of word: no word at all; a function word of a known language; seen in training; new;
 # a function word of another language; in another script.
 NONE, NATIVE, KNOWN, NEW, FOREIGN, ALIEN = range(6)
-# Verdicts on a span.
+# Grades of a span.
 ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE, UNCERTAIN = range(4)
 BENEFIT_OF_DOUBT = np.array([ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE, ACCEPTED], np.uint8)
 
@@ -66,11 +66,11 @@ class LanguageFilter:
         """The same, but UNCERTAIN for a span that shows no language plainly, such as a few words or a list of names."""
         lexicon = tokens.lexicon
         kinds = lexicon.column(
-            self, lambda first: sort_words(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
+            self, lambda first: word_kinds(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
         )
         grades = grade_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
-        if self.also and len(strange := np.flatnonzero(grades == UNKNOWN_LANGUAGE)):
-            grades[strange[are_written_in(tokens.excerpt(spans.take(strange)), self.also)]] = ACCEPTED
+        if self.also and len(rejected := np.flatnonzero(grades == UNKNOWN_LANGUAGE)):
+            grades[rejected[are_written_in(tokens.excerpt(spans.take(rejected)), self.also)]] = ACCEPTED
         return grades
 
     def check(self) -> None:
@@ -82,7 +82,8 @@ class LanguageFilter:
 
 
 @kernel
-def sort_words(keys: Array, scripts: Array, own: Array, known: Array, native: Array, foreign: Array) -> Array:
+def word_kinds(keys: Array, scripts: Array, own: Array, known: Array, native: Array, foreign: Array) -> Array:
+    """The kind of each word, from `keys` and `scripts` (words,), the model's `own` scripts and its three key tables."""
     is_known, is_native, is_foreign = find(known, keys), find(native, keys), find(foreign, keys)
     kinds = np.empty(len(keys), np.uint8)
     for word in range(len(keys)):
@@ -96,6 +97,7 @@ def sort_words(keys: Array, scripts: Array, own: Array, known: Array, native: Ar
 
 @kernel
 def grade_spans(word: Array, first: Array, last: Array, kinds: Array, usual_share: float) -> Array:
+    """The grade of each span `first:last` (spans,) of `word` (tokens,), from the `kinds` (words,) of its words."""
     grades, counts = np.empty(len(first), np.uint8), np.zeros(6, np.int64)
     for span in range(len(first)):
         counts[:] = 0

@@ -127,6 +127,7 @@ def with_room(values: Array, length: int) -> Array:
 
 @kernel
 def is_crowded(slots: Array, count: int) -> bool:
+    """Whether the key table `slots` would be over half full with one more than `count` keys."""
     return 2 * (count + 1) > len(slots)
 
 
@@ -162,9 +163,14 @@ def number_words(
     bounds: Array,
     letters: Array,
 ) -> int:
-    """Fill `words` from `done` on, until the end or until a table needs room, and say how far it got."""
+    """Fill `words` (tokens,) from `done` on, until the end or until a table needs room, and say how far it got.
+
+    Token `t` is the UTF-8 `data[starts[t]:ends[t]]`. `folds`, `letter_scripts` and `known` go to `fold`. The rest is
+    the Lexicon, which grows: its two `counts`; key tables from `spellings` and, in `slots`, from folded words to word
+    numbers; and for each word `w` its `keys[w]`, `scripts[w]` and `letters[bounds[w]:bounds[w + 1]]`.
+    """
     while True:
-        done = number_familiar(data, starts, ends, words, done, spellings)
+        done = look_up_spellings(data, starts, ends, words, done, spellings)
         fresh = counts[WORDS]
         at = bounds[fresh]
         crowded = is_crowded(slots, fresh) or is_crowded(spellings, counts[SPELLINGS])
@@ -185,7 +191,8 @@ def number_words(
 
 
 @kernel
-def number_familiar(data: Array, starts: Array, ends: Array, words: Array, done: int, slots: Array) -> int:
+def look_up_spellings(data: Array, starts: Array, ends: Array, words: Array, done: int, slots: Array) -> int:
+    """The same with only the key table of spellings, `slots`: it stops at the first token whose spelling is new."""
     for token in range(U64(done), U64(len(words))):
         word = slots[slot_of(slots, spelling_key(data, np.int64(starts[token]), np.int64(ends[token]))), 1]
         if word == 0:
@@ -202,6 +209,7 @@ def keys_of(words: Sequence[str]) -> Array:
 
 @kernel
 def keys_between(letters: Array, bounds: Array) -> Array:
+    """The key of each word `letters[bounds[w]:bounds[w + 1]]`, in code points."""
     keys = np.empty(len(bounds) - 1, U64)
     for word in range(len(keys)):
         keys[word] = key_of(letters, bounds[word], bounds[word + 1])

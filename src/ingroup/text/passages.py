@@ -25,6 +25,10 @@ def passages(tokens: Tokens, spans: Spans, cues: Array = NO_CUES) -> tuple[Spans
 
 @kernel
 def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tuple[Array, Array, Array]:
+    """The first token, the token just past it, and the span of each passage, all (passages,).
+
+    `begins` and `ends` (spans,) and `cues` are ascending token numbers, and `marks` is (tokens,).
+    """
     room = 2 * len(begins) + len(marks) // STRIDE + len(cues) // LEAST_CUES
     first, last, row_ids = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     count = cue = 0

@@ -98,7 +98,10 @@ def read_mark(data: Array, at: Any, width: int, point: int, first: bool, next_wo
 def mark_quotations(
     data: Array, begin: int, finish: int, start: Array, end: Array, marks: Array, stacks: Array
 ) -> None:
-    """For one document's tokens. For each style, `stacks` has its depth, its last pair, and its open marks."""
+    """Add QUOTE to `marks` for the one document `data[begin:finish]`. `start`, `end` and `marks` are (its tokens,).
+
+    `stacks` (styles, 2 + DEEPEST) is scratch space: for each style its depth, its last pair, and its open marks.
+    """
     count = len(marks)
     stacks[:, 0], stacks[:, 1] = 0, -REACH
     for token in range(count + 1):
@@ -146,6 +149,10 @@ def close_unpaired(marks: Array, stacks: Array, style: int) -> None:
 def part_quotations(
     data: Array, begins: Array, ends: Array, word: Array, start: Array, end: Array, marks: Array, offsets: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
+    """From the arrays of Texts and Tokens, new `word`, `start`, `end` and `marks` with each document's quotations last.
+
+    The last array (2 * documents + 1,) has the bounds of each document's own words and of its quoted ones.
+    """
     marks, stacks = marks.copy(), np.empty((len(STYLES), 2 + DEEPEST), np.int64)
     words, starts, stops, moved = np.empty_like(word), np.empty_like(start), np.empty_like(end), np.empty_like(marks)
     bounds = np.zeros(2 * len(offsets) - 1, np.int64)

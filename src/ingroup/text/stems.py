@@ -72,7 +72,7 @@ def stop_column(lexicon: Lexicon, code: str) -> Array:
 
 @kernel
 def look_up(values: Array, words: Array) -> Array:
-    """`values[words]`, for which numpy would first widen every index."""
+    """`values[words]`, from (words,) to (tokens,). NumPy would first widen every index."""
     found = np.empty(len(words), values.dtype)
     for token in range(len(words)):
         found[token] = values[words[token]]

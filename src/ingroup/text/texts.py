@@ -7,10 +7,12 @@ import numpy as np
 import polars as pl
 
 from ingroup.documents import Batch
+from ingroup.errors import IngroupError
 from ingroup.native.jit import Array, kernel
 from ingroup.native.simd import PADDING
 from ingroup.text.digests import digest_bytes
 
+MOST_BYTES = 2**32 - 2 - PADDING  # a token's place in `Texts.data` has 32 bits
 NO_SECTIONS = np.zeros((0, 3), np.int64)
 
 
@@ -41,9 +43,14 @@ class Texts:
     def of_batch(cls, batch: Batch) -> "Texts":
         """A document that could not be read has an empty text."""
         text = batch["text"].fill_null("")
-        joined = pl.concat([text, pl.Series([" " * PADDING])]).str.join("\n").cast(pl.Binary).item()
         lengths = text.str.len_bytes().to_numpy().astype(np.int64)
         ends = np.cumsum(lengths + 1) - 1
+        if len(ends) and ends[-1] > MOST_BYTES:
+            raise IngroupError(
+                f"These documents hold {ends[-1] / 2**30:.1f} GiB of text, and ingroup can learn from at most 4 GiB. "
+                "Use a sample of them, or shorten the longest."
+            )
+        joined = pl.concat([text, pl.Series([" " * PADDING])]).str.join("\n").cast(pl.Binary).item()
         begins = ends - lengths
         sections = NO_SECTIONS
         if batch["sections"].null_count() < len(batch):
@@ -79,6 +86,7 @@ def place_sections(packed: list[bytes], begins: Array) -> Array:
 
 @kernel
 def count_characters(data: Array, begins: Array, positions: Array) -> Array:
+    """For `begins` and `positions` (n,) in the UTF-8 `data`, the characters from each beginning to its position."""
     indices = np.empty(len(positions), np.int64)
     at = count = 0
     for index in range(len(positions)):

@@ -20,7 +20,7 @@ from ingroup.text.characters import (
 from ingroup.text.keys import U64
 
 AT, DOT, SPACE, BRACKET = b"@. ["
-PRESUMED = "A Аѐאءف"  # one from each block that `cut` may pass over without looking it up
+PRESUMED = "A Аѐאءف"  # one from each block that `find_tokens` may pass over without looking it up
 IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
 
 
@@ -90,8 +90,12 @@ def address_end(data: Array, at: int, kinds: Array) -> int:
 
 
 @kernel
-def cut(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, Array, Array, Array, Array]:
-    """Find the tokens. They are right only if the last array, of blocks of characters not yet learned, is empty."""
+def find_tokens(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """Cut the texts `data[begins[i]:ends[i]]` into tokens, by the kind of each code point in `kinds`.
+
+    Gives `start`, `end` and `marks` (tokens,) and `offsets` (documents + 1,), as in Tokens. They are right only if the
+    last array, of blocks of characters not yet learned, is empty.
+    """
     room = 2 * len(data) // 3 + 2  # at worst, as in 1°1°, two tokens take three bytes
     start, end, marks = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
     offsets, unseen = np.zeros(len(begins) + 1, np.int64), np.empty(len(kinds) >> BLOCK_BITS, np.int64)
@@ -148,6 +152,7 @@ def is_joined(data: Array, end: int, start: int) -> bool:
 
 @kernel
 def mark_sections(start: Array, end: Array, marks: Array, sections: Array) -> None:
+    """Add to `marks` (tokens,) the Section of each of `sections` (n, 3: start, end, Section) that it overlaps."""
     for row in range(len(sections)):
         low, high = 0, len(end)
         while low < high:

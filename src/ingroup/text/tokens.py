@@ -12,7 +12,7 @@ from ingroup.native.simd import copy
 from ingroup.text.characters import KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
-from ingroup.text.tokenizer import PRESUMED, SPACE, cut, mark_sections
+from ingroup.text.tokenizer import PRESUMED, SPACE, find_tokens, mark_sections
 
 
 class Spans(NamedTuple):
@@ -84,7 +84,7 @@ class Tokens:
 
 @kernel
 def gather(values: Array, first: Array, offsets: Array) -> Array:
-    """Runs of values end to end: run `i` begins at `first[i]`, and goes to `offsets[i]`."""
+    """Runs of `values` end to end: run `i` begins at `first[i]`, and fills `offsets[i]:offsets[i + 1]`."""
     gathered = np.empty(offsets[-1], values.dtype)
     for run in range(len(first)):
         copy(gathered, offsets[run], values, first[run], offsets[run + 1] - offsets[run])
@@ -95,7 +95,7 @@ def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
     lexicon = Lexicon() if lexicon is None else lexicon
     if KINDS[SPACE] == UNSEEN:
         learn_characters(PRESUMED)
-    start, end, marks, offsets, unseen = cut(texts.data, texts.begins, texts.ends, KINDS)
+    start, end, marks, offsets, unseen = find_tokens(texts.data, texts.begins, texts.ends, KINDS)
     if len(unseen):
         for block in unseen.tolist():
             learn_block(block)

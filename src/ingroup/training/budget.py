@@ -24,32 +24,32 @@ class Samples(NamedTuple):
     ordinary: Array
 
 
-def bound(flagged: int | Array, documents: int) -> Array:
+def upper_bound(flagged: int | Array, documents: int) -> Array:
     """The false-positive rate that a count shows, with CONFIDENCE, not to be exceeded."""
     return np.asarray(betaincinv(flagged + 1, np.maximum(documents - flagged, 1e-9), CONFIDENCE))
 
 
-def allowed(documents: int, budget: float) -> int:
+def allowed_flags(documents: int, budget: float) -> int:
     """The most flags among these ordinary documents that still show the budget to hold; 0 if none would."""
-    return max(0, int(np.sum(bound(np.arange(int(budget * documents) + 1), documents) <= budget)) - 1)
+    return max(0, int(np.sum(upper_bound(np.arange(int(budget * documents) + 1), documents) <= budget)) - 1)
 
 
-def needed(budget: float) -> int:
+def documents_needed(budget: float) -> int:
     """The fewest ordinary documents that can show a budget to hold."""
     return int(np.ceil(np.log(1 - CONFIDENCE) / np.log(1 - budget)))
 
 
-def clearing(values: Array, flags: int) -> float:
+def lowest_threshold(values: Array, flags: int) -> float:
     """The lowest threshold that at most so many values exceed."""
     return float(np.sort(values)[-1 - flags]) if len(values) > flags else -np.inf
 
 
-def choose(samples: Samples, fewest: int, budget: float) -> tuple[float, int]:
+def choose_threshold(samples: Samples, fewest: int, budget: float) -> tuple[float, int]:
     """The strength and the count of markers that find most of the groups' text within the budget."""
-    flags, options = allowed(int(samples.ordinary.sum()), budget), []
+    flags, options = allowed_flags(int(samples.ordinary.sum()), budget), []
     for count in range(fewest, MOST_MARKERS + 1):
         enough = samples.markers >= count
-        strength = max(LEAST_STRENGTH, clearing(samples.strength[enough & samples.ordinary], flags))
+        strength = max(LEAST_STRENGTH, lowest_threshold(samples.strength[enough & samples.ordinary], flags))
         recall = np.sum(enough & ~samples.ordinary & (samples.strength > strength)) / max(np.sum(~samples.ordinary), 1)
         options.append((recall * (1 + RECALL_TRADED) ** count, -count, strength))
     _, count, strength = max(options)

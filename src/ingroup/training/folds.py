@@ -33,9 +33,9 @@ def duplicate_ids(texts: pl.Series, digests: pl.Series) -> Array:
 
 
 def grouped_split(sites: Array, duplicates: Array, labels: Array, count: int) -> Folds:
-    """Deal whole sites into folds, each class evenly. All three arrays are numbers, -1 where there is none.
+    """Assign whole sites to folds, each class evenly. All three arrays are numbers, -1 where there is none.
 
-    Where there are too few sites, or a class has only one, those documents are dealt by their text instead.
+    Where there are too few sites, or a class has only one, those documents are grouped by their text instead.
     """
     whole = (sites >= 0) & (len(np.unique(sites[sites >= 0])) >= min(count, 3))
     for label in np.unique(labels[labels >= 0]):
@@ -45,8 +45,8 @@ def grouped_split(sites: Array, duplicates: Array, labels: Array, count: int) ->
     rarity = np.bincount(labels + 1)[labels + 1] * (labels.max() + 2) + labels + 1
     rarest = np.full(groups.max() + 1, rarity.max())
     np.minimum.at(rarest, groups, rarity)
-    turns = np.argsort(np.lexsort((-np.bincount(groups), rarest)))
-    return Folds((turns % count)[groups], duplicates, bool(whole.mean() > 0.9 and set(labels[whole]) == set(labels)))
+    order = np.argsort(np.lexsort((-np.bincount(groups), rarest)))
+    return Folds((order % count)[groups], duplicates, bool(whole.mean() > 0.9 and set(labels[whole]) == set(labels)))
 
 
 def inner_folds(dataset: TrainingSet, count: int) -> Folds:

@@ -1,4 +1,4 @@
-"""Training a plain classifier or ranker: held-out scores choose its settings, calibrate it, and give its figures."""
+"""Training a plain classifier or ranker: held-out scores choose its settings, calibrate it, and give its metrics."""
 
 from dataclasses import replace
 from typing import Any

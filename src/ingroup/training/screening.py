@@ -137,8 +137,8 @@ def find_markers(scorer: Scorer, dataset: TrainingSet) -> list[Marker]:
         near[nearest[: np.cumsum(sizes[nearest]).searchsorted(enough) + 1]] = True
         options = dataset.languages, 3 * MOST_MARKERS, LEAST_RATIO
         rare = discover(whole.tokens, labels == label, labels == dataset.background, whole.site_names, *options)
-        telling = discover(cut.tokens, cut.targets.label == label, near, cut.site_names, *options)
-        markers += as_markers(telling.join(rare, "marker", "semi", maintain_order="left").head(MOST_MARKERS), name)
+        distinctive = discover(cut.tokens, cut.targets.label == label, near, cut.site_names, *options)
+        markers += as_markers(distinctive.join(rare, "marker", "semi", maintain_order="left").head(MOST_MARKERS), name)
     return markers
 
 

@@ -14,7 +14,16 @@ from ingroup.screening.rule import ScreeningRule
 from ingroup.text.language_filter import ACCEPTED, LanguageFilter
 from ingroup.text.passages import LONGEST_WHOLE
 from ingroup.text.tokens import Spans
-from ingroup.training.budget import FEWEST_MARKERS, LENGTHS, Samples, allowed, bound, choose, clearing, needed
+from ingroup.training.budget import (
+    FEWEST_MARKERS,
+    LENGTHS,
+    Samples,
+    allowed_flags,
+    choose_threshold,
+    documents_needed,
+    lowest_threshold,
+    upper_bound,
+)
 from ingroup.training.metrics import rate, spearman
 
 SLOPE = 4.0
@@ -46,14 +55,14 @@ def score_fold(rule: ScreeningRule, tested: TrainingSet, language_filter: Langua
 def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> Thresholds:
     """Each length keeps to the budget, asking no less than a longer one; then all rise until whole documents do too."""
     pooled = [pool([fold.samples[place] for fold in folds]) for place in range(len(LENGTHS))]
-    chosen = [choose(samples, fewest, budget) for samples, fewest in zip(pooled, FEWEST_MARKERS, strict=True)]
+    chosen = [choose_threshold(samples, fewest, budget) for samples, fewest in zip(pooled, FEWEST_MARKERS, strict=True)]
     strength, markers = zip(*chosen, strict=True)
     sizes = np.concatenate([np.diff(fold.passages.tokens.offsets)[fold.ordinary] for fold in folds])
     usual = float(np.percentile([0, *sizes], 99).clip(LONGEST_WHOLE))
     thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE, usual)
     decided = pool([thresholds.decide(fold.passages, ratings) for fold in folds])
     leads = decided.lead[np.concatenate([fold.ordinary for fold in folds]) & (decided.skip_reason == ACCEPTED)]
-    rise = clearing(leads, allowed(len(leads), budget))
+    rise = lowest_threshold(leads, allowed_flags(len(leads), budget))
     return replace(thresholds, strength=thresholds.strength + max(0.0, rise + 1e-6))
 
 
@@ -62,7 +71,7 @@ def pool(parts: list[Columns]) -> Columns:
 
 
 def metrics(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> dict[str, Any]:
-    """Each fold is judged by thresholds that were set without it."""
+    """Each fold is decided by thresholds that were set without it."""
     others = [set_thresholds([other for other in folds if other is not fold], budget, ratings) for fold in folds]
     whole = pool([thresholds.decide(fold.passages, ratings) for fold, thresholds in zip(folds, others, strict=True)])
     targets, ordinary = Targets.join([fold.targets for fold in folds]), np.concatenate([one.ordinary for one in folds])
@@ -83,7 +92,7 @@ def metrics(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> di
 
 
 def limits(folds: list[HeldOutFold], budget: float) -> list[str]:
-    count, enough = sum(int(fold.ordinary.sum()) for fold in folds), needed(budget)
+    count, enough = sum(int(fold.ordinary.sum()) for fold in folds), documents_needed(budget)
     general = (
         "False flags were measured only on text like the background that it was trained with. A flag is a reason for "
         "a person to read, not a finding."
@@ -92,6 +101,6 @@ def limits(folds: list[HeldOutFold], budget: float) -> list[str]:
         return [f"Thresholds are set to flag at most {budget:.2%} of ordinary documents.", general]
     return [
         f"The budget of {budget:.2%} false positives cannot be shown with {count:,} background documents: at best they "
-        f"show a rate under {float(bound(0, count)):.1%}. Add {enough - count:,} more background labels.",
+        f"show a rate under {float(upper_bound(0, count)):.1%}. Add {enough - count:,} more background labels.",
         general,
     ]

@@ -48,6 +48,10 @@ def sentence_end(marks: Array, start: Array, end: Array, first: int, limit: int)
 
 @kernel
 def cut_sentences(marks: Array, start: Array, end: Array, begins: Array, ends: Array) -> Array:
+    """(sentences, 3): the first token, the token just past it, and the span among `begins:ends` (spans,).
+
+    `marks`, `start` and `end` are as in Tokens.
+    """
     found, count = np.empty((np.sum(ends - begins), 3), np.int64), 0
     for span in range(len(begins)):
         first = begins[span]

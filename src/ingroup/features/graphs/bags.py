@@ -73,9 +73,9 @@ class Words:
 
 @kernel
 def count_keys(keys: Array, bounds: Array) -> tuple[Array, Array, Array, Array]:
-    """Number the distinct keys between each pair of bounds.
+    """Number the distinct `keys` (uses,) between each pair of `bounds` (documents + 1,).
 
-    Gives the item of each key, the first use and the count of each item, and the bounds of the items.
+    Gives the item of each use, the first use and the count of each item, and the items' bounds (documents + 1,).
     """
     items, uses, counts = np.empty(len(keys), np.int64), np.empty(len(keys), np.int64), np.zeros(len(keys), np.int32)
     starts, room, count = np.zeros(len(bounds), np.int64), np.empty((16, 2), U64), 0
@@ -99,7 +99,7 @@ def count_keys(keys: Array, bounds: Array) -> tuple[Array, Array, Array, Array]:
 
 @kernel
 def commonest(counts: Array, starts: Array, most: int) -> Array:
-    """Whether each count is among the `most` highest of its document, where the earlier of two equals wins."""
+    """Which `counts` (items,) are among the `most` highest between its `starts`. The earlier of equals wins."""
     kept = np.zeros(len(counts), np.bool_)
     for document in range(len(starts) - 1):
         own, floor, room = counts[starts[document] : starts[document + 1]], 0, most

@@ -33,8 +33,8 @@ class MiningRule:
 
     def passes(self, inside: Array, outside: Array, members: int, others: int) -> Array:
         frequent = inside / members > self.t_min
-        telling = inside / members * np.log2(others / np.maximum(outside, 0.5)) > self.cr_min
-        return np.asarray({"naive": frequent, "smart": telling, "threshold": frequent & telling}[self.mining])
+        distinctive = inside / members * np.log2(others / np.maximum(outside, 0.5)) > self.cr_min
+        return np.asarray({"naive": frequent, "smart": distinctive, "threshold": frequent & distinctive}[self.mining])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Mined:
     parts: SparseRows  # subgraphs by items
     inside: Array  # how many documents of the class hold each
     outside: Array
-    fingerprints: Array  # the same for twins: subgraphs that exactly the same documents hold
+    fingerprints: Array  # the same for duplicates: subgraphs that exactly the same documents hold
     cut_at: int | None  # if the bound ended the search, the most edges up to which it is complete
 
 
@@ -122,7 +122,11 @@ def scattered(item: int) -> np.uint64:
 def extend(
     level: Array, bits: Array, ends: Array, starts: Array, touching: Array, support: int, seen: Array, most: int
 ) -> Array:
-    """The frequent subgraphs that have one more edge than those of `level`; it stops when it has over `most`."""
+    """The subgraphs with one more edge than those of `level` (subgraphs, edges) that `support` documents hold.
+
+    `bits` (items, words) has each item's documents, and `ends` (items, 2) its nodes. The edges at node `n` are
+    `touching[starts[n]:starts[n + 1]]`, and `seen` is an empty key table. It stops when it has over `most`.
+    """
     size = level.shape[1]
     larger, held, count = np.empty((most + 1, size + 1), np.int64), np.empty(bits.shape[1], U64), 0
     tried = np.full(len(bits), -1)  # the last subgraph that had or was offered each edge
@@ -149,7 +153,10 @@ def extend(
 
 @kernel
 def measure(level: Array, bits: Array, masks: Array) -> Array:
-    """For each subgraph, how many documents of each of two masks hold it, and a fingerprint of all that do."""
+    """For each row of `level`, the documents of each of two `masks` that hold it, and a fingerprint: (3, subgraphs).
+
+    `bits` (items, words) and `masks` (2, words) are sets of documents.
+    """
     measures, held = np.empty((3, len(level)), np.int64), np.empty(bits.shape[1], U64)
     for subgraph in range(len(level)):
         intersect(bits, level[subgraph], held)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ingroup.features.graphs.bags import Bags, Words
+from ingroup.features.idf import idf
 from ingroup.features.sparse import SparseRows
 from ingroup.native.checks import are_settings, ascending, expect, expect_array
 from ingroup.native.jit import Array
@@ -68,11 +69,11 @@ class Dictionary:
     scales: Array  # by which each column's weights are multiplied; 0 leaves it out
 
     @classmethod
-    def learn(cls, bags: Bags, least: int, idf: bool = False) -> "Dictionary":
+    def learn(cls, bags: Bags, least: int, with_idf: bool = False) -> "Dictionary":
         """The items of `least` documents or more."""
         keys, documents = np.unique(bags.keys, return_counts=True)
         kept = documents >= least
-        scales = np.log((len(bags.starts) - 1) / documents[kept]) if idf else np.ones(kept.sum())
+        scales = idf(len(bags.starts) - 1, documents[kept]) if with_idf else np.ones(kept.sum())
         return cls(keys[kept], np.append(0, scales).astype(np.float32))
 
     @classmethod

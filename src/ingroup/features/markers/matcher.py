@@ -91,6 +91,7 @@ def digits_of(text: str) -> str:
 
 @kernel
 def openings(keys: Array) -> Array:
+    """For `keys` (n,) of stems, the key of a phrase that has only that word so far."""
     opened = np.empty_like(keys)
     for stem in range(len(keys)):
         opened[stem] = mix(ODD, keys[stem])
@@ -110,6 +111,11 @@ def chain(keys: Array, offsets: Array) -> Array:
 def match_phrases(
     stems: Array, marks: Array, offsets: Array, keys: Array, opens: Array, table: Array, markers: Array
 ) -> tuple[Array, Array, Array]:
+    """The three arrays of Matches, from `stems` and `marks` (tokens,) and the documents' `offsets`.
+
+    `keys` and `opens` (stems,) give each stem's key, and whether a phrase begins with it. The key table `table` numbers
+    the phrases' prefixes, and `markers` (prefixes + 1,) has the marker that each completes, or -1.
+    """
     places, openers = np.empty(len(stems) + 1, np.uint32), 0
     for token in range(len(stems)):
         places[U64(openers)] = token
@@ -144,7 +150,8 @@ def are_neutral(phrases: Sequence[str], codes: Sequence[str]) -> Array:
     tokens, neutral = tokenize_strings(phrases), np.zeros(len(phrases), bool)
     for code in codes:
         stems = stems_of(tokens, [code])
-        named = np.isin(tokens.lexicon.stems.keys[stems], stem_keys(identities(), code))
-        empty = np.isin(tokens.lexicon.keys[tokens.word], keys_of([*stop_words(code), *word_list(code, "us", "them")]))
+        named = find(key_table(stem_keys(identities(), code)), tokens.lexicon.stems.keys[stems]) > 0
+        fillers = keys_of([*stop_words(code), *word_list(code, "us", "them")])
+        empty = find(key_table(fillers), tokens.lexicon.keys[tokens.word]) > 0
         neutral |= np.bincount(tokens.row_ids()[~named & ~empty], minlength=len(phrases)) == 0
     return neutral

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ingroup.features.idf import idf
 from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher
 from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
@@ -41,12 +42,12 @@ class Vocabulary:
         return cls(phrases, roles, codes, True, np.ones(len(phrases))).weighted(tokens)
 
     def weighted(self, tokens: Tokens) -> "Vocabulary":
-        """With the IDF of these documents. A marker that none of them has counts as if one did."""
+        """With the IDF of these documents."""
         if len(tokens) < 2:
             return self
         found = self.find(tokens)
         documents = count_documents(tokens.row_ids()[found.first], found.marker, len(self.terms))
-        return replace(self, idf=np.log(len(tokens) / np.maximum(documents, 1)))
+        return replace(self, idf=idf(len(tokens), documents))
 
     @cached_property
     def matcher(self) -> PhraseMatcher:

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ingroup.features.idf import LEAST_DOCUMENTS, idf
 from ingroup.features.ngrams.scoring import accumulate
 from ingroup.features.ngrams.terms import BLOCKS, SECTIONS, STRENGTHS, TEXT_BLOCKS, Terms, candidates
 from ingroup.native.jit import Array, kernel
 from ingroup.native.vectors import VECTOR_WIDTH
 from ingroup.text.tokens import Tokens
-
-LEAST_DOCUMENTS = 3
-"""No model holds a term seen in fewer documents: it would tell nothing, and might name someone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +51,12 @@ def learn_terms(kind: str, tokens: Tokens, sources: Array | None) -> tuple[Terms
     every = Terms(kind, keys, np.ones(len(keys), np.float32))
     bounds, numbers = every.expand(tokens.lexicon)
     counts = gain_matrix(every, tokens, len(bounds) - 1)
-    documents = spread(counts, np.arange(len(tokens)), bounds, numbers, len(keys))
-    kept = (documents if sources is None else spread(counts, sources, bounds, numbers, len(keys))) >= LEAST_DOCUMENTS
-    scales = np.sqrt(1 + np.log((1 + len(tokens)) / (1 + documents[kept]))).astype(np.float32)
-    # Repeated parts of one word stay separate entries, as they are in a compiled table.
+    documents = source_counts(counts, np.arange(len(tokens)), bounds, numbers, len(keys))
+    kept = (
+        documents if sources is None else source_counts(counts, sources, bounds, numbers, len(keys))
+    ) >= LEAST_DOCUMENTS
+    scales = np.sqrt(idf(len(tokens), documents[kept], smooth=True)).astype(np.float32)
+    # Repeated n-grams of one word stay separate entries, as they are in a compiled table.
     valid = np.concatenate([[False], kept])[numbers]
     columns = (np.cumsum(kept) - 1)[numbers[valid] - 1]
     starts = np.concatenate([[0], np.cumsum(valid)])[bounds]
@@ -89,7 +89,7 @@ def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
     return matrix(gains[places], rows[places], np.searchsorted(places, tokens.offsets), width)
 
 
-def spread(counts: sparse.csr_array, sources: Array, bounds: Array, numbers: Array, terms: int) -> Array:
+def source_counts(counts: sparse.csr_array, sources: Array, bounds: Array, numbers: Array, terms: int) -> Array:
     """How many sources use each term."""
     order = np.argsort(sources, kind="stable")
     return count_sources(counts.indptr, counts.indices, order, sources.astype(np.int64), bounds, numbers, terms)[1:]
@@ -99,12 +99,17 @@ def spread(counts: sparse.csr_array, sources: Array, bounds: Array, numbers: Arr
 def count_sources(
     starts: Array, rows: Array, order: Array, sources: Array, bounds: Array, numbers: Array, terms: int
 ) -> Array:
-    tallies = np.zeros((terms + 1, 2), np.int32)  # a count, and the last source counted
+    """How many sources use each term, (terms + 1,), where 0 is no term.
+
+    Document `d` is from `sources[d]` and has `rows[starts[d]:starts[d + 1]]`, and `order` sorts the documents by
+    source. Row `r` stands for the terms `numbers[bounds[r]:bounds[r + 1]]`.
+    """
+    seen = np.zeros((terms + 1, 2), np.int32)  # a count, and the last source counted
     for document in order:
         source = sources[document] + 1
         for row in rows[starts[document] : starts[document + 1]]:
             for place in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
                 term = numbers[place]
-                tallies[term, 0] += tallies[term, 1] != source
-                tallies[term, 1] = source
-    return tallies[:, 0]
+                seen[term, 0] += seen[term, 1] != source
+                seen[term, 1] = source
+    return seen[:, 0]

@@ -1,6 +1,6 @@
 """The scoring kernel. Training matrices, scores and evidence all come from it.
 
-A table has a row for each word or edge, in strips: a squared length, then the weights for LANES outputs.
+A table has a row for each word or bigram, in SIMD vectors: a squared length, then the weights for LANES outputs.
 """
 
 import numpy as np
@@ -25,11 +25,11 @@ def column_of(output: int) -> int:
 def accumulate(
     rows: Array, first: Array, last: Array, table: Array, gains: Array, counts: Array, places: Array, sums: Array
 ) -> None:
-    """For each span, add its squared length and its weights in each strip to the strip of `sums` that `places` names.
+    """For each span `first:last` (spans,), add its squared length and its weights to its row of `sums`.
 
-    Token `t` stands for `table[rows[t]]`. A term that a span has n times gains 1 + log n, which is written to
-    `gains` at its first token, so a token's contribution is its gain times its row. `counts` is scratch space with a
-    place for each row, all zeros before and after.
+    Token `t` stands for `table[rows[t]]`, whose vector `v` goes to vector `places[v]` of that row. A term that a span
+    has n times gains 1 + log n, which is written to `gains` (tokens,) at its first token, so a token's contribution is
+    its gain times its row. `counts` is scratch space with a place for each row, all zeros before and after.
     """
     for span in range(len(first)):
         tokens = range(np.uint64(first[span]), np.uint64(last[span]))
@@ -47,7 +47,10 @@ def accumulate(
 
 @kernel
 def compile_rows(bounds: Array, terms: Array, scales: Array, weights: Array, table: Array) -> None:
-    """Fill row `r` of a table from the terms `terms[bounds[r]:bounds[r + 1]]`, numbered from 1; 0 is no term."""
+    """Fill row `r` of `table` from the terms `terms[bounds[r]:bounds[r + 1]]`, numbered from 1; 0 is no term.
+
+    `scales` is (terms,) and `weights` (terms, outputs).
+    """
     for row in range(len(bounds) - 1):
         for place in range(bounds[row], bounds[row + 1]):
             if terms[place]:
@@ -59,7 +62,10 @@ def compile_rows(bounds: Array, terms: Array, scales: Array, weights: Array, tab
 
 @kernel
 def normalise(sums: Array, priors: Array, strengths: Array, bias: Array) -> tuple[Array, Array]:
-    """The scores, with each block's sums divided by its length; and the factor used for each span and block."""
+    """The scores (spans, outputs), with each block's sums divided by its length; and those factors (spans, blocks).
+
+    A row of `sums` has each block's vectors in turn. `priors` and `strengths` are (blocks,), and `bias` (outputs,).
+    """
     scores, factors = np.empty((len(sums), len(bias))), np.empty((len(sums), len(priors)))
     width = sums.shape[1] // len(priors)
     for span in range(len(sums)):
@@ -85,7 +91,11 @@ def contribute(
     outputs: Array,
     added: Array,
 ) -> None:
-    """Add what each token gives its span's score for one output, from column `at` on. No spans may overlap."""
+    """Add to `added` (tokens,) what each token gives its span's score. No spans may overlap.
+
+    The first five arrays are as `accumulate` left them. `factors` and `outputs` are (spans,), for the block whose
+    vectors begin at column `at` of the table.
+    """
     for span in range(len(first)):
         column = np.uint64(at + column_of(outputs[span]))
         for token in range(np.uint64(first[span]), np.uint64(last[span])):

@@ -1,4 +1,4 @@
-"""The terms of the default method: words, the edges between them, and word parts, by section."""
+"""The terms of the default method: words, bigrams and character n-grams, by section."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +27,7 @@ STRENGTHS = {"text": 1.0, "char_ngrams": 1.1, "title": 0.5, "link": 0.5, "lead":
 class Terms:
     """The vocabulary of one kind of term. Each token has a row, and each row stands for some terms.
 
-    For edges a row is one edge. For the rest it is a word of the lexicon, which stands for itself or for its parts.
+    For bigrams a row is one bigram. For the rest it is a word of the lexicon, which stands for itself or its n-grams.
     """
 
     kind: str
@@ -51,7 +51,7 @@ class Terms:
         return tokens.word
 
     def within(self, spans: Spans) -> Spans:
-        """The tokens of each span that count. An edge belongs to its second word, so the first token has none."""
+        """The tokens of each span that count. A bigram belongs to its second word, so the first token has none."""
         if self.kind == "bigrams":
             return Spans(spans.first + 1, spans.last)
         return Spans(spans.first, np.minimum(spans.last, spans.first + LEAD)) if self.kind == "lead" else spans
@@ -82,7 +82,10 @@ def candidates(kind: str, tokens: Tokens, least: int) -> Array:
 
 @kernel
 def char_ngram_keys(letters: Array, bounds: Array) -> tuple[Array, Array]:
-    """The keys of each word's runs of 3 to 5 characters, where its two ends count as characters."""
+    """Each word's runs of 3 to 5 characters, its two ends among them: their bounds (words + 1,), and their keys.
+
+    Word `w` is the code points `letters[bounds[w]:bounds[w + 1]]`.
+    """
     starts = np.zeros(len(bounds), np.int64)
     keys, count = np.empty((LONGEST_NGRAM - SHORTEST_NGRAM + 1) * (bounds[-1] - bounds[0]), U64), 0
     for word in range(len(bounds) - 1):
@@ -106,7 +109,7 @@ def bigram_key(before: np.uint64, key: np.uint64, marks: int) -> np.uint64:
 
 @kernel
 def bigram_keys(word: Array, marks: Array, keys: Array) -> Array:
-    """For each token, the key of the edge that leads to it."""
+    """The key of the bigram that ends at each token, from `word` and `marks` (tokens,) and the words' `keys`."""
     bigrams, before = np.empty(len(word), U64), U64(0)
     for token in range(len(word)):
         key = keys[word[token]]
@@ -118,6 +121,10 @@ def bigram_keys(word: Array, marks: Array, keys: Array) -> Array:
 def find_bigrams(
     word: Array, marks: Array, keys: Array, first: Array, last: Array, bigrams: Array, starts: Array
 ) -> Array:
+    """The same bigrams' numbers from 1 (tokens,), within the spans `first:last`; 0 elsewhere, and for unknown ones.
+
+    `bigrams` and `starts` are the vocabulary's `sorted_index`.
+    """
     rows = np.zeros(len(word), np.uint32)
     for span in range(len(first)):
         overlaps = span > 0 and first[span - 1] <= first[span] < last[span - 1]
@@ -129,6 +136,7 @@ def find_bigrams(
 
 @kernel
 def find_terms(keys: Array, terms: Array, starts: Array) -> Array:
+    """The number from 1 of each of `keys` (n,) in the `sorted_index` that is `terms` and `starts`, or 0."""
     numbers = np.empty(len(keys), np.uint32)
     for place in range(len(keys)):
         numbers[place] = find_sorted(terms, starts, keys[place])

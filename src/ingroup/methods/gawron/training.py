@@ -9,13 +9,13 @@ from scipy import sparse
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
+from ingroup.features.idf import LEAST_DOCUMENTS
 from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.markers.parsing import choose_parsers
 from ingroup.features.markers.usage import UsageModel
 from ingroup.features.markers.vocabulary import MOST_INFORMATIVE, Vocabulary, group_words, words_of
-from ingroup.features.ngrams.design import LEAST_DOCUMENTS
-from ingroup.learners.margins import best_threshold, fit_margin, fit_rating
+from ingroup.learners.margins import best_threshold, fit_margin
 from ingroup.methods.gawron.scorer import MarkerScorer, MarkerVectorizer
 from ingroup.methods.method import Method, Settings
 from ingroup.methods.targets import Targets, contrasts
@@ -61,14 +61,14 @@ def fit_markers(dataset: TrainingSet, tfidf: bool = False, usage: bool = False, 
     matrix = dataset.once(("matrix", vectors.vocabulary, vectors.usage, tfidf), lambda: matrix_of(vectors, dataset))
     positive, weights, bias = positives(dataset), np.ones(matrix.shape[1]), 0.0
     if dataset.targets.outputs.rated:
-        weights, bias = fit_rating(matrix, dataset.targets.values[:, -1], dataset.settings["cost"])
+        weights, bias = fit_margin(matrix, dataset.targets.values[:, -1], dataset.settings["cost"], is_rating=True)
     elif svm:
         weights, bias = fit_margin(matrix, positive, dataset.settings["cost"])
     if dataset.background is None:
         return MarkerScorer(vectors, weights[:, None], np.array([bias]), dataset.targets.outputs.rated)
     scores = matrix @ weights + bias
     threshold, spread = (0.0, 1.0) if svm else (best_threshold(scores, positive), float(scores.std()) or 1.0)
-    columns, biases = zip((weights, bias), *tell_groups(matrix, dataset), strict=True)
+    columns, biases = zip((weights, bias), *fit_groups(matrix, dataset), strict=True)
     return MarkerScorer(
         vectors, np.column_stack(columns), np.array(biases), False, dataset.background, threshold, spread
     )
@@ -131,7 +131,7 @@ def matrix_of(vectors: MarkerVectorizer, dataset: TrainingSet) -> sparse.csr_arr
     return sparse.csr_array((values, (row_ids, found.marker)), (len(dataset.tokens), len(vectors.vocabulary.terms)))
 
 
-def tell_groups(matrix: sparse.csr_array, dataset: TrainingSet) -> list[tuple[Array, float]]:
+def fit_groups(matrix: sparse.csr_array, dataset: TrainingSet) -> list[tuple[Array, float]]:
     """Where there are several groups, an SVM for each against the others. It names the group, and never flags."""
     label = dataset.targets.label
     groups = [group for group in range(len(dataset.targets.outputs.classes)) if group != dataset.background]

@@ -1,4 +1,4 @@
-"""From a matrix of terms or subgraphs to scores, and to the reasons for them: by trees, by weights or by votes."""
+"""From a matrix of terms or subgraphs to scores, and to what contributed to them: by trees, by weights or by votes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -6,21 +6,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from ingroup.features.sparse import SparseRows
-from ingroup.learners.bayes import naive_bayes
-from ingroup.learners.c45 import c45
 from ingroup.learners.neighbours import FORMULAS, NOBODY, Neighbours
-from ingroup.learners.svm import svm
 from ingroup.learners.tree import LEAF, Tree
 from ingroup.learners.tree_text import TreeText
 from ingroup.methods.evidence import MOST_PIECES, strongest
-from ingroup.methods.targets import Outputs, Targets
+from ingroup.methods.targets import Outputs
 from ingroup.native.checks import are_settings, expect, expect_array
 from ingroup.native.jit import Array
 
-TELLING_FEATURES = 20
+TOP_FEATURES = 20
 QUOTED_NEIGHBOURS, QUOTES_EACH = 3, 4
 
 Names = Mapping[int, str]
@@ -32,16 +28,6 @@ class Contribution(NamedTuple):
     weight: float
     kind: str
     note: str
-
-
-def tasks(rows: SparseRows, targets: Targets) -> Iterator[tuple[SparseRows, Array, int]]:
-    """The rows, labels and number of classes of each choice to be learned: among the classes, then for each topic."""
-    outputs = targets.outputs
-    choices = [(targets.label, len(outputs.classes))] if outputs.classes else []
-    choices += [(np.nan_to_num(topic, nan=-1).astype(int), 2) for topic in targets.values[:, outputs.topic_columns].T]
-    for labels, classes in choices:
-        known = np.flatnonzero(labels >= 0)
-        yield rows.take(known), labels[known], classes
 
 
 def task_classes(outputs: Outputs) -> list[list[str]]:
@@ -60,10 +46,6 @@ class TreeClassifier:
 
     outputs: Outputs
     trees: list[Tree]
-
-    @classmethod
-    def fit(cls, rows: SparseRows, targets: Targets) -> "TreeClassifier":
-        return cls(targets.outputs, [c45(*task) for task in tasks(rows, targets)])
 
     def named(self) -> Array:
         return np.setdiff1d(np.concatenate([tree.columns for tree in self.trees]), [LEAF])
@@ -118,24 +100,15 @@ class LinearClassifier:
     bias: Array
     normalises: bool  # rows to unit length
 
-    @classmethod
-    def fit(cls, rows: SparseRows, targets: Targets, learner: str) -> "LinearClassifier":
-        """A class is weighed against the mean of all classes, and a topic against its absence."""
-        learn, rows = (svm, rows.of_unit_length()) if learner == "svm" else (naive_bayes, rows)
-        fitted, outputs = [np.vstack(learn(*task)) for task in tasks(rows, targets)], targets.outputs
-        columns = [table - table.mean(axis=1, keepdims=True) for table in fitted[: bool(outputs.classes)]]
-        table = np.hstack(columns + [np.diff(table) for table in fitted[bool(outputs.classes) :]])
-        return cls(outputs, table[:-1].astype(np.float32), table[-1], learner == "svm")
-
     def values(self, rows: SparseRows) -> Array:
         return (rows.of_unit_length() if self.normalises else rows).values
 
-    def telling(self) -> list[Array]:
-        best = np.argsort(-self.weights, axis=0, kind="stable")[:TELLING_FEATURES].T
+    def top(self) -> list[Array]:
+        best = np.argsort(-self.weights, axis=0, kind="stable")[:TOP_FEATURES].T
         return [columns[weights[columns] > 0] for columns, weights in zip(best, self.weights.T, strict=True)]
 
     def named(self) -> Array:
-        return np.unique(np.concatenate(self.telling()))
+        return np.unique(np.concatenate(self.top()))
 
     def score(self, rows: SparseRows) -> Array:
         values = self.values(rows)
@@ -151,7 +124,7 @@ class LinearClassifier:
     def describe(self, names: Names) -> str:
         return "\n".join(
             f"Features for {name}: {', '.join(f'[{names[column]}]' for column in columns) or 'none'}"
-            for name, columns in zip(self.outputs.names, self.telling(), strict=True)
+            for name, columns in zip(self.outputs.names, self.top(), strict=True)
         )
 
     def check(self, width: int) -> None:
@@ -167,12 +140,6 @@ class NeighbourClassifier:
     neighbours: Neighbours
     values: Array  # their targets
     ids: list[str]
-
-    @classmethod
-    def fit(cls, neighbours: Neighbours, targets: Targets, ids: pl.Series) -> "NeighbourClassifier":
-        """An id that may be an address gives way to the document's place in the training data."""
-        shown = [f"#{place}" if "@" in name else name for place, name in enumerate(ids, 1)]
-        return cls(targets.outputs, neighbours, targets.values.astype(np.float32), shown)
 
     def named(self) -> Array:
         return np.zeros(0, np.int64)

@@ -26,7 +26,7 @@ class BagScorer(Scorer):
     representation: GraphVectorizer | TermVectorizer
     features: Dictionary | Subgraphs
     classifier: TreeClassifier | LinearClassifier | NeighbourClassifier
-    spelled: list[str]  # the names of the columns that the decider shows
+    spelled: list[str]  # the names of the columns that the classifier shows
     limits: list[str]
     probes: list[Probe]  # of each language's stemmer, since its features are keys of stems
 

@@ -19,7 +19,7 @@ from ingroup.native.vectors import VECTOR_WIDTH
 from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.tokens import Spans, Tokens
 
-TELLING_WORDS = 20
+TOP_WORDS = 20
 
 
 class Pass(NamedTuple):
@@ -47,7 +47,7 @@ class TermWeights:
 
 
 class Layer:
-    """Kinds of term that the same tokens stand for, as words and their parts do, side by side in one table."""
+    """Kinds of term that the same tokens stand for, as words and their n-grams do, side by side in one table."""
 
     def __init__(self, weighted: Sequence[TermWeights], blocks: list[str]) -> None:
         self.weighted, self.terms = weighted, weighted[0].terms
@@ -98,7 +98,7 @@ class LinearScorer(SpanScorer):
         return self.trace(tokens, spans or tokens.documents)[0]
 
     def contributions(self, tokens: Tokens, outputs: Array) -> Array:
-        """What each token adds to its document's chosen output, as a word and as the end of an edge."""
+        """What each token adds to its document's chosen output, as a word and as the end of a bigram."""
         added = np.zeros((len(tokens.word), 2), np.float32)
         _, factors, passes = self.trace(tokens, tokens.documents)
         for layer, done in zip(self.layers, passes, strict=True):
@@ -117,7 +117,7 @@ class LinearScorer(SpanScorer):
     def describe(self, outputs: Outputs) -> str:
         terms, weights = self.weighted[0].terms, self.weighted[0].weights
         weights = weights[terms.find(keys_of(self.words)).astype(int) - 1]
-        best = np.argsort(-weights, axis=0, kind="stable")[:TELLING_WORDS].T
+        best = np.argsort(-weights, axis=0, kind="stable")[:TOP_WORDS].T
         return "\n".join(
             f"Words for {name}: {', '.join(self.words[word] for word in best[output] if weights[word, output] > 0)}"
             for output, name in enumerate(outputs.names)

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ingroup.features.ngrams.design import DesignMatrix, design_matrix
 from ingroup.learners.linear import fit_output
-from ingroup.methods.linear.scorer import TELLING_WORDS, LinearScorer, TermWeights
+from ingroup.methods.linear.scorer import TOP_WORDS, LinearScorer, TermWeights
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
@@ -26,8 +26,8 @@ def linear_scorer(matrix: DesignMatrix, weights: Array, bias: Array, lexicon: Le
     """`weights` is float32 (the matrix's terms, outputs), and `bias` (outputs,)."""
     shares = np.split(weights, np.cumsum([len(terms.keys) for terms in matrix.terms]))
     weighted = [TermWeights(*pair) for pair in zip(matrix.terms, shares, strict=False)]
-    telling = weighted[0].terms.keys[np.argsort(-shares[0], axis=0, kind="stable")[:TELLING_WORDS]]
-    words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, telling)).tolist())
+    top = weighted[0].terms.keys[np.argsort(-shares[0], axis=0, kind="stable")[:TOP_WORDS]]
+    words = sorted(lexicon.spell(word) for word in np.flatnonzero(np.isin(lexicon.keys, top)).tolist())
     return LinearScorer(weighted, matrix.priors, bias, words)
 
 
