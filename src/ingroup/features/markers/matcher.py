@@ -150,8 +150,7 @@ def are_neutral(phrases: Sequence[str], codes: Sequence[str]) -> Array:
     tokens, neutral = tokenize_strings(phrases), np.zeros(len(phrases), bool)
     for code in codes:
         stems = stems_of(tokens, [code])
-        named = find(key_table(stem_keys(identities(), code)), tokens.lexicon.stems.keys[stems]) > 0
-        fillers = keys_of([*stop_words(code), *word_list(code, "us", "them")])
-        empty = find(key_table(fillers), tokens.lexicon.keys[tokens.word]) > 0
+        named = np.isin(tokens.lexicon.stems.keys[stems], stem_keys(identities(), code))
+        empty = np.isin(tokens.lexicon.keys[tokens.word], keys_of([*stop_words(code), *word_list(code, "us", "them")]))
         neutral |= np.bincount(tokens.row_ids()[~named & ~empty], minlength=len(phrases)) == 0
     return neutral
