@@ -18,7 +18,7 @@ from ingroup.errors import IngroupError
 
 File = str | os.PathLike[str]
 
-SQLITE_HEADER, CASE_ID = b"SQLite format 3\0", b"ingr"  # a case has this `application_id`, at byte 68
+CASE_ID = b"ingr"  # the `application_id` in the header of a case
 STAMP_ATTRIBUTE, STAMP_SUFFIX = "user.ingroup", ".ingroup-stamp"
 MAX_HASHED = 16 << 20  # reading a larger file back would slow a scan, so its size and time of modification stand in
 FILE_URL = re.compile(r"^(?:file|local):(?://)?")
@@ -128,12 +128,19 @@ def is_same_file(path: Path, name: File | int) -> bool:
     return False
 
 
-def is_case(path: Path) -> bool:
+def header_of(path: Path) -> bytes:
     if not path.is_file():
-        return False
+        return b""
     with path.open("rb") as file:
-        header = file.read(72)
-    return header.startswith(SQLITE_HEADER) and header[68:] == CASE_ID
+        return file.read(72)
+
+
+def is_database(path: Path) -> bool:
+    return header_of(path).startswith(b"SQLite format 3\0")
+
+
+def is_case(path: Path) -> bool:
+    return is_database(path) and header_of(path)[68:] == CASE_ID
 
 
 def file_names(files: File | Sequence[File]) -> list[str]:

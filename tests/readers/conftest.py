@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from ingroup.readers import Fields, archives, chunking, read_all, streams
+from ingroup.readers import Fields, archives, blocks, chunking, compression, read_all, streams
 
 
 @pytest.fixture
@@ -29,9 +29,10 @@ def cut_finely(monkeypatch):
     """From this call on, cut files into chunks of about so many bytes."""
 
     def cut_finely(size):
-        for module in (streams, archives):
+        for module in (blocks, archives):
             monkeypatch.setattr(module, "BLOCK", size)
-        monkeypatch.setattr(streams, "PIECE", size)
+        for module in (streams, compression):
+            monkeypatch.setattr(module, "PIECE", size)
         monkeypatch.setattr(chunking, "SMALL_FILE", 0)
 
     return cut_finely

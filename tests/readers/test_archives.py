@@ -11,7 +11,9 @@ import brotli
 import pytest
 
 from ingroup.documents import DAMAGE
-from ingroup.readers import Fields, chunks
+from ingroup.readers import Fields
+from ingroup.readers.chunking import cut_sources
+from ingroup.readers.inputs import sources
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -67,7 +69,7 @@ def test_every_packing_gives_the_same_rows_however_it_is_cut(read, record, recor
     assert whole["source"].n_unique() == len(TEXTS)
     assert whole.select("id", "site", "date").row(1) == ("<urn:1>", "moth.example", "2020-01-02T03:04:05Z")
     cut_finely(100)
-    cut = [pickle.loads(pickle.dumps(chunk)) for chunk in chunks([name], Fields())]
+    cut = [pickle.loads(pickle.dumps(chunk)) for chunk in cut_sources(sources([name]), Fields())]
     assert len(cut) > 1
     assert [row for chunk in cut for batch in chunk.read() for row in batch.rows()] == whole.rows()
     assert sum(chunk.size for chunk in cut) == Path(name).stat().st_size

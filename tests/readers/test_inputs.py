@@ -8,8 +8,10 @@ import pytest
 from needs import need
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.readers import Fields, batches, chunks, files, from_memory, one_document, site_of
+from ingroup.readers import Fields, batches, files, from_memory, one_document, site_of
+from ingroup.readers.chunking import cut_sources
 from ingroup.readers.hosts import sites_of
+from ingroup.readers.inputs import sources
 
 SITES = {
     "https://WWW.Moth.example:8080/a?b#c": "moth.example",
@@ -43,23 +45,23 @@ def test_inputs_are_expanded_in_order_and_once(write):
 
 def test_a_missing_input_is_an_error_before_any_work(write):
     with pytest.raises(IngroupError, match=r"no file or folder b\.csv"):
-        chunks([write("a.txt", "a"), "b.csv"], Fields())
+        cut_sources(sources([write("a.txt", "a"), "b.csv"]), Fields())
 
 
 def test_small_files_share_a_chunk_and_a_batch(write):
     names = [write(f"{number}.html", f"<p>{number}") for number in range(20)]
-    (chunk,) = chunks([*names, write("a.csv", "text\nlast\n")], Fields())
+    (chunk,) = cut_sources(sources([*names, write("a.csv", "text\nlast\n")]), Fields())
     (batch,) = chunk.read()
     assert batch["text"].to_list() == [*map(str, range(20)), "last"]
 
 
 def test_a_chunk_of_a_plain_file_is_only_a_reference(write):
     name = write("a.jsonl", (json.dumps({"text": "moth " * 200}) + "\n") * 10_000)
-    cut = list(chunks([name], Fields()))
+    cut = list(cut_sources(sources([name]), Fields()))
     assert len(cut) == 3
     assert all(len(pickle.dumps(chunk)) < 2000 for chunk in cut)
-    sources = [source for chunk in cut for batch in chunk.read() for source in batch["source"]]
-    assert sources == [f"a.jsonl:{line}" for line in range(1, 10_001)]
+    places = [source for chunk in cut for batch in chunk.read() for source in batch["source"]]
+    assert places == [f"a.jsonl:{line}" for line in range(1, 10_001)]
 
 
 def test_fsspec_urls(record, cut_finely):

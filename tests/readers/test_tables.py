@@ -9,7 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ingroup.errors import IngroupError
-from ingroup.readers import Fields, chunks, read_all, table
+from ingroup.readers import Fields, read_all, table
+from ingroup.readers.chunking import cut_sources
+from ingroup.readers.inputs import sources
 
 ROWS = [
     ["id", "text", "label", "rating"],
@@ -103,7 +105,7 @@ def test_any_table_reads_the_same_however_it_is_cut(write, cut_finely, body):
     cut_finely(10**6)
     whole = read_all([name], Fields())[0]
     cut_finely(5)
-    assert len(list(chunks([name], Fields()))) > 2
+    assert len(list(cut_sources(sources([name]), Fields()))) > 2
     assert read_all([name], Fields())[0].equals(whole)
 
 

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import polars as pl
 import pytest
 import xxhash
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from invented import seeded
 
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE
+from ingroup.text.digests import digest_bytes
 from ingroup.text.keys import key_table
 from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.passages import LONGEST_WHOLE, PASSAGE, passages
@@ -105,6 +107,11 @@ def test_any_text_has_exact_offsets_and_the_same_words_in_any_batch(texts):
 @given(st.lists(st.text(max_size=120), min_size=1, max_size=5))
 def test_digests_are_xxh64(texts):
     assert tokenize_strings(texts).texts.digests().to_list() == [xxhash.xxh64_hexdigest(t.encode()) for t in texts]
+
+
+def test_texts_that_overlap_have_their_own_digests():
+    digests = digest_bytes(np.frombuffer(b"noon bell", np.uint8), np.array([5, 0]), np.array([9, 7]))
+    assert digests.tobytes() == xxhash.xxh64_digest(b"bell") + xxhash.xxh64_digest(b"noon be")
 
 
 def test_the_lexicon_grows_without_mixing_up_words():

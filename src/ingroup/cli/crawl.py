@@ -54,7 +54,6 @@ def crawl(seeds: Path, output: Path, model: Path | None, label: str | None, forc
 
 
 def print_found(sites: "pl.DataFrame", label: str | None) -> None:
-
     from ingroup.cli.tables import MOST_ROWS, print_frame, print_sites, print_table
 
     if not sys.stdout.isatty():

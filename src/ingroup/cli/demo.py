@@ -36,7 +36,6 @@ def demo(output: Path, force: bool) -> None:
 
 
 def next_commands(folder: Path) -> list[str]:
-
     model, web, results, case = (
         str(folder / name) for name in ("demo.model", "web.warc.gz", "results.jsonl", "demo.case")
     )

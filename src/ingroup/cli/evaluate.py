@@ -1,5 +1,6 @@
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,7 +11,7 @@ from ingroup.cli.terminal import printable, say
 @click.command()
 @options.inputs
 @click.option(
-    "--method", metavar="NAME", multiple=True, help="A method to train and test; repeat to compare. [default: linear]"
+    "--method", "methods", metavar="NAME", multiple=True, help="A method to test; repeat to compare. [default: linear]"
 )
 @options.settings
 @click.option("--model", metavar="FILE", type=Path, help="A saved model to test.")
@@ -27,30 +28,22 @@ from ingroup.cli.terminal import printable, say
 @options.force
 def evaluate(
     inputs: tuple[str, ...],
-    method: tuple[str, ...],
-    settings: dict[str, str],
     model: Path | None,
     output: Path | None,
-    base_rate: float | None,
-    background: str | None,
-    markers: Path | None,
-    max_false_positives: float,
-    target: tuple[str, ...],
     labels: Path | None,
     text_field: str | None,
     force: bool,
+    **rest: Any,
 ) -> None:
     """Compare methods on held-out documents, or test a saved model on new ones."""
-
     from ingroup.cli.labelled import read_labelled
     from ingroup.evaluation.comparison import Comparison, evaluation_output
     from ingroup.model.model import load
     from ingroup.readers import input_paths
 
-    saved = load(model) if model else None
-    comparison = Comparison.of(method, saved, settings, target, background, markers, max_false_positives, base_rate)
+    comparison = Comparison.of(model=load(model) if model else None, **rest)
     if output:
-        evaluation_output(output, force).check(input_paths(inputs), [labels, markers, model])
+        evaluation_output(output, force).check(input_paths(inputs), [labels, model, rest["markers"]])
     batch, code = read_labelled(inputs, text_field, labels)
     evaluation = comparison.run(batch, say)
     if output:

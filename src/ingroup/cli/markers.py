@@ -25,15 +25,14 @@ def markers(
     background: str | None,
     seeds: Path | None,
     most: int,
-    target: tuple[str, ...],
+    targets: tuple[str, ...],
     labels: Path | None,
     text_field: str | None,
     force: bool,
 ) -> None:
     """Propose a group's us, them and threat words, as a list to edit and pass to `train --markers`."""
-
     from ingroup.cli.labelled import read_labelled
-    from ingroup.cli.tables import print_frame, print_table
+    from ingroup.cli.tables import print_frame
     from ingroup.features.markers.file import read_markers
     from ingroup.readers import input_paths
     from ingroup.scan import table_output, write_table
@@ -42,14 +41,12 @@ def markers(
     file = output and table_output(output, "markers", force).check(input_paths(inputs), [labels, seeds])
     listed = read_markers(seeds) if seeds else None
     batch, code = read_labelled(inputs, text_field, labels)
-    table = propose_markers(batch, background, listed, most, target)
+    table = propose_markers(batch, background, listed, most, targets)
     for (group,), rows in table.group_by("group", maintain_order=True):
         say(f"{len(rows):,} markers{f' of {group}' * bool(group)}, led by: {', '.join(rows['marker'][:8])}")
     if file:
         write_table(table, file)
         say(f"Wrote {output}. Delete the rows that do not mark the group, check the roles, and pass it to --markers.")
-    elif sys.stdout.isatty():
-        print_table(table.drop("example"))
     else:
-        print_frame(table)
+        print_frame(table.drop("example") if sys.stdout.isatty() else table)
     raise SystemExit(code)

@@ -19,7 +19,9 @@ inputs = argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 model = option("--model", metavar="FILE", type=Path, help="A model; by default the starter model.")
 text_field = option("--text-field", metavar="FIELD", help="The column that holds the text.")
 labels = option("--labels", metavar="FILE", type=Path, help="Labels to join on id, URL or site.")
-target = option("--target", metavar="FIELD", multiple=True, help="Learn only this: label, labels, rating or ratings.")
+target = option(
+    "--target", "targets", metavar="FIELD", multiple=True, help="Learn only this: label, labels, rating or ratings."
+)
 background = option("--background", metavar="LABEL", help="The class of ordinary text.")
 markers = option("--markers", metavar="FILE", type=Path, help="A list from `ingroup markers`.")
 originals = option("--originals", metavar="DIR", type=Path, help="Where the scanned files are, if they have moved.")

@@ -18,12 +18,12 @@ from ingroup.cli.terminal import say
 @click.option("--title", metavar="TEXT", help="The report's heading.")
 @click.option("--model", metavar="FILE", type=Path, help="The model of results that have no receipt.")
 @options.force
-def report(results: tuple[str, ...], output: Path | None, **report_options: Any) -> None:
+def report(results: tuple[str, ...], output: Path | None, **rest: Any) -> None:
     """Write one offline, printable HTML file with the ranking, the quotes and the model's limits."""
     from ingroup.review import report as reporting
     from ingroup.review.report.verify import verification_lines
 
-    if outcome := reporting.report(results, output, **report_options):
+    if outcome := reporting.report(results, output, **rest):
         say("\n".join(verification_lines(outcome)))
     if output:
         say(f"Wrote {output}.")

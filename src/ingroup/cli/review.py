@@ -12,6 +12,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.terminal import say
 from ingroup.errors import UsageError
+from ingroup.files import Output, is_database
 
 if TYPE_CHECKING:
     from ingroup.review.session import ReviewSession
@@ -44,13 +45,12 @@ def review(
     export_markers: Path | None,
     save_model: Path | None,
     force: bool,
-    **import_options: Any,
+    **rest: Any,
 ) -> None:
     """Decide on documents in a browser, the likeliest first. The queue learns as you go.
 
     Each INPUT, documents or the results of a scan, is added to the case.
     """
-    from ingroup.files import Output
     from ingroup.readers import input_paths
     from ingroup.review import exports
     from ingroup.review.importer import Importer
@@ -59,7 +59,7 @@ def review(
     from ingroup.scan.formats import format_of
 
     case, named = case_and_inputs(case, list(inputs))
-    importer = Importer(say=say, **import_options)
+    importer = Importer(say=say, **rest)
     writers = {
         exports.export_decisions: export and Output(export, "review --export", force),
         exports.export_markers: export_markers and Output(export_markers, "review --export-markers", force),
@@ -86,9 +86,6 @@ def review(
 
 def case_and_inputs(case: Path | None, inputs: list[str]) -> tuple[Path, list[str]]:
     """A case may also be named as an input."""
-
-    from ingroup.review.case import is_database
-
     if case is None and not inputs:
         raise UsageError("Name the documents or results to review, or a case to go on with: --case FILE.")
     named = [name for name in inputs if is_database(Path(name))]
@@ -109,7 +106,6 @@ def summary_lines(session: "ReviewSession") -> list[str]:
 
 
 def login() -> str:
-
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -117,7 +113,6 @@ def login() -> str:
 
 
 def announce(address: str, browser: bool) -> None:
-
     say("Open this address, and keep it to yourself. Ctrl-C stops the app.")
     print(address, flush=True)
     if browser and sys.stdout.isatty():

@@ -28,9 +28,8 @@ if TYPE_CHECKING:
 @click.option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @options.force
-def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force: bool, **scan_options: Any) -> None:
+def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force: bool, **rest: Any) -> None:
     """Score documents. A scan to a file that was stopped goes on when the command is run again."""
-
     os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
 
     from ingroup.model.card import headline
@@ -38,7 +37,7 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
     from ingroup.scan.job import keep_freed_memory
 
     keep_freed_memory()
-    run = Scan(inputs, model, **scan_options)
+    run = Scan(inputs, model, **rest)
     say(headline(run.model.card))
     try:
         deliver(run, output, force)
@@ -50,7 +49,6 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
 
 
 def deliver(run: "Scan", output: Path | None, force: bool) -> None:
-
     from ingroup.cli.progress import showing_progress
     from ingroup.cli.tables import print_blocks
     from ingroup.cli.top_results import print_top, top_of_all, top_of_batch

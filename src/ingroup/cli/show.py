@@ -30,7 +30,6 @@ def show(
     text_field: str | None,
 ) -> None:
     """Print a model's card, and its markers, rules or tree. With no MODEL, the starter model's."""
-
     from ingroup.model.card import card_lines
     from ingroup.model.model import load
 

@@ -33,7 +33,6 @@ def sites(
 
     RESULTS is what `ingroup scan` wrote, or - for a pipe.
     """
-
     os.environ.setdefault("POLARS_MAX_THREADS", "2")  # more only read further ahead, and take more memory
 
     from ingroup.cli.tables import print_frame, print_sites
@@ -67,7 +66,6 @@ def sites(
 
 def spooled_input() -> str:
     """Standard input as a file, since results are read more than once."""
-
     with tempfile.NamedTemporaryFile(suffix=".jsonl", delete=False) as file:
         atexit.register(Path(file.name).unlink)
         shutil.copyfileobj(sys.stdin.buffer, file)

@@ -10,12 +10,13 @@ from typing import Any
 import polars as pl
 
 from ingroup.cli.terminal import printable
+from ingroup.columns import GAP, aligned, column_widths
 from ingroup.files import writing
 from ingroup.scan.formats import json_lines
 
 MOST_ROWS = 25
 LONGEST_CELL = 200
-GAP, INDENT = "  ", "    "
+INDENT = "    "
 
 
 def print_frame(frame: pl.DataFrame) -> None:
@@ -43,16 +44,12 @@ def print_blocks(blocks: Iterable[Any]) -> bool:
 
 def print_table(frame: pl.DataFrame) -> None:
     """A table, wherever standard output leads. Columns that do not fit go under each row, so that no name is folded."""
-    from rich.cells import cell_len
-
     rows = [[cell(value) for value in row] for row in [frame.columns, *frame.rows()]]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    widths = column_widths(rows)
     room = shutil.get_terminal_size().columns + len(GAP)
     count = max(2, sum(end <= room for end in accumulate(width + len(GAP) for width in widths)))
     for row in rows:
-        pads = (" " * (width - cell_len(text)) for text, width in zip(row[:count], widths, strict=False))
-        aligned = zip(row, pads, frame.dtypes, strict=False)
-        print(GAP.join(pad + text if dtype.is_numeric() else text + pad for text, pad, dtype in aligned).rstrip())
+        print(aligned(row, widths[:count], [dtype.is_numeric() for dtype in frame.dtypes]))
         rest = [f"{name}: {text}" for name, text in zip(rows[0][count:], row[count:], strict=True) if text]
         if rest and row is not rows[0]:
             print(*(INDENT + line for line in packed(rest, room - len(GAP + INDENT))), sep="\n")

@@ -2,6 +2,7 @@ import re
 import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -27,18 +28,7 @@ ORDINARY = re.compile(r"others?|background|normal|ordinary|neutral|benign|negati
 @click.option("--subject", metavar="TEXT", help="What the model is about, for its card.")
 @options.force
 def train(
-    output: Path,
-    inputs: tuple[str, ...],
-    method: str,
-    settings: dict[str, str],
-    background: str | None,
-    markers: Path | None,
-    max_false_positives: float,
-    target: tuple[str, ...],
-    labels: Path | None,
-    text_field: str | None,
-    subject: str | None,
-    force: bool,
+    output: Path, inputs: tuple[str, ...], labels: Path | None, text_field: str | None, force: bool, **rest: Any
 ) -> None:
     """Learn a model from labelled or rated documents.
 
@@ -53,14 +43,14 @@ def train(
     from ingroup.training.config import TrainConfig
     from ingroup.training.marker_list import train_on_list
 
-    config = TrainConfig.of(method, settings, target, background, markers, max_false_positives, subject)
-    model_output(output, force).check(input_paths(inputs), [labels, markers])
+    config = TrainConfig.of(**rest)
+    model_output(output, force).check(input_paths(inputs), [labels, rest["markers"]])
     batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
     model = train_on_list(config) if batch is None else trainer.train(batch, config)
     model.save(output, force=force)
     say("\n".join([*card_lines(model.card), f"Wrote {output}."]))
     ordinary = next(filter(ORDINARY.fullmatch, model.outputs.classes), None)
-    if background is None and ordinary and method_named(method).screens:
+    if config.background is None and ordinary and method_named(config.method).screens:
         command = shlex.join(["ingroup", *sys.argv[1:], "--background", ordinary])
         say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {command}")
     raise SystemExit(code)

@@ -7,7 +7,8 @@ from protego import Protego
 
 from ingroup.crawl.fetching import NAME, ROBOTS_BYTES
 from ingroup.crawl.visits import Visit
-from ingroup.readers.streams import Unreadable, decode
+from ingroup.readers.encodings import decode
+from ingroup.readers.streams import Unreadable
 
 LIFETIME = 24 * 3600
 AGENT = re.compile(r"(user-agent[ \t]*:[ \t]*)([\w-]+)[^\r\n]*", re.IGNORECASE)

@@ -82,8 +82,8 @@ class Crawl:
 
     def identity(self) -> dict[str, str]:
         seeds = "\n".join(sorted(seed.url for seed in self.seeds.links))
-        parts = {"seeds": seeds.encode(), "model": to_bytes(self.model), "label": (self.results.label or "").encode()}
-        return {f"crawl-{name}": f"sha256:{sha256(part).hexdigest()}" for name, part in parts.items()}
+        values = {"seeds": seeds.encode(), "model": to_bytes(self.model), "label": (self.results.label or "").encode()}
+        return {f"crawl-{name}": f"sha256:{sha256(value).hexdigest()}" for name, value in values.items()}
 
     def write_results(self, pages: pl.DataFrame) -> pl.DataFrame:
         sites, self.receipt = self.ranked_sites(pages), Receipt.of(pages)

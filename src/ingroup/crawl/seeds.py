@@ -10,8 +10,8 @@ from ingroup.crawl.addresses import web_url
 from ingroup.crawl.visits import Link
 from ingroup.errors import IngroupError
 from ingroup.readers import table
+from ingroup.readers.encodings import decode
 from ingroup.readers.fields import tidy
-from ingroup.readers.streams import decode
 from ingroup.readers.tables import SEPARATORS, records
 
 COLUMNS = ("url", "urls", "seed", "seeds", "link", "address", "website", "domain", "host", "site")

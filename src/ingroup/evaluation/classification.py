@@ -1,4 +1,4 @@
-"""Figures for classes, topics and flags. A skipped document is never right: it lowers accuracy and recall."""
+"""Metrics for classes, topics and flags. A skipped document is never right: it lowers accuracy and recall."""
 
 from typing import Any
 

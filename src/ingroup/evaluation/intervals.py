@@ -13,7 +13,7 @@ from ingroup.training.metrics import rate
 Metric = dict[str, Any]
 ENDS = ("value", "low", "high")
 DRAWS = 1000
-MOST_CLUSTERS = 1000  # more are dealt at random into this many, which leaves the spread of a sum as it is
+MOST_CLUSTERS = 1000  # more are merged at random into this many, which leaves the spread of a sum as it is
 LEAST_SITES = 3
 
 
@@ -55,7 +55,7 @@ class Bootstrap:
 
 
 def estimate(drawn: Array) -> Metric:
-    """From a figure's value in each draw, of which the first is the sample itself."""
+    """From a metric's value in each draw, of which the first is the sample itself."""
     if np.isnan(value := float(drawn[0])):
         return dict.fromkeys(ENDS)
     low, high = np.nanquantile(drawn, [0.025, 0.975]).tolist()

@@ -1,4 +1,4 @@
-"""From one method's predictions to all of its figures, overall and by language."""
+"""From one method's predictions to all of its metrics, overall and by language."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -69,7 +69,7 @@ class Outcome:
         return found
 
     def lead_over(self, other: "Outcome") -> dict[str, Metric]:
-        """By how much each main figure is higher than the other's. Both meet the same draws, so shared luck cancels."""
+        """By how much each main metric is higher than the other's. Both meet the same draws, so shared luck cancels."""
         leads = {}
         for field in ("label", "labels"):
             own, others = self.rows(field), other.rows(field)

@@ -1,4 +1,4 @@
-"""Figures for rankings: Spearman's correlation with the ratings, by page and by site, and with each rater."""
+"""Metrics for rankings: Spearman's correlation with the ratings, by page and by site, and with each rater."""
 
 from collections.abc import Iterable
 from itertools import combinations

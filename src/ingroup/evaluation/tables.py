@@ -1,14 +1,15 @@
-"""An evaluation's figures as tables, which the terminal and the page both show."""
+"""An evaluation's metrics as tables, which the terminal and the page both show."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
 
+from ingroup.columns import GAP, aligned, column_widths
 from ingroup.evaluation.classification import SKIPPED
 from ingroup.text.languages import language
 
-Cell = str | int | float | dict[str, Any] | None  # a dict is a figure with its interval
+Cell = str | int | float | dict[str, Any] | None  # a dict is a metric with its interval
 LEVELS = {"page": "By page", "site_mean": "By site, mean of pages", "site_max": "By site, worst page"}
 FIELDS = {"label": "class", "labels": "label"}
 LEADS = {"label_f1": "Macro-F1", "labels_f1": "Macro-F1 of labels", "spearman": "Spearman"}
@@ -21,7 +22,7 @@ class Table:
     title: str
     note: str
     rows: list[dict[str, Cell]]
-    shares: bool = True  # its figures are best drawn on a scale from 0 to 1
+    shares: bool = True  # its metrics are best drawn on a scale from 0 to 1
 
     @property
     def columns(self) -> list[str]:
@@ -184,12 +185,8 @@ def as_text(metrics: dict[str, Any]) -> str:
 
 
 def table_lines(table: Table) -> Iterator[str]:
-    from rich.cells import cell_len
-
-    columns = []
-    for name in table.columns:
-        cells = [show(name)[0], *(" ".join(show(row.get(name))).strip() for row in table.rows)]
-        width, is_count = max(map(cell_len, cells)), isinstance(table.rows[0].get(name), int)
-        gaps = [" " * (width - cell_len(cell)) for cell in cells]
-        columns.append([gap + cell if is_count else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
-    return ("  " + "  ".join(line).rstrip() for line in zip(*columns, strict=True))
+    names = table.columns
+    rows = [[show(name)[0] for name in names]]
+    rows += [[" ".join(show(row.get(name))).strip() for name in names] for row in table.rows]
+    widths, counts = column_widths(rows), [isinstance(table.rows[0].get(name), int) for name in names]
+    return (GAP + aligned(row, widths, counts) for row in rows)

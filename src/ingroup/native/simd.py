@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ingroup.native.jit import Array, intrinsic, kernel
+from ingroup.native.jit import Array, inlined, intrinsic, kernel
 
 WINDOW = 64
 PADDING = WINDOW + 16
@@ -63,6 +64,13 @@ def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
 
 
 copy = cast(Callable[[Array, Any, Array, Any, Any], int], intrinsic(memcpy))
+
+
+@inlined
+def put(out: Array, at: int, byte: int) -> int:
+    """Gives the place after it. An unsigned index spares the test for a negative one."""
+    out[np.uint64(at)] = byte
+    return at + 1
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Files to batches of documents: tables, pages, web archives and chat exports."""
 
-from ingroup.readers.chunking import Chunk, batches, chunks
+from ingroup.readers.chunking import Chunk, batches
 from ingroup.readers.fields import Fields, passthrough_column
 from ingroup.readers.hosts import site_of
 from ingroup.readers.inputs import files, input_paths
@@ -11,7 +11,6 @@ __all__ = [
     "Chunk",
     "Fields",
     "batches",
-    "chunks",
     "export_sections",
     "files",
     "from_memory",

@@ -1,4 +1,4 @@
-"""Cutting web archives (WARC, WET, ARC and WACZ) into parts."""
+"""Cutting web archives (WARC, WET, ARC and WACZ) into tasks."""
 
 import io
 import zipfile
@@ -9,11 +9,12 @@ from itertools import takewhile
 
 from ingroup.documents import SkipReason
 from ingroup.readers import warc
+from ingroup.readers.compression import unpack
 from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
-from ingroup.readers.streams import PieceFile, Pieces, Unreadable, pieces_of, unpack
+from ingroup.readers.streams import PieceFile, Pieces, Unreadable, pieces_of
 from ingroup.readers.tasks import OpenFile, ReadTask, skipped
 from ingroup.readers.warc import Record
 
@@ -103,7 +104,7 @@ def with_sources(records: Iterable[Record], name: str, start: int = 0) -> Iterat
 
 
 def bundle(records: Iterable[Record]) -> Iterator[ReadTask]:
-    """Parts that carry their records, for an archive that can only be read from its start."""
+    """Tasks that carry their records, for an archive that can only be read from its start."""
     taken, size = [], 0
     for record in records:
         taken.append(record)

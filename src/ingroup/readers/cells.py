@@ -5,11 +5,12 @@ from pathlib import Path
 import polars as pl
 
 from ingroup.errors import IngroupError
-from ingroup.readers import formats
+from ingroup.readers import formats, tables
+from ingroup.readers.encodings import decode
 from ingroup.readers.inputs import sources
 from ingroup.readers.labels import EveryField, table
 from ingroup.readers.limits import MAX_DOCUMENT
-from ingroup.readers.streams import Unreadable, decode, gather
+from ingroup.readers.streams import Unreadable, gather
 from ingroup.readers.tasks import OpenFile
 
 FORMULA = r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])"
@@ -40,8 +41,6 @@ def sheet_rows(path: Path) -> list[list[str]]:
 
 
 def csv_rows(opened: OpenFile) -> list[list[str]]:
-    from ingroup.readers import tables
-
     name, separator, rows = opened.source.name, tables.sniff(opened.head, EveryField()).separator, []
     try:
         text = decode(gather(opened.pieces, MAX_DOCUMENT))

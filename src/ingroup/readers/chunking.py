@@ -28,7 +28,7 @@ class Chunk:
     tasks: list[ReadTask]
     size: int  # bytes of input
     fields: Fields
-    types: dict[str, Any]  # of the kept fields
+    types: dict[str, Any]  # of the passthrough fields
 
     def read(self) -> Iterator[Batch]:
         """Its documents, in order. No batch is empty."""
@@ -62,23 +62,23 @@ def group_pages(items: Iterable[RawRows | Page]) -> Iterator[RawRows]:
         yield page_rows(pages)
 
 
-def chunks(inputs: Sequence[str], fields: Fields) -> Iterator[Chunk]:
-    """Cut files, folders, globs, `-` and URLs into units of a few megabytes, lazily and in order."""
-    return cut_sources(sources(inputs), fields)
-
-
 def batches(inputs: Sequence[str], fields: Fields) -> Iterator[Batch]:
     """Every document of the inputs, in order and a batch at a time."""
-    return (batch for chunk in chunks(inputs, fields) for batch in chunk.read())
+    return read_sources(sources(inputs), fields)
+
+
+def read_sources(found: list[Source], fields: Fields) -> Iterator[Batch]:
+    return (batch for chunk in cut_sources(found, fields) for batch in chunk.read())
 
 
 def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
+    """Units of a few megabytes, lazily and in order."""
     types = passthrough_types(found, fields)
     return (Chunk(tasks, size, fields, types) for tasks, size in group_tasks(found, fields))
 
 
 def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[ReadTask], int]]:
-    """Small files and pages go several to a chunk and unopened. Each part of any other file is a chunk."""
+    """Small files and pages go several to a chunk and unopened. Each task of any other file is a chunk."""
     among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt") for source in found)
     small: list[ReadTask] = []
     size = 0
@@ -102,7 +102,7 @@ def read_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[Raw
 
 
 def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tuple[ReadTask, int]]:
-    """A file's parts, each with its share of the file's size. Data that lies among saved pages need hold no text."""
+    """A file's tasks, each with its share of the file's size. Data that lies among saved pages need hold no text."""
     if source.found and source.name.rpartition("/")[2].startswith((".", "~$")):
         yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: a hidden file"), source.size or 0
         return

@@ -1,4 +1,4 @@
-"""Which field of a row plays which part."""
+"""Which field of a row fills which column of a document."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
 ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")  # that wrap rows in JSON
 OWN = frozenset({"source", "sections", "reason"})  # a batch's columns that no field of the input fills
-PASSTHROUGH = "keep:"  # before the name of a kept field, until it is safe from being taken for a part of the document
+PASSTHROUGH = "keep:"  # before the name of a passthrough field, so that it is not taken for a column of the document
 SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
 
 
@@ -31,12 +31,12 @@ class Fields:
 
     @property
     def extra(self) -> list[str]:
-        """The kept fields that a batch would not have anyway."""
+        """The passthrough fields that a batch would not have anyway."""
         present = (*DOCUMENT.keys() - OWN, *(TRAINING if self.targets else ()))
         return [name for name in dict.fromkeys(self.keep) if name not in present]
 
     def field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
-        """For each part that these fields can play, the field that plays it."""
+        """For each key, such as `text` or `url`, the name of the field that holds it."""
         names = list(names)
         spelled = {tidy(name): name for name in reversed(names)} | {name: name for name in names}
         wanted = (*PLAIN, *(REDDIT if "subreddit" in spelled else REDDIT[:2]), *(TRAINING if self.targets else ()))
@@ -78,5 +78,5 @@ def tidy(name: str) -> str:
 
 
 def passthrough_column(name: str) -> str:
-    """The column in which a batch carries a kept field."""
+    """The column in which a batch carries a passthrough field."""
     return f"input_{name}" if name in OWN else name

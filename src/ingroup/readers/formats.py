@@ -5,26 +5,19 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import Protocol
 
 from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
+from ingroup.readers.compression import ZSTD_DICTIONARY, decompressor_for, unpack
+from ingroup.readers.encodings import encoding_of, transcode
 from ingroup.readers.fields import ROW_LISTS, TEXTS, Fields, tidy
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.readers.limits import HEAD, MAX_DOCUMENT
 from ingroup.readers.pages import Page, media_type
 from ingroup.readers.responses import load_response
-from ingroup.readers.streams import (
-    ZSTD_DICTIONARY,
-    Pieces,
-    Unreadable,
-    decompressor_for,
-    encoding_of,
-    gather,
-    peek,
-    pieces_of,
-    transcode,
-    unpack,
-)
+from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of
+from ingroup.readers.tables import KNOWN, sniff
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
 READERS = {
@@ -53,6 +46,12 @@ ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".dow
 BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{"\]])')
 WRAPPER = re.compile(rb'\s*\{[^{\n]*?"(?:chats|%b)"\s*:\s*[\[{]' % "|".join(ROW_LISTS).encode())
+
+
+class Reader(Protocol):
+    """A format's module. It is imported when a file needs it, since most bring a library."""
+
+    def cut(self, opened: OpenFile, fields: Fields) -> Iterator[ReadTask]: ...
 
 
 @contextmanager
@@ -125,8 +124,6 @@ def text_format(opened: OpenFile, fields: Fields) -> str:
         return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"
-    from ingroup.readers.tables import KNOWN, sniff
-
     header = sniff(head[: HEAD // 16], fields)
     names = {tidy(name) for name in header.names}
     has_text = not names.isdisjoint([tidy(fields.text)] if fields.text else TEXTS)
@@ -137,8 +134,8 @@ def text_format(opened: OpenFile, fields: Fields) -> str:
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     if opened.format == "page":
         return iter([ready(read_page_file(opened))])
-    reader = importlib.import_module(f"ingroup.readers.{READERS[opened.format]}")
-    return reader.cut(opened, fields)  # type: ignore[no-any-return]
+    reader: Reader = importlib.import_module(f"ingroup.readers.{READERS[opened.format]}")
+    return reader.cut(opened, fields)
 
 
 def read_page_file(opened: OpenFile) -> Page:

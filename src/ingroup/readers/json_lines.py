@@ -14,12 +14,14 @@ import polars as pl
 from ingroup.documents import SkipReason
 from ingroup.native.jit import Array, kernel, trailing_zeros
 from ingroup.native.simd import WINDOW, bytes_between, popcount
+from ingroup.readers.blocks import blocks, count_lines
+from ingroup.readers.encodings import decode
 from ingroup.readers.fields import SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import HEAD, MAX_STRUCTURE
 from ingroup.readers.pages import TOO_LARGE, Page
 from ingroup.readers.rows import RawRows, rename_fields
-from ingroup.readers.streams import Unreadable, blocks, count_lines, decode
+from ingroup.readers.streams import Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, ready, skipped
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
@@ -149,7 +151,7 @@ def narrowed(schema: dict[str, Any], block: bytes) -> dict[str, Any]:
 
 @kernel
 def key_endings(content: Array) -> Array:
-    """Which pairs of bytes stand before a quotation mark that a colon or white space follows."""
+    """bool (256, 256): the pairs of bytes in `content` before a quotation mark that a colon or white space follows."""
     seen = np.zeros((256, 256), np.bool_)
     for at in range(2, len(content) - WINDOW - 1, WINDOW):
         follows = bytes_between(content, at + 1, ord(":"), ord(":")) | bytes_between(content, at + 1, 0, ord(" "))
@@ -163,7 +165,7 @@ def key_endings(content: Array) -> Array:
 
 @kernel
 def most_brackets(content: Array) -> int:
-    """The most opening brackets on any one line, or a few more."""
+    """The most opening brackets on any one line of the bytes `content`, or a few more."""
     most = run = 0
     for at in range(0, len(content) - WINDOW, WINDOW):
         opened = popcount(

@@ -10,7 +10,7 @@ import polars as pl
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
 from ingroup.readers import formats
-from ingroup.readers.chunking import cut_sources
+from ingroup.readers.chunking import read_sources
 from ingroup.readers.fields import TRAINING, Fields, tidy
 from ingroup.readers.hosts import site_of
 from ingroup.readers.inputs import sources
@@ -59,7 +59,7 @@ def read_all(inputs: Sequence[str], fields: Fields, labels: Path | None = None) 
     if labels is not None:
         fields, found = replace(fields, targets=True), [replace(source, label=None) for source in found]
         known, places = table_with_sources(labels)
-    taken = [batch for chunk in cut_sources(found, fields) for batch in chunk.read()]
+    taken = list(read_sources(found, fields))
     batch = pl.concat(taken, rechunk=True) if taken else to_batch(page_rows([]), fields, {})
     notes: list[str] = []
     if labels is not None:

@@ -14,7 +14,8 @@ from numba import types
 
 from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
-from ingroup.readers.limits import MAX_DEPTH, MAX_TAGS
+from ingroup.native.simd import copy, put
+from ingroup.readers.limits import MAX_DEPTH, MAX_ROW, MAX_TAGS
 
 INLINE, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(14)
 TAGS = {
@@ -62,19 +63,6 @@ KEYS, KINDS = tag_table()
 def byte(html: Array, at: int) -> int:
     """An unsigned index spares the test for a negative one."""
     return np.int64(html[np.uint64(at)])  # type: ignore[return-value]
-
-
-@inlined
-def put(out: Array, size: int, value: int) -> int:
-    out[np.uint64(size)] = value
-    return size + 1
-
-
-@inlined
-def copy(out: Array, size: int, source: Array, start: int, end: int) -> int:
-    for at in range(start, end):
-        size = put(out, size, byte(source, at))
-    return size
 
 
 @inlined
@@ -194,14 +182,14 @@ def strip_tags(html: Array, out: Array, with_blocks: bool) -> int:
         elif kind == CODE or kind == LITERAL:
             if not (closing or empty):
                 at = min(find(html, GREATER, closing_tag(html, key, at)) + 1, len(html))
-                size = copy(out, size, html, start, at if kind == LITERAL else start)
+                size = copy(out, size, html, start, at - start if kind == LITERAL else 0)
         elif kind == META:
-            size = copy(out, size, html, start, at if holds(html, name_end, end, KEYWORDS) else start)
+            size = copy(out, size, html, start, at - start if holds(html, name_end, end, KEYWORDS) else 0)
         elif not ((kind == HIDDEN and empty) or (kind == ANCHOR and not (closing or holds(html, name_end, end, HREF)))):
             if kind < ANCHOR and size and byte(out, size - 1) != BLOCK_END:
                 size = put(out, size - (byte(out, size - 1) == SPACE), BLOCK_END)
             if kind >= (BLOCK if with_blocks else TABLE):
-                size = put(out, copy(out, size, html, start, name_end), GREATER)
+                size = put(out, copy(out, size, html, start, name_end - start), GREATER)
             spaced |= kind < ANCHOR
             step, tags = 1 - 2 * closing, tags + 1
             if kind >= QUOTE:
@@ -257,8 +245,8 @@ def add_section(sections: Array, count: int, out: Array, start: int, end: int, s
 def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, int]:
     """Write the text of the parser's markup to `out` from `first` on, and its sections' triples to `sections`.
 
-    Gives how much of each is used. The markup is balanced, has no attributes that matter, and escapes only `&`, `<`,
-    `>` and the no-break space.
+    `sections` is a flat int32 array of start, end and Section. Gives how much of each array is used. The markup is
+    balanced, has no attributes that matter, and escapes only `&`, `<`, `>` and the no-break space.
     """
     at = count = hidden = links = quotes = link_start = quote_start = 0
     size, link_end = first, -1
@@ -298,3 +286,20 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
     while size and out[size - 1] <= SPACE:
         size -= 1
     return size, count
+
+
+def stripped(html: bytes, start: int) -> bytes | None:
+    """What the parser is to be given of `html[start:]`. None if that is past the limits."""
+    content, out = np.frombuffer(html, np.uint8, offset=start), np.empty(4 * len(html), np.uint8)
+    if (size := strip_tags(content, out, False)) == LEFT_OPEN:
+        size = strip_tags(content, out, True)
+    return None if size == PAST_LIMITS or size > MAX_ROW else out[:size].tobytes()
+
+
+def flattened(heading: bytes, body: bytes) -> tuple[str, bytes]:
+    """The heading and the text of the parser's markup, and the sections of that text."""
+    first = len(heading) + 1 if heading else 0
+    out, sections = np.empty(first + len(body), np.uint8), np.empty(len(body) + 3, np.int32)
+    out.data[:first] = (heading + b"\n")[:first]
+    size, count = flatten(np.frombuffer(body, np.uint8), out, first, sections)
+    return str(out.data[:size], "utf-8"), sections[:count].tobytes()

@@ -37,7 +37,7 @@ def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) 
 
 
 def export_sections(batch: Batch) -> pl.DataFrame:
-    """A batch for a user to hold. Its sections become strings, each sealed with a checksum of the text."""
+    """A batch for a user to hold. Its sections become strings, each marked with a checksum of the text."""
     pairs = batch.select("text", "sections").iter_rows()
     return batch.with_columns(
         sections=pl.Series([checksum(text) + found.hex() if found else None for text, found in pairs], dtype=pl.String)
@@ -45,7 +45,7 @@ def export_sections(batch: Batch) -> pl.DataFrame:
 
 
 def restore_sections(batch: Batch, exported: pl.Series, reasons: pl.Series) -> Batch:
-    """Give rows that were handed out their quotations again, unless the text has changed, and their reasons."""
+    """Give rows from `export_sections` their quotations again, unless the text has changed, and their reasons."""
     found = [
         bytes.fromhex(cell.removeprefix(checksum(text))) if cell and text and cell.startswith(checksum(text)) else None
         for text, cell in zip(batch["text"], exported.cast(pl.String), strict=True)

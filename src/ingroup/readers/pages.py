@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from struct import pack
 
 from ingroup.documents import Section, SkipReason
-from ingroup.readers.limits import MAX_DOCUMENT, MAX_ROW
-from ingroup.readers.streams import decode, encoding_of
+from ingroup.readers.encodings import decode, encoding_of
+from ingroup.readers.limits import MAX_DOCUMENT
+from ingroup.readers.parser import parse
 
 TOO_LARGE = f"{SkipReason.TOO_LARGE}: over {MAX_DOCUMENT // 10**6} MB"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -52,23 +53,16 @@ class Page:
 
     def load_html(self, html: bytes) -> "Page":
         """Take in HTML in UTF-8."""
-        import numpy as np
-
-        from ingroup.readers.markup import LEFT_OPEN, PAST_LIMITS, strip_tags
+        from ingroup.readers.markup import stripped
 
         if len(html) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
             return self
         html = html.removeprefix(b"\xef\xbb\xbf")
         header = SAVED_HEADER.match(html)
-        out = np.empty(4 * len(html), np.uint8)
-        content = np.frombuffer(html, np.uint8, offset=header.end() if header else 0)
-        if (size := strip_tags(content, out, False)) == LEFT_OPEN:
-            size = strip_tags(content, out, True)
-        if size == PAST_LIMITS or size > MAX_ROW:
+        self.markup = stripped(html, header.end() if header else 0)
+        if self.markup is None:
             self.reason = f"{SkipReason.TOO_COMPLEX}: too many tags, or nested too deeply"
-        else:
-            self.markup = out[:size].tobytes()
         return self
 
     @property
@@ -101,7 +95,7 @@ def extract(pages: list[Page]) -> None:
     """Give text and sections to the pages that hold markup. A title that a page already has is put before its own."""
     if not (waiting := [page for page in pages if page.markup is not None]):
         return
-    from ingroup.readers.parser import parse
+    from ingroup.readers.markup import flattened
 
     for page, parsed in zip(waiting, parse("balance", [page.markup or b"" for page in waiting]), strict=True):
         page.markup = None
@@ -110,20 +104,9 @@ def extract(pages: list[Page]) -> None:
         else:
             title, keywords, body = parsed
             page.title = page.title or " ".join(title.split()) or None
-            heading = "\n".join(filter(None, [page.title, " ".join(keywords.split())]))
-            page.text, page.sections = assemble_text(heading.encode(), body)
-
-
-def assemble_text(heading: bytes, body: bytes) -> tuple[str, bytes | None]:
-    import numpy as np
-
-    from ingroup.readers.markup import flatten
-
-    first = len(heading) + 1 if heading else 0
-    out, sections = np.empty(first + len(body), np.uint8), np.empty(len(body) + 3, np.int32)
-    out.data[:first] = (heading + b"\n")[:first]
-    size, count = flatten(np.frombuffer(body, np.uint8), out, first, sections)
-    return str(out.data[:size], "utf-8"), (title_section(len(heading)) or b"") + sections[:count].tobytes() or None
+            heading = "\n".join(filter(None, [page.title, " ".join(keywords.split())])).encode()
+            page.text, sections = flattened(heading, body)
+            page.sections = (title_section(len(heading)) or b"") + sections or None
 
 
 def title_section(size: int) -> bytes | None:

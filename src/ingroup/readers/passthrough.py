@@ -1,4 +1,4 @@
-"""Settling the type of each kept field before any batch is made, so that all batches agree."""
+"""Settling the type of each passthrough field before any batch is made, so that all batches agree."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -36,7 +36,7 @@ def passthrough_types(sources: list[Source], fields: Fields) -> dict[str, Any]:
 
 
 def infer_types(source: Source, fields: Fields) -> Iterator[tuple[str, Any]]:
-    """The kept fields that a file has or may have, with their types."""
+    """The passthrough fields that a file has or may have, with their types."""
     titles = [("title", pl.String)] if "title" in fields.extra else []
     if source.suffix in PAGE_SUFFIXES:
         yield from titles

@@ -5,13 +5,14 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urldefrag, urljoin
 
 from ingroup.documents import SkipReason
+from ingroup.readers.compression import decompressor_for, unpack
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.pages import HTML_TYPES, MARKUP, Page, charset_of, html_as_utf8, media_type
-from ingroup.readers.streams import PIECE, Pieces, Unreadable, decompressor_for, extended, unpack
+from ingroup.readers.parser import parse
+from ingroup.readers.streams import Pieces, Readable, Unreadable, extended, pieces_of
 
 STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 BLANK_LINE = re.compile(rb"\n\r?\n")
@@ -64,10 +65,9 @@ def decode_body(body: bytes, codings: str, truncated: bool) -> bytes:
     return body
 
 
-def decoded(reader: Any) -> Pieces:
+def decoded(reader: Readable) -> Pieces:
     try:
-        while piece := reader.read(PIECE):
-            yield piece
+        yield from pieces_of(reader)
     except OSError as error:
         raise Unreadable from error
 
@@ -92,8 +92,6 @@ def read_body(pieces: Pieces, truncated: bool) -> bytes:
 
 def links_of(body: bytes, url: str, content_type: str | None) -> Iterator[str]:
     """The web addresses that a page links to, made absolute and without fragments."""
-    from ingroup.readers.parser import parse
-
     if media_type(body, content_type) not in HTML_TYPES:
         return
     base, targets = parse("links", [html_as_utf8(body, charset_of(content_type))])[0] or ("", [])

@@ -1,9 +1,10 @@
 """From rows as a format gives them to a batch of documents.
 
-Raw rows are a frame with `source`, perhaps `reason` and `sections`, and a column for each part of `Fields.field_map`.
+Raw rows are a frame with `source`, perhaps `reason` and `sections`, and a column for each key of `Fields.field_map`.
 """
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -53,16 +54,14 @@ def as_strings(column: pl.Series) -> pl.Series:
 
 def page_rows(pages: list[Page]) -> RawRows:
     extract(pages)
-    field_map = {key: key for key in ("source", "id", "url", "date", "label", "text", "sections", "reason")}
-    columns = {
-        key: [getattr(page, field) for page in pages]
-        for key, field in (field_map | {PASSTHROUGH + "title": "title"}).items()
-    }
+    names = ("source", "id", "url", "date", "label", "text", "sections", "reason")
+    columns = {name: list(map(attrgetter(name), pages)) for name in names}
+    columns[PASSTHROUGH + "title"] = [page.title for page in pages]
     return pl.DataFrame(columns, {key: DOCUMENT.get(key, pl.String) for key in columns})
 
 
 def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
-    """Finish raw rows. Kept fields get the given types, and the others become strings."""
+    """Finish raw rows. Passthrough fields get the given types, and the others become strings."""
     columns = {column.name: column for column in rows}
     passthrough = [
         typed(columns.get(PASSTHROUGH + name), passthrough_column(name), types.get(name, pl.String), rows.height)

@@ -13,11 +13,13 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import SkipReason
+from ingroup.readers.blocks import after_last_line, blocks, count_lines
+from ingroup.readers.encodings import decode
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.limits import MAX_ROW
 from ingroup.readers.pages import TOO_LARGE
 from ingroup.readers.rows import RawRows, filled, rename_fields
-from ingroup.readers.streams import Unreadable, after_last_line, blocks, count_lines, decode
+from ingroup.readers.streams import Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, skipped
 
 SEPARATORS = ",\t;|"

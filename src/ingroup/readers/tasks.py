@@ -35,7 +35,7 @@ class OpenFile:
 
 
 def ready(*items: pl.DataFrame | Page) -> ReadTask:
-    """A part with nothing left to do."""
+    """A task with nothing left to do."""
     return partial(iter, items)
 
 

@@ -10,10 +10,11 @@ from typing import IO, Any
 from fastwarc.warc import ArchiveIterator, WarcRecord
 
 from ingroup.documents import SkipReason
+from ingroup.readers.compression import GZIP, gzip_decompressor, inflate
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.pages import Page
 from ingroup.readers.responses import load_response
-from ingroup.readers.streams import GZIP, PieceFile, Pieces, Unreadable, gzip_decompressor, inflate, peek, pieces_of
+from ingroup.readers.streams import PieceFile, Pieces, Unreadable, peek, pieces_of
 
 DOCUMENTS = ("response", "resource", "conversion")
 MAX_HEADER = 1 << 17
@@ -64,7 +65,7 @@ def read_record(found: WarcRecord) -> Record:
 
 
 def stream_records(file: PieceFile) -> Iterator[Record]:
-    """The records of unpacked WARC, and a spoilt record for each stretch that is not one.
+    """The records of unpacked WARC, and a corrupt record for each stretch that is not one.
 
     Each is held back until a sound one follows, since gzip's checksum comes only after the data.
     """

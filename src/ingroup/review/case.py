@@ -13,7 +13,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch, null_columns
 from ingroup.errors import IngroupError
-from ingroup.files import CASE_ID, SQLITE_HEADER, Output, is_case, temporary_beside
+from ingroup.files import CASE_ID, Output, is_case, temporary_beside
 from ingroup.model.model import Model, from_bytes
 from ingroup.sites.originals import Originals
 
@@ -53,13 +53,6 @@ CREATE TRIGGER {log}_no_delete BEFORE DELETE ON {log} BEGIN SELECT RAISE(ABORT, 
 CREATE TRIGGER {log}_no_replace BEFORE INSERT ON {log} WHEN NEW.number IN (SELECT number FROM {log})
 BEGIN SELECT RAISE(ABORT, '{log} is append-only'); END;
 """
-
-
-def is_database(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
 
 
 @dataclass(frozen=True)

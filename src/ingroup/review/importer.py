@@ -16,7 +16,7 @@ import polars as pl
 from ingroup.errors import IngroupError, UsageError
 from ingroup.model.model import STARTER, load
 from ingroup.readers import Fields
-from ingroup.readers.chunking import cut_sources
+from ingroup.readers.chunking import read_sources
 from ingroup.readers.inputs import Source, sources
 from ingroup.review import storing
 from ingroup.review.case import Case, as_batch
@@ -142,7 +142,7 @@ class Importer:
             raise IngroupError(f"{case.path} holds a model's results but not the model. Name its file with --model.")
         if is_new(case, key := fingerprint(documents, name, self.text_field)):
             self.say(f"Adding the documents to {case.path}.")
-            for batch in (batch for chunk in cut_sources(documents, Fields(self.text_field)) for batch in chunk.read()):
+            for batch in read_sources(documents, Fields(self.text_field)):
                 case.set("unfinished", True)
                 scored = model.scan_batch(batch) if model else storing.unscored(batch)
                 storing.store_texts(case, batch.with_columns(scored["digest"]))

@@ -80,7 +80,7 @@ class DocumentIndex:
         return np.asarray(near["number"].to_numpy() * (near["digest"] == wanted).to_numpy(), np.int64)
 
     def select(self, wanted: Filter) -> pl.DataFrame:
-        tests = [pl.col(name) == value for name in ("site", "label", "lang") if (value := getattr(wanted, name))]
+        tests = [pl.col(name) == value for name in ("site", "label", "lang") if (value := vars(wanted)[name])]
         kinds = {"flagged": pl.col("flagged"), "quoted": pl.col("quoted"), "skipped": pl.col("status") == "skipped"}
         kinds["siteless"] = pl.col("site").is_null()
         tests += [kinds[wanted.kind]] if wanted.kind in kinds else []

@@ -26,7 +26,7 @@ PRESUMED = 600  # unseen texts, drawn afresh each time, that are taken to be ord
 COST = 0.3
 BATCH = 2000  # texts scored at once
 READ = 500  # texts read at once, since a decision cannot be saved meanwhile
-SHORTLIST = 2  # parts of the head of the queue that every lesson scores again
+SHORTLIST = 2  # batches at the head of the queue that every retraining scores again
 MARKER_BONUS, MOST_MARKERS = 0.25, 3
 PRIOR_DECISIONS = 40  # after this many, the scan's own scores count half
 UNRANKED = -1.0  # the margin of an ordinary text
@@ -37,7 +37,7 @@ def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> T
     statement = "SELECT substr(text, 1, ?) FROM json_each(?) JOIN texts ON number = value ORDER BY key"
     batches = (numbers[first : first + READ].tolist() for first in range(0, len(numbers), READ))
     texts = to_frame(
-        [row for part in batches for row in case.query(statement, LONGEST, str(part))], {"text": pl.String}
+        [row for batch in batches for row in case.query(statement, LONGEST, str(batch))], {"text": pl.String}
     )
     return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
 
@@ -58,7 +58,7 @@ class QueueScorer:
 
 
 class Learner:
-    """In a large case, a lesson ranks the head of the queue at once, and the rest while the reviewer reads."""
+    """In a large case, retraining ranks the head of the queue at once, and the rest while the reviewer reads."""
 
     def __init__(self, queue: Queue) -> None:
         self.queue, self.cursor = queue, 0
@@ -67,7 +67,7 @@ class Learner:
         self.learned = 0  # how many decisions the order rests on
 
     def retrain(self) -> Iterator[None]:
-        """Retrain, and reorder the queue a step at a time. It may be left for a new lesson after any step."""
+        """Retrain, and reorder the queue a step at a time. It may be left for a new round after any step."""
         states = self.queue.states()
         accepted = [marker.phrase for marker, is_accepted in verdicts(self.queue.case).values() if is_accepted]
         model = QueueScorer(self.fit(states), PhraseMatcher.of(accepted, self.languages) if accepted else None)
@@ -105,7 +105,7 @@ class Learner:
         return linear_scorer(matrix, weights[:, None], np.array([bias]), tokens.lexicon)
 
     def batches(self, states: Array) -> Iterator[Array]:
-        """The head of the queue, and then every other unseen text, going on from where the last lesson stopped."""
+        """The head of the queue, and then every other unseen text, going on from where the last round stopped."""
         waiting = states == UNSEEN
         waiting[0] = False
         numbers, size = np.flatnonzero(waiting), SHORTLIST * BATCH
@@ -121,9 +121,9 @@ class Learner:
 
 
 class LearnerThread:
-    """Runs lessons in a thread, so that the reviewer never waits for one."""
+    """Retrains in a thread, so that the reviewer never waits."""
 
-    STEPS = 10  # that a lesson takes before it gives way, so that a quick reviewer does not starve the sweep
+    STEPS = 10  # that a round takes before it gives way, so that a quick reviewer does not starve the sweep
 
     def __init__(self, learner: Learner, complain: Callable[[str], None]) -> None:
         self.learner, self.complain = learner, complain
@@ -137,7 +137,7 @@ class LearnerThread:
                 for step, _ in enumerate(self.learner.retrain()):
                     if self.stopping or (self.wanted.is_set() and step >= self.STEPS):
                         break
-            except Exception as error:  # the decisions are safe, and the next lesson may go well
+            except Exception as error:  # the decisions are safe, and the next round may go well
                 self.complain(f"The queue could not be reordered ({type(error).__name__}: {error}).")
 
     def start(self) -> None:

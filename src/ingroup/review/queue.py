@@ -45,7 +45,7 @@ class Queue:
         elif due := self.prevalence.due(states) or self.precision.due(states):
             return due
         else:
-            numbers = self.prevalence.population  # so ties go by lot
+            numbers = self.prevalence.population  # so ties fall at random
         numbers = numbers[states[numbers] == UNSEEN]
         return int(numbers[self.priority[numbers].argmax()]) if len(numbers) else None
 

@@ -1,7 +1,7 @@
 """The random samples, which alone give the estimates.
 
-Every text has a lot, drawn once. A sample is the texts of a population with the lowest lots, and its size follows
-from the number of decisions alone: so neither a model nor the reviewer has any say in which texts are in it.
+Every text has a random key, drawn once. A sample is the texts of a population with the lowest keys, and its size
+follows from the number of decisions alone: so neither a model nor the reviewer has any say in which texts are in it.
 """
 
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ UNSEEN, SKIPPED, OTHER, SOUGHT = range(4)
 
 
 def sampling_keys(seed: int, count: int) -> Array:
-    """For the texts numbered from 0. Those that join later leave the others' lots as they were."""
+    """For the texts numbered from 0. Those that join later leave the others' keys as they were."""
     return np.asarray(np.random.PCG64(seed).random_raw(count))
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    population: Array  # numbers of texts, in the order of their lots
+    population: Array  # numbers of texts, in the order of their keys
     share: float  # how many are drawn for each decision
 
     def drawn(self, states: Array) -> Array:

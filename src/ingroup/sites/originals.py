@@ -13,7 +13,7 @@ from ingroup.documents import Batch
 from ingroup.errors import IngroupError
 from ingroup.files import local_name
 from ingroup.readers import Fields
-from ingroup.readers.chunking import cut_sources
+from ingroup.readers.chunking import read_sources
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy
@@ -48,8 +48,8 @@ class Originals:
         """The files that it could be. `name` may go on past a file's with a sheet or a member."""
         while name:
             real = ESCAPED_BYTE.sub(lambda found: chr(int(found[1], 16)), name)
-            for part in (real, Path(real).name):  # a file that was moved is known by the last part of its name
-                paths = dict.fromkeys(folder / part for folder in self.folders)
+            for candidate in (real, Path(real).name):  # a file that was moved is known by the last part of its name
+                paths = dict.fromkeys(folder / candidate for folder in self.folders)
                 if found := [path for path in paths if os.path.isfile(path)]:  # noqa: PTH113  (it takes any string)
                     return [Source(name, str(path), path.stat().st_size) for path in found]
             name = name.rpartition(":")[0]
@@ -81,5 +81,4 @@ class Originals:
         groups = [(pages, None)] + [([f], field) for f in files if f.suffix not in WHOLE for field in self.text_fields]
         for group, text_field in groups:
             with suppress(IngroupError):
-                for chunk in cut_sources(group, Fields(text_field)):
-                    yield from chunk.read()
+                yield from read_sources(group, Fields(text_field))

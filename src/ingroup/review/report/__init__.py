@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, Output
+from ingroup.files import File, Output, is_database
 from ingroup.model.model import Model, load
-from ingroup.review.case import Case, is_database
+from ingroup.review.case import Case
 from ingroup.review.report.data import case_data, result_data
 from ingroup.review.report.page import write_report
 from ingroup.review.report.verify import Verification, VerificationError, check_quotes

@@ -73,7 +73,7 @@ def model_facts(card: dict[str, Any]) -> dict[str, Any]:
         "training": card["training"],
         "by_site": card["held_out"]["by_site"],
         "metrics": [(mask(name), show_figure(metric)) for name, metric in metrics],
-        **{part: [mask(line, 800) for line in card.get(part, [])[:MOST_ITEMS]] for part in ("limits", "sources")},
+        **{key: [mask(line, 800) for line in card.get(key, [])[:MOST_ITEMS]] for key in ("limits", "sources")},
     }
 
 

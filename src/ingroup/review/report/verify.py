@@ -43,7 +43,7 @@ class VerificationError(IngroupError):
 
 
 def check_quotes(explained: Callable[[], Iterable[pl.DataFrame]], originals: Originals) -> Verification:
-    """`explained` gives the rows that have evidence, in parts. It is called twice, so that no text is held."""
+    """`explained` gives the rows that have evidence, in batches. It is called twice, so that no text is held."""
     seed, names, batches = secrets.randbits(63), set(), [np.zeros(0, np.uint64)]
     for batch in explained():
         names |= set(without_place(batch["source"]).drop_nulls().unique())

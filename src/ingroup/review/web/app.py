@@ -79,7 +79,7 @@ def undo(state: State, back: Field = "/queue") -> Response:
 
 
 @router.post("/markers")
-def judge_marker(state: State, phrase: Field, verdict: Field, role: Field = "", back: Field = "/markers") -> Response:
+def record_marker(state: State, phrase: Field, verdict: Field, role: Field = "", back: Field = "/markers") -> Response:
     phrase = " ".join(phrase.split())
     if (
         not re.search(r"\w", phrase)

@@ -1,4 +1,4 @@
-"""One reviewer's time at a case, and the frame that every screen has."""
+"""The app's state, and the frame that every screen has."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
