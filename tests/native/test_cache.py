@@ -79,3 +79,12 @@ def test_a_change_inside_numba_costs_only_time(package, change):
     assert [run(package, before) for _ in range(2)] == [(2, False), (2, still_caches)]
     (package / "constant.py").write_text("STEP = 5")
     assert run(package, before) == (6, False)
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 100])
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_is_made_again(package, pattern, kept_bytes):
+    run(package)
+    (file,) = package.rglob(pattern)
+    os.truncate(file, kept_bytes)
+    assert [run(package) for _ in range(2)] == [(2, False), (2, True)]

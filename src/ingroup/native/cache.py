@@ -42,14 +42,22 @@ def quick_cache() -> Any:
                 NUMBA.core.runtime.nrt.rtsys.initialize(target_context)
                 compiled = self._load_overload(sig, target_context, *more, **named)
             except Exception:
-                compiled = super().load_overload(sig, target_context, *more, **named)
+                compiled = self.load_or_forget(sig, target_context, *more, **named)
             if compiled is None:
                 notices.compiling()
             return compiled
 
-        def save_overload(self, *given: Any, **named: Any) -> None:
-            with suppress(OSError):  # a full disk costs only the next run's time
-                super().save_overload(*given, **named)
+        def load_or_forget(self, *arguments: Any, **named: Any) -> Any:
+            """numba raises at a damaged file, as a power cut leaves it, until someone deletes that."""
+            with suppress(Exception):
+                return super().load_overload(*arguments, **named)
+            with suppress(Exception):
+                self.flush()
+            return None
+
+        def save_overload(self, *arguments: Any, **named: Any) -> None:
+            with suppress(Exception):  # a full disk, or any other fault, costs only the next run's time
+                super().save_overload(*arguments, **named)
 
     return QuickCache
 
