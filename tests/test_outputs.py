@@ -169,6 +169,25 @@ def test_nothing_replaces_a_file_that_the_command_reads(command):
     never(command)
 
 
+@pytest.mark.parametrize("labels", ["labels", "labels/*"])
+@pytest.mark.parametrize(("command", "name"), [("train", "a.csv"), ("markers", "a.csv"), ("evaluate", "a.json")])
+def test_labels_in_a_folder_or_a_glob_are_inputs(command, name, labels):
+    Path("labels").mkdir()
+    table = pl.read_csv("posts.csv").select("url", "label")
+    (table.write_csv if name.endswith(".csv") else table.write_json)(f"labels/{name}")
+    never(f"{command} posts.csv --background other --labels {labels} -o labels/{name}")
+
+
+@linux
+@every_command
+def test_an_output_that_was_made_private_stays_so(command, output):
+    run(f"{command} {output}")
+    Path(output).chmod(0o600)
+    for _ in range(2):
+        run(f"{command} {output}")
+    assert Path(output).stat().st_mode & 0o777 == 0o600
+
+
 def test_a_report_never_replaces_a_page_of_a_scanned_folder():
     Path("pages").mkdir()
     Path("pages/page.html").write_text(f"<p>{prose('fervent')}</p>", "utf-8")

@@ -6,6 +6,7 @@ attribute of the file; where the system has none, it is a hidden file beside it.
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -85,6 +86,8 @@ class Output:
         self.check()
         stamp = self.stamp(temporary)
         attached = attach_stamp(temporary, stamp)
+        with suppress(OSError):  # a file that was made private stays so
+            shutil.copymode(self.path, temporary)
         temporary.replace(self.path)
         with suppress(OSError):  # without a stamp, the next run asks for --force
             stamp_path(self.path).unlink(missing_ok=True)

@@ -43,7 +43,7 @@ def evaluate(
 
     comparison = Comparison.of(model=load(model) if model else None, **rest)
     if output:
-        evaluation_output(output, force).check(input_paths(inputs), [labels, model, rest["markers"]])
+        evaluation_output(output, force).check(input_paths(*inputs, labels, rest["markers"]), [model])
     batch, code = read_labelled(inputs, text_field, labels)
     evaluation = comparison.run(batch, say)
     if output:

@@ -38,7 +38,7 @@ def markers(
     from ingroup.scan import table_output, write_table
     from ingroup.training.proposals import propose_markers
 
-    file = output and table_output(output, "markers", force).check(input_paths(inputs), [labels, seeds])
+    file = output and table_output(output, "markers", force).check(input_paths(*inputs, labels, seeds))
     listed = read_markers(seeds) if seeds else None
     batch, code = read_labelled(inputs, text_field, labels)
     table = propose_markers(batch, background, listed, most, targets)

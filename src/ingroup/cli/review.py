@@ -67,7 +67,7 @@ def review(
     }
     outputs = {write: output for write, output in writers.items() if output}
     for output in outputs.values():
-        output.check(input_paths(named), [importer.model], importer.original_files(case, named))
+        output.check(input_paths(*named), [importer.model], importer.original_files(case, named))
     for table in filter(None, [export, export_markers]):
         format_of(table)
     if len({case.resolve(), *(output.path.resolve() for output in outputs.values())}) <= len(outputs):

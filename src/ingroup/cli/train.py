@@ -44,7 +44,7 @@ def train(
     from ingroup.training.marker_list import train_on_list
 
     config = TrainConfig.of(**rest)
-    model_output(output, force).check(input_paths(inputs), [labels, rest["markers"]])
+    model_output(output, force).check(input_paths(*inputs, labels, rest["markers"]))
     batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
     model = train_on_list(config) if batch is None else trainer.train(batch, config)
     model.save(output, force=force)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO, cast
 
 from ingroup.errors import IngroupError, require
-from ingroup.files import STAMP_SUFFIX
+from ingroup.files import STAMP_SUFFIX, File
 
 URL = re.compile(r"[a-zA-Z][\w+.-]+(?:://|::)")
 PACKED = re.compile(r"\.(?:gz|zst|zstd|bz2|xz)$")
@@ -56,10 +56,11 @@ def files(inputs: Sequence[str]) -> list[str]:
     return [source.name for source in sources(inputs)]
 
 
-def input_paths(inputs: Sequence[str]) -> Iterator[str]:
-    """Every name under which these inputs are read, for `Output.check`."""
-    yield from inputs
-    yield from (source.location for source in sources(inputs))
+def input_paths(*inputs: File | None) -> Iterator[str]:
+    """Every name under which these inputs are read, for `Output.check`. None is an option that was not given."""
+    names = [os.fspath(name) for name in inputs if name]
+    yield from names
+    yield from (source.location for source in sources(names))
 
 
 def expand(name: str) -> list[Source]:
