@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from invented import seeded
 
+from ingroup.text import digests
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE
-from ingroup.text.digests import digest_bytes
 from ingroup.text.keys import key_table
 from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.passages import LONGEST_WHOLE, PASSAGE, passages
@@ -109,9 +109,14 @@ def test_digests_are_xxh64(texts):
     assert tokenize_strings(texts).texts.digests().to_list() == [xxhash.xxh64_hexdigest(t.encode()) for t in texts]
 
 
-def test_texts_that_overlap_have_their_own_digests():
-    digests = digest_bytes(np.frombuffer(b"noon bell", np.uint8), np.array([5, 0]), np.array([9, 7]))
-    assert digests.tobytes() == xxhash.xxh64_digest(b"bell") + xxhash.xxh64_digest(b"noon be")
+@pytest.mark.parametrize("exported", [True, False])
+def test_texts_that_overlap_have_their_own_digests_whether_or_not_xxhash_exports_its_function(exported, monkeypatch):
+    if not exported:
+        monkeypatch.setattr(digests, "link_xxh64", lambda: False)
+    data, begins, ends = np.frombuffer(b"noon bell", np.uint8), np.array([5, 0, 3]), np.array([9, 7, 3])
+    found = digests.digest_bytes(data, begins, ends)
+    assert found.tobytes() == b"".join(map(xxhash.xxh64_digest, [b"bell", b"noon be", b""]))
+    assert digests.digest_bytes(data, begins[:0], ends[:0]).shape == (0, 8)
 
 
 def test_the_lexicon_grows_without_mixing_up_words():

@@ -54,8 +54,7 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         return {"type": "array", "file": f"{len(arrays) - 1}.npy"}
     if is_dataclass(value):
         name = NAMES[type(value)]
-        pairs = zip(KINDS[name].fields.split(), fields(value), strict=True)
-        return {"type": name} | {stored: encode(vars(value)[field.name], arrays) for stored, field in pairs}
+        return {"type": name} | {stored: encode(vars(value)[own], arrays) for stored, own in layout(name)[1].items()}
     if isinstance(value, dict):
         return {"type": "dict", "items": {key: encode(item, arrays) for key, item in value.items()}}
     if isinstance(value, list | tuple):
@@ -111,9 +110,15 @@ def decode(value: Any, archive: zipfile.ZipFile) -> Any:
 
 def build(name: str, stored: dict[str, Any]) -> Any:
     expect(name in KINDS, f"kind of part, {name!r:.40}; it may need a newer ingroup")
+    dataclass, own = layout(name)
+    return dataclass(**{own[key]: typed(item, field_types(dataclass)[own[key]], key) for key, item in stored.items()})
+
+
+@cache
+def layout(name: str) -> tuple[Any, dict[str, str]]:
+    """A kind's dataclass, and the field that each stored name stands for."""
     dataclass, names = KINDS[name]
-    own, types = dict(zip(names.split(), fields(dataclass), strict=True)), field_types(dataclass)
-    return dataclass(**{own[key].name: typed(item, types[own[key].name], key) for key, item in stored.items()})
+    return dataclass, {stored: field.name for stored, field in zip(names.split(), fields(dataclass), strict=True)}
 
 
 def typed(value: Any, hint: Any, what: str) -> Any:
@@ -125,6 +130,8 @@ def conforms(value: Any, hint: Any) -> bool:
     """Numbers must also be small enough for any kernel."""
     if hint in (int, float):
         return type(value) in (int, hint) and abs(value) < (2**31 if hint is int else 1e100)
+    if type(value) is hint:
+        return True
     if is_typeddict(hint):
         given = isinstance(value, dict) and value.keys() >= hint.__required_keys__
         return given and all(conforms(value[key], own) for key, own in field_types(hint).items() if key in value)

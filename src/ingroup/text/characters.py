@@ -1,6 +1,5 @@
 """What each character is, and what it folds to. The tables fill as characters are met, a block at a time."""
 
-import re
 import unicodedata
 import zlib
 from typing import Any
@@ -56,8 +55,8 @@ def fold_character(character: str) -> str:
     """Lower case, plain width and style, and decomposed. Optional marks stay here, and go when words are folded."""
     if unicodedata.category(character) == "Cf" or character in INVISIBLE:
         return ""
-    if small_capital := re.fullmatch("LATIN LETTER SMALL CAPITAL (.)", unicodedata.name(character, "")):
-        return small_capital[1].lower()
+    if (name := unicodedata.name(character, ""))[:-1] == "LATIN LETTER SMALL CAPITAL ":
+        return name[-1].lower()
     folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
     if len(folded) > LONGEST_FOLD or " " in folded:
         return character

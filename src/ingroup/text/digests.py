@@ -1,19 +1,43 @@
 """The digest of a text: XXH64 of its UTF-8 bytes in hexadecimal, as `xxhsum -H1` prints it."""
 
-from io import BytesIO
-from itertools import islice
+import ctypes
+from contextlib import suppress
+from functools import cache
+from typing import Any
 
 import numpy as np
-from xxhash import xxh64_digest
+import xxhash
+from llvmlite.binding import add_symbol
+from numba import types
 
-from ingroup.native.jit import Array
+from ingroup.native.jit import Array, kernel
+
+xxh64: Any = types.ExternalFunction("ingroup_xxh64", types.uint64(types.intp, types.intp, types.uint64))
 
 
 def digest_bytes(data: Array, begins: Array, ends: Array) -> Array:
     """uint8 (texts, 8), most significant byte first. Text `i` is `data[begins[i]:ends[i]]`."""
-    if len(begins) > 1 and (begins[1:] >= ends[:-1]).all():  # reading gaps and texts in turn is a third faster
-        sizes = np.diff(np.column_stack([begins, ends]).ravel(), prepend=0).tolist()
-        digests = map(xxh64_digest, islice(map(BytesIO(data.data).read, sizes), 1, None, 2))
+    if link_xxh64():
+        hashes = hash_texts(data, begins, ends)
     else:
-        digests = map(xxh64_digest, map(data.data.__getitem__, map(slice, begins.tolist(), ends.tolist())))
-    return np.frombuffer(b"".join(digests), np.uint8).reshape(-1, 8)
+        hashes = np.array([xxhash.xxh64_intdigest(data.data[begin:end]) for begin, end in np.c_[begins, ends]], ">u8")
+    return hashes.astype(">u8").view(np.uint8).reshape(-1, 8)
+
+
+@cache
+def link_xxh64() -> bool:
+    """Let kernels call xxhash's C function, where its build exports it. Calls from Python slow a scan of posts."""
+    with suppress(AttributeError, OSError):
+        library = ctypes.CDLL(xxhash._xxhash.__file__)  # type: ignore[attr-defined]
+        add_symbol("ingroup_xxh64", ctypes.cast(library.XXH64, ctypes.c_void_p).value)
+        return True
+    return False
+
+
+@kernel
+def hash_texts(data: Array, begins: Array, ends: Array) -> Array:
+    """The same as uint64 (texts,). It needs `link_xxh64`."""
+    hashes = np.empty(len(begins), np.uint64)
+    for row in range(len(begins)):
+        hashes[row] = xxh64(np.int64(data.ctypes.data) + begins[row], ends[row] - begins[row], 0)
+    return hashes

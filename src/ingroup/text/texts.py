@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from xxhash import xxh64_hexdigest
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
@@ -71,7 +72,7 @@ class Texts:
         return rows.cast(pl.List(pl.UInt8)).cast(pl.Binary).bin.encode("hex")
 
     def digest(self, row: int) -> str:
-        return digest_bytes(self.data, self.begins[row : row + 1], self.ends[row : row + 1]).tobytes().hex()
+        return xxh64_hexdigest(self.data[self.begins[row] : self.ends[row]].data)
 
     def characters(self, rows: Array, positions: Array) -> Array:
         """Positions in `data` as Python's indices into the texts of `rows`. Fastest when they ascend."""

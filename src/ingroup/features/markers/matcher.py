@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +58,7 @@ class PhraseMatcher:
         for code, punctuation in product(codes, (pauses, pauses * 0)):
             stems = stems_of(tokens, [code])
             keys = chain(tokens.lexicon.stems.keys[stems] + punctuation, tokens.offsets).tolist()
-            for marker, (first, last) in enumerate(zip(*tokens.documents, strict=True)):
+            for marker, (first, last) in enumerate(pairwise(tokens.offsets.tolist())):
                 for token in range(first, last):
                     if found.setdefault(keys[token], -1) < 0 and token == last - 1:
                         found[keys[token]] = marker
@@ -86,16 +86,12 @@ class PhraseMatcher:
 
 
 def digits_of(text: str) -> str:
-    return "".join(str(unicodedata.digit(character, "")) for character in text)
+    return "".join(str(unicodedata.digit(character)) for character in filter(str.isdigit, text))
 
 
-@kernel
 def openings(keys: Array) -> Array:
     """For `keys` (n,) of stems, the key of a phrase that has only that word so far."""
-    opened = np.empty_like(keys)
-    for stem in range(len(keys)):
-        opened[stem] = mix(ODD, keys[stem])
-    return opened
+    return chained(np.full_like(keys, ODD), keys)
 
 
 def chain(keys: Array, offsets: Array) -> Array:
