@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ingroup.features.sparse import SparseRows
-from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.jit import Array, Arrays, inlined, kernel
 
 LARGER, UNION, DIFFERENCE, COSINE = range(4)
 GRAPH_DISTANCES = {"mcs": LARGER, "wgu": UNION, "mmcsn": UNION, "ugu": DIFFERENCE, "mmcs": DIFFERENCE}
@@ -30,7 +30,7 @@ class Neighbours:
         return self.distance in GRAPH_DISTANCES
 
     @cached_property
-    def index(self) -> tuple[Array, Array, Array, Array]:
+    def index(self) -> Arrays:
         holders = self.known.transposed()
         return holders.starts, holders.columns, holders.values, self.sizes(self.known)
 
@@ -43,7 +43,7 @@ class Neighbours:
         A row with nothing in common is no neighbour, so the last places may hold NOBODY.
         """
         query, k = (rows.starts, rows.columns, rows.values, self.sizes(rows)), min(self.k, len(self.known))
-        return search(*query, *self.index, self.of_graphs, FORMULAS[self.distance], k)
+        return search(query, self.index, self.of_graphs, FORMULAS[self.distance], k)
 
     def shared(self, rows: SparseRows, row: int, neighbour: int) -> tuple[Array, Array]:
         """The columns that a row has in common with a neighbour, and how much each adds."""
@@ -65,24 +65,13 @@ def distance(formula: int, common: float, one: float, other: float) -> float:
 
 
 @kernel
-def search(
-    starts: Array,
-    columns: Array,
-    values: Array,
-    sizes: Array,
-    holder_starts: Array,
-    holders: Array,
-    held: Array,
-    known_sizes: Array,
-    of_graphs: bool,
-    formula: int,
-    k: int,
-) -> tuple[Array, Array]:
+def search(query: Arrays, index: Arrays, of_graphs: bool, formula: int, k: int) -> tuple[Array, Array]:
     """The nearest known rows and their distances, both (rows, k).
 
-    `starts`, `columns` and `values` are the rows as SparseRows, and `holder_starts`, `holders` and `held` the known
-    rows transposed. `sizes` is (rows,), and `known_sizes` (known rows,).
+    `query` is the three arrays of the rows as SparseRows, and their sizes (rows,). `index` is the same for the known
+    rows transposed, with their sizes (known rows,).
     """
+    (starts, columns, values, sizes), (holder_starts, holders, held, known_sizes) = query, index
     nearest, distances = np.full((len(sizes), k), NOBODY), np.full((len(sizes), k), np.inf)
     common = np.empty(len(known_sizes))
     for row in range(len(sizes)):

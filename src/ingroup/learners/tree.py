@@ -7,7 +7,7 @@ import numpy as np
 
 from ingroup.features.sparse import SparseRows
 from ingroup.native.checks import expect, expect_array
-from ingroup.native.jit import Array, kernel
+from ingroup.native.jit import Array, Arrays, kernel
 
 LEAF = -1
 
@@ -49,7 +49,7 @@ class Tree:
         """Where each row, or each of the chosen, ends if it sets out from `top`."""
         chosen = np.arange(len(rows)) if chosen is None else chosen
         tree = self.columns, self.thresholds, self.children
-        return descend(rows.starts, rows.columns, rows.values, rows.width, chosen, top, *tree)
+        return descend((rows.starts, rows.columns, rows.values), rows.width, chosen, top, tree)
 
     @cached_property
     def log_odds(self) -> Array:
@@ -69,18 +69,9 @@ class Tree:
 
 
 @kernel
-def descend(
-    starts: Array,
-    columns: Array,
-    values: Array,
-    width: int,
-    chosen: Array,
-    top: int,
-    tested: Array,
-    thresholds: Array,
-    children: Array,
-) -> Array:
-    """The leaf that each `chosen` row reaches from node `top`. The first arrays are of SparseRows, the last of Tree."""
+def descend(rows: Arrays, width: int, chosen: Array, top: int, tree: Arrays) -> Array:
+    """The leaf that each `chosen` row reaches from node `top`. `rows` has the arrays of SparseRows, `tree` of Tree."""
+    (starts, columns, values), (tested, thresholds, children) = rows, tree
     leaves, dense = np.empty(len(chosen), np.int64), np.zeros(width, np.float32)
     for place, row in enumerate(chosen):
         for entry in range(starts[row], starts[row + 1]):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ingroup.native.cache import cached
 
 Array = NDArray[Any]
+Arrays = tuple[Array, ...]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba's own type hints describe these as Python sees them, not as compiled code calls them.

@@ -15,9 +15,14 @@ PADDING = WINDOW + 16
 """Bytes that must follow the last text in a buffer, so that no load reads past its end."""
 
 
+def pointer(context: Any, builder: Any, signature: Any, arguments: Any, n: int, pointee: Any) -> Any:
+    """Into the array that is argument `n`, at the flat place that the next argument gives."""
+    data = context.make_array(signature.args[n])(context, builder, arguments[n]).data
+    return builder.bitcast(builder.gep(data, [arguments[n + 1]]), pointee.as_pointer())
+
+
 def load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), kind.as_pointer()), align=1)
+    return builder.load(pointer(context, builder, signature, arguments, 0, kind), align=1)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -53,10 +58,7 @@ def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
     size = out.dtype.bitwidth // 8
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        target, source = (
-            builder.gep(context.make_array(signature.args[n])(context, builder, arguments[n]).data, [arguments[n + 1]])
-            for n in (0, 2)
-        )
+        target, source = (pointer(context, builder, signature, arguments, n, ir.IntType(8)) for n in (0, 2))
         cgutils.raw_memcpy(builder, target, source, arguments[4], size)  # type: ignore[no-untyped-call]
         return builder.add(arguments[1], arguments[4])
 

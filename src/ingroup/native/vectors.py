@@ -7,6 +7,7 @@ from numba import types
 from numba.extending import models, register_model
 
 from ingroup.native.jit import intrinsic
+from ingroup.native.simd import pointer
 
 VECTOR_WIDTH = 8
 VECTOR = ir.VectorType(ir.FloatType(), VECTOR_WIDTH)
@@ -20,12 +21,6 @@ class VectorType(types.Type):
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))  # type: ignore[no-untyped-call]
 
 
-def pointer(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> Any:
-    return builder.bitcast(
-        builder.gep(context.make_array(kind)(context, builder, array).data, [place]), VECTOR.as_pointer()
-    )
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def zeros(_: Any) -> Any:
     return VectorType()(), lambda *_: VECTOR(None)
@@ -36,7 +31,7 @@ def plus_gained(_: Any, total: Any, table: Any, place: Any, gain: Any) -> Any:
     """`total`, plus the vector at a flat place of a table times the gain; its first number times the gain squared."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = builder.load(pointer(context, builder, signature.args[1], *arguments[1:3]), align=4)
+        vector = builder.load(pointer(context, builder, signature, arguments, 1, VECTOR), align=4)
         first = builder.insert_element(VECTOR([1.0] * VECTOR_WIDTH), arguments[3], ir.IntType(32)(0))
         every = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), VECTOR_WIDTH)(None))
         return builder.fadd(arguments[0], builder.fmul(builder.fmul(first, every), vector))
@@ -49,7 +44,7 @@ def add_to(_: Any, sums: Any, place: Any, total: Any) -> Any:
     """Add to the vector at a flat place of an array."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        target = pointer(context, builder, signature.args[0], *arguments[:2])
+        target = pointer(context, builder, signature, arguments, 0, VECTOR)
         builder.store(builder.fadd(builder.load(target, align=4), arguments[2]), target, align=4)
         return context.get_dummy_value()
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.jit import Array, Arrays, inlined, kernel
 from ingroup.native.simd import PADDING, eight_bytes
 from ingroup.text.characters import FOLDS, SCRIPTS, learn_characters
 from ingroup.text.folding import ROOM, fold
@@ -84,7 +84,7 @@ class Lexicon:
         words, done = np.empty(len(starts), np.uint32), 0
         while True:
             tables = self._by_spelling, self._by_word, self._keys, self._scripts, self._bounds, self._letters
-            done = number_words(data, starts, ends, words, done, FOLDS, SCRIPTS, self.known, self.counts, *tables)
+            done = number_words(data, starts, ends, words, done, (FOLDS, SCRIPTS, self.known), (self.counts, *tables))
             if done == len(starts):
                 return words
             self._grow()
@@ -138,37 +138,23 @@ def spelling_key(data: Array, start: Any, end: Any) -> Any:
     while end - start > 16:
         key = mix(mix(key, eight_bytes(data, start)), eight_bytes(data, start + 8))
         start += 16
-    low, high = (
-        eight_bytes(data, start) & KEPT[U64(end - start), 0],
-        eight_bytes(data, start + 8) & KEPT[U64(end - start), 1],
-    )
+    low = eight_bytes(data, start) & KEPT[U64(end - start), 0]
+    high = eight_bytes(data, start + 8) & KEPT[U64(end - start), 1]
     return U64(mix(key, high) ^ low)
 
 
 @kernel
 def number_words(
-    data: Array,
-    starts: Array,
-    ends: Array,
-    words: Array,
-    done: int,
-    folds: Array,
-    letter_scripts: Array,
-    known: Array,
-    counts: Array,
-    spellings: Array,
-    slots: Array,
-    keys: Array,
-    scripts: Array,
-    bounds: Array,
-    letters: Array,
+    data: Array, starts: Array, ends: Array, words: Array, done: int, folding: Arrays, lexicon: Arrays
 ) -> int:
     """Fill `words` (tokens,) from `done` on, until the end or until a table needs room, and say how far it got.
 
-    Token `t` is the UTF-8 `data[starts[t]:ends[t]]`. `folds`, `letter_scripts` and `known` go to `fold`. The rest is
-    the Lexicon, which grows: its two `counts`; key tables from `spellings` and, in `slots`, from folded words to word
-    numbers; and for each word `w` its `keys[w]`, `scripts[w]` and `letters[bounds[w]:bounds[w + 1]]`.
+    Token `t` is the UTF-8 `data[starts[t]:ends[t]]`. The tables of `folding` go to `fold`. `lexicon`, which grows, has
+    its two `counts`; key tables from `spellings` and, in `slots`, from folded words to word numbers; and for each word
+    `w` its `keys[w]`, `scripts[w]` and `letters[bounds[w]:bounds[w + 1]]`.
     """
+    folds, letter_scripts, known = folding
+    counts, spellings, slots, keys, scripts, bounds, letters = lexicon
     while True:
         done = look_up_spellings(data, starts, ends, words, done, spellings)
         fresh = counts[WORDS]
