@@ -17,6 +17,5 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise IngroupError(
-            f'This needs the {extra} extra ({error}). In the ingroup folder, run: pip install ".[{extra}]"'
-        ) from error
+        advice = f'In the ingroup folder, run: pip install ".[{extra}]"'
+        raise IngroupError(f"This needs the {extra} extra ({error}). {advice}") from error

@@ -199,12 +199,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 def gather(predictions: list[Predictions], field: str) -> Array:
     """Where a whole slice is skipped a model may give nothing, and any value will do."""
-    return np.concatenate(
-        [
-            np.zeros(len(one.skip_reason), int) if getattr(one, field) is None else getattr(one, field)
-            for one in predictions
-        ]
-    )
+    found = ((getattr(one, field), len(one.skip_reason)) for one in predictions)
+    return np.concatenate([np.zeros(size, int) if values is None else values for values, size in found])
 
 
 def objects(items: Any) -> Array:

@@ -149,7 +149,7 @@ def test_each_text_is_parsed_once_in_a_bounded_cache(monkeypatch):
     )
     for texts in (["Wasps eat figs."] * 2, ["Cats chase mice.", "Wasps eat figs."], ["Dogs eat meat."]):
         assert [len(arcs) for arcs in cache.of(tokenize_strings(texts), PARSER)] == [2] * len(texts)
-    assert parsed == [1, 1, 1] and len(cache.kept) == 2
+    assert parsed == [1, 1, 1] and len(cache.cached) == 2
 
 
 def test_long_and_odd_texts_are_parsed_in_pieces():

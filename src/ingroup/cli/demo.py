@@ -7,6 +7,7 @@ import click
 
 from ingroup.cli import options
 from ingroup.cli.terminal import printable, say
+from ingroup.model.card import headline
 
 TOP_SITES = 6
 
@@ -18,7 +19,6 @@ def demo(output: Path, force: bool) -> None:
     """Train, scan, rank and report on a bundled, invented movement."""
     from ingroup.cli.tables import print_table
     from ingroup.demo.run import run_demo
-    from ingroup.model.card import headline
 
     say("The True Noon League keeps sundials and resents clocks. It is invented, and so is every site here.")
     say("Training a model to tell its members from those who write about them. A first run also compiles code...")
@@ -36,11 +36,9 @@ def demo(output: Path, force: bool) -> None:
 
 
 def next_commands(folder: Path) -> list[str]:
-    model, web, results, case = (
-        str(folder / name) for name in ("demo.model", "web.warc.gz", "results.jsonl", "demo.case")
-    )
+    model, web, results = (str(folder / name) for name in ("demo.model", "web.warc.gz", "results.jsonl"))
     commands = [
-        ["review", results, "--model", model, "--case", case],
+        ["review", results, "--model", model, "--case", str(folder / "demo.case")],
         ["scan", web, "--model", model],
         ["sites", results],
         ["show", model],

@@ -13,6 +13,7 @@ from ingroup.cli import options
 from ingroup.cli.terminal import say
 from ingroup.errors import UsageError
 from ingroup.files import Output, is_database
+from ingroup.model.card import headline
 
 if TYPE_CHECKING:
     from ingroup.review.session import ReviewSession
@@ -95,8 +96,6 @@ def case_and_inputs(case: Path | None, inputs: list[str]) -> tuple[Path, list[st
 
 
 def summary_lines(session: "ReviewSession") -> list[str]:
-    from ingroup.model.card import headline
-
     totals = session.index.totals | {"decided": len(session.log.decided())}
     counts = ", ".join(f"{count:,} {name}" for name, count in totals.items())
     lines = [*map(headline, session.cards.values()), f"{session.case.path}: {counts}."]

@@ -6,6 +6,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.terminal import printable
 from ingroup.errors import UsageError
+from ingroup.model.card import card_lines
 
 
 @click.command()
@@ -30,7 +31,6 @@ def show(
     text_field: str | None,
 ) -> None:
     """Print a model's card, and its markers, rules or tree. With no MODEL, the starter model's."""
-    from ingroup.model.card import card_lines
     from ingroup.model.model import load
 
     if sum([as_json, svg, dot or (graph is not None and not svg)]) > 1:
@@ -40,12 +40,11 @@ def show(
     if dot or svg or graph is not None:
         from ingroup.model.diagrams import find_document, graph_dot, to_svg, tree_dot
 
-        drawn = (
-            tree_dot(load(model))
-            if graph is None
-            else graph_dot(find_document(graph, name, text_field), load(model) if model else None, settings)
-        )
-        print(to_svg(printable(drawn)) if svg else printable(drawn))
+        if graph is None:
+            source = tree_dot(load(model))
+        else:
+            source = graph_dot(find_document(graph, name, text_field), load(model) if model else None, settings)
+        print(to_svg(printable(source)) if svg else printable(source))
         return
     loaded = load(model)
     if word is not None:

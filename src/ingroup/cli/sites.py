@@ -10,6 +10,7 @@ import click
 
 from ingroup.cli import options
 from ingroup.cli.terminal import say
+from ingroup.model.card import headline
 
 
 @click.command()
@@ -36,7 +37,6 @@ def sites(
     os.environ.setdefault("POLARS_MAX_THREADS", "2")  # more only read further ahead, and take more memory
 
     from ingroup.cli.tables import print_frame, print_sites
-    from ingroup.model.card import headline
     from ingroup.scan import table_output, write_table
     from ingroup.sites import rank_sites, read_receipt
     from ingroup.sites.originals import Originals

@@ -67,9 +67,8 @@ def cell(value: Any) -> str:
         return {True: "yes", False: "no", None: ""}[value]
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
-    text = printable(
-        " ".join((", ".join(map(str, value)) if isinstance(value, list | pl.Series) else str(value)).split())
-    )
+    text = ", ".join(map(str, value)) if isinstance(value, list | pl.Series) else str(value)
+    text = printable(" ".join(text.split()))
     return text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 1] + "…"
 
 

@@ -8,6 +8,7 @@ import click
 
 from ingroup.cli import options
 from ingroup.cli.terminal import say
+from ingroup.model.card import card_lines
 
 ORDINARY = re.compile(r"others?|background|normal|ordinary|neutral|benign|negative|no|no[tn].*", re.IGNORECASE)
 
@@ -36,7 +37,6 @@ def train(
     """
     from ingroup.cli.labelled import read_labelled
     from ingroup.methods.registry import method_named
-    from ingroup.model.card import card_lines
     from ingroup.model.model import model_output
     from ingroup.readers import input_paths
     from ingroup.training import trainer

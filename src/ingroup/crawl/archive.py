@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import partial
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
@@ -33,6 +34,7 @@ from ingroup.readers.warc import member
 FORMAT_VERSION = 1
 FINISHED = "urn:ingroup:crawl-finished"
 HTTP, JSON = "application/http; msgtype=response", "application/json"
+new_writer = partial(BufferWARCWriter, gzip=True, warc_version="1.1")
 
 
 @dataclass(frozen=True)
@@ -181,10 +183,6 @@ class Archive:
         self.lag, self.size = records, self.size + len(records)
 
 
-def new_writer() -> BufferWARCWriter:
-    return BufferWARCWriter(gzip=True, warc_version="1.1")
-
-
 def write(
     writer: BufferWARCWriter, kind: str, url: str, media: str, block: bytes, headers: dict[str, str], **more: Any
 ) -> None:
@@ -204,6 +202,5 @@ def write_reply(writer: BufferWARCWriter, kind: str, reply: Reply, headers: dict
 def stored_reply(record: ArcWarcRecord, content: bytes) -> Reply:
     http, rest, about = record.http_headers, BytesIO(content), record.rec_headers
     http = http or StatusAndHeadersParser([], verify=False).parse(rest)
-    return Reply(
-        about["WARC-Target-URI"], int(http.get_statuscode()), http.headers, rest.read(), about["WARC-Truncated"]
-    )
+    url, truncated = about["WARC-Target-URI"], about["WARC-Truncated"]
+    return Reply(url, int(http.get_statuscode()), http.headers, rest.read(), truncated)

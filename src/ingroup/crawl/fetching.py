@@ -73,11 +73,8 @@ class Proxies:
 
     def __init__(self, explicit: str | None) -> None:
         self.explicit, found = explicit, {"all": explicit} if explicit else getproxies()
-        self.by_scheme = {
-            scheme: checked_proxy(proxy)
-            for scheme in ("http", "https")
-            if (proxy := found.get(scheme, found.get("all")))
-        }
+        proxies = {scheme: found.get(scheme, found.get("all")) for scheme in ("http", "https")}
+        self.by_scheme = {scheme: checked_proxy(proxy) for scheme, proxy in proxies.items() if proxy}
 
     def for_url(self, url: str) -> str | None:
         parts = urlsplit(url)

@@ -97,9 +97,8 @@ def read_visit(visit: Visit) -> tuple[Batch, list[str]]:
             batch, links = read_page(content := reply.content(), reply.url, reply.header("content-type"))
             return batch, [*refresh_target(content, reply.url), *links]
         except Unreadable:
-            reason = (
-                f"{SkipReason.BROKEN_RECORD}: the body is not the {reply.header('content-encoding')} that it claims"
-            )
+            coding = reply.header("content-encoding")
+            reason = f"{SkipReason.BROKEN_RECORD}: the body is not the {coding} that it claims"
     return to_batch(page_rows([Page(url=visit.link.url, reason=reason)]), Fields(), {}), []
 
 

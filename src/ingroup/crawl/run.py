@@ -42,9 +42,8 @@ class Crawl:
         self.output = Path(output)
         if not SUFFIX.search(self.output.name):
             raise UsageError(f"The output is a web archive: end {output} in .warc.gz.")
-        self.pages_path, self.sites_path = (
-            self.output.with_name(SUFFIX.sub(end, self.output.name)) for end in (".pages.jsonl", ".sites.csv")
-        )
+        self.pages_path = self.output.with_name(SUFFIX.sub(".pages.jsonl", self.output.name))
+        self.sites_path = self.output.with_name(SUFFIX.sub(".sites.csv", self.output.name))
         self.force, source = force, Path(seeds) if isinstance(seeds, str | PathLike) else seeds
         self.model, self.model_path = load_model(model)
         self.check_outputs([source if isinstance(source, Path) else None, self.model_path])

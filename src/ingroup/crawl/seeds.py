@@ -60,9 +60,8 @@ def read_cells(path: Path) -> list[tuple[int, str]]:
         return address_column(list(enumerate([frame.columns, *map(list, frame.fill_null("").rows())], 1)))
     lines = ["" if line.lstrip().startswith("#") else line for line in decode(path.read_bytes()).splitlines()]
     layouts = [[(line, cells or [""]) for line, cells in records("\n".join(lines), mark, 1)] for mark in SEPARATORS]
-    if path.suffix.lower() not in (".csv", ".tsv") and not any(
-        len(rows[0][1]) > 1 and header_of(rows) for rows in layouts if rows
-    ):
+    has_header = any(len(rows[0][1]) > 1 and header_of(rows) for rows in layouts if rows)
+    if path.suffix.lower() not in (".csv", ".tsv") and not has_header:
         return address_column([(place, [cell]) for place, line in enumerate(lines, 1) for cell in listed(line)])
     return address_column(max(layouts, key=lambda rows: sum(len(cells) > 1 for _, cells in rows)))
 

@@ -37,9 +37,8 @@ class State:
 
     def summary(self) -> str:
         found = f"{len(self.results.sites):,} sites, {self.results.flagged:,} pages flagged"
-        return (
-            f"{self.fetched:,} of {self.limits.max_pages:,} pages, {found}, {len(self.frontier.waiting):,} links wait"
-        )
+        waiting = len(self.frontier.waiting)
+        return f"{self.fetched:,} of {self.limits.max_pages:,} pages, {found}, {waiting:,} links wait"
 
     def rules(self, link: Link) -> Robots | None:
         """None if robots.txt is yet to be fetched, or is too old to go by."""

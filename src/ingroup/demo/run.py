@@ -19,15 +19,8 @@ from ingroup.training import trainer
 from ingroup.training.config import TrainConfig
 
 SUBJECT = "the voice of the True Noon League, an invented movement against clocks"
-FILES = (
-    "training.jsonl",
-    "web.warc.gz",
-    "demo.model",
-    "results.jsonl",
-    f"results.jsonl{SUFFIX}",
-    "sites.csv",
-    "report.html",
-)
+RESULTS = "results.jsonl"
+FILES = ("training.jsonl", "web.warc.gz", "demo.model", RESULTS, RESULTS + SUFFIX, "sites.csv", "report.html")
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ def run_demo(folder: Path, force: bool = False) -> DemoResult:
 
 
 def make_files(folder: Path) -> DemoResult:
-    documents, web, results = training_documents(), write_web(folder), folder / "results.jsonl"
+    documents, web, results = training_documents(), write_web(folder), folder / RESULTS
     write_table(pl.DataFrame(documents), Output(folder / "training.jsonl", "demo"))
     model = trainer.train(to_labelled(documents)[0], TrainConfig(background=BACKGROUND, subject=SUBJECT))
     model.save(folder / "demo.model")

@@ -25,9 +25,8 @@ WEB_SITES: dict[str, str] = {host: site["kind"] for host, site in _SITES.items()
 
 _FERVOUR = {"mild": 0.15, "firm": 0.55, "fervent": 0.95}
 _MEMBER_BLENDS = (["mild"], ["mild", "firm"], ["firm", "fervent"], ["fervent"])
-_OTHER_SITES = {"reporter": 12, "critic": 9, "bellringers": 4} | dict.fromkeys(
-    ("cooking", "football", "software", "walking", "gardening"), 5
-)
+_OTHER_SITES = {"reporter": 12, "critic": 9, "bellringers": 4}
+_OTHER_SITES |= dict.fromkeys(("cooking", "football", "software", "walking", "gardening"), 5)
 _ONE_PIXEL_GIF = bytes.fromhex("47494638396101000100800000ffcc000000002c00000000010001000002024401003b")
 _PAGE = """<!doctype html>
 <html>
@@ -97,10 +96,8 @@ def _pages(random: Random) -> Iterator[tuple[str, str]]:
         links = {f"https://{other}/": _SITES[other]["name"] for other in site["links"]}
         frame = {"name": escape(site["name"]), "navigation": _link_list(titles), "links": _link_list(links)}
         for page, (path, title) in enumerate(titles.items()):
-            yield (
-                f"https://{host}{path}",
-                _PAGE.format(title=escape(title), article=_article(site, page, random), **frame),
-            )
+            article = _article(site, page, random)
+            yield f"https://{host}{path}", _PAGE.format(title=escape(title), article=article, **frame)
 
 
 def _link_list(names: dict[str, str]) -> str:

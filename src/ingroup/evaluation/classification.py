@@ -76,12 +76,8 @@ def precision_at(base_rate: float, recall: Metric, false_positives: Metric) -> M
 
 def averages(draws: Bootstrap, pairs: dict[str, tuple[Array, Array]]) -> dict[str, Array]:
     """In each draw, the means of precision, recall and F1 over the classes that it holds."""
-    cells = np.array(
-        [
-            [draws.counts(cell) for cell in (chosen & true, chosen & ~true, ~chosen & true)]
-            for chosen, true in pairs.values()
-        ]
-    )
+    outcomes = [(chosen & true, chosen & ~true, ~chosen & true) for chosen, true in pairs.values()]
+    cells = np.array([[draws.counts(cell) for cell in own] for own in outcomes])
     present = cells[:, 0] + cells[:, 2] > 0
     # Jeffreys' prior for a kind of outcome that never happened, so that a small perfect sample is not taken as certain.
     cells[:, :, 1:] += np.random.default_rng(0).gamma(0.5, size=cells[:, :, 1:].shape) * (cells[:, :, :1] == 0)

@@ -112,13 +112,9 @@ class Comparison:
         first, *others = outcomes
         for name in others:
             results[name]["lead_over_first"] = outcomes[name].lead_over(outcomes[first])
+        counts = {"read": len(batch), "tested": len(tested), "only_trained_on": len(holdout.batch) - len(tested)}
         metrics = {
-            "documents": {
-                "read": len(batch),
-                "tested": len(tested),
-                "only_trained_on": len(holdout.batch) - len(tested),
-                "left_out": holdout.left_out,
-            },
+            "documents": counts | {"left_out": holdout.left_out},
             "sites": tested["site"].drop_nulls().n_unique(),
             "held_out": {"how": holdout.how, "by_site": holdout.folds.by_site},
             "base_rate": self.base_rate,

@@ -39,9 +39,8 @@ class Holdout:
         """Without `trains`, it is for a saved model, and nothing need be kept back to learn from."""
         batch, left_out = usable(documents, trains)
         texts = Texts.of_batch(batch)
-        truth = batch.select("id", "site", "source").with_columns(
-            digest=texts.digests(), lang=identify(tokenize(texts))
-        )
+        digests, codes = texts.digests(), identify(tokenize(texts))
+        truth = batch.select("id", "site", "source").with_columns(digest=digests, lang=codes)
         for name, dtype in TARGETS.items():
             column = batch[name] if name in batch else pl.lit(None, dtype)
             truth = truth.with_columns(column.alias(f"true_{name}" if name.startswith("label") else name))

@@ -6,16 +6,8 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import without_details
-from ingroup.evaluation.classification import (
-    SCORED,
-    averages,
-    class_metrics,
-    confusion,
-    flag_metrics,
-    indicators,
-    true_classes,
-    where,
-)
+from ingroup.evaluation import classification
+from ingroup.evaluation.classification import SCORED, averages, indicators, true_classes, where
 from ingroup.evaluation.intervals import Bootstrap, Metric, estimate
 from ingroup.evaluation.rankings import rank_metrics, with_degree
 
@@ -45,24 +37,20 @@ class Outcome:
         whole, labelled = self.measure(pl.lit(True), base_rate), self.predictions.drop_nulls("true_label")
         codes = self.predictions["lang"].value_counts().sort("count", "lang", descending=[True, False])["lang"]
         languages = {c: self.measure(pl.col("lang") == c, base_rate) if len(codes) > 1 else whole for c in codes}
-        return (
-            whole | ({"confusion": confusion(labelled)} if labelled["label"].count() else {}) | {"languages": languages}
-        )
+        confused = {"confusion": classification.confusion(labelled)} if labelled["label"].count() else {}
+        return whole | confused | {"languages": languages}
 
     def measure(self, among: pl.Expr, base_rate: float | None) -> dict[str, Any]:
         rows = self.predictions.filter(among)
         reasons = without_details(rows.filter(~SCORED)["reason"]).value_counts().sort("reason")
-        found: dict[str, Any] = {
-            "tested": len(rows),
-            "scored": len(rows.filter(SCORED)),
-            "skipped": dict(reasons.rows()),
-        }
+        found: dict[str, Any] = {"tested": len(rows), "scored": len(rows.filter(SCORED))}
+        found["skipped"] = dict(reasons.rows())
         for field in ("label", "labels"):
             if true_classes(judged := self.rows(field).filter(among), field):
-                found[field] = class_metrics(judged, field, base_rate)
+                found[field] = classification.class_metrics(judged, field, base_rate)
         if self.background is not None and len(labelled := rows.drop_nulls("true_label")):
             known = where(labelled, ~pl.col("true_label").is_in(self.unknown)) | self.unknown_are_groups
-            found["screening"] = flag_metrics(labelled, self.background, known, base_rate)
+            found["screening"] = classification.flag_metrics(labelled, self.background, known, base_rate)
         ranked, degree = self.ranked()
         if (ranked := ranked.filter(among))["degree"].count():
             found["rating"] = {"ranked_by": degree, **rank_metrics(ranked)}

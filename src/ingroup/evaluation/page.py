@@ -86,12 +86,9 @@ def rank_plots(metrics: dict[str, Any], outcomes: dict[str, Outcome]) -> Iterato
     for place, (method, outcome) in enumerate(outcomes.items()):
         if found := metrics["methods"][method].get("rating"):
             for level, units in levels(outcome.ranked()[0]).items():
-                ranks = units.select((pl.col("rating", "degree").rank() - 0.5) / len(units), note=hover_text(level))
+                hover_text = pl.lit("") if level == "page" else pl.col("site")
+                ranks = units.select((pl.col("rating", "degree").rank() - 0.5) / len(units), note=hover_text)
                 dots = ranks.sample(min(len(ranks), MOST_DOTS), seed=0).rows()
                 caption = f"Spearman {' '.join(show(found['spearman'][level]))}, of {len(units):,}"
                 caption += f"; {len(dots):,} drawn" * (len(dots) < len(units))
                 yield Plot(f"{method}: {LEVELS[level].lower()}", caption, [Series(place, dots=dots)])
-
-
-def hover_text(level: str) -> pl.Expr:
-    return pl.lit("") if level == "page" else pl.col("site")

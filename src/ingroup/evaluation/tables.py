@@ -14,6 +14,10 @@ LEVELS = {"page": "By page", "site_mean": "By site, mean of pages", "site_max": 
 FIELDS = {"label": "class", "labels": "label"}
 LEADS = {"label_f1": "Macro-F1", "labels_f1": "Macro-F1 of labels", "spearman": "Spearman"}
 SCREENING_NOTE = "A screening model gives up recall, and so accuracy, to keep false flags within its budget."
+FLAGS_NOTE = (
+    "Recall is the share of the groups' documents that are flagged. "
+    "Precision holds only where they are as common as here"
+)
 MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
@@ -79,12 +83,8 @@ def lead_table(results: dict[str, Any]) -> Table:
         for name, result in results.items()
         if result.get("lead_over_first")
     ]
-    return Table(
-        f"Lead over {next(iter(results))}",
-        "Where an interval holds 0, these documents do not tell the two apart.",
-        rows,
-        shares=False,
-    )
+    note = "Where an interval holds 0, these documents do not tell the two apart."
+    return Table(f"Lead over {next(iter(results))}", note, rows, shares=False)
 
 
 def measures(metrics: dict[str, Any], base_rate: float | None) -> dict[str, Cell]:
@@ -92,26 +92,16 @@ def measures(metrics: dict[str, Any], base_rate: float | None) -> dict[str, Cell
     return cells | ({f"Precision at {100 * base_rate:g}%": metrics.get("precision_at_base_rate")} if base_rate else {})
 
 
-def flag_tables(results: dict[str, Any], base_rate: float | None) -> Iterator[Table]:
+def flag_tables(results: dict[str, Any], base_rate: float | None) -> tuple[Table, Table]:
     flags = {name: result["screening"] for name, result in results.items() if "screening" in result}
-    yield Table(
-        "Flags",
-        "Recall is the share of the groups' documents that are flagged. Precision holds only where they are as common "
-        "as here" + ("; the last column is for the base rate." if base_rate else ": name your own with --base-rate."),
-        [
-            {"Method": name, "Background flagged": found["false_positives"], **measures(found, base_rate)}
-            for name, found in flags.items()
-        ],
-    )
-    yield Table(
-        "Flags by true label",
-        "",
-        [
-            {"Method": name, "Label": label, "Flagged": share["count"], "Of": share["of"], "Share": share}
-            for name, found in flags.items()
-            for label, share in found["flagged"].items()
-        ],
-    )
+    advice = "; the last column is for the base rate." if base_rate else ": name your own with --base-rate."
+    totals, by_label = Table("Flags", FLAGS_NOTE + advice, []), Table("Flags by true label", "", [])
+    for name, found in flags.items():
+        method: dict[str, Cell] = {"Method": name}
+        totals.rows.append(method | {"Background flagged": found["false_positives"]} | measures(found, base_rate))
+        for label, one in found["flagged"].items():
+            by_label.rows.append(method | {"Label": label, "Flagged": one["count"], "Of": one["of"], "Share": one})
+    return totals, by_label
 
 
 def class_table(results: dict[str, Any], field: str, base_rate: float | None) -> Table:
@@ -126,26 +116,17 @@ def class_table(results: dict[str, Any], field: str, base_rate: float | None) ->
     return Table(f"By {FIELDS[field]}", note, rows)
 
 
-def rank_tables(results: dict[str, Any]) -> Iterator[Table]:
+def rank_tables(results: dict[str, Any]) -> tuple[Table, Table]:
     ranks = {name: result["rating"] for name, result in results.items() if "rating" in result}
-    yield Table(
-        "Spearman's correlation with the ratings",
-        "",
-        [
-            {"Method": name, "Ranked by": found["ranked_by"]} | {LEVELS[n]: f for n, f in found["spearman"].items()}
-            for name, found in ranks.items()
-        ],
-    )
-    yield Table(
-        "Agreement with each rater",
-        "Spearman's correlations, averaged through Fisher's z.",
-        [
-            {"Method": name, "Level": LEVELS[level], "Raters": agreed["raters"]}
-            | {"Method with raters": agreed["with_raters"], "Among raters": agreed["among_raters"]}
-            for name, found in ranks.items()
-            for level, agreed in found.get("raters", {}).items()
-        ],
-    )
+    overall = Table("Spearman's correlation with the ratings", "", [])
+    by_rater = Table("Agreement with each rater", "Spearman's correlations, averaged through Fisher's z.", [])
+    for name, found in ranks.items():
+        levels = {LEVELS[level]: metric for level, metric in found["spearman"].items()}
+        overall.rows.append({"Method": name, "Ranked by": found["ranked_by"], **levels})
+        for level, agreed in found.get("raters", {}).items():
+            agreement = {"Method with raters": agreed["with_raters"], "Among raters": agreed["among_raters"]}
+            by_rater.rows.append({"Method": name, "Level": LEVELS[level], "Raters": agreed["raters"], **agreement})
+    return overall, by_rater
 
 
 def language_table(results: dict[str, Any]) -> Table:

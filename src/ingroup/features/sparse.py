@@ -6,6 +6,7 @@ import numpy as np
 
 from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
+from ingroup.text.tokens import Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,7 @@ class SparseRows:
         return replace(self, values=self.values / lengths[self.row_ids()])
 
     def take(self, rows: Array) -> "SparseRows":
-        lengths = np.diff(self.starts)[rows]
-        starts = np.concatenate([[0], np.cumsum(lengths)])
-        chosen = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
+        chosen, starts = Spans(self.starts[:-1], self.starts[1:]).take(rows).members()
         return SparseRows.of(starts, self.columns[chosen], self.values[chosen], self.width)
 
     def transposed(self) -> "SparseRows":

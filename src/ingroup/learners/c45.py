@@ -39,9 +39,8 @@ def grow(rows: SparseRows, labels: Array, classes: int) -> Tree:
         above[row_ids[own][higher]] = True
         tree.columns[node], tree.thresholds[node] = column, values[own][~higher].max(initial=0)  # a value that was seen
         tree.children[node], count = (count, count + 1), count + 2
-        branches = zip(
-            divide(members, np.arange(len(rows), dtype=np.int32), above), divide(entries, row_ids, above), strict=True
-        )
+        rows_apart = divide(members, np.arange(len(rows), dtype=np.int32), above)
+        branches = zip(rows_apart, divide(entries, row_ids, above), strict=True)
         waiting += [(child, *branch) for child, branch in zip(tree.below(node), branches, strict=True)]
     return tree
 

@@ -40,9 +40,8 @@ def fit_output(
     positive = target > (target[known].mean() if is_rating else 0.5)
     scales = ratios(rows, expansion, positive, known)
     scales[len(scales) - plain :] = 1
-    scaled = sparse.csr_array(
-        (expansion.data * scales[expansion.indices], expansion.indices, expansion.indptr), expansion.shape
-    )
+    values = expansion.data * scales[expansion.indices]
+    scaled = sparse.csr_array((values, expansion.indices, expansion.indptr), expansion.shape)
     if is_rating:
         weights, bias = fit_ridge(rows, target, cost * RIDGE_COST, scaled)
     else:

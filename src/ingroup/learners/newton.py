@@ -58,14 +58,8 @@ def solve(
             break
         step = newton_step(forward, backward, curvature, gradient)
         change, before = times(step), objective(weights, scores)
-        size = next(
-            (
-                s
-                for s in 0.5 ** np.arange(12, dtype=np.float32)
-                if objective(weights + s * step, scores + s * change) < before
-            ),
-            0,
-        )
+        sizes = 0.5 ** np.arange(12, dtype=np.float32)
+        size = next((s for s in sizes if objective(weights + s * step, scores + s * change) < before), 0)
         if not size:
             break
         weights, scores = weights + size * step, scores + size * change

@@ -31,9 +31,8 @@ class Calibrator:
             scores, truth = np.ascontiguousarray(raw[known, columns], float), targets.values[known, columns] == 1
             if truth.size:
                 slopes[columns], intercepts[columns] = calibrate(scores, truth, exclusive)
-                probabilities = softmax_sigmoid(
-                    scores, slopes[columns], intercepts[columns], truth.shape[1] * exclusive
-                )
+                classes = truth.shape[1] * exclusive
+                probabilities = softmax_sigmoid(scores, slopes[columns], intercepts[columns], classes)
                 offsets[columns] = tune_offsets(scores, probabilities, exclusive) if tune else 0
         if tune:  # however rare a topic is, its offset never gives it to a document that is unlikely to have it
             topics = outputs.topic_columns
@@ -54,9 +53,8 @@ class Calibrator:
         return np.asarray(raw[:, columns] + self.offsets[columns] > 0)
 
     def probabilities(self, raw: Array) -> Array:
-        return softmax_sigmoid(
-            np.ascontiguousarray(raw, float), self.slopes, self.intercepts, len(self.outputs.classes)
-        )
+        raw = np.ascontiguousarray(raw, float)
+        return softmax_sigmoid(raw, self.slopes, self.intercepts, len(self.outputs.classes))
 
     def loss(self, raw: Array, targets: Targets) -> float:
         """How badly held-out scores foretell the targets, in nats: for choosing among settings."""
@@ -93,9 +91,8 @@ def softmax_sigmoid(raw: Array, slopes: Array, intercepts: Array, classes: int) 
             shares[row, column] = np.exp(shares[row, column] - highest)
             total += shares[row, column]
         for column in range(len(slopes)):
-            shares[row, column] = (
-                shares[row, column] / total if column < classes else 1 / (1 + np.exp(-shares[row, column]))
-            )
+            value = shares[row, column]
+            shares[row, column] = value / total if column < classes else 1 / (1 + np.exp(-value))
     return shares
 
 

@@ -29,9 +29,8 @@ class Evidence:
         """`kind` and `note` are each one string for all pieces, or one for each."""
         kinds, notes = np.empty(len(row), object), np.empty(len(row), object)
         kinds[:], notes[:] = kind, note
-        return cls(
-            row.astype(np.int64), start.astype(np.int64), end.astype(np.int64), weight.astype(float), kinds, notes
-        )
+        row, start, end = (column.astype(np.int64) for column in (row, start, end))
+        return cls(row, start, end, weight.astype(float), kinds, notes)
 
     @classmethod
     def join(cls, parts: Sequence["Evidence"]) -> "Evidence":

@@ -63,19 +63,19 @@ def headline(card: dict[str, Any]) -> str:
     return f"{known} It says nothing about other subjects or languages."
 
 
-def show_figure(figure: Any) -> str:
-    if not isinstance(figure, dict):
-        return "not known" if figure is None else f"{figure:.3f}"
-    if not figure["of"]:
+def show_figure(metric: Any) -> str:
+    if not isinstance(metric, dict):
+        return "not known" if metric is None else f"{metric:.3f}"
+    if not metric["of"]:
         return "not known: there were no such documents"
-    return "{value:.1%} ({count:,} of {of:,}; 95% interval {low:.1%} to {high:.1%})".format(**figure)
+    return "{value:.1%} ({count:,} of {of:,}; 95% interval {low:.1%} to {high:.1%})".format(**metric)
 
 
 def held_out_lines(card: dict[str, Any]) -> Iterator[str]:
-    if figures := card["held_out"]["figures"]:
+    if metrics := card["held_out"]["figures"]:
         how = "whole sites held out" if card["held_out"]["by_site"] else "held-out documents, not tested on new sites"
         yield f"Measured on {how}:"
-        yield from (f"  {name}: {show_figure(figure)}" for name, figure in figures.items())
+        yield from (f"  {name}: {show_figure(metric)}" for name, metric in metrics.items())
 
 
 def card_lines(card: dict[str, Any]) -> Iterator[str]:
@@ -85,9 +85,8 @@ def card_lines(card: dict[str, Any]) -> Iterator[str]:
     yield f"Method: {card['method']}" + (f" ({settings})" if settings else "")
     yield f"Languages: {language_names(card)}"
     yield f"Militancy: {card['scale'] or 'none; rank sites with `ingroup sites --label CLASS`'}"
-    yield f"Trained on: {training['documents']:,} documents" + (
-        f" from {training['sites']:,} sites" if training["sites"] else ""
-    )
+    sites = f" from {training['sites']:,} sites" if training["sites"] else ""
+    yield f"Trained on: {training['documents']:,} documents{sites}"
     yield from (f"  {name}: {count:,}" for name, count in training["counts"].items())
     yield from held_out_lines(card)
     for heading in ("limits", "sources", "licence"):

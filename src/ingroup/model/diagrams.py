@@ -52,26 +52,20 @@ def tree_dot(model: Model) -> str:
     for number, text in enumerate(scorer.classifier.texts(scorer.names)):
         for node in text.tree.walk():
             name, children = f"t{number}n{node}", text.tree.below(node)
-            lines.append(
-                f"{name} [{labelled(text.test(node))}]"
-                if children
-                else f"{name} [{labelled(text.prediction(node))}, shape=box]"
-            )
-            lines += [
-                f"{name} -> t{number}n{child} [{labelled(answer)}]"
-                for child, answer in zip(children, ("no", "yes"), strict=False)
-            ]
+            looks = labelled(text.test(node)) if children else f"{labelled(text.prediction(node))}, shape=box"
+            lines.append(f"{name} [{looks}]")
+            for child, answer in zip(children, ("no", "yes"), strict=False):
+                lines.append(f"{name} -> t{number}n{child} [{labelled(answer)}]")
     return digraph("tree", lines)
 
 
-def graph_dot(document: Batch, model: Model | None, given: Mapping[str, str]) -> str:
+def graph_dot(document: Batch, model: Model | None, settings: Mapping[str, str]) -> str:
     """One document's graph as the model draws it, or else as `graph-knn` would, but for the settings given."""
     scorer, tokens = scorer_of(model), tokenize(Texts.of_batch(document))
     own = asdict(scorer.representation) if scorer and isinstance(scorer.representation, GraphVectorizer) else {}
-    vectorizer = GraphVectorizer(**replace(METHODS["graph-knn"], settings=GRAPH).candidates(own | dict(given))[0])
-    return digraph(
-        "document", graph_lines(tokens, vectorizer, model.languages if model else identify(tokens).to_list())
-    )
+    vectorizer = GraphVectorizer(**replace(METHODS["graph-knn"], settings=GRAPH).candidates(own | dict(settings))[0])
+    languages = model.languages if model else identify(tokens).to_list()
+    return digraph("document", graph_lines(tokens, vectorizer, languages))
 
 
 def graph_lines(tokens: Tokens, vectorizer: GraphVectorizer, languages: list[str]) -> Iterator[str]:
@@ -100,9 +94,8 @@ def find_document(source: str, name: str | None, text_field: str | None) -> Batc
         if found and name is not None:
             break
     if not found:
-        raise IngroupError(
-            f"{source} holds no document{'' if name is None else f' with the id {name!r}'}. Check the name."
-        )
+        which = "" if name is None else f" with the id {name!r}"
+        raise IngroupError(f"{source} holds no document{which}. Check the name.")
     if reason := found[0]["reason"][0]:
         raise IngroupError(f"{found[0]['source'][0]} has no graph ({reason}). Choose another document.")
     return found[0]

@@ -133,8 +133,8 @@ def conforms(value: Any, hint: Any) -> bool:
     if type(value) is hint:
         return True
     if is_typeddict(hint):
-        given = isinstance(value, dict) and value.keys() >= hint.__required_keys__
-        return given and all(conforms(value[key], own) for key, own in field_types(hint).items() if key in value)
+        complete = isinstance(value, dict) and value.keys() >= hint.__required_keys__
+        return complete and all(conforms(value[key], own) for key, own in field_types(hint).items() if key in value)
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is UnionType:
         return any(conforms(value, one) for one in arguments)
@@ -150,5 +150,5 @@ def check_card(card: Card, predictor: Predictor) -> None:
     named = (card["classes"], card["labels"], card["background"]) == (outputs.classes, outputs.topics, background)
     expect(named and card["training"]["counts"].keys() >= set(outputs.scored), "classes on the card")
     expect(card["languages"], "languages on the card")
-    for figure in card["held_out"]["figures"].values():
-        expect(not isinstance(figure, dict) or not figure["of"] or figure["value"] is not None, "figures on the card")
+    for metric in card["held_out"]["figures"].values():
+        expect(not isinstance(metric, dict) or not metric["of"] or metric["value"] is not None, "figures on the card")

@@ -21,14 +21,14 @@ class Corpus:
 
     inputs: tuple[str, ...]
     text_field: str | None = None
-    labels: os.PathLike[str] | None = None
+    labels: Path | None = None
 
     def frame(self, keep: Sequence[str] = ()) -> pl.DataFrame:
         """Every document in one polars frame, with its labels and ratings."""
         return export_sections(self.labelled(keep)[0])
 
     def labelled(self, keep: Sequence[str] = ()) -> tuple[Batch, list[str]]:
-        return read_all(self.inputs, Fields(self.text_field, tuple(keep), targets=True), self.labels)  # type: ignore[arg-type]
+        return read_all(self.inputs, Fields(self.text_field, tuple(keep), targets=True), self.labels)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         frames = [self.labelled()[0]] if self.labels else batches(self.inputs, Fields(self.text_field, targets=True))

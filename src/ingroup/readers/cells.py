@@ -32,10 +32,8 @@ def sheet_rows(path: Path) -> list[list[str]]:
             return csv_rows(opened)
         if opened.format == "workbook":
             workbook = workbooks.open_workbook(opened)
-            sheets = (
-                [cells for _, cells in workbooks.records(workbook, name) if cells] for name in workbook.sheet_names
-            )
-            return next(filter(None, sheets), [])
+            sheets = (workbooks.records(workbook, name) for name in workbook.sheet_names)
+            return next(filter(None, ([cells for _, cells in sheet if cells] for sheet in sheets)), [])
     frame = table(path).fill_null("")
     return [frame.columns, *map(list, frame.rows())]
 

@@ -41,15 +41,11 @@ class Fields:
         spelled = {tidy(name): name for name in reversed(names)} | {name: name for name in names}
         wanted = (*PLAIN, *(REDDIT if "subreddit" in spelled else REDDIT[:2]), *(TRAINING if self.targets else ()))
         field_map = {key: spelled[key] for key in wanted if key in spelled}
-        field_map |= {
-            PASSTHROUGH + name: found for name in self.extra if (found := spelled.get(name, spelled.get(tidy(name))))
-        }
-        if len(duplicates := [name for name in names if tidy(name) == tidy(self.text or "text")]) > len(
-            set(duplicates)
-        ):
-            raise IngroupError(
-                f"{where} has more than one column {duplicates[0]!r}. Rename those that are not the text."
-            )
+        held = ((name, spelled.get(name, spelled.get(tidy(name)))) for name in self.extra)
+        field_map |= {PASSTHROUGH + name: found for name, found in held if found}
+        alike = [name for name in names if tidy(name) == tidy(self.text or "text")]
+        if len(alike) > len(set(alike)):
+            raise IngroupError(f"{where} has more than one column {alike[0]!r}. Rename those that are not the text.")
         if self.text is None and any(key in field_map for key in TEXTS):
             return field_map
         choices = [self.text if self.text in spelled else tidy(self.text)] if self.text else OTHER_TEXTS

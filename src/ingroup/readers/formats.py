@@ -118,9 +118,8 @@ def text_format(opened: OpenFile, fields: Fields) -> str:
         lines = head.strip().split(b"\n", 3)
         if opened.format == "jsonl" and not (lines[0].startswith(b"[") or lines[0].strip() == b"{"):
             return "jsonl"
-        by_line = any(line.startswith(b"{") and repair_line(line) for line in lines[:3]) and not lines[0].startswith(
-            b"["
-        )
+        has_row = any(line.startswith(b"{") and repair_line(line) for line in lines[:3])
+        by_line = has_row and not lines[0].startswith(b"[")
         return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"

@@ -99,9 +99,8 @@ def walk(folder: Path, label: str | None, above: frozenset[Path]) -> Iterator[So
     prefix = valid_unicode(folder.as_posix()).rstrip("/") + "/" if folder.parts else ""
     for entry in entries:
         if entry.is_file():
-            yield Source(
-                prefix + valid_unicode(entry.name), f"{real}{os.sep}{entry.name}", entry.stat().st_size, True, label
-            )
+            name = prefix + valid_unicode(entry.name)
+            yield Source(name, f"{real}{os.sep}{entry.name}", entry.stat().st_size, True, label)
         elif entry.is_dir() and not entry.name.startswith((".", "__MACOSX")):
             yield from walk(folder / entry.name, label or valid_unicode(entry.name), above | {real})
 

@@ -97,12 +97,8 @@ def read_block(block: bytes, field_map: dict[str, str], name: str, line: int) ->
     elif is_too_complex(block):
         yield Page(f"{name}:{line}", reason=TOO_MANY_VALUES)
     elif (frame := read_clean(block, count, schema)) is not None:
-        yield rename_fields(
-            frame,
-            {key: field for key, field in field_map.items() if field in frame},
-            f"{name}:",
-            pl.int_range(line, line + count),
-        )
+        present = {key: field for key, field in field_map.items() if field in frame}
+        yield rename_fields(frame, present, f"{name}:", pl.int_range(line, line + count))
     else:
         yield from read_repaired(block, schema, field_map, name, line)
 
@@ -115,9 +111,8 @@ def is_too_complex(row: bytes) -> bool:
 def read_repaired(
     block: bytes, schema: dict[str, Any], field_map: dict[str, str], name: str, line: int
 ) -> Iterator[RawRows]:
-    lines = {
-        number: repair_line(text) for number, text in enumerate(block.split(b"\n"), line) if text.strip(b" \t\r\x1a")
-    }
+    numbered = enumerate(block.split(b"\n"), line)
+    lines = {number: repair_line(text) for number, text in numbered if text.strip(b" \t\r\x1a")}
     if lines:
         frame = pl.read_ndjson(b"\n".join(text or b"{}" for text in lines.values()), schema=schema)
         reasons = [None if text else f"{SkipReason.BROKEN_ROW}: not a JSON object" for text in lines.values()]
@@ -168,9 +163,8 @@ def most_brackets(content: Array) -> int:
     """The most opening brackets on any one line of the bytes `content`, or a few more."""
     most = run = 0
     for at in range(0, len(content) - WINDOW, WINDOW):
-        opened = popcount(
-            bytes_between(content, at, ord("["), ord("[")) | bytes_between(content, at, ord("{"), ord("{"))
-        )
+        arrays = bytes_between(content, at, ord("["), ord("["))
+        opened = popcount(arrays | bytes_between(content, at, ord("{"), ord("{")))
         most = max(most, run + opened)
         run = opened + run * (bytes_between(content, at, ord("\n"), ord("\n")) == 0)
     return most + WINDOW

@@ -1,7 +1,7 @@
 """Reading a whole training set, and joining a file of labels to it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,11 +23,11 @@ from ingroup.readers.targets import read_targets, unify_classes
 class EveryField(Fields):
     """Reads all of a table's columns, and needs no text among them."""
 
-    def field_map(self, names: Sequence[str], where: str) -> dict[str, str]:  # type: ignore[override]
+    def field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
         named = [name for name in names if name.strip()]
         return {f"column:{tidy(name)}": next(n for n in named if tidy(n) == tidy(name)) for name in named}
 
-    def possible_field_map(self, names: Sequence[str], where: str, *, skips: bool) -> dict[str, str]:  # type: ignore[override]
+    def possible_field_map(self, names: Iterable[str], where: str, *, skips: bool) -> dict[str, str]:
         return self.field_map([*names, *TRAINING], where)
 
 

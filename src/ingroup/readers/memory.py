@@ -39,9 +39,8 @@ def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) 
 def export_sections(batch: Batch) -> pl.DataFrame:
     """A batch for a user to hold. Its sections become strings, each marked with a checksum of the text."""
     pairs = batch.select("text", "sections").iter_rows()
-    return batch.with_columns(
-        sections=pl.Series([checksum(text) + found.hex() if found else None for text, found in pairs], dtype=pl.String)
-    )
+    sections = [checksum(text) + found.hex() if found else None for text, found in pairs]
+    return batch.with_columns(sections=pl.Series(sections, dtype=pl.String))
 
 
 def restore_sections(batch: Batch, exported: pl.Series, reasons: pl.Series) -> Batch:

@@ -77,13 +77,10 @@ def infer_json_types(opened: OpenFile, fields: Fields) -> Iterator[tuple[str, An
         types = dict.fromkeys(types, pl.String)
     found = frames(opened, fields)
     while any(dtype != pl.String for dtype in types.values()) and (frame := next(found, None)) is not None:
-        types = {
-            name: widened(dtype, frame.get_column(PASSTHROUGH + name).drop_nulls()) for name, dtype in types.items()
-        }
+        types = {name: widened(dtype, frame[PASSTHROUGH + name].drop_nulls()) for name, dtype in types.items()}
     named = {key for row in rows for key in row}
-    return (
-        (name, dtype or pl.String) for name, dtype in types.items() if dtype or field_map[PASSTHROUGH + name] in named
-    )
+    present = [name for name, dtype in types.items() if dtype or field_map[PASSTHROUGH + name] in named]
+    return ((name, types[name] or pl.String) for name in present)
 
 
 def widened(dtype: Any, values: pl.Series) -> Any:

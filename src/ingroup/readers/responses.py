@@ -39,9 +39,8 @@ def load_response(page: Page, response: bytes, content_type: str | None = None, 
         try:
             body = decode_body(body, ",".join(headers.values()), truncated)
         except Unreadable:
-            page.reason = (
-                f"{SkipReason.BROKEN_RECORD}: the body is not the {', '.join(headers.values())} that it claims"
-            )
+            claimed = ", ".join(headers.values())
+            page.reason = f"{SkipReason.BROKEN_RECORD}: the body is not the {claimed} that it claims"
             return page
     return page.load(body, content_type)
 

@@ -130,11 +130,8 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     opened.note_fields(header.names)
     try:
         for block, left_out in blocks(opened.pieces, partial(after_last_record, header.separator)):
-            yield (
-                skipped(f"{name}:{line}", TOO_LARGE)
-                if left_out
-                else partial(read_block, block, header, field_map, name, line)
-            )
+            task = partial(read_block, block, header, field_map, name, line)
+            yield skipped(f"{name}:{line}", TOO_LARGE) if left_out else task
             line += 1 if left_out else count_lines(block)
     except Unreadable as fault:
         yield skipped(f"{name}:{line}", str(fault))

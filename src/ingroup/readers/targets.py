@@ -60,9 +60,8 @@ def read_targets(columns: Mapping[str, pl.Series], source: pl.Series) -> list[pl
     targets["rating"] = rating.zip_with(rating.is_not_null(), targets["ratings"].list.mean())
     if "labels" in columns:  # an empty cell means "none of them" only in a row that someone has plainly judged
         judged = targets["label"].is_not_null() | targets["rating"].is_not_null()
-        targets["labels"] = targets["labels"].zip_with(
-            judged | (columns["labels"].str.strip_chars() != ""), targets["labels"].clear(len(source))
-        )
+        is_known = judged | (columns["labels"].str.strip_chars() != "")
+        targets["labels"] = targets["labels"].zip_with(is_known, targets["labels"].clear(len(source)))
     return list(targets.values())
 
 
@@ -88,9 +87,8 @@ def unify_classes(batch: pl.DataFrame) -> pl.DataFrame:
     if "label" in batch:
         batch = batch.with_columns(pl.col("label").replace(respellings(batch["label"])))
     if "labels" in batch and (changes := respellings(batch["labels"].explode())):
-        batch = batch.with_columns(
-            pl.col("labels").list.eval(pl.element().replace(changes).unique(maintain_order=True))
-        )
+        respelt = pl.element().replace(changes).unique(maintain_order=True)
+        batch = batch.with_columns(pl.col("labels").list.eval(respelt))
     return batch
 
 

@@ -173,9 +173,8 @@ def arc_records(pieces: Pieces) -> Iterator[Record]:
             elif found.rec_type == "response":
                 yield record.mark_corrupt(CUT_OFF) if len(block) < min(found.length, MAX_BLOCK) else record
     except (ArchiveLoadFailed, ValueError):
-        yield Record(end).mark_corrupt(
-            file.fault or f"{SkipReason.BROKEN_RECORD}: the archive cannot be read from here on"
-        )
+        reason = file.fault or f"{SkipReason.BROKEN_RECORD}: the archive cannot be read from here on"
+        yield Record(end).mark_corrupt(reason)
     else:
         if file.fault:
             yield Record(file.position).mark_corrupt(file.fault)

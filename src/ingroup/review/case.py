@@ -125,9 +125,8 @@ class Case:
     def originals(self, near: Originals) -> Originals:
         """Those places, and the ones that the case's earlier inputs came from."""
         folders = [*near.folders, *map(Path, self.get("folders", []))]
-        return Originals(
-            list(dict.fromkeys(folders)), list(dict.fromkeys(near.text_fields + self.get("text_fields", [])))
-        )
+        text_fields = near.text_fields + self.get("text_fields", [])
+        return Originals(list(dict.fromkeys(folders)), list(dict.fromkeys(text_fields)))
 
     def original_files(self, near: Originals) -> Iterator[str]:
         return self.originals(near).of_rows(self.frames("documents", {"source": pl.String}))

@@ -26,9 +26,8 @@ def runs(text: str, evidence: Sequence[EvidenceSpan], start: int, end: int) -> l
     found: list[Run] = []
     for first, last in pairwise(cuts):
         over = {piece["kind"]: piece["note"] or "" for piece in pieces if piece["start"] <= first < piece["end"]}
-        kind = next(
-            (kind for kind in ("masked", "marker") if kind in over), "word" if over.keys() - {"passage"} else ""
-        )
+        plain = "word" if over.keys() - {"passage"} else ""
+        kind = next((kind for kind in ("masked", "marker") if kind in over), plain)
         run = Run(over.get("masked", text[first:last]), "passage" in over, kind, over.get("marker", ""))
         if not (found and found[-1].kind == kind == "masked"):
             found.append(Run(found.pop().text + run.text, *run[1:]) if found and found[-1][1:] == run[1:] else run)

@@ -163,9 +163,8 @@ class Importer:
 
 def bare_card(case: Case) -> dict[str, Any] | None:
     """What results without a receipt tell of a plain classifier: its classes, and how often it chose each."""
-    counts = dict(
-        case.query("SELECT label, count(*) FROM documents WHERE label NOT NULL AND flagged IS NULL GROUP BY 1")
-    )
+    statement = "SELECT label, count(*) FROM documents WHERE label NOT NULL AND flagged IS NULL GROUP BY 1"
+    counts = dict(case.query(statement))
     return {"classes": sorted(counts), "background": None, "training": {"counts": counts}} if len(counts) > 1 else None
 
 

@@ -36,9 +36,8 @@ def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> T
     """These texts, in this order."""
     statement = "SELECT substr(text, 1, ?) FROM json_each(?) JOIN texts ON number = value ORDER BY key"
     batches = (numbers[first : first + READ].tolist() for first in range(0, len(numbers), READ))
-    texts = to_frame(
-        [row for batch in batches for row in case.query(statement, LONGEST, str(batch))], {"text": pl.String}
-    )
+    rows = [row for batch in batches for row in case.query(statement, LONGEST, str(batch))]
+    texts = to_frame(rows, {"text": pl.String})
     return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
 
 
@@ -125,8 +124,8 @@ class LearnerThread:
 
     STEPS = 10  # that a round takes before it gives way, so that a quick reviewer does not starve the sweep
 
-    def __init__(self, learner: Learner, complain: Callable[[str], None]) -> None:
-        self.learner, self.complain = learner, complain
+    def __init__(self, learner: Learner, warn: Callable[[str], None]) -> None:
+        self.learner, self.warn = learner, warn
         self.wanted, self.stopping = threading.Event(), False
         self.thread = threading.Thread(target=self.run, name="learner", daemon=True)
 
@@ -138,7 +137,7 @@ class LearnerThread:
                     if self.stopping or (self.wanted.is_set() and step >= self.STEPS):
                         break
             except Exception as error:  # the decisions are safe, and the next round may go well
-                self.complain(f"The queue could not be reordered ({type(error).__name__}: {error}).")
+                self.warn(f"The queue could not be reordered ({type(error).__name__}: {error}).")
 
     def start(self) -> None:
         self.thread.start()

@@ -52,9 +52,8 @@ class Axis:
         low, span = min(values), max(values) - min(values) or 1.0
         unit = 10.0 ** math.floor(math.log10(span / 5))
         step = next(unit * size for size in (1, 2, 5, 10, 20) if span <= 5 * unit * size)
-        return cls(
-            [round(tick * step, 12) for tick in range(math.floor(low / step), math.ceil((low + span) / step) + 1)]
-        )
+        ticks = range(math.floor(low / step), math.ceil((low + span) / step) + 1)
+        return cls([round(tick * step, 12) for tick in ticks])
 
     def at(self, value: float) -> str:
         return f"{min(1.0, max(0.0, (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]))):.2%}"

@@ -29,9 +29,8 @@ class ReviewSession:
         return self.rank("pooled")
 
     def rank(self, rule: Rule) -> pl.DataFrame:
-        scores = self.index.documents.select(
-            pl.col("site").cast(pl.String), "digest", "flagged", "quoted", militancy="score"
-        )
+        site = pl.col("site").cast(pl.String)
+        scores = self.index.documents.select(site, "digest", "flagged", "quoted", militancy="score")
         ranking: pl.DataFrame = rank_sites(scores, rule=rule)
         return ranking
 

@@ -60,9 +60,8 @@ def store_texts(case: Case, batch: Batch, original: bool = True) -> None:
         database.execute(ROOMY_CACHE)
         database.execute("BEGIN IMMEDIATE")
         held = "SELECT digest FROM texts WHERE digest IN (SELECT value FROM json_each(?))"
-        old = pl.col("digest").is_in(
-            [row[0] for row in database.execute(held, [json.dumps(batch["digest"].to_list())])]
-        )
+        found = database.execute(held, [json.dumps(batch["digest"].to_list())])
+        old = pl.col("digest").is_in([row[0] for row in found])
         if original:
             restore = "UPDATE texts SET original = 1, sections = ? WHERE digest = ? AND NOT original"
             database.executemany(restore, batch.filter(old).select("sections", "digest").iter_rows())
@@ -73,9 +72,8 @@ def store_texts(case: Case, batch: Batch, original: bool = True) -> None:
                 "index", "digest", identify(tokens).alias("lang"), pl.lit(original), "sections", "text"
             )
             database.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", rows.iter_rows())
-            database.executemany(
-                "INSERT INTO words (rowid, folded) VALUES (?, ?)", enumerate(indexed_words(tokens), first)
-            )
+            words = enumerate(indexed_words(tokens), first)
+            database.executemany("INSERT INTO words (rowid, folded) VALUES (?, ?)", words)
 
 
 def unscored(batch: Batch) -> pl.DataFrame:

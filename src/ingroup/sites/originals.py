@@ -36,11 +36,8 @@ class Originals:
         """Look in `folder`, here, and beside and above the results. Their receipts name the scans' text fields."""
         if folder and not folder.is_dir():
             raise IngroupError(f"There is no folder {folder}, which --originals names.")
-        places = [
-            *filter(None, [folder]),
-            Path(),
-            *(above for path in results for above in path.absolute().parents[:2]),
-        ]
+        above = [parent for path in results for parent in path.absolute().parents[:2]]
+        places = [*filter(None, [folder]), Path(), *above]
         named = [receipt["options"]["text_field"] for receipt in map(read_receipt, results) if receipt]
         return cls(list(dict.fromkeys(place.absolute() for place in places)), list(dict.fromkeys([*named, None])))
 

@@ -159,19 +159,15 @@ def as_lazy(results: Any) -> pl.LazyFrame:
     elif isinstance(results, pl.DataFrame | pl.LazyFrame):
         frame = results.lazy()
     else:
-        rows = results.astype(object).where(results.notna(), None).to_dict("records") if is_pandas(results) else results
-        rows = [{name: plain(value) for name, value in row.items()} for row in rows] if is_pandas(results) else rows
+        rows = results
+        if is_pandas(results):  # which holds a list as an array where it came through Arrow
+            rows = results.astype(object).where(results.notna(), None).to_dict("records")
+            rows = [{name: v.tolist() if hasattr(v, "tolist") else v for name, v in row.items()} for row in rows]
         frame = pl.LazyFrame(list(rows), infer_schema_length=None, strict=False) if rows else pl.LazyFrame()
-    if names := frame.collect_schema().names():
-        check_columns(names, "The table")
-    else:
+    if not (names := frame.collect_schema().names()):
         return pl.LazyFrame(schema=result_schema([]))
+    check_columns(names, "The table")
     return frame.with_columns(null_columns(result_schema([]), names))
-
-
-def plain(value: Any) -> Any:
-    """pandas holds a list as an array where it came through Arrow."""
-    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def is_paths(results: Any) -> bool:

@@ -45,9 +45,8 @@ class LanguageFilter:
         every = keys_of(sorted({word for code in languages() for word in word_list(code, "common")}))
         foreign = np.setdiff1d(every, np.concatenate([native, lexicon.keys[rates >= EVERYDAY_RATE]]))
         used = np.flatnonzero(np.bincount(lexicon.scripts, rates) >= EVERYDAY_SCRIPT)
-        named = [
-            script_number(name) for code in codes for name in [language(code).script, *language(code).unspaced[:3]]
-        ]
+        rows = [language(code) for code in codes]
+        named = [script_number(name) for row in rows for name in [row.script, *row.unspaced[:3]]]
         scripts = np.union1d(used, named).astype(np.uint16)
         return cls(np.sort(known), native, foreign, scripts, float(rates[np.isin(lexicon.keys, known)].sum()))
 

@@ -48,9 +48,8 @@ def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tup
                 stop += 1
             while cue < len(cues) and cues[cue] < stop:
                 cue += 1
-            if cue - earliest >= LEAST_CUES and SHORTEST_PARAGRAPH <= stop - start <= min(
-                LONGEST_WHOLE, end - begin - SHORTEST_PARAGRAPH
-            ):
+            longest = min(LONGEST_WHOLE, end - begin - SHORTEST_PARAGRAPH)
+            if cue - earliest >= LEAST_CUES and SHORTEST_PARAGRAPH <= stop - start <= longest:
                 first[count], last[count], row_ids[count] = start, stop, span
                 count += 1
     return first[:count], last[:count], row_ids[:count]

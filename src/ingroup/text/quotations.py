@@ -24,14 +24,8 @@ STYLES = (
 FORUM_TAG = len(STYLES) - 2  # [quote] and [/quote]
 SINGLE = len(STYLES) - 1  # also apostrophes, so they count only in clear pairs
 TAG_NAME = np.frombuffer(b"quote", np.uint8)
-MARKS = np.array(
-    [
-        (ord(mark), style, way)
-        for style, ways in enumerate(STYLES)
-        for way, marks in enumerate(ways, 1)
-        for mark in marks
-    ]
-)
+WAYS = [(marks, style, way) for style, ways in enumerate(STYLES) for way, marks in enumerate(ways, 1)]
+MARKS = np.array([(ord(mark), style, way) for marks, style, way in WAYS for mark in marks])
 BEFORE_OPENING = np.array([chr(byte) in " \t\r\n([" for byte in range(256)])
 AFTER_CLOSING = np.array([chr(byte) in " \t\r\n)].,;:!?" for byte in range(256)])
 DEEPEST = 8
@@ -41,7 +35,7 @@ REACH = 250  # tokens that a mark with no partner can cover
 def separate_quotations(tokens: Tokens) -> tuple[Tokens, Spans]:
     """The same documents with their quoted words moved to the end, and two spans for each: its own, then the quoted."""
     texts = tokens.texts
-    word, start, end, marks, bounds = part_quotations(
+    word, start, end, marks, bounds = move_quotations(
         texts.data, texts.begins, texts.ends, tokens.word, tokens.start, tokens.end, tokens.marks, tokens.offsets
     )
     return Tokens(texts, tokens.lexicon, word, start, end, marks, tokens.offsets), Spans(bounds[:-1], bounds[1:])
@@ -88,9 +82,9 @@ def read_mark(data: Array, at: Any, width: int, point: int, first: bool, next_wo
                 return style, tag_way(data, at + width)
             if style == SINGLE:
                 return style, single_way(data, at, at + width, next_word, free_before)
-            return style, MARKS[row, 2] if free_before == AFTER_CLOSING[
-                data[at + width]
-            ] else OPENS if free_before else CLOSES
+            if free_before == AFTER_CLOSING[data[at + width]]:
+                return style, MARKS[row, 2]
+            return style, OPENS if free_before else CLOSES
     return 0, 0
 
 
@@ -146,7 +140,7 @@ def close_unpaired(marks: Array, stacks: Array, style: int) -> None:
 
 
 @kernel
-def part_quotations(
+def move_quotations(
     data: Array, begins: Array, ends: Array, word: Array, start: Array, end: Array, marks: Array, offsets: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
     """From the arrays of Texts and Tokens, new `word`, `start`, `end` and `marks` with each document's quotations last.

@@ -109,9 +109,8 @@ def stem_keys(words: list[str], code: str) -> Array:
 
 def commonest_forms(tokens: Tokens, stemmed: Stemmed) -> dict[int, str]:
     """For each stem that occurs, its commonest word, as first written but in lower case."""
-    pairs, firsts, counts = np.unique(
-        stemmed.stem.astype(np.int64) << 32 | tokens.word, return_index=True, return_counts=True
-    )
+    uses = stemmed.stem.astype(np.int64) << 32 | tokens.word
+    pairs, firsts, counts = np.unique(uses, return_index=True, return_counts=True)
     rarest_first = np.lexsort((tokens.lexicon.keys[pairs & 0xFFFFFFFF], counts))
     places = dict(zip((pairs[rarest_first] >> 32).tolist(), firsts[rarest_first].tolist(), strict=True))
     return {stem: unicodedata.normalize("NFKC", tokens.quote(at, at + 1)).lower() for stem, at in places.items()}

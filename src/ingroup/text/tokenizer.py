@@ -132,9 +132,8 @@ def find_tokens(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[
                         missing += 1
                 leaves = kind - GAP if kind >= GAP else 0
                 if leaves and count and end[count - 1] == at and alphanumerics(data, at + width) & U64(1):
-                    leaves &= (
-                        PAUSE if point == DOT else leaves if point == BRACKET else ~QUOTATION_MARK
-                    )  # as in example.org, and in don't
+                    # As in example.org, and in don't.
+                    leaves &= PAUSE if point == DOT else leaves if point == BRACKET else ~QUOTATION_MARK
                 before |= leaves
                 at += width
                 continue

@@ -75,9 +75,8 @@ class SentenceEncoder:
 
     def encode(self, texts: list[str]) -> list[Array]:
         """Only texts of one length go together, since padding would make a vector depend on its batch."""
-        lengths = np.array(
-            [len(ids) for ids in self.model.tokenizer(texts, verbose=False)["input_ids"]] if texts else []
-        )
+        pieces = self.model.tokenizer(texts, verbose=False)["input_ids"] if texts else []
+        lengths = np.array([len(ids) for ids in pieces])
         vectors: dict[int, Array] = {}
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)

@@ -59,9 +59,8 @@ def mine(
     support = max(least, int(rule.least_frequency(others) * members - 1e-9) + 1)
     items = np.flatnonzero(np.diff(np.append(0, np.cumsum(sides[holders.columns] == 1))[holders.starts]) >= support)
     bits, ends = bit_rows(holders.take(items)), np.searchsorted(items, ends[items])
-    masks = bit_rows(
-        SparseRows.of(np.cumsum([0, members, others]), np.argsort(-sides)[: members + others], None, len(sides))
-    )
+    documents = np.argsort(-sides)[: members + others]
+    masks = bit_rows(SparseRows.of(np.cumsum([0, members, others]), documents, None, len(sides)))
     levels, cut_at = grow(bits, ends, masks[0], support, most)
     inside, outside, prints = np.concatenate([measure(level, bits, masks) for level in levels], axis=1)
     starts = np.append(0, np.cumsum(np.concatenate([np.full(len(level), level.shape[1]) for level in levels])))
@@ -74,9 +73,8 @@ def grow(bits: Array, ends: Array, members: Array, support: int, most: int) -> t
     """From frequent items to all frequent subgraphs: an array of the nodes, then one for each number of edges."""
     is_node = ends[:, 0] == np.arange(len(ends))
     levels = [np.flatnonzero(kind).reshape(-1, 1) for kind in (is_node, ~is_node)]
-    touching = SparseRows.of(
-        np.append(0, 2 * np.cumsum(~is_node)), ends[~is_node].ravel(), None, len(ends)
-    ).transposed()
+    starts = np.append(0, 2 * np.cumsum(~is_node))
+    touching = SparseRows.of(starts, ends[~is_node].ravel(), None, len(ends)).transposed()
     used = np.flatnonzero(members)
     bits = np.ascontiguousarray(bits[:, used] & members[used])
     while len(levels[-1]):
@@ -90,9 +88,8 @@ def grow(bits: Array, ends: Array, members: Array, support: int, most: int) -> t
 
 def bit_rows(rows: SparseRows) -> Array:
     bits = np.zeros((len(rows), (rows.width + 63) // 64), U64)
-    np.add.at(
-        bits.ravel(), rows.row_ids() * np.int64(bits.shape[1]) + rows.columns // 64, U64(1) << U64(rows.columns % 64)
-    )
+    words = rows.row_ids() * np.int64(bits.shape[1]) + rows.columns // 64
+    np.add.at(bits.ravel(), words, U64(1) << U64(rows.columns % 64))
     return bits
 
 

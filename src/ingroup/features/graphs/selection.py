@@ -41,9 +41,7 @@ class GraphIndex:
         for sides, mined in zip(classes, found, strict=True):
             for subgraph in most_informative(mined, sides, most):
                 parts, key = mined.parts.columns[mined.parts.entries(subgraph)], int(mined.fingerprints[subgraph])
-                smallest.setdefault(
-                    key, parts
-                )  # duplicates have the same counts, so every class finds the same smallest
+                smallest.setdefault(key, parts)  # duplicates have the same counts, so every class finds the same one
         used, columns = np.unique(np.concatenate([np.zeros(0, int), *smallest.values()]), return_inverse=True)
         members = SparseRows.of(np.cumsum([0, *map(len, smallest.values())]), columns + 1, None, len(used) + 1)
         return Subgraphs(Dictionary(self.items.keys[used - 1], self.items.scales[np.append(0, used)]), members)

@@ -23,9 +23,8 @@ class Subgraphs:
 
     def rows(self, bags: Bags) -> SparseRows:
         held, sizes = self.items.rows(bags), np.diff(self.members.starts)
-        return SparseRows.of(
-            *match(held.starts, held.columns, self.users.starts, self.users.columns, sizes), None, len(sizes)
-        )
+        starts, columns = match(held.starts, held.columns, self.users.starts, self.users.columns, sizes)
+        return SparseRows.of(starts, columns, None, len(sizes))
 
     def parts(self, column: int) -> Array:
         return np.asarray(self.items.keys[self.members.columns[self.members.entries(column)] - 1])
@@ -44,8 +43,8 @@ class Subgraphs:
 def match(starts: Array, items: Array, user_starts: Array, users: Array, sizes: Array) -> tuple[Array, Array]:
     """The subgraphs of which each document has every item, as the starts and columns of a sparse matrix.
 
-    Document `d` has `items[starts[d]:starts[d + 1]]`. Item `i` is in the subgraphs `users[user_starts[i]:user_starts[i
-    + 1]]`, and `sizes` (subgraphs,) counts the items of each.
+    Document `d` has `items[starts[d]:starts[d + 1]]`. `user_starts` and `users` likewise give the subgraphs that
+    each item is in, and `sizes` (subgraphs,) counts the items of each.
     """
     bounds, found, count = np.zeros(len(starts), np.int64), np.empty(len(sizes), np.int32), 0
     for document in range(len(starts) - 1):

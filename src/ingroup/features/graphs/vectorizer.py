@@ -34,8 +34,8 @@ class GraphVectorizer:
         words = Words.of(tokens, stemmed, counted)
         is_node = words.among_commonest(self.nodes)
         kinds = [(0, 0, is_node), *self.edges(is_node, tokens.marks[words.places])]
-        drawn = np.column_stack([words.joined(distance, usable) for distance, _, usable in kinds])
-        first, kind = np.divmod(np.flatnonzero(drawn), len(kinds))
+        present = np.column_stack([words.joined(distance, usable) for distance, _, usable in kinds])
+        first, kind = np.divmod(np.flatnonzero(present), len(kinds))
         distances, labels = np.array([one[:2] for one in kinds], np.int32).T
         last, labels, keys = first + distances[kind], labels[kind], words.keys[first]
         edges = np.flatnonzero(kind)

@@ -11,19 +11,7 @@ from ingroup.readers.cells import sheet_rows
 from ingroup.readers.fields import tidy
 from ingroup.text.tokens import fold_words
 
-PHRASE_COLUMNS = (
-    "marker",
-    "markers",
-    "phrase",
-    "phrases",
-    "term",
-    "terms",
-    "word",
-    "words",
-    "keyword",
-    "keywords",
-    "text",
-)
+PHRASE_COLUMNS = (*(name + s for name in ("marker", "phrase", "term", "word", "keyword") for s in ("", "s")), "text")
 OTHER_COLUMNS = ("role", "group", "weight")
 REMARK = re.compile(r"#\s|sep=.?$")  # a comment, but not a hashtag; or the line that tells Excel the separator
 MOST_TITLE_ROWS = 20

@@ -31,9 +31,8 @@ def choose_parsers(codes: Sequence[str], named: str) -> list[str]:
     """A parser for each language: the one named for all of them, or else the "installed" one for each."""
     if named != "installed":
         return [str(Path(named).resolve()) if Path(named).is_dir() else named] * len(codes)
-    installed = sorted(
-        require("spacy.util", "syntax").get_installed_models(), key=lambda name: (name[-2:] != "sm", name)
-    )
+    installed = require("spacy.util", "syntax").get_installed_models()
+    installed = sorted(installed, key=lambda name: (name[-2:] != "sm", name))
     chief = next((code for code in codes if code != UNDETERMINED), UNDETERMINED)
     return [installed_parser(chief if code == UNDETERMINED else code, installed) for code in codes]
 
@@ -78,19 +77,19 @@ class Parses:
 
     def __init__(self, room: int) -> None:
         self.room, self.lock = room, threading.Lock()
-        self.kept: OrderedDict[tuple[str, str], Array] = OrderedDict()
+        self.cached: OrderedDict[tuple[str, str], Array] = OrderedDict()
 
     def of(self, tokens: Tokens, name: str) -> list[Array]:
         """For each document, rows of a dependent, its head and their relation. Its first token is 0."""
         keys = [(name, digest) for digest in tokens.texts.digests()]
         with self.lock:
-            missing = {key: row for row, key in enumerate(keys) if key not in self.kept}
+            missing = {key: row for row, key in enumerate(keys) if key not in self.cached}
             for key, arcs in zip(missing, parse(tokens, list(missing.values()), name), strict=True):
-                self.kept[key] = arcs
+                self.cached[key] = arcs
                 self.room -= len(arcs) + ENTRY_COST
-            found = [self.kept[key] for key in keys]
+            found = [self.cached[key] for key in keys]
             while self.room < 0:
-                self.room += len(self.kept.popitem(last=False)[1]) + ENTRY_COST
+                self.room += len(self.cached.popitem(last=False)[1]) + ENTRY_COST
         return found
 
 

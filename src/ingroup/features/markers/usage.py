@@ -91,9 +91,8 @@ def both_ends(tokens: Tokens, rows: Array, parser: str) -> pl.DataFrame:
     parses, names = PARSES.of(tokens.take(rows), parser), relations(parser)
     documents = np.repeat(rows, [len(arcs) for arcs in parses])
     dependent, head, relation = np.concatenate([np.zeros((0, 3), np.int64), *parses]).T
-    token, partner = (
-        np.concatenate(ends + tokens.offsets[documents]) for ends in ((head, dependent), (dependent, head))
-    )
+    token = np.concatenate([head, dependent]) + np.tile(tokens.offsets[documents], 2)
+    partner = np.roll(token, len(documents))
     relation, names = np.concatenate([relation, relation + len(names)]), names + [f"{name} of" for name in names]
     other = tokens.word[partner]
     return pl.DataFrame(

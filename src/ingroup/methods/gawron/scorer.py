@@ -103,9 +103,8 @@ class MarkerScorer(Scorer):
     def check(self, outputs: Outputs, background: int | None) -> None:
         terms, groups = len(self.vectors.vocabulary.terms), len(outputs.classes) - 1
         learned = not outputs.classes if background is None else not outputs.rated
-        expect(
-            learned and not outputs.topics and (self.rated, self.background) == (outputs.rated, background), "outputs"
-        )
+        agrees = (self.rated, self.background) == (outputs.rated, background)
+        expect(learned and agrees and not outputs.topics, "outputs")
         expect_array(self.bias, "bias", np.float64, 1 + groups if groups > 1 else 1)
         expect_array(self.weights, "weights", np.float64, terms, len(self.bias))
         expect(self.spread > 1e-100, "spread")

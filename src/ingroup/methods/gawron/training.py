@@ -69,9 +69,8 @@ def fit_markers(dataset: TrainingSet, tfidf: bool = False, usage: bool = False, 
     scores = matrix @ weights + bias
     threshold, spread = (0.0, 1.0) if svm else (best_threshold(scores, positive), float(scores.std()) or 1.0)
     columns, biases = zip((weights, bias), *fit_groups(matrix, dataset), strict=True)
-    return MarkerScorer(
-        vectors, np.column_stack(columns), np.array(biases), False, dataset.background, threshold, spread
-    )
+    weights = np.column_stack(columns)
+    return MarkerScorer(vectors, weights, np.array(biases), False, dataset.background, threshold, spread)
 
 
 tfidf, sim = partial(fit_markers, tfidf=True), partial(fit_markers, usage=True)
@@ -101,29 +100,23 @@ def learn_vocabulary(dataset: TrainingSet, name: str) -> Vocabulary:
     if name in ("full", "mi"):
         most = MOST_INFORMATIVE if name == "mi" else None
         return Vocabulary.of_words(group_words(tokens, positives(dataset), codes, LEAST_DOCUMENTS, most), tokens, codes)
-    markers = (
-        listed(dataset, dataset.markers) if dataset.markers else dataset.once("markers", lambda: proposed(dataset))
-    )
+    markers = listed(dataset) if dataset.markers else dataset.once("markers", lambda: proposed(dataset))
     return Vocabulary.of_markers(words_of(markers, codes) if name == "markers" else markers, tokens, codes)
 
 
-def listed(dataset: TrainingSet, markers: list[Marker]) -> list[Marker]:
+def listed(dataset: TrainingSet) -> list[Marker]:
     """A list that was proposed with no background also has the markers of ordinary text, which are left out."""
-    if dataset.background is None:
-        return markers
-    ordinary = dataset.targets.outputs.classes[dataset.background].casefold()
-    return [marker for marker in markers if marker.group.casefold() != ordinary]
+    classes, background = dataset.targets.outputs.classes, dataset.background
+    ordinary = None if background is None else classes[background].casefold()
+    return [marker for marker in dataset.markers or () if marker.group.casefold() != ordinary]
 
 
 def proposed(dataset: TrainingSet) -> list[Marker]:
     """What `ingroup markers` would propose."""
-    return [
-        marker
-        for group, inside, outside in contrasts(dataset.targets, dataset.background)
-        for marker in as_markers(
-            discover(dataset.tokens, inside, outside, dataset.site_names, dataset.languages), group
-        )
-    ]
+    markers = []
+    for group, inside, outside in contrasts(dataset.targets, dataset.background):
+        markers += as_markers(discover(dataset.tokens, inside, outside, dataset.site_names, dataset.languages), group)
+    return markers
 
 
 def matrix_of(vectors: MarkerVectorizer, dataset: TrainingSet) -> sparse.csr_array:

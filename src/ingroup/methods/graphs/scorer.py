@@ -46,9 +46,8 @@ class BagScorer(Scorer):
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
         """A subgraph is quoted edge by edge, and its edges share its weight."""
         bags, spoken_for, pieces = self.bags(tokens), self.classifier.outputs.names, []
-        for row, column, weight, kind, detail in self.classifier.contributions(
-            self.features.rows(bags), outputs, self.names
-        ):
+        contributions = self.classifier.contributions(self.features.rows(bags), outputs, self.names)
+        for row, column, weight, kind, detail in contributions:
             spans = [(tokens.texts.begins[row],) * 2]
             if column is not None:
                 own = slice(bags.starts[row], bags.starts[row + 1])

@@ -19,11 +19,7 @@ from ingroup.learners.bayes import naive_bayes
 from ingroup.learners.c45 import c45
 from ingroup.learners.neighbours import Neighbours
 from ingroup.learners.svm import one_vs_rest
-from ingroup.methods.graphs.classifiers import (
-    LinearClassifier,
-    NeighbourClassifier,
-    TreeClassifier,
-)
+from ingroup.methods.graphs.classifiers import LinearClassifier, NeighbourClassifier, TreeClassifier
 from ingroup.methods.graphs.scorer import BagScorer
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
@@ -31,7 +27,7 @@ from ingroup.native.jit import Array
 from ingroup.text.stems import Stemmed, stem
 
 Vectorizer = GraphVectorizer | TermVectorizer
-Settled = TypeVar("Settled", GraphVectorizer, TermVectorizer)
+AnyVectorizer = TypeVar("AnyVectorizer", GraphVectorizer, TermVectorizer)
 RATES = (1.1, 0.6, 0.3, 0.1, 0.03)  # the slides' 1.1 suits pages, but hardly a word of short posts reaches it
 ENOUGH_SUBGRAPHS = 80  # with cr_min=auto, the rate falls until so many pass
 KEEPS_DOCUMENTS = (
@@ -94,7 +90,7 @@ def contrasts(targets: Targets) -> list[tuple[str, Array]]:
     return [(name, sides) for name, sides in named if 0 in sides and 1 in sides]
 
 
-def from_settings(kind: type[Settled], settings: Mapping[str, Any]) -> Settled:
+def from_settings(kind: type[AnyVectorizer], settings: Mapping[str, Any]) -> AnyVectorizer:
     return kind(*(settings[field.name] for field in fields(kind)))
 
 
@@ -120,16 +116,13 @@ def with_neighbours(dataset: TrainingSet, vectorizer: Vectorizer, items: Diction
 
 
 def with_learner(
-    dataset: TrainingSet,
-    vectorizer: Vectorizer,
-    features: Dictionary | Subgraphs,
-    limits: list[str],
+    dataset: TrainingSet, vectorizer: Vectorizer, features: Dictionary | Subgraphs, limits: list[str]
 ) -> BagScorer:
     rows, learner = features.rows(bags_of(dataset, vectorizer)), dataset.settings["learner"]
     classifier = fit_classifier(rows, dataset.targets, learner)
-    parts = [features.parts(column).tolist() for column in classifier.named()]
-    names = item_names(dataset, vectorizer, np.unique(np.array([key for keys in parts for key in keys], np.uint64)))
-    spelled = [", ".join(sorted(names[key] for key in keys)) for keys in parts]
+    columns = [features.parts(column).tolist() for column in classifier.named()]
+    names = item_names(dataset, vectorizer, np.unique(np.array([key for keys in columns for key in keys], np.uint64)))
+    spelled = [", ".join(sorted(names[key] for key in keys)) for keys in columns]
     return BagScorer(dataset.languages, vectorizer, features, classifier, spelled, limits, probes(dataset))
 
 

@@ -24,9 +24,8 @@ PERSONAL = {
 }
 PATTERN = re.compile("|".join(f"({pattern})" for pattern in PERSONAL.values()), re.IGNORECASE)
 DATES = re.compile(r"\b(?:(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d)\b")
-OTHER_NUMBERS = re.compile(
-    r"\d{16,}|\d{1,2}\.\d+|(?:\d{1,3}\.){3}\d{1,3}|(?:\W*(?:1[5-9]|20)\d\d\b)+"
-)  # ids, decimals, hosts, years
+# Ids, decimals, hosts and years.
+OTHER_NUMBERS = re.compile(r"\d{16,}|\d{1,2}\.\d+|(?:\d{1,3}\.){3}\d{1,3}|(?:\W*(?:1[5-9]|20)\d\d\b)+")
 HASHES = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{16,}", re.IGNORECASE)
 ROOTED = re.compile(r"file:|[/\\~]|(?:[^:]*[/\\])?\.\.[/\\]|[A-Za-z]:[/\\]")
 PATH = re.compile(

@@ -81,12 +81,8 @@ def undo(state: State, back: Field = "/queue") -> Response:
 @router.post("/markers")
 def record_marker(state: State, phrase: Field, verdict: Field, role: Field = "", back: Field = "/markers") -> Response:
     phrase = " ".join(phrase.split())
-    if (
-        not re.search(r"\w", phrase)
-        or len(phrase) > 200
-        or role not in ("", *ROLES)
-        or verdict not in ("accept", "reject")
-    ):
+    is_phrase = re.search(r"\w", phrase) and len(phrase) <= 200
+    if not is_phrase or role not in ("", *ROLES) or verdict not in ("accept", "reject"):
         raise HTTPException(400, "A marker is a word or a short phrase, to accept or to reject.")
     listed = {one.marker.phrase.casefold(): one.marker for one in state.session.markers.listed()}
     marker = listed.get(phrase.casefold(), Marker(phrase, role))

@@ -32,11 +32,8 @@ def paging(rows: Sized, skip: int) -> dict[str, int]:
 def sites(state: State, name: str = "", skip: Count = 0) -> HTMLResponse:
     session = state.session
     ranked = session.sites.with_row_index("rank", 1)
-    found = (
-        ranked.filter(pl.col("site").str.contains_any([name.strip()], ascii_case_insensitive=True))
-        if name.strip()
-        else ranked
-    )
+    matches = pl.col("site").str.contains_any([name.strip()], ascii_case_insensitive=True)
+    found = ranked.filter(matches) if name.strip() else ranked
     shown = found.slice(skip, ROWS).to_dicts()
     decided = session.index.numbers(list(session.log.decided())).tolist()
     counts = dict(session.index.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows())
@@ -125,6 +122,5 @@ def decisions(state: State, skip: Count = 0) -> HTMLResponse:
 def markers(state: State, q: str = "", skip: Count = 0) -> HTMLResponse:
     listed = [one for one in state.session.markers.listed() if q.strip().casefold() in one.marker.phrase.casefold()]
     back = link("/markers", Filter(q), skip=skip)
-    return state.screen(
-        "markers", q=q, markers=listed[skip : skip + ROWS], roles=ROLES, back=back, paging=paging(listed, skip)
-    )
+    shown = listed[skip : skip + ROWS]
+    return state.screen("markers", q=q, markers=shown, roles=ROLES, back=back, paging=paging(listed, skip))

@@ -15,6 +15,8 @@ from ingroup.review.web.app import application
 from ingroup.review.web.guard import Guard
 from ingroup.review.web.state import AppState
 
+Say = Callable[[str], None]
+
 
 def listen(port: int) -> socket.socket:
     """0 takes any free port."""
@@ -24,13 +26,7 @@ def listen(port: int) -> socket.socket:
         raise IngroupError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
 
 
-def serve(
-    session: ReviewSession,
-    reviewer: str,
-    listener: socket.socket,
-    ready: Callable[[str], None],
-    say: Callable[[str], None],
-) -> None:
+def serve(session: ReviewSession, reviewer: str, listener: socket.socket, ready: Say, say: Say) -> None:
     """Run until interrupted. `ready` is given the address to open."""
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
     retraining = LearnerThread(Learner(session.queue), say)
