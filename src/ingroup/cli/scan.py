@@ -24,6 +24,13 @@ if TYPE_CHECKING:
     help="Which rows get text and evidence.",
 )
 @click.option("--keep", metavar="FIELD", multiple=True, help="Carry this field into the results.")
+@click.option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
+@click.option(
+    "--max-false-positives",
+    metavar="SHARE",
+    type=float,
+    help="The share of ordinary documents that may be flagged; by default the model's own.",
+)
 @options.text_field
 @click.option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -72,5 +79,5 @@ def summary_lines(run: "Scan", output: Path | None) -> list[str]:
     lines = [f"Resumed after {run.resumed:,} documents that an earlier run had done."] if run.resumed else []
     lines += receipt.lines()
     if run.model.card["background"] is not None:
-        lines += [f"Flagged {receipt.flagged:,}. Quoting the group, and not flagged: {receipt.quoted:,}."]
+        lines += [f"Flagged {receipt.flagged:,}. Only quoting such text, and not flagged: {receipt.quoted:,}."]
     return [*lines, f"Wrote {output}."] if output else lines

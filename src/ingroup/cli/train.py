@@ -17,7 +17,10 @@ ORDINARY = re.compile(r"others?|background|normal|ordinary|neutral|benign|negati
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @click.option("-o", "--output", metavar="MODEL", required=True, type=Path, help="The model file to write.")
 @click.option(
-    "--method", metavar="NAME", default="linear", help="linear, semantic, tfidf, words, graph-knn, hybrid and more."
+    "--method",
+    metavar="NAME",
+    default="linear",
+    help="linear, cascade, semantic, tfidf, words, graph-knn, hybrid and more.",
 )
 @options.settings
 @options.background

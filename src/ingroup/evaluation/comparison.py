@@ -16,7 +16,7 @@ from ingroup.evaluation.page import as_page
 from ingroup.evaluation.tables import as_text
 from ingroup.files import File, Output
 from ingroup.methods.registry import method_named
-from ingroup.methods.targets import Targets
+from ingroup.methods.targets import UNAFFILIATED, Targets
 from ingroup.model.card import headline
 from ingroup.model.model import Model
 from ingroup.text.languages import language
@@ -88,7 +88,7 @@ class Comparison:
         for name in settings.keys() - {name for method in chosen.values() for name in method.settings}:
             have = ", ".join(sorted({name for method in chosen.values() for name in method.settings})) or "none"
             raise UsageError(f"No method here has a setting {name!r}. They have: {have}.")
-        marked = [n for n, m in chosen.items() if m.takes_markers or (m.screens and background)] or chosen
+        marked = [n for n, m in chosen.items() if m.uses_markers(background is not None)] or chosen
         configs = {}
         for name, method in chosen.items():
             own = {key: value for key, value in settings.items() if key in method.settings}
@@ -159,7 +159,14 @@ def saved(holdout: Holdout, model: Model, background: str | None) -> Outcome:
     rows = rows.with_columns(
         pl.col("true_label").replace(respelt), pl.col("true_labels").list.eval(pl.element().replace(respelt))
     )
-    unknown = {respelt[name] for name in classes if outputs.classes} - set(outputs.classes)
+    known = set(outputs.classes)
+    if "flags_as" in model.card:  # a flag counts as whichever of its other names the labels use
+        named = [name for name in (*outputs.topics, UNAFFILIATED) if name in respelt.values()]
+        if named:
+            unused = pl.col("flagged") & ~pl.col("label").is_in([*respelt.values()])
+            rows = rows.with_columns(label=pl.when(unused).then(pl.lit(named[0])).otherwise("label"))
+        known |= set(named[:1])
+    unknown = {respelt[name] for name in classes if outputs.classes} - known
     unknown |= {respelt[name] for name in topics if outputs.topics} - set(outputs.topics)
     return Outcome(rows, own, tuple(sorted(unknown)), unknown_are_groups=background is not None)
 

@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from ingroup.errors import UsageError
 from ingroup.features.markers.matcher import Marker
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.targets import Outputs
@@ -57,6 +58,15 @@ class Predictor(Protocol):
 
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
         """No document's prediction may depend on the others."""
+
+    def with_options(self, fast: bool, budget: float | None) -> "Predictor":
+        """For `--fast` and `--max-false-positives`. A model of one stage is as fast as it can be already."""
+        if budget is not None:
+            raise UsageError(
+                "Only the starter model, and others made with --method cascade and --background, can change their "
+                "budget in a scan. Leave out --max-false-positives, or train this one again with it."
+            )
+        return self
 
     def check(self) -> None:
         """Raise Unsound unless all its parts are sound, and fit each other."""

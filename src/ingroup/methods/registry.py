@@ -5,18 +5,24 @@ from functools import partial
 from ingroup.errors import UsageError
 from ingroup.features.graphs.vector_space import TERMS, WEIGHTS
 from ingroup.features.graphs.vectorizer import GRAPHS
+from ingroup.methods.cascade.training import BUNDLED, CascadeMethod, fit_cascade
 from ingroup.methods.gawron.training import MarkerMethod, sim, sim_tfidf, tfidf
 from ingroup.methods.graphs.training import RATES, fit_graph_knn, fit_hybrid, fit_words
 from ingroup.methods.linear.training import fit_linear
 from ingroup.methods.method import Method, Setting
 from ingroup.methods.semantic.training import SemanticMethod, fit_semantic
 
-pass
-
-
 EVERYTHING = ("label", "labels", "rating")
 COST = Setting(0.25, tried=(0.25, 0.125, 0.5))
 SEMANTIC = {"cost": COST, "encoder": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")}
+CASCADE = {
+    "cost": Setting(0.25),
+    "mix": Setting(0.7, tried=(0.7, 0.4, 0.1), most=1),
+    "passed": Setting(0.1, most=1),
+    "encoder": Setting(BUNDLED),
+    "tune": Setting(False),
+    "epochs": Setting(2, most=100),
+}
 GRAPH = {
     "graph": Setting("standard", GRAPHS),
     "nodes": Setting(100, tried=(100, 50, 20)),
@@ -55,6 +61,7 @@ MARGIN = "the margin of an SVM, above 0 on the group's side"
 
 TABLE = (
     Method("linear", fit_linear, {"cost": COST}, EVERYTHING, "screening", balances=True),
+    CascadeMethod("cascade", fit_cascade, CASCADE, EVERYTHING, "two-stage", balances=True),
     SemanticMethod("semantic", fit_semantic, SEMANTIC, EVERYTHING, "screening", balances=True),
     Method("words", fit_words, WORDS),
     Method("graph-knn", fit_graph_knn, GRAPH_KNN),

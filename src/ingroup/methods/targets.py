@@ -13,6 +13,7 @@ from ingroup.native.jit import Array
 
 FIELDS = {"label": "label", "labels": "labels", "rating": "rating", "ratings": "rating"}
 LEAST_EXAMPLES = 2
+UNAFFILIATED = "unaffiliated"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Outputs:
     def scored(self) -> list[str]:
         """The names in a result's `scores`."""
         return self.classes + [f"labels:{topic}" if topic in self.classes else topic for topic in self.topics]
+
+    @property
+    def label_names(self) -> list[str]:
+        """The number after the classes' is for a row that is flagged with no class's voice."""
+        return [*self.classes, UNAFFILIATED]
 
     @property
     def names(self) -> list[str]:

@@ -29,6 +29,8 @@ class TrainingSet:
     background: int | None = None  # the class of ordinary text
     markers: list[Marker] | None = None  # the user's list, if one was given
     sources: Array | None = None  # if rows are not independent, the document or site that each counts as
+    least_sources: int = 0  # that must use a term, where that is more than any model asks
+    bigrams: bool = True  # without them, a linear scorer takes half the time
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property

@@ -38,6 +38,7 @@ class Card(TypedDict):
     background: str | None
     screening: bool
     scale: str | None  # of militancy
+    flags_as: NotRequired[str]  # the label that a flag stands for, where the classes only name a voice
     training: Training
     held_out: HeldOut
     limits: list[str]

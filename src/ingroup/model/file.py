@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
+from pkgutil import resolve_name
 from tokenize import TokenError
 from types import UnionType
 from typing import IO, Any, get_args, get_origin, get_type_hints, is_typeddict
@@ -26,7 +27,7 @@ from ingroup.text.language_filter import LanguageFilter
 
 FORMAT_VERSION = 2
 INDEX = "model.json"
-NAMES = {kind.dataclass: name for name, kind in KINDS.items()}
+NAMES = {f"ingroup.{kind.dataclass}": name for name, kind in KINDS.items()}
 PARTS = {"probe": Probe, "language_filter": LanguageFilter, "predictor": Predictor}
 # What zipfile, NumPy and the migration raise at a file that is not what it claims to be.
 MALFORMED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError, SyntaxError, TokenError)
@@ -53,7 +54,7 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         arrays.append(value)
         return {"type": "array", "file": f"{len(arrays) - 1}.npy"}
     if is_dataclass(value):
-        name = NAMES[type(value)]
+        name = NAMES[f"{type(value).__module__}:{type(value).__name__}"]
         return {"type": name} | {stored: encode(vars(value)[own], arrays) for stored, own in layout(name)[1].items()}
     if isinstance(value, dict):
         return {"type": "dict", "items": {key: encode(item, arrays) for key, item in value.items()}}
@@ -117,7 +118,7 @@ def build(name: str, stored: dict[str, Any]) -> Any:
 @cache
 def layout(name: str) -> tuple[Any, dict[str, str]]:
     """A kind's dataclass, and the field that each stored name stands for."""
-    dataclass, names = KINDS[name]
+    dataclass, names = resolve_name(f"ingroup.{KINDS[name].dataclass}"), KINDS[name].fields
     return dataclass, {stored: field.name for stored, field in zip(names.split(), fields(dataclass), strict=True)}
 
 

@@ -5,7 +5,7 @@ import threading
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -59,12 +59,40 @@ class Model:
     def languages(self) -> list[str]:
         return list(self.card["languages"])
 
-    def scan(self, documents: Any, explain: Explain = "flagged", keep: Sequence[str] = ()) -> Any:
+    @cached_property
+    def cache(self) -> WordCache:
+        return WordCache()
+
+    def with_options(self, fast: bool = False, max_false_positives: float | None = None) -> "Model":
+        """This model, stopping after its first stage or flagging another share of ordinary documents."""
+        if max_false_positives is not None:
+            check_budget(max_false_positives)
+        if (predictor := self.predictor.with_options(fast, max_false_positives)) is self.predictor:
+            return self
+        used = ["--fast"] * fast + [f"--max-false-positives {max_false_positives}"] * (max_false_positives is not None)
+        note = f"These results were made with {' and '.join(used)}, which changes the rates and the budget given here."
+        scale = self.card["scale"] + "; by the linear stage alone" * fast
+        variant = replace(
+            self, predictor=predictor, card=self.card | {"limits": [note, *self.card["limits"]], "scale": scale}
+        )
+        variant.__dict__["cache"] = self.cache
+        return variant
+
+    def scan(
+        self,
+        documents: Any,
+        explain: Explain = "flagged",
+        keep: Sequence[str] = (),
+        fast: bool = False,
+        max_false_positives: float | None = None,
+    ) -> Any:
         """Score documents, and give the results in the form that they came in.
 
         A string or a dict gives a dict; a list of them gives a list of dicts; a pandas or polars frame gives a frame
         of the same kind; and a path, or what `ingroup.read` returns, gives a polars frame.
         """
+        if fast or max_false_positives is not None:
+            return self.with_options(fast, max_false_positives).scan(documents, explain, keep)
         if isinstance(documents, str | Mapping) and not keep:
             document = one_document(documents)
             tokens, predictions = self.predict(Texts.of_document(document), explain)
@@ -85,7 +113,7 @@ class Model:
         return tokens, self.predictor.predict(tokens, self.language_filter, explain)
 
     def tokenize(self, texts: Texts) -> Tokens:
-        cache = self.__dict__.get("_cache") or self.__dict__.setdefault("_cache", WordCache())
+        cache = self.cache
         if cache.lexicon is None or cache.lexicon.counts.max() > MOST_WORDS:
             cache.lexicon = self.language_filter.lexicon()
         return tokenize(texts, cache.lexicon)
@@ -99,6 +127,11 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<ingroup model: {self.card['subject']}>"
+
+
+def check_budget(share: float) -> None:
+    if not 0 < share < 1:
+        raise UsageError(f"--max-false-positives is a share such as 0.005, not {share:g}.")
 
 
 def to_bytes(model: Model) -> bytes:

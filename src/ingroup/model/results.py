@@ -79,7 +79,7 @@ def predicted_fields(predictions: Predictions) -> dict[str, Array]:
 
 def as_column(field: str, values: Array, outputs: Outputs) -> pl.Series:
     if field == "label":
-        return pl.Series(outputs.classes).gather(values)
+        return pl.Series(outputs.label_names).gather(values)
     if field == "labels":
         rows, topics = np.nonzero(values)
         return lists(pl.Series(outputs.topics).gather(topics), rows, np.arange(len(values)))
@@ -88,7 +88,7 @@ def as_column(field: str, values: Array, outputs: Outputs) -> pl.Series:
 
 def as_item(field: str, value: Any, outputs: Outputs) -> Any:
     if field == "label":
-        return outputs.classes[value]
+        return outputs.label_names[value]
     if field == "labels":
         return list(compress(outputs.topics, value))
     return dict(zip(outputs.scored, value, strict=True)) if field == "scores" else value

@@ -39,11 +39,13 @@ def export_markers(session: ReviewSession, output: Output) -> None:
 
 
 def export_model(session: ReviewSession, output: Output) -> None:
-    """Train on the decisions as `ingroup train` would, with the markers that were not rejected."""
+    """Train on the decisions as `ingroup train` would: a cascade for a cascade, or else with the markers kept."""
     decided, background = examples(session), session.question.background
     if decided["label"].n_unique() < 2:
         raise IngroupError("A model needs decisions of both kinds: some of what you seek, and some of the rest.")
-    markers = [one.marker for one in session.markers.selected()] if background else None
+    cascade = session.model is not None and session.model.card["method"] == "cascade"
+    markers = [one.marker for one in session.markers.selected()] if background and not cascade else None
     if markers == []:
         raise IngroupError("A screening model needs markers. Decide more texts, or add some under Markers.")
-    output.write([to_bytes(train(as_batch(decided), TrainConfig(background=background, markers=markers)))])
+    config = TrainConfig("cascade" if cascade else "linear", background=background, markers=markers)
+    output.write([to_bytes(train(as_batch(decided), config))])

@@ -186,6 +186,7 @@ def adopt_receipt(case: Case, receipt: dict[str, Any] | None) -> str | None:
     name: str = receipt["model_sha256"][:NAME_DIGITS]
     if receipt["model_sha256"] == hashlib.sha256(STARTER.read_bytes()).hexdigest():
         adopt_file(case, None)
-    case.query("INSERT OR IGNORE INTO models VALUES (?, ?, NULL)", name, json.dumps(receipt["card"]))
+    card = json.dumps(receipt["card"])  # which names the options of the scan
+    case.query("INSERT INTO models VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET card = excluded.card", name, card)
     case.set("model", name)
     return name

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from ingroup.errors import UsageError
+from ingroup.methods.targets import UNAFFILIATED
 
 STANCES = {
-    "endorses": "speaks for the group",
+    "endorses": "speaks for the group, or is itself what is sought",
     "reports": "describes or quotes it",
     "opposes": "argues against it",
     "unrelated": "is about something else",
@@ -35,6 +36,10 @@ class Question:
             raise UsageError("--own-classes needs a model with classes. Name one with --model.")
         if card and names and not classes and not card["scale"]:  # a multi-label model ranks by one label
             label = label or rarest_class(card)
+        if own_classes and label not in (None, *classes):
+            raise UsageError(f"With --own-classes, --label takes one of: {', '.join(classes)}.")
+        if card and "flags_as" in card:
+            classes, label = [*classes, UNAFFILIATED], label or (None if own_classes else card["flags_as"])
         groups = [label] if label else [name for name in classes if name != background]
         if card and classes and (own_classes or background is None):
             sought = groups if label or background else [rarest_class(card)]

@@ -1,6 +1,7 @@
 """A scan from its inputs to its output."""
 
 import hashlib
+import io
 import math
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -46,6 +47,8 @@ class Scan:
         *,
         explain: "Explain" = "flagged",
         keep: Sequence[str] = (),
+        fast: bool = False,
+        max_false_positives: float | None = None,
         text_field: str | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
@@ -60,6 +63,8 @@ class Scan:
         self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
         self.early = self.start_workers()
         self.model, self.model_path = load_model(model)
+        self.model_options = {"fast": fast, "max_false_positives": max_false_positives}
+        self.model = self.model.with_options(fast, max_false_positives)
         self.receipt = Receipt()
         self.progress = 0  # bytes of input
         self.resumed = 0  # documents that an earlier run had done
@@ -138,12 +143,14 @@ class Scan:
     def provenance(self) -> dict[str, Any]:
         from ingroup.model.model import to_bytes
 
-        content = self.model_path.read_bytes() if self.model_path else to_bytes(self.model)
+        with self.model_path.open("rb") if self.model_path else io.BytesIO(to_bytes(self.model)) as content:
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
         return {
             "inputs": self.inputs,
             "files": len(self.sources),
-            "options": {"explain": self.explain, "keep": self.fields.keep, "text_field": self.fields.text},
-            "model_sha256": hashlib.sha256(content).hexdigest(),
+            "options": {"explain": self.explain, "keep": self.fields.keep, "text_field": self.fields.text}
+            | self.model_options,
+            "model_sha256": digest,
             "card": self.model.card,
         }
 
@@ -175,6 +182,6 @@ def scan_files(
 ) -> Receipt:
     """Score files, folders or globs into `output`, as `ingroup scan` does. With None, the starter model is used.
 
-    The options are `explain`, `keep`, `text_field`, `workers` and `scheduler`.
+    The options are `explain`, `keep`, `fast`, `max_false_positives`, `text_field`, `workers` and `scheduler`.
     """
     return Scan(inputs, model, **options).write(output, force)

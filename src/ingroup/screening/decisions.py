@@ -11,8 +11,9 @@ from ingroup.native.jit import Array, inlined, kernel
 from ingroup.screening.passages import SEVERAL, ScoredPassages
 from ingroup.screening.rule import PassageScores
 from ingroup.text.characters import SENTENCE
-from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNCERTAIN, UNKNOWN_LANGUAGE
+from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
 from ingroup.text.passages import LONGEST_WHOLE
+from ingroup.text.tokens import Spans
 
 LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
 NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
@@ -43,15 +44,20 @@ class Thresholds:
 
     def decide(self, passages: ScoredPassages, ratings: list[float]) -> Decisions:
         """Training sets its budget by this, and a scan flags by it."""
-        scores, sizes = passages.scores, passages.spans.last - passages.spans.first
-        leads = scores.strength - np.interp(sizes, self.lengths, self.strength)
+        scores, (leads, spare) = passages.scores, self.surplus(passages.scores, passages.spans)
         if self.usual_length < LONG:
-            surplus = np.clip(passages.parts.last - passages.parts.first, self.usual_length, LONG) / self.usual_length
-            leads -= LENGTH_COST * np.log(surplus)[passages.part_ids]
-        spare = scores.markers - self.markers[self.lengths[:-1].searchsorted(sizes)]
-        framed = are_framed(passages.tokens.marks, *passages.parts)
-        by_passage = passages.part_ids, passages.grades, scores.voice, leads, spare, degrees(scores, ratings)
-        return Decisions(*decide(*by_passage, framed, self.slope))
+            excess = np.clip(passages.parts.last - passages.parts.first, self.usual_length, LONG) / self.usual_length
+            leads -= LENGTH_COST * np.log(excess)[passages.part_ids]
+        framed = are_framed(passages.tokens.marks, *passages.parts, NOT_PROSE, LEAST_OWN_WORDS)
+        judged, skip_reason = judged_passages(passages.part_ids, passages.grades, len(framed))
+        by_passage = passages.part_ids, passages.grades, judged, scores.voice, leads, spare, degrees(scores, ratings)
+        return Decisions(skip_reason, *decide(*by_passage, framed, self.slope))
+
+    def surplus(self, scores: PassageScores, spans: Spans) -> tuple[Array, Array]:
+        """Each passage's strength and count of markers, less what its length needs."""
+        sizes = spans.last - spans.first
+        needed = self.markers[self.lengths[:-1].searchsorted(sizes)]
+        return scores.strength - np.interp(sizes, self.lengths, self.strength), scores.markers - needed
 
     def check(self) -> None:
         expect_array(self.lengths, "lengths of passages", np.int64, None, low=1)
@@ -71,8 +77,8 @@ def degrees(scores: PassageScores, ratings: list[float]) -> Array:
 
 
 @kernel
-def are_framed(marks: Array, first: Array, last: Array) -> Array:
-    """Which documents have enough prose of their own around what they quote.
+def are_framed(marks: Array, first: Array, last: Array, ignored: int, least: int) -> Array:
+    """Which documents have, around what they quote, `least` tokens of their own with none of the `ignored` marks.
 
     `marks` is (tokens,), and `first` and `last` (2 * documents,) bound each one's own words and then its quoted ones.
     """
@@ -81,8 +87,8 @@ def are_framed(marks: Array, first: Array, last: Array) -> Array:
         if last[2 * document + 1] > first[2 * document + 1]:
             prose = 0
             for token in range(first[2 * document], last[2 * document]):
-                prose += marks[token] & NOT_PROSE == 0
-            framed[document] = prose >= LEAST_OWN_WORDS
+                prose += marks[token] & ignored == 0
+            framed[document] = prose >= least
     return framed
 
 
@@ -91,52 +97,65 @@ def sigmoid(value: float) -> float:
     return float(1 / (1 + np.exp(-value)))
 
 
+@kernel
+def judged_passages(part_ids: Array, grades: Array, documents: int) -> tuple[Array, Array]:
+    """Which passages count, (passages,), and the skip reason of each document, (documents,).
+
+    One of an uncertain language counts unless its document has a foreign passage and no plainly known one.
+    """
+    seen = np.zeros(documents, np.uint8)  # a bit for each grade
+    for passage in range(len(grades)):
+        seen[part_ids[passage] // 2] |= 1 << grades[passage]
+    foreign = (seen & (1 << UNKNOWN_LANGUAGE) != 0) & (seen & (1 << ACCEPTED) == 0)
+    judged, skip_reason = np.empty(len(grades), np.bool_), np.full(documents, NO_WORDS, np.uint8)
+    for passage in range(len(grades)):
+        document, grade = part_ids[passage] // 2, grades[passage]
+        judged[passage] = grade != UNKNOWN_LANGUAGE and grade != NO_WORDS and not foreign[document]
+        if grade != NO_WORDS:
+            skip_reason[document] = UNKNOWN_LANGUAGE if foreign[document] else ACCEPTED
+    return judged, skip_reason
+
+
 @inlined
-def survey(part_ids: Array, grades: Array, leads: Array, first: int, last: int) -> tuple[bool, bool]:
-    """Whether a document's uncertain passages count, and whether its own words have the voice on the whole."""
-    sure = foreign = False
+def has_own_voice(part_ids: Array, grades: Array, leads: Array, first: int, last: int) -> bool:
+    """Whether a document's own words have the voice on the whole."""
     voice = 0.0
     for passage in range(first, last):
-        sure |= grades[passage] == ACCEPTED
-        foreign |= grades[passage] == UNKNOWN_LANGUAGE
         if part_ids[passage] % 2 == 0:
             voice += leads[passage] if grades[passage] != UNKNOWN_LANGUAGE else -1.0
-    return sure or not foreign, voice > 0
+    return voice > 0
 
 
 @kernel
 def decide(
     part_ids: Array,
     grades: Array,
+    judged: Array,
     voices: Array,
     leads: Array,
     spare: Array,
     degrees: Array,
     framed: Array,
     slope: float,
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The arrays of Decisions. `framed` is (documents,), and the other arguments are (passages,).
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The later arrays of Decisions. `framed` is (documents,), and the other arguments are (passages,).
 
     `leads` is a passage's strength less its threshold, `spare` its markers less those needed, and `degrees` its
     militancy before the gate. Document `d` has the `part_ids` 2d, for its own words, and 2d + 1.
     """
     count, last = len(framed), 0
-    skip_reason, strongest, shown = np.empty(count, np.uint8), np.zeros(count, np.int64), np.zeros(count, np.int64)
+    strongest, shown = np.zeros(count, np.int64), np.zeros(count, np.int64)
     lead, quoted, militancy = np.empty(count), np.zeros(count, np.bool_), np.zeros(count)
     for document in range(count):
         first = last
         while last < len(part_ids) and part_ids[last] // 2 == document:
             last += 1
-        lenient, own_voice = survey(part_ids, grades, leads, first, last)
-        skip_reason[document], lead[document] = NO_WORDS, -np.inf
+        own_voice, lead[document] = has_own_voice(part_ids, grades, leads, first, last), -np.inf
         strongest[document] = shown[document] = min(first, len(part_ids) - 1)
         best, best_quoted = (False, -1.0), 0.0
         for passage in range(first, last):
-            if grades[passage] != ACCEPTED and not (grades[passage] == UNCERTAIN and lenient):
-                if grades[passage] != NO_WORDS and skip_reason[document] == NO_WORDS:
-                    skip_reason[document] = UNKNOWN_LANGUAGE
+            if not judged[passage]:
                 continue
-            skip_reason[document] = ACCEPTED
             eligible = voices[passage] > 0 and spare[passage] >= 0
             turned = eligible and leads[passage] > 0
             degree = (
@@ -155,4 +174,4 @@ def decide(
         quoted[document] &= lead[document] <= 0
         if not quoted[document]:
             shown[document] = strongest[document]
-    return skip_reason, strongest, shown, lead, quoted, militancy
+    return strongest, shown, lead, quoted, militancy

@@ -11,15 +11,11 @@ from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.targets import Outputs
 from ingroup.native.checks import ascending, expect
 from ingroup.native.jit import Array
-from ingroup.screening.decisions import (
-    Thresholds,
-)
-from ingroup.screening.passages import ScoredPassages, score_passages
+from ingroup.screening.decisions import Thresholds
+from ingroup.screening.passages import SEVERAL, ScoredPassages, score_passages
 from ingroup.screening.rule import ScreeningRule
 from ingroup.text.language_filter import NO_WORDS, LanguageFilter
 from ingroup.text.tokens import Tokens
-
-MARKERS_SHOWN = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +54,15 @@ class ScreeningPredictor(Predictor):
             predictions.explained, predictions.evidence = rows, self.explain(passages, found.shown[rows]).of_rows(rows)
         return predictions
 
+    def turned(self, passages: Tokens) -> Array:
+        """For each of these passages, the group for which it turns both keys, or -1."""
+        matches, groups = self.rule.matcher.match(passages), np.full(len(passages), -1)
+        rows = np.flatnonzero(np.diff(matches.first.searchsorted(passages.offsets)) >= SEVERAL)
+        scores = self.rule.score(passages, spans := passages.documents.take(rows), matches)
+        leads, spare = self.thresholds.surplus(scores, spans)
+        groups[rows] = np.where((scores.voice > 0) & (leads > 0) & (spare >= 0), scores.group, -1)
+        return groups
+
     def explain(self, passages: ScoredPassages, shown: Array) -> Evidence:
         """The passage, its markers, and the words that most made it sound like the group."""
         tokens, spans, groups = passages.tokens, passages.spans.take(shown), passages.scores.group[shown]
@@ -73,11 +78,7 @@ class ScreeningPredictor(Predictor):
             f"A passage of {size} words needs {count} markers and a strength of {strength:.2f}."
             for size, strength, count in rules
         ]
-        for group in dict.fromkeys(marker.group for marker in self.markers):
-            phrases = [marker.phrase for marker in self.markers if marker.group == group]
-            shown = ", ".join(phrases[:MARKERS_SHOWN]) + ", ..." * (len(phrases) > MARKERS_SHOWN)
-            lines.append(f"Markers of {group or 'any group'} ({len(phrases)}): {shown}")
-        return "\n".join([*lines, self.rule.scorer.describe(self.outputs)])
+        return "\n".join([*lines, self.rule.describe(), self.rule.scorer.describe(self.outputs)])
 
     def check(self) -> None:
         self.calibrator.check(self.background)

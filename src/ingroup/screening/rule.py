@@ -16,6 +16,7 @@ from ingroup.text.tokens import Spans, Tokens, tokenize_strings
 
 MARKER_CREDIT = 0.1
 MOST_WEIGHT = 12
+MARKERS_SHOWN = 40
 
 
 class PassageScores(NamedTuple):
@@ -90,6 +91,14 @@ class ScreeningRule:
     @cached_property
     def roles(self) -> Array:
         return np.array([marker.role or None for marker in self.markers], object)
+
+    def describe(self) -> str:
+        lines = []
+        for group in dict.fromkeys(marker.group for marker in self.markers):
+            phrases = [marker.phrase for marker in self.markers if marker.group == group]
+            shown = ", ".join(phrases[:MARKERS_SHOWN]) + ", ..." * (len(phrases) > MARKERS_SHOWN)
+            lines.append(f"Markers of {group or 'any group'} ({len(phrases)}): {shown}")
+        return "\n".join(lines)
 
     def check(self, outputs: Outputs) -> None:
         expect(self.classes == outputs.classes and self.languages, "classes or languages of the markers")

@@ -46,6 +46,10 @@ class Tokens:
         return len(self.offsets) - 1
 
     @property
+    def columns(self) -> tuple[Array, Array, Array, Array]:
+        return self.word, self.start, self.end, self.marks
+
+    @property
     def documents(self) -> Spans:
         return Spans(self.offsets[:-1], self.offsets[1:])
 
@@ -77,8 +81,7 @@ class Tokens:
         offsets, langs = np.concatenate([[0], np.cumsum(spans.last - spans.first)]), self.texts.langs
         langs = langs.gather(rows) if isinstance(langs, pl.Series) else [langs[row] for row in rows]
         texts = Texts(self.texts.data, begins, ends, NO_SECTIONS, langs)
-        columns = (self.word, self.start, self.end, self.marks)
-        word, start, end, marks = (gather(column, spans.first.astype(np.int64), offsets) for column in columns)
+        word, start, end, marks = (gather(column, spans.first.astype(np.int64), offsets) for column in self.columns)
         return Tokens(texts, self.lexicon, word, start, end, marks, offsets)
 
 

@@ -54,3 +54,19 @@ def choose_threshold(samples: Samples, fewest: int, budget: float) -> tuple[floa
         options.append((recall * (1 + RECALL_TRADED) ** count, -count, strength))
     _, count, strength = max(options)
     return strength, -count
+
+
+def budget_limits(count: int, budget: float) -> list[str]:
+    """For the card of a model whose thresholds were set on `count` ordinary documents."""
+    enough = documents_needed(budget)
+    general = (
+        "False flags were measured only on text like the background that it was trained with. A flag is a reason for "
+        "a person to read, not a finding."
+    )
+    if count >= enough:
+        return [f"Thresholds are set to flag at most {budget:.2%} of ordinary documents.", general]
+    return [
+        f"The budget of {budget:.2%} false positives cannot be shown with {count:,} background documents: at best they "
+        f"show a rate under {float(upper_bound(0, count)):.1%}. Add {enough - count:,} more background labels.",
+        general,
+    ]

@@ -10,9 +10,7 @@ from ingroup.methods.targets import Outputs
 from ingroup.methods.training_set import TrainingSet
 from ingroup.text.languages import language
 from ingroup.training.config import TrainConfig
-from ingroup.training.data import (
-    FEW_LABELS,
-)
+from ingroup.training.data import FEW_LABELS
 
 
 @dataclass

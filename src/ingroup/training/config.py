@@ -12,6 +12,7 @@ from ingroup.features.markers.matcher import Marker
 from ingroup.methods.method import Settings
 from ingroup.methods.registry import method_named
 from ingroup.methods.targets import FIELDS
+from ingroup.model.model import check_budget
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,10 @@ class TrainConfig:
     def __post_init__(self) -> None:
         """Refuse wrong options before any document is read."""
         method, _ = method_named(self.method), self.candidates
-        if not 0 < self.max_false_positives < 1:
-            raise UsageError(f"--max-false-positives is a share such as 0.005, not {self.max_false_positives:g}.")
-        if self.markers is not None and not self.screens and not method.takes_markers:
-            raise UsageError(
-                f"The {self.method} method would not use --markers. Add --background, or use --method tfidf."
-            )
+        check_budget(self.max_false_positives)
+        if self.markers is not None and not method.uses_markers(self.background is not None):
+            fix = "Add --background" if method.uses_markers(True) else "Use --method linear with --background"
+            raise UsageError(f"The {self.method} method would not use --markers. {fix}, or use --method tfidf.")
         for name in self.targets:
             if FIELDS.get(name, "label") not in method.fields:
                 raise UsageError(f"The {self.method} method learns {' and '.join(method.fields)}, not {name}.")

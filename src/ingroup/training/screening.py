@@ -15,18 +15,19 @@ from ingroup.methods.scorer import Scorer, SpanScorer
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
-from ingroup.screening.decisions import are_framed
+from ingroup.screening.decisions import LEAST_OWN_WORDS, NOT_PROSE, are_framed
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.rule import ScreeningRule
 from ingroup.text.language_filter import LanguageFilter
 from ingroup.text.passages import passages
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.tokens import Spans
+from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds
 from ingroup.training.search import search
-from ingroup.training.thresholds import limits, metrics, score_fold, set_thresholds
+from ingroup.training.thresholds import metrics, score_fold, set_thresholds
 
 FOLDS = 4
 MOST_MARKERS = 1000  # for each group
@@ -60,7 +61,8 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     rated = dataset.targets.values[:, -1] if dataset.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(folds, budget, ratings)
-    stated = check_markers(rule, dataset.targets.outputs.classes, int(thresholds.markers.min())) + limits(folds, budget)
+    limits = budget_limits(sum(int(fold.ordinary.sum()) for fold in folds), budget)
+    stated = check_markers(rule, dataset.targets.outputs.classes, int(thresholds.markers.min())) + limits
     strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
@@ -97,16 +99,21 @@ def own_words(dataset: TrainingSet) -> TrainingSet:
     """What a reporter quotes is not the reporter's voice."""
     tokens, parts = separate_quotations(dataset.tokens)
     own = parts.take(np.arange(0, 2 * len(tokens), 2))
-    last = np.where(are_framed(tokens.marks, *parts), own.last, tokens.documents.last)
+    last = np.where(are_framed(tokens.marks, *parts, NOT_PROSE, LEAST_OWN_WORDS), own.last, tokens.documents.last)
     return dataset.take(np.arange(len(tokens)), tokens.excerpt(Spans(own.first, last)))
 
 
 def by_passage(dataset: TrainingSet, most: int | None = None) -> TrainingSet:
     """Passages as documents: all of them, or evenly spaced ones up to `most` from each."""
     spans, row_ids = passages(dataset.tokens, dataset.tokens.documents)
-    steps = 1 if most is None else -(-np.bincount(row_ids)[row_ids] // most)
-    chosen = np.flatnonzero((np.arange(len(row_ids)) - row_ids.searchsorted(row_ids)) % steps == 0)
+    chosen = evenly_spaced(row_ids, most or len(row_ids))
     return dataset.take(row_ids[chosen], dataset.tokens.excerpt(spans.take(chosen)))
+
+
+def evenly_spaced(row_ids: Array, most: int) -> Array:
+    """Up to `most` passages of each document, from the document of each passage."""
+    steps = -(-np.bincount(row_ids)[row_ids] // most)
+    return np.flatnonzero((np.arange(len(row_ids)) - row_ids.searchsorted(row_ids)) % steps == 0)
 
 
 def to_learn_from(dataset: TrainingSet) -> TrainingSet:

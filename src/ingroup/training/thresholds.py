@@ -20,9 +20,7 @@ from ingroup.training.budget import (
     Samples,
     allowed_flags,
     choose_threshold,
-    documents_needed,
     lowest_threshold,
-    upper_bound,
 )
 from ingroup.training.metrics import rate, spearman
 
@@ -89,18 +87,3 @@ def metrics(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> di
     if ratings:
         found["Spearman with the ratings"] = spearman(whole.militancy[scored], targets.values[scored, -1])
     return found
-
-
-def limits(folds: list[HeldOutFold], budget: float) -> list[str]:
-    count, enough = sum(int(fold.ordinary.sum()) for fold in folds), documents_needed(budget)
-    general = (
-        "False flags were measured only on text like the background that it was trained with. A flag is a reason for "
-        "a person to read, not a finding."
-    )
-    if count >= enough:
-        return [f"Thresholds are set to flag at most {budget:.2%} of ordinary documents.", general]
-    return [
-        f"The budget of {budget:.2%} false positives cannot be shown with {count:,} background documents: at best they "
-        f"show a rate under {float(upper_bound(0, count)):.1%}. Add {enough - count:,} more background labels.",
-        general,
-    ]

@@ -84,7 +84,11 @@ def plain_word(written: str, folded: str) -> str:
 
 
 def plain_gap(written: str) -> str:
-    return written if written == " " else re.sub(r"\s+", " ", visible(written))[:WIDEST_GAP]
+    """A gap holds words only where a quotation was taken out."""
+    if written == " ":
+        return written
+    gap = re.sub(r"[\s\x00-\x1f]+", " ", visible(written))
+    return ' "" ' if re.search(r"[^\W_]", gap) else gap[:WIDEST_GAP]
 
 
 def visible(text: str) -> str:

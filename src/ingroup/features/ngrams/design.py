@@ -30,10 +30,13 @@ def kinds_of_term(tokens: Tokens) -> list[str]:
     return list(BLOCKS if pages else TEXT_BLOCKS)
 
 
-def design_matrix(tokens: Tokens, sources: Array | None = None) -> DesignMatrix:
-    """A term is kept if enough `sources` use it: the document or site of each row, where rows are not their own."""
+def design_matrix(
+    tokens: Tokens, sources: Array | None = None, least: int = LEAST_DOCUMENTS, bigrams: bool = True
+) -> DesignMatrix:
+    """A term is kept if `least` `sources` use it: the document or site of each row, where rows are not their own."""
+    needed = dict.fromkeys(BLOCKS, least) | ({} if bigrams else {"bigrams": len(tokens.word) + 1})
     terms, counts, expansions = zip(
-        *(learn_terms(kind, tokens, sources) for kind in kinds_of_term(tokens)), strict=True
+        *(learn_terms(kind, tokens, sources, needed[kind]) for kind in kinds_of_term(tokens)), strict=True
     )
     squares = dict.fromkeys((BLOCKS[one.kind] for one in terms), np.zeros(len(tokens)))
     for one, count, expansion in zip(terms, counts, expansions, strict=True):
@@ -46,15 +49,15 @@ def design_matrix(tokens: Tokens, sources: Array | None = None) -> DesignMatrix:
     return DesignMatrix(list(terms), priors, sparse.hstack(counts, "csr"), sparse.block_diag(expansions, "csr"))
 
 
-def learn_terms(kind: str, tokens: Tokens, sources: Array | None) -> tuple[Terms, sparse.csr_array, sparse.csr_array]:
-    keys = candidates(kind, tokens, LEAST_DOCUMENTS)
+def learn_terms(
+    kind: str, tokens: Tokens, sources: Array | None, least: int
+) -> tuple[Terms, sparse.csr_array, sparse.csr_array]:
+    keys = candidates(kind, tokens, least)
     every = Terms(kind, keys, np.ones(len(keys), np.float32))
     bounds, numbers = every.expand(tokens.lexicon)
     counts = gain_matrix(every, tokens, len(bounds) - 1)
     documents = source_counts(counts, np.arange(len(tokens)), bounds, numbers, len(keys))
-    kept = (
-        documents if sources is None else source_counts(counts, sources, bounds, numbers, len(keys))
-    ) >= LEAST_DOCUMENTS
+    kept = (documents if sources is None else source_counts(counts, sources, bounds, numbers, len(keys))) >= least
     scales = np.sqrt(idf(len(tokens), documents[kept], smooth=True)).astype(np.float32)
     # Repeated n-grams of one word stay separate entries, as they are in a compiled table.
     valid = np.concatenate([[False], kept])[numbers]
@@ -68,7 +71,7 @@ def learn_terms(kind: str, tokens: Tokens, sources: Array | None) -> tuple[Terms
 
 def known_words(tokens: Tokens, sources: Array | None = None) -> Array:
     """The keys of the words that a model may hold."""
-    return learn_terms("words", tokens, sources)[0].keys
+    return learn_terms("words", tokens, sources, LEAST_DOCUMENTS)[0].keys
 
 
 def matrix(values: Array, columns: Array, starts: Array, width: int) -> sparse.csr_array:

@@ -82,7 +82,8 @@ class LinearScorer(SpanScorer):
     @cached_property
     def layers(self) -> list[Layer]:
         words, bigrams, ngrams, *sections = self.weighted
-        return [Layer(kinds, list(self.priors)) for kinds in ([words, ngrams], [bigrams], *zip(sections))]
+        others = [one for one in (bigrams, *sections) if len(one.terms.keys)]
+        return [Layer(kinds, list(self.priors)) for kinds in ([words, ngrams], *zip(others))]
 
     @cached_property
     def norms(self) -> tuple[Array, Array]:
@@ -107,7 +108,11 @@ class LinearScorer(SpanScorer):
         return added
 
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
-        added = self.contributions(tokens, outputs).ravel()
+        return self.pieces(tokens, self.contributions(tokens, outputs))
+
+    def pieces(self, tokens: Tokens, contributions: Array) -> Evidence:
+        """Each document's strongest words and phrases."""
+        added = contributions.ravel()
         places = strongest(added, 2 * tokens.offsets, MOST_PIECES)
         last, is_bigram = np.divmod(places, 2)
         rows = tokens.rows_of(last)

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from ingroup.features.idf import LEAST_DOCUMENTS
 from ingroup.features.ngrams.design import DesignMatrix, design_matrix
 from ingroup.learners.linear import fit_output
 from ingroup.methods.linear.scorer import TOP_WORDS, LinearScorer, TermWeights
@@ -19,7 +20,10 @@ def fit_linear(dataset: TrainingSet) -> LinearScorer:
 
 
 def ngram_matrix(dataset: TrainingSet) -> DesignMatrix:
-    return dataset.once("n-grams", lambda: design_matrix(dataset.tokens, dataset.sources))
+    least = max(LEAST_DOCUMENTS, dataset.least_sources)
+    return dataset.once(
+        ("n-grams", least), lambda: design_matrix(dataset.tokens, dataset.sources, least, dataset.bigrams)
+    )
 
 
 def linear_scorer(matrix: DesignMatrix, weights: Array, bias: Array, lexicon: Lexicon) -> LinearScorer:

@@ -23,6 +23,7 @@ class Excerpt:
     start: int
     end: int
     length: int  # of the whole text
+    judged: str  # what its passage was judged to be, if the model says
 
     @classmethod
     def of(cls, row: dict[str, Any]) -> "Excerpt":
@@ -36,7 +37,9 @@ class Excerpt:
         end += text[end : end + 1] in tuple(".!?؟。")
         end = min(end, start + LONGEST_QUOTE, len(text))
         pieces = [one | {"note": mask(one["note"] or "", 12)} for one in evidence if one["kind"] != "passage"]
-        return cls(row, runs(text, [*pieces, *masks(text, start, end)], start, end), start, end, len(text))
+        notes = (one["note"] for one in evidence if one["kind"] == "passage" and one["start"] == evidence[0]["start"])
+        judged = mask(" and ".join(filter(None, notes)), 60)
+        return cls(row, runs(text, [*pieces, *masks(text, start, end)], start, end), start, end, len(text), judged)
 
 
 class TopExcerpts:

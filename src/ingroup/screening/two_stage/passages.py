@@ -1,0 +1,57 @@
+"""Cutting documents into the passages that the two stages score."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ingroup.documents import Section
+from ingroup.native.jit import Array, kernel
+from ingroup.screening.decisions import are_framed, judged_passages
+from ingroup.text.language_filter import LanguageFilter
+from ingroup.text.passages import PASSAGE
+from ingroup.text.quotations import separate_quotations
+from ingroup.text.short_passages import short_passages
+from ingroup.text.tokens import Spans, Tokens
+
+
+class ShortPassages(NamedTuple):
+    tokens: Tokens  # with quoted words set apart
+    parts: Spans  # two for each document: its own words, then those that it quotes
+    spans: Spans
+    part_ids: Array  # of each passage
+
+    @classmethod
+    def of(cls, written: Tokens) -> "ShortPassages":
+        """A document that is nothing but quotation, apart from titles and links, is all its writer's own."""
+        tokens, parts = separate_quotations(written)
+        bare = np.flatnonzero(~are_framed(tokens.marks, *parts, int(Section.TITLE | Section.LINK), 1))
+        if len(bare):
+            places = tokens.documents.take(bare).members()[0]
+            for moved, original in zip(tokens.columns, written.columns, strict=True):
+                moved[places] = original[places]
+            parts.last[2 * bare] = parts.first[2 * bare + 1] = parts.last[2 * bare + 1]
+        return cls(tokens, parts, *short_passages(tokens, parts))
+
+    def take(self, rows: Array) -> "ShortPassages":
+        return ShortPassages(self.tokens, self.parts, self.spans.take(rows), self.part_ids[rows])
+
+    def in_known_language(self, language_filter: LanguageFilter) -> tuple["ShortPassages", Array]:
+        """The passages that a model can judge, and each document's skip reason."""
+        grades = language_filter.grade(self.tokens, self.spans)
+        judged, skip_reason = judged_passages(self.part_ids, grades, len(self.tokens))
+        return self if judged.all() else self.take(np.flatnonzero(judged)), skip_reason
+
+    def surroundings(self, rows: Array) -> Spans:
+        """Around each of these passages, as much of its part as a movement's voice is judged on."""
+        return Spans(*widen(rows, *self.spans, self.part_ids, *self.parts))
+
+
+@kernel
+def widen(rows: Array, first: Array, last: Array, part_ids: Array, begins: Array, ends: Array) -> tuple[Array, Array]:
+    """For passages `rows` of the spans `first` to `last`: PASSAGE tokens, within the parts `begins` to `ends`."""
+    starts, stops = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+    for place, row in enumerate(rows):
+        begin, end = begins[part_ids[row]], ends[part_ids[row]]
+        starts[place] = max(begin, min((first[row] + last[row] - PASSAGE) // 2, end - PASSAGE))
+        stops[place] = min(end, starts[place] + PASSAGE)
+    return starts, stops

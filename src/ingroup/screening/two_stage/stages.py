@@ -1,0 +1,84 @@
+"""From documents to margins. Training sets its budget by this, and a scan flags by it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ingroup.methods.cascade.scorer import CascadeScorer
+from ingroup.native.jit import Array
+from ingroup.screening.predictor import ScreeningPredictor
+from ingroup.screening.two_stage.passages import ShortPassages
+from ingroup.screening.two_stage.pooling import LENGTH_COST, log_lengths, pool
+from ingroup.text.language_filter import LanguageFilter
+from ingroup.text.tokens import Tokens
+
+VOICE_CREDIT = 0.15  # of margin, for a passage whose surroundings turn a movement's two keys
+
+
+class Margins(NamedTuple):
+    """The columns are the signals, and last the strength: the best margin that accuses, with a voice's credit."""
+
+    passages: ShortPassages
+    skip_reason: Array  # (documents,)
+    at_gate: Array  # (passages,): the first stage's strength, less the cost of its part's length
+    by_passage: Array  # (passages, columns)
+    movement: Array  # (passages,): the class of the voice whose keys turned, or -1
+    by_part: Array  # (2 * documents, columns): own words, then quoted ones
+    best: Array  # the same shape: the passage with the highest margin
+
+    @property
+    def own(self) -> Array:
+        return self.by_part[::2]
+
+    @property
+    def strength(self) -> Array:
+        return self.by_part[::2, -1]
+
+    @property
+    def best_at_gate(self) -> Array:
+        """For each document; minus infinity if it has no passage."""
+        best = np.full(len(self.skip_reason), -np.inf)
+        np.maximum.at(best, self.passages.part_ids // 2, self.at_gate)
+        return best
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """The scorer's outputs are the signals: the classes other than the background, and then the topics."""
+
+    scorer: CascadeScorer
+    groups: int  # how many of the signals are classes. Each of these accuses
+    gate: float  # the first stage's margin above which the encoder reads a passage
+    aggravating: int | None = None  # a topic that accuses too, and raises militancy
+    voices: ScreeningPredictor | None = None
+
+    def margins(self, tokens: Tokens, language_filter: LanguageFilter, fast: bool) -> Margins:
+        passages, skip_reason = ShortPassages.of(tokens).in_known_language(language_filter)
+        signals, lengths = self.scorer.linear.score(passages.tokens, passages.spans), log_lengths(passages)
+        strength, movement = self.accusations(signals).max(axis=0), np.full(len(signals), -1)
+        at_gate = strength - LENGTH_COST * lengths[passages.part_ids]
+        passed = np.flatnonzero(at_gate > self.gate)
+        if len(passed) and not fast:
+            read = self.scorer.read(passages.tokens, passages.spans.take(passed))
+            signals[passed] = self.scorer.mixed(signals[passed], read)
+            strength[passed] = self.accusations(signals[passed]).max(axis=0)
+        if len(passed) and self.voices:
+            movement[passed] = self.voices.turned(passages.tokens.excerpt(passages.surroundings(passed)))
+            strength[passed] += VOICE_CREDIT * (movement[passed] >= 0)
+        margins = np.column_stack([signals, strength])
+        return Margins(
+            passages,
+            skip_reason,
+            at_gate,
+            margins,
+            movement,
+            *pool(passages.part_ids, margins, lengths),
+        )
+
+    def accusations(self, signals: Array) -> Array:
+        """(signals, rows), from (rows, signals); minus infinity for a signal that does not accuse."""
+        accusing = np.array(
+            [column < self.groups or column == self.aggravating for column in range(len(self.scorer.bias))]
+        )
+        return np.add(signals.T[: len(accusing)], np.where(accusing, 0, -np.inf)[:, None], order="C")

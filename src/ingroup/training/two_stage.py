@@ -1,0 +1,120 @@
+"""Training a two-stage screening model: its stages, its gate, and thresholds that hold on documents it has not seen."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ingroup.errors import IngroupError
+from ingroup.features.embeddings.sentences import plain_texts
+from ingroup.features.ngrams.design import known_words
+from ingroup.methods.cascade.training import Counterfactuals, fit_cascade
+from ingroup.methods.method import Settings
+from ingroup.methods.targets import Outputs, Targets
+from ingroup.methods.training_set import TrainingSet
+from ingroup.native.jit import Array
+from ingroup.screening.predictor import ScreeningPredictor
+from ingroup.screening.two_stage.passages import ShortPassages
+from ingroup.screening.two_stage.predictor import AGGRAVATING_SHARE, TwoStagePredictor, signal_names
+from ingroup.screening.two_stage.stages import Stages
+from ingroup.text.language_filter import LanguageFilter
+from ingroup.training.budget import budget_limits
+from ingroup.training.card import FitReport
+from ingroup.training.config import TrainConfig
+from ingroup.training.folds import inner_folds
+from ingroup.training.held_out import HeldOut
+from ingroup.training.screening import FOLDS, evenly_spaced, sources_of
+
+MOST_PASSAGES = 24  # from one document
+LEAST_PASSED = 4  # times the budget
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a script may decide, beyond the options of `train`. The arrays are masks over the documents."""
+
+    held_out: Array | None = None  # in place of folds
+    ordinary: Array | None = None  # the part of the background that the budget is for
+    counterfactuals: TrainingSet | None = None
+    aggravating: str | None = None  # a topic
+    voices: ScreeningPredictor | None = None
+
+
+class Attempt(NamedTuple):
+    """One candidate's settings, tried on every split."""
+
+    settings: Settings
+    stages: list[Stages]
+    held_out: HeldOut
+
+
+def fit_two_stage(
+    config: TrainConfig, dataset: TrainingSet, plan: Plan | None = None
+) -> tuple[TwoStagePredictor, LanguageFilter, FitReport]:
+    assert dataset.background is not None
+    plan, budget, background = plan or Plan(), config.max_false_positives, dataset.background
+    dataset = replace(dataset, sources=sources_of(dataset))
+    known = known_words(dataset.tokens, dataset.sources)
+    language_filter = LanguageFilter.learn(dataset.tokens, dataset.languages, known)
+    splits, by_site = held_out_splits(dataset, plan, config.candidates[0]["tune"])
+    ordinary = dataset.targets.label == background if plan.ordinary is None else plan.ordinary
+    score = partial(HeldOut.of, dataset, ordinary, language_filter, [tested for _, tested in splits])
+    parts, attempts = [as_passages(dataset.take(trained)) for trained, _ in splits], []
+    for settings in config.candidates:
+        ungated = [fit_stages(part, settings, dataset, plan) for part in parts]
+        gate = score(ungated, fast=True).gate(max(settings["passed"], LEAST_PASSED * budget))
+        stages = [replace(one, gate=gate) for one in ungated]
+        attempts.append(Attempt(settings, stages, score(stages, fast=False)))
+    settings, stages, both = min(attempts, key=lambda attempt: attempt.held_out.loss())
+    first, final = score(stages, fast=True), stages[0]
+    if len(splits) > 1:
+        final = replace(fit_stages(as_passages(dataset), settings, dataset, plan), gate=final.gate)
+    predictor = TwoStagePredictor(final, background, both.curve(), first.curve(), dataset.languages, budget)
+    metrics = both.metrics(budget) | {f"{name}, with --fast": value for name, value in first.metrics(budget).items()}
+    limits = budget_limits(int(both.ordinary.sum()), budget)
+    if len(splits) == 1:
+        limits.append(f"Of its documents, {len(splits[0][1]):,} only set its thresholds, and were not learned from.")
+    return predictor, language_filter, FitReport(settings, scale(plan.aggravating), by_site, metrics, limits)
+
+
+def fit_stages(passages: TrainingSet, settings: Settings, documents: TrainingSet, plan: Plan) -> Stages:
+    """With a gate that nothing passes."""
+    extra = None if plan.counterfactuals is None else counterfactuals(plan.counterfactuals)
+    aggravating = None if plan.aggravating is None else passages.targets.outputs.topics.index(plan.aggravating)
+    scorer = fit_cascade(replace(passages, settings=settings), extra)
+    return Stages(scorer, len(documents.targets.outputs.classes) - 1, np.inf, aggravating, plan.voices)
+
+
+def held_out_splits(dataset: TrainingSet, plan: Plan, tunes: bool) -> tuple[list[tuple[Array, Array]], bool]:
+    """The rows to train on and to test, and whether sites are whole. An encoder is tuned only once."""
+    folds = inner_folds(dataset, FOLDS)
+    if plan.held_out is not None:
+        folds = replace(folds, fold=plan.held_out - 1, by_site=False)
+    if not (splits := list(folds)):
+        raise IngroupError("Screening needs documents to hold out, and these are all the same. Add different ones.")
+    return splits[:1] if tunes else splits, folds.by_site
+
+
+def as_passages(dataset: TrainingSet) -> TrainingSet:
+    """Passages of each document's own words, with a target for each signal."""
+    assert dataset.background is not None
+    passages = ShortPassages.of(dataset.tokens)
+    passages = passages.take(np.flatnonzero(passages.part_ids % 2 == 0))
+    passages = passages.take(evenly_spaced(passages.part_ids // 2, MOST_PASSAGES))
+    signals = Outputs([], signal_names(dataset.targets.outputs, dataset.background), False)
+    targets = Targets(signals, np.delete(dataset.targets.values, dataset.background, axis=1))
+    cut = replace(dataset, targets=targets, background=None)
+    return cut.take(passages.part_ids // 2, passages.tokens.excerpt(passages.spans))
+
+
+def counterfactuals(dataset: TrainingSet) -> Counterfactuals:
+    cut = as_passages(dataset)
+    return Counterfactuals(plain_texts(cut.tokens, cut.tokens.documents), cut.targets.values)
+
+
+def scale(aggravating: str | None) -> str:
+    chance = "from 0 to 1, how likely it is that the writer's own words are not background, allowing for length"
+    return (
+        f"{chance}; the top {AGGRAVATING_SHARE:.0%} of the scale needs `{aggravating}` too" if aggravating else chance
+    )
