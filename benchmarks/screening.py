@@ -1,4 +1,4 @@
-"""The starter model's whole recipe, run with sites held out.
+"""A two-key screening model of one white-supremacist forum, with sites held out.
 
 python benchmarks/screening.py CORPORA
 """
@@ -10,13 +10,16 @@ from pathlib import Path
 import polars as pl
 from sklearn.metrics import roc_auc_score
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "starter"))
-import build as starter
-
 import ingroup
 from ingroup.model.card import show_figure
+from ingroup.readers import Fields, read_all
+from ingroup.training.config import TrainConfig
 from ingroup.training.metrics import rate
+from ingroup.training.trainer import train
 
+GROUP, BACKGROUND = "white-supremacist", "other"
+# The background is packed with hard cases on purpose, so it may flag more of that than the default budget allows.
+CONFIG = TrainConfig(background=BACKGROUND, max_false_positives=0.0075)
 FOLDS = 4
 KINDS = {
     "supremacist-forum": "the group's pages",
@@ -29,6 +32,24 @@ KINDS = {
     "news-about": "news excerpts",
 }
 QUOTING = ['One member wrote: "{}"', "One member wrote: “{}”"]
+
+
+def read(path, kind=None):
+    batch = read_all([str(path)], Fields(keep=() if kind else ("kind",), targets=True))[0]
+    return batch.with_columns(kind=pl.lit(kind), label=pl.lit(BACKGROUND)) if kind else batch
+
+
+def documents(corpora):
+    """Everything that the model learns from, each row with its `kind`."""
+    ratings = read(corpora / "militancy.jsonl.gz").select("id", "rating")
+    voice = read(corpora / "voice.jsonl.gz").filter(pl.col("label").is_in([GROUP, BACKGROUND]))
+    parts = [
+        voice.drop("rating", strict=False).join(ratings, "id", "left", maintain_order="left"),
+        read(corpora / "news_about.jsonl.gz", "article"),
+        read(corpora / "pages.warc.gz", "web page"),
+        read(Path(__file__).parents[1] / "starter" / "communities.jsonl", "community"),
+    ]
+    return pl.concat(parts, how="diagonal_relaxed")
 
 
 def with_folds(batch):
@@ -77,12 +98,12 @@ def other_sources(corpora):
     }
 
 
-def flags(model, name, documents):
-    return model.scan(pl.Series(documents), "none").select("flagged", "quoted", input=pl.lit(name))
+def flags(model, name, strings):
+    return model.scan(pl.Series(strings), "none").select("flagged", "quoted", input=pl.lit(name))
 
 
 def run_fold(batch, fold):
-    model, tested = starter.build(batch.filter(pl.col("fold") != fold)), batch.filter(fold=fold)
+    model, tested = train(batch.filter(pl.col("fold") != fold), CONFIG), batch.filter(fold=fold)
     held = model.scan_batch(tested, "none").select("flagged", "quoted", input=tested["kind"].replace(KINDS))
     quoting = list(with_quotations(texts(tested, "article"), texts(tested, "supremacist-forum")))
     posts = pl.DataFrame(list(as_channels(tested.filter(~pl.col("kind").is_in(["article", "web page"])))))
@@ -93,15 +114,15 @@ def run_fold(batch, fold):
 
 
 def main(corpora):
-    batch = with_folds(starter.documents(corpora))
+    batch = with_folds(documents(corpora))
     results, posts = zip(*(run_fold(batch, fold) for fold in range(FOLDS)), strict=True)
-    whole, posts = starter.build(batch), pl.concat(posts)
+    whole, posts = train(batch, CONFIG), pl.concat(posts)
     results = pl.concat([*results, *(flags(whole, *pair) for pair in other_sources(corpora).items())]).drop_nulls()
     print("| Input | Flagged | Listed as quoted |\n|---|---|---|")
     for (name,), rows in results.group_by("input", maintain_order=True):
         print(f"| {name} | {show_figure(rate(rows['flagged'].sum(), len(rows)))} | {rows['quoted'].mean():.1%} |")
     channels = ingroup.rank_sites(posts).join(posts.select("site", "side").unique(), "site")
-    auc = roc_auc_score(channels["side"] == starter.GROUP, channels["militancy"])
+    auc = roc_auc_score(channels["side"] == GROUP, channels["militancy"])
     print(f"\nAUC of {len(channels):,} channels of fifty 15-word posts: {auc:.3f}")
 
 

@@ -58,12 +58,12 @@ class Bench:
                 seconds(*INGROUP, "train", source, "-o", path, *["--background", "other"] * (kind == "screening"))
         return theirs, ours
 
-    def input(self, names, model):
-        """The corpora, repeated until the peer needs PEER_SECONDS."""
-        if names == ["pages"]:
+    def input(self, rows, model):
+        """The rows, or with None the archive of pages, repeated until the peer needs PEER_SECONDS."""
+        if rows is None:
             path, block = self.folder / "input.warc.gz", (self.corpora / "pages.warc.gz").read_bytes()
         else:
-            rows = [{"id": row["id"], "text": row["text"]} for name in names for row in rows_of(self.corpora, name)]
+            rows = [{"id": row["id"], "text": row["text"]} for row in rows]
             path, block = self.folder / "input.jsonl", b"".join(orjson.dumps(row) + b"\n" for row in rows)
         copies, taken = 1, 0.0
         while taken < PEER_SECONDS:
@@ -85,7 +85,8 @@ class Bench:
     def row(self, title):
         names, trained_on = INPUTS[title]
         theirs, ours = self.models(trained_on)
-        path = self.input(names, theirs)
+        rows = None if names == ["pages"] else [row for name in names for row in rows_of(self.corpora, name)]
+        path = self.input(rows, theirs)
         runs = [[self.scan_with_peer(theirs, path), *(self.scan(m, path) for m in ours.values())] for _ in range(RUNS)]
         peer, *times = map(min, zip(*runs, strict=True))
         cells = [f"{taken:.2f} s, **{peer / taken:.1f}x**" for taken in times] + [""]

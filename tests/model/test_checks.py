@@ -12,7 +12,8 @@ import pytest
 
 from ingroup import IngroupError
 from ingroup.model.card import card_lines, headline
-from ingroup.model.model import from_bytes, to_bytes
+from ingroup.model.model import STARTER, from_bytes, to_bytes
+from ingroup.screening.two_stage.predictor import TwoStagePredictor
 
 EDITS = int(os.environ.get("MODEL_EDITS", 60))  # of fields, and as many of arrays, for each model
 VALUES = [None, True, -1, 0, 1, 2, 1_000_001, 2**70, 0.5, -0.5, 1e-320, 1e300, "", "x", [], ["x"], [0], {}]
@@ -85,16 +86,28 @@ def assert_sound(model, texts):
         if row["status"] == "scored":
             assert all(0 <= score <= 1 for score in (row["scores"] or {}).values())
             assert all(map(math.isfinite, [row["militancy"] or 0, *(piece["weight"] for piece in row["evidence"])]))
-            assert row["label"] in (model.card["classes"] or [None])
+            assert row["label"] in (model.card["classes"] or [None]) + ["unaffiliated"] * isinstance(
+                model.predictor, TwoStagePredictor
+            )
 
 
 @pytest.mark.parametrize("edit", [edit_field, edit_array])
 def test_an_edited_model_is_refused_or_sound(frozen, expected, name, edit):
-    file, random, refused = Unzipped(frozen[f"{name}.model"]), Random(name), 0
+    assert_refused_or_sound(frozen[f"{name}.model"], Random(name), edit, expected["texts"])
+
+
+@pytest.mark.parametrize("edit", [edit_field, edit_array])
+def test_an_edited_starter_model_is_refused_or_sound(expected, edit):
+    texts = [*expected["texts"][:3], "We should hunt down and kill every last filthy Vorn."]
+    assert_refused_or_sound(STARTER.read_bytes(), Random(0), edit, texts)
+
+
+def assert_refused_or_sound(saved, random, edit, texts):
+    file, refused = Unzipped(saved), 0
     for _ in range(EDITS):
         content, told = edit(file, random)
         try:
-            assert_sound(from_bytes(content), expected["texts"])
+            assert_sound(from_bytes(content), texts)
         except IngroupError:
             refused += 1
         except Exception as error:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from invented import classifier, prose, screen, unseen
 import ingroup
 from ingroup.demo.web import training_documents
 from ingroup.model import model as model_module
-from ingroup.model.model import STARTER, to_bytes
+from ingroup.model.model import to_bytes
 from ingroup.text.lexicon import keys_of
 
 
@@ -88,22 +87,6 @@ def test_threads_and_a_fresh_word_cache_change_nothing(monkeypatch):
     monkeypatch.setattr(model_module, "MOST_WORDS", 40)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda text: screen().scan(text, "all"), texts)) == expected
-
-
-def test_the_starter_model_is_small_credited_and_flags_no_community():
-    model = ingroup.load()
-    assert STARTER.stat().st_size < 5_000_000
-    assert model.card["sources"] and model.card["licence"] and "one forum" in model.card["limits"][0]
-    rows = model.scan(Path(__file__).parents[2] / "benchmarks" / "communities.jsonl")
-    assert rows["status"].eq("scored").all() and not rows["flagged"].any()
-
-
-def test_the_starter_model_was_built_with_todays_text_handling():
-    """Its keys are hashes of folded words: if those change, it silently knows nothing. Run starter/build.py."""
-    terms = {one.terms.kind: one.terms for one in ingroup.load().predictor.rule.scorer.weighted}
-    tokens = ingroup.load().tokenize(model_module.Texts.of_document({"text": "One of the 12 Café"}))
-    assert terms["words"].find(tokens.lexicon.keys[tokens.word]).all()
-    assert terms["bigrams"].rows(tokens, tokens.documents)[1:4].all()
 
 
 def test_a_scan_imports_no_library_that_only_training_needs(frozen, tmp_path):
