@@ -63,11 +63,17 @@ def commands(corpora, folder):
     print(f"| `model.scan` on one post | {min(timeit.repeat(lambda: model.scan(post), number=1000)) * 1000:.0f} µs |")
     print(f"| `ingroup train` on `voice` | {warm('train', corpora / 'voice.jsonl.gz', '-o', folder / 'm'):.1f} s |")
     print(f"| `ingroup demo` | {warm('demo', '-o', folder / 'demo'):.1f} s |")
-    print("\n| Pages of 150 words | `scan` | `sites` | `report` | `markers` | `train --background` | `evaluate` |")
+    print(
+        "\n| Pages of 150 words | `scan --fast` | `sites` | `report` | `markers` | `train --background` | `evaluate` |"
+    )
     print("|--:|--:|--:|--:|--:|--:|--:|")
     for count in (1, 1000, len(rows), 200_000):
         source = write(folder / "input.jsonl", repeated(random.Random(0).sample(rows, len(rows)), count))
-        calls = [("scan", source, "-o", results), ("sites", results), ("report", results, "-o", folder / "r.html")]
+        calls = [
+            ("scan", source, "--fast", "-o", results),
+            ("sites", results),
+            ("report", results, "-o", folder / "r.html"),
+        ]
         if 1 < count <= len(rows):
             calls += [("markers", source, "--background", "other")]
             calls += [("train", source, "--background", "other", "-o", folder / "m"), ("evaluate", source)]

@@ -128,7 +128,7 @@ def report_table(options: argparse.Namespace, folder: Path) -> None:
     print("| 5 million results | Time | Peak memory | Report |\n|---|--:|--:|--:|")
     for suffix, more in ((".jsonl", []), (".jsonl", ["--verify"]), (".parquet", [])):
         if not (results := folder / f"results{suffix}").exists():
-            subprocess.run([*INGROUP, "scan", posts, "-o", results], check=True, stderr=subprocess.DEVNULL)
+            subprocess.run([*INGROUP, "scan", posts, "--fast", "-o", results], check=True, stderr=subprocess.DEVNULL)
         start, page = time.perf_counter(), folder / "report.html"
         with subprocess.Popen([*INGROUP, "report", results, "-o", page, *more], stderr=subprocess.DEVNULL) as child:
             _, status, usage = os.wait4(child.pid, 0)

@@ -58,6 +58,11 @@ def write_archive(corpora, path, size):
     return path
 
 
+def options(source):
+    """The posts are from Gab, and so many reach the encoder that it would be all that is measured."""
+    return ["--fast"] * (source.suffix == ".jsonl")
+
+
 def workers(corpora, folder):
     print("| Input | One worker | Two workers | Ratio | CPU time of two, against one | Same bytes |")
     print("|---|---|---|---|---|---|")
@@ -65,7 +70,9 @@ def workers(corpora, folder):
         runs = {1: [], 2: []}
         for count in (1, 2, 1, 2):
             (folder / f"{count}.jsonl").unlink(missing_ok=True)
-            runs[count].append(ingroup("scan", path, "-o", folder / f"{count}.jsonl", "--workers", count))
+            runs[count].append(
+                ingroup("scan", path, "-o", folder / f"{count}.jsonl", "--workers", count, *options(path))
+            )
         one, two, same = min(runs[1]), min(runs[2]), filecmp.cmp(folder / "1.jsonl", folder / "2.jsonl", shallow=False)
         name = f"{documents_in(folder / '1.jsonl'):,} {'posts' if path.suffix == '.jsonl' else 'pages in WARC'}"
         print(
@@ -80,7 +87,7 @@ def memory(name, source, suffixes):
     )
     print("|---|---|---|---|---|---|")
     for suffix in suffixes:
-        scan = ingroup("scan", source, "-o", output := source.with_name(f"results{suffix}"))
+        scan = ingroup("scan", source, "-o", output := source.with_name(f"results{suffix}"), *options(source))
         sites = ingroup("sites", output, "-o", source.with_name("sites.csv"))
         hours = scan.cpu / documents_in(output) * 1e9 / 3600
         print(
