@@ -178,6 +178,15 @@ def test_exported_decisions_and_markers_train_as_they_are(demo, run):
     assert run("review", "a.case", "--export", "a.case").returncode == 1
 
 
+def test_a_review_with_the_starter_model_saves_a_cascade_that_needs_none_of_its_markers(demo, run):
+    decide_by_site(open_session("web.warc.gz"))
+    done = run("review", "--case", "a.case", "--save-model", "b.model")
+    assert done.returncode == 0, done.stderr
+    model = ingroup.load("b.model")
+    assert (model.card["method"], model.card["classes"]) == ("cascade", ["hostile", "other"])
+    assert model.scan(Path("web.warc.gz"))["flagged"].sum() >= 9
+
+
 def test_a_plain_classifier_is_reviewed_by_its_own_classes(demo):
     ingroup.train("training.jsonl", target="label").save("plain.model")
     session = open_session("web.warc.gz", model=Path("plain.model"))
