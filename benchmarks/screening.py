@@ -63,11 +63,14 @@ def texts(batch, kind):
     return batch.filter(kind=kind)["text"].to_list()
 
 
+def with_quotation(number, article, words):
+    middle = article.find(". ", len(article) // 2) + 2
+    return f"{article[:middle]}{QUOTING[number % 2].format(words)} {article[middle:]}"
+
+
 def with_quotations(articles, pages):
     for number, article in enumerate(articles):
-        middle = article.find(". ", len(article) // 2) + 2
-        quotation = QUOTING[number % 2].format(" ".join(pages[number % len(pages)].split()[:150]))
-        yield f"{article[:middle]}{quotation} {article[middle:]}"
+        yield with_quotation(number, article, " ".join(pages[number % len(pages)].split()[:150]))
 
 
 def as_channels(batch):

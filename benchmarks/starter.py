@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from screening import with_quotation
 from sklearn.metrics import roc_auc_score
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "starter"))
@@ -24,7 +25,6 @@ PEER_SCORES = {"toxic-bert, toxic": ["toxic"], "toxic-bert, hate or threat": ["i
 SAMPLED = ("ordinary", "telegram")  # for the peer
 UNREAD = ("quoting", "ending", "other source")  # by the peer, which stops at 512 tokens
 OTHER_SOURCES = {"pages.warc.gz": "web pages", "webkb.jsonl.gz": "university pages", "speeches.jsonl.gz": "speeches"}
-QUOTING = ['One member wrote: "{}"', "One member wrote: “{}”"]
 
 
 def part(name, frame):
@@ -65,16 +65,11 @@ def inputs(corpora):
             part("telegram", corpus.read(corpora, "channels").filter(split="test", source="telegram")),
             part("harmless", pl.DataFrame(filled)),
             part("community", pl.read_ndjson(HERE / "communities.jsonl").drop("site")),
-            texts("quoting", [with_quotation(*pair, QUOTING[number % 2]) for number, pair in enumerate(pairs)]),
+            texts("quoting", [with_quotation(number, *pair) for number, pair in enumerate(pairs)]),
             texts("ending", ["\n".join(pair) for pair in pairs]),
             *(texts("other source", found, name) for name, found in others.items()),
         ]
     ).with_columns(id=pl.format("{}-{}", "source", "id"))
-
-
-def with_quotation(article, page, frame):
-    middle = article.find(". ", len(article) // 2) + 2
-    return f"{article[:middle]}{frame.format(page)} {article[middle:]}"
 
 
 def ours(documents, **options):

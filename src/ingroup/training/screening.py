@@ -35,17 +35,17 @@ LEAST_RATIO = 2.25
 NEAR_SHARE = 1.5  # how much of the background counts as near, against the length of the group's text
 MOST_PASSAGES = 4  # from one document, so that long pages do not drown short ones
 MANY_SITES = 6  # with so many in every class, a term must be used on several sites and not only in several documents
+ALL_THE_SAME = "Screening needs documents to hold out, and these are all the same. Add different ones."
 
 
 def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningPredictor, LanguageFilter, FitReport]:
     method, budget = method_named(config.method), config.max_false_positives
-    dataset = replace(dataset, sources=sources_of(dataset))
-    known = known_words(dataset.tokens, dataset.sources)
-    language_filter, sample = LanguageFilter.learn(dataset.tokens, dataset.languages, known), dataset.sample()
+    dataset, language_filter = with_sources(dataset)
+    sample = dataset.sample()
     assigned = inner_folds(sample, FOLDS)
     splits = [(sample.take(trained), sample.take(tested)) for trained, tested in assigned]
     if len(splits) < 2:
-        raise IngroupError("Screening needs documents to hold out, and these are all the same. Add different ones.")
+        raise IngroupError(ALL_THE_SAME)
     as_passages = ((to_learn_from(trained), to_learn_from(tested)) for trained, tested in splits)
     best, _ = search(method, config.candidates, as_passages, keep_scorers=True)
     folds = [
@@ -86,6 +86,13 @@ def check_markers(rule: ScreeningRule, classes: list[str], needed: int) -> list[
             "is empty or names its class."
         )
     return lacking
+
+
+def with_sources(dataset: TrainingSet) -> tuple[TrainingSet, LanguageFilter]:
+    """The documents with the source that each counts as, and a filter that knows the words of enough sources."""
+    dataset = replace(dataset, sources=sources_of(dataset))
+    known = known_words(dataset.tokens, dataset.sources)
+    return dataset, LanguageFilter.learn(dataset.tokens, dataset.languages, known)
 
 
 def sources_of(dataset: TrainingSet) -> Array:

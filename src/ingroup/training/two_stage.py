@@ -8,7 +8,6 @@ import numpy as np
 
 from ingroup.errors import IngroupError
 from ingroup.features.embeddings.sentences import plain_texts
-from ingroup.features.ngrams.design import known_words
 from ingroup.methods.cascade.training import Counterfactuals, fit_cascade
 from ingroup.methods.method import Settings
 from ingroup.methods.targets import Outputs, Targets
@@ -24,7 +23,7 @@ from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds
 from ingroup.training.held_out import HeldOut
-from ingroup.training.screening import FOLDS, evenly_spaced, sources_of
+from ingroup.training.screening import ALL_THE_SAME, FOLDS, evenly_spaced, with_sources
 
 MOST_PASSAGES = 24  # from one document
 LEAST_PASSED = 4  # times the budget
@@ -54,9 +53,7 @@ def fit_two_stage(
 ) -> tuple[TwoStagePredictor, LanguageFilter, FitReport]:
     assert dataset.background is not None
     plan, budget, background = plan or Plan(), config.max_false_positives, dataset.background
-    dataset = replace(dataset, sources=sources_of(dataset))
-    known = known_words(dataset.tokens, dataset.sources)
-    language_filter = LanguageFilter.learn(dataset.tokens, dataset.languages, known)
+    dataset, language_filter = with_sources(dataset)
     splits, by_site = held_out_splits(dataset, plan, config.candidates[0]["tune"])
     ordinary = dataset.targets.label == background if plan.ordinary is None else plan.ordinary
     score = partial(HeldOut.of, dataset, ordinary, language_filter, [tested for _, tested in splits])
@@ -92,7 +89,7 @@ def held_out_splits(dataset: TrainingSet, plan: Plan, tunes: bool) -> tuple[list
     if plan.held_out is not None:
         folds = replace(folds, fold=plan.held_out - 1, by_site=False)
     if not (splits := list(folds)):
-        raise IngroupError("Screening needs documents to hold out, and these are all the same. Add different ones.")
+        raise IngroupError(ALL_THE_SAME)
     return splits[:1] if tunes else splits, folds.by_site
 
 

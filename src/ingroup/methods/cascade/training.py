@@ -20,6 +20,7 @@ from ingroup.methods.cascade.encoder import Encoder, remembering
 from ingroup.methods.cascade.examples import telling_passages
 from ingroup.methods.cascade.scorer import CascadeScorer, weighed_passages
 from ingroup.methods.cascade.tuning import tune
+from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.linear.training import fit_linear, fit_outputs
 from ingroup.methods.method import Method
 from ingroup.methods.targets import FIELDS, Targets
@@ -55,15 +56,21 @@ class Counterfactuals(NamedTuple):
 def fit_cascade(dataset: TrainingSet, extra: Counterfactuals | None = None) -> CascadeScorer:
     settings, least = dataset.settings, len(dataset.tokens) // ROWS_PER_SOURCE
     extra = extra or Counterfactuals([], dataset.targets.values[:0])
-    linear = dataset.once(("linear", settings["cost"]), lambda: fit_linear(replace(dataset, least_sources=least)))
+    linear = linear_stage(dataset, settings["cost"], least)
     return CascadeScorer(linear, *dataset.once("head", lambda: fit_second_stage(dataset, extra)), settings["mix"])
+
+
+def linear_stage(dataset: TrainingSet, cost: float, least_sources: int = 0) -> LinearScorer:
+    """With default settings, the one that picks the encoder's examples is the first stage itself."""
+    changed = replace(dataset, settings={"cost": cost}, least_sources=least_sources)
+    return dataset.once(("linear", cost, least_sources), lambda: fit_linear(changed))
 
 
 def fit_second_stage(dataset: TrainingSet, extra: Counterfactuals) -> tuple[Encoder, Array, Array]:
     """The encoder, and the weights and bias of its head."""
     tokens, outputs, values = dataset.tokens, dataset.targets.outputs, dataset.targets.values
     passages, row_ids, shares = weighed_passages(tokens, tokens.documents)
-    miner = fit_linear(replace(dataset, settings={"cost": MINING_COST}))
+    miner = linear_stage(dataset, MINING_COST)
     targets = as_shares(dataset.targets)[row_ids]
     telling = telling_passages(miner.score(tokens, passages), targets, dataset.duplicates[row_ids])
     if dataset.settings["tune"]:

@@ -20,10 +20,8 @@ def fit_linear(dataset: TrainingSet) -> LinearScorer:
 
 
 def ngram_matrix(dataset: TrainingSet) -> DesignMatrix:
-    least = max(LEAST_DOCUMENTS, dataset.least_sources)
-    return dataset.once(
-        ("n-grams", least), lambda: design_matrix(dataset.tokens, dataset.sources, least, dataset.bigrams)
-    )
+    options = max(LEAST_DOCUMENTS, dataset.least_sources), dataset.bigrams
+    return dataset.once(("n-grams", options), lambda: design_matrix(dataset.tokens, dataset.sources, *options))
 
 
 def linear_scorer(matrix: DesignMatrix, weights: Array, bias: Array, lexicon: Lexicon) -> LinearScorer:
