@@ -28,6 +28,7 @@ class Fields:
     text: str | None = None  # the field that holds the text, if it has an unusual name
     keep: tuple[str, ...] = ()  # other fields to carry along
     targets: bool = False  # whether to read labels, ratings, `fold` and `split`
+    encoding: str | None = None  # of every text file and page, in place of what is declared or guessed
 
     @property
     def extra(self) -> list[str]:
