@@ -1,5 +1,6 @@
 """The texts of a batch as one run of UTF-8 bytes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,6 +67,14 @@ class Texts:
         sections = place_sections([document["sections"]], begins) if document.get("sections") else NO_SECTIONS
         data = np.frombuffer(text + b"\n" * (1 + PADDING), np.uint8)
         return cls(data, begins, begins + len(text), sections, [document.get("lang")])
+
+    @classmethod
+    def of_strings(cls, strings: Iterable[str]) -> "Texts":
+        """The same without polars, which a forked process cannot use, and which loading a model therefore avoids."""
+        texts = [string.encode() + b"\n" for string in strings]
+        bounds = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+        data = np.frombuffer(b"".join(texts) + b" " * PADDING, np.uint8)
+        return cls(data, bounds[:-1], bounds[1:] - 1, NO_SECTIONS, [None] * len(texts))
 
     def digests(self) -> pl.Series:
         rows = pl.Series(digest_bytes(self.data, self.begins, self.ends))

@@ -110,8 +110,7 @@ def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
 
 def tokenize_strings(strings: Iterable[str], lexicon: Lexicon | None = None) -> Tokens:
     """For word lists and marker phrases."""
-    frame = pl.DataFrame({"text": list(strings)}, {"text": pl.String}).with_columns(sections=None, lang=None)
-    return tokenize(Texts.of_batch(frame), lexicon)
+    return tokenize(Texts.of_strings(strings), lexicon)
 
 
 def fold_words(words: Iterable[str]) -> list[str]:
