@@ -4,6 +4,7 @@ import hashlib
 import io
 import math
 import os
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
@@ -98,23 +99,27 @@ class Scan:
         provenance = self.provenance()
         key = fingerprint(self.sources, provenance, suffix)
         with checkpointing(target, resumable=key is not None) as checkpoint:
-            for result in checkpoint.resume(key):
-                self.count(result)
-            self.resumed = self.receipt.read
-            self.fill(checkpoint, suffix)
+            self.resume(checkpoint, key)
+            deque(self.fill(checkpoint, suffix, SERIALIZERS[suffix]), maxlen=0)
             checkpoint.finish(files, self.receipt, provenance)
         return self.receipt
 
-    def fill(self, checkpoint: Checkpoint, suffix: str) -> None:
-        """The first result is the format's opening, and each later one is a chunk's."""
+    def resume(self, checkpoint: Checkpoint, key: str | None) -> None:
+        for result in checkpoint.resume(key):
+            self.count(result)
+        self.resumed = self.receipt.read
+
+    def fill(self, checkpoint: Checkpoint, suffix: str, serialize: Serializer) -> Generator[Any, None, None]:
+        """Append the results that it lacks, and give their blocks. Before the chunks' comes the format's opening."""
         chunks = cut_sources(self.sources, self.fields)
         first = list(islice(chunks, 1))
         if not checkpoint.count:
             checkpoint.append(ChunkResult([opening(suffix, self.no_results(first))], Receipt(), 0))
         remaining = islice(chain(first, chunks), checkpoint.count - 1, None)
-        with closing(self.results(SERIALIZERS[suffix], remaining)) as results:
+        with closing(self.results(serialize, remaining)) as results:
             for result in results:
                 checkpoint.append(result)
+                yield from result.blocks
                 self.count(result)
 
     def results(self, serialize: Serializer, chunks: Iterator[Chunk]) -> Generator[ChunkResult, None, None]:
