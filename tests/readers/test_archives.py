@@ -27,12 +27,16 @@ def damaged(batch):
     return [reason.partition(":")[0] in DAMAGE for reason in batch["reason"].fill_null("")]
 
 
-def wacz(content):
+def zipped(members, compression=zipfile.ZIP_STORED):
     out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as package:
-        package.writestr("archive/data.warc.gz", content)
-        package.writestr("datapackage.json", "{}")
+    with zipfile.ZipFile(out, "w", compression) as package:
+        for name, content in {**members, "datapackage.json": "{}"}.items():
+            package.writestr(name, content)
     return out.getvalue()
+
+
+def wacz(content):
+    return zipped({"archive/data.warc.gz": content})
 
 
 def by_record(records, compress=gzip.compress):
@@ -53,6 +57,11 @@ PACKINGS = {
     "a.warc.zst": lambda records: by_record(records, zstd.compress),
     "dictionary.warc.zst": with_dictionary,
     "a.wacz": lambda records: wacz(by_record(records)),
+    "nested.wacz": lambda records: zipped(
+        {"1.wacz": wacz(by_record(records[:3])), "2.wacz": wacz(by_record(records[3:]))}
+    ),
+    "deflated.zip": lambda records: zipped({"1.wacz": wacz(by_record(records))}, zipfile.ZIP_DEFLATED),
+    "indexed.wacz": lambda records: zipped({"archive/A.WARC": b"".join(records), "indexes/a.warc.cdx": "a 1"}),
 }
 
 
@@ -122,11 +131,51 @@ def test_each_kind_of_record(read, record):
         record(b"\x89PNG", headers="Content-Type: image/png"),
         record(PAGE, status=404),
         record(PAGE, status=301),
-        record(PAGE, kind="revisit"),
     ]
     batch = read("a.warc", b"".join(content))
     assert batch["text"].drop_nulls().to_list() == ["the lamp", "the <lamp>", "the lamp"]
     assert batch["reason"][3:].to_list() == ["not a page: image/png", "not a page: HTTP 404", "not a page: HTTP 301"]
+
+
+def test_revisits_and_continuations_have_rows(read, record):
+    body = gzip.compress(" ".join(TEXTS).encode())
+    headers = "Content-Type: text/html\r\nContent-Encoding: gzip"
+    first = record(body[:-100], headers=headers, warc="WARC-Segment-Number: 1\r\n")
+    batch = read("a.warc", first + record(body[-100:], kind="continuation") + record("", kind="revisit"))
+    assert batch["text"][0].startswith(TEXTS[0])
+    assert [reason.split()[4] for reason in batch["reason"][1:]] == ["continuation", "revisit"]
+
+
+@pytest.mark.parametrize("prefix", ["urn:text", "urn:textFinal", "urn:pageinfo", "screenshot"])
+def test_an_archivers_copy_of_a_page_is_not_scored(read, record, prefix):
+    copy = record("a", kind="resource", headers="Content-Type: text/plain").replace(
+        b"URI: ", f"URI: {prefix}:".encode()
+    )
+    assert read("a.warc", copy).select("site", "reason").rows() == [
+        ("moth.example", f"not a page: the archiver's own copy of a page ({prefix})")
+    ]
+
+
+def test_interim_responses_are_passed(read, record):
+    final = b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + PAGE
+    batch = read("a.warc", record(final, status=103, headers="Link: </a.css>") + record("", status=101))
+    assert batch.select("text", "reason").rows() == [("the lamp", None), (None, "not a page: HTTP 101")]
+
+
+def test_an_archive_without_pages_says_so(read, record):
+    assert read("a.warc", record("{}", kind="metadata"))["reason"].to_list() == [
+        "not a page: the archive holds no captured page"
+    ]
+    assert read("a.wacz", zipped({}))["reason"].to_list() == ["broken record: the package holds no archive"]
+
+
+def test_a_bad_package_inside_another_costs_only_itself(read, records):
+    deep = good = wacz(by_record(records))
+    for _ in range(4):
+        deep = zipped({"d.wacz": deep})
+    batch = read("a.wacz", zipped({"1.wacz": good[:50], "2.wacz": deep, "3.wacz": good}))
+    assert batch["text"].to_list() == [None, None, *TEXTS]
+    assert batch["source"].gather([0, 2]).to_list() == ["a.wacz:1.wacz", "a.wacz:3.wacz:archive/data.warc.gz:0"]
 
 
 @pytest.mark.parametrize("coding", ["gzip", "br", "deflate"])

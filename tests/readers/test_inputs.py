@@ -1,7 +1,12 @@
 import json
 import pickle
+import random
 import subprocess
 import sys
+import threading
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import polars as pl
 import pytest
@@ -75,6 +80,32 @@ def test_fsspec_urls(record, cut_finely):
         assert pl.concat(batches([name], Fields()))["text"].to_list() == ["a", "a", "b", "b"]
     with pytest.raises(IngroupError, match="Cannot open"):
         files(["memory://nowhere.warc"])
+
+
+@pytest.fixture
+def server(tmp_path):
+    """The address of a server of `tmp_path` that knows no ranges. It hangs up half way through a file named `cut`."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        def copyfile(self, source, out):
+            with suppress(ConnectionError):
+                out.write(source.read(3_000_000 if "cut" in self.path else -1))
+
+    need("fsspec")
+    need("aiohttp")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as running:
+        threading.Thread(target=running.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{running.server_port}"
+        running.shutdown()
+
+
+def test_a_server_without_ranges_is_read_from_the_start(write, record, server):
+    picture = record(random.Random(0).randbytes(3_000_000), headers="Content-Type: image/png", pack=True)
+    for name in ("a.warc.gz", "cut.warc.gz"):
+        write(name, picture * 2 + record("last", pack=True))
+    assert pl.concat(batches([f"{server}/a.warc.gz"], Fields()))["text"].to_list() == [None, None, "last"]
+    with pytest.raises(IngroupError, match="Cannot read http"):
+        list(batches([f"{server}/cut.warc.gz"], Fields()))
 
 
 def test_importing_loads_no_format_library():

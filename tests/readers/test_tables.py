@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ingroup.errors import IngroupError
-from ingroup.readers import Fields, read_all, table
+from ingroup.readers import Fields, blocks, read_all, table
 from ingroup.readers.chunking import cut_sources
 from ingroup.readers.inputs import sources
 
@@ -81,6 +81,68 @@ def test_broken_rows_cost_only_themselves(read):
 
 def test_tab_separated_text_may_start_with_a_quotation_mark(read):
     assert read("a.tsv", 'id\ttext\n1\t"Lit" she said\n2\tb\n')["text"].to_list() == ['"Lit" she said', "b"]
+
+
+@pytest.mark.parametrize("mark", "\t,;|")
+@pytest.mark.parametrize("keys", ["12345", "abcde"])
+@pytest.mark.parametrize("tail", ["", "~x"])
+def test_stray_quotation_marks_that_pair_up_merge_no_rows(read, mark, keys, tail):
+    texts = ['"Lamps are best he said', "moths gather", "all night", 'mine is 12"', "the end"]
+    lines = [f"id~text{tail}", *(f"{key}~{text}{tail}" for key, text in zip(keys, texts, strict=True))]
+    batch = read("a.csv", "\n".join(lines).replace("~", mark) + "\n")
+    assert batch["text"].to_list() == [texts[0] if mark == "\t" else None, *texts[1:]]
+
+
+def test_stray_quotation_marks_in_different_columns(read):
+    batch = read("a.tsv", 'id\ttext\tsite\n1\t"a\tx\n2\tb\ty"\n3\t"c\tz"\n')
+    assert batch.select("id", "text").rows() == [("1", '"a'), ("2", "b"), ("3", '"c')]
+
+
+@pytest.mark.parametrize(
+    ("mark", "rows"),
+    [
+        (",", [["ann", "hello\nwell, yes"]]),
+        (",", [["1", "hello\nwell,yes"]]),
+        (",", [["1", "one, two"], ["2", "we were\n2,000 strong"]]),
+        ("\t", [["1", "a list\nof\tthings"]]),
+        ("\t", [["ann", "code:\n\tindented"]]),
+        ("\t", [["1", 'a "moth"'], ["2", "a table\n3\tlamps\n4\tmoths"]]),
+    ],
+)
+def test_a_cell_whose_lines_hold_separators_stays_whole(read, mark, rows):
+    assert read("a.csv", as_csv([["id", "text"], *rows], delimiter=mark)).select("id", "text").rows() == [
+        *map(tuple, rows)
+    ]
+
+
+def test_the_lines_of_a_cell_that_is_cut_off_are_no_documents(read):
+    batch = read("a.csv", 'id,text\n1,a\n2,"At dusk\nwell, they came\nso, we went')
+    assert batch["text"].to_list() == ["a", None]
+
+
+@pytest.fixture
+def small_limit(monkeypatch, cut_finely):
+    monkeypatch.setattr(blocks, "MAX_ROW", 2000)
+    return cut_finely
+
+
+@pytest.mark.parametrize("size", [7, 64, 501])
+@pytest.mark.parametrize("cell", ['well, a "moth"\n' * 500, "a" * 5000 + "\nwell, so\n", "a" * 5000], ids=range(3))
+def test_an_oversized_cell_is_one_skipped_row(read, small_limit, size, cell):
+    small_limit(size)
+    batch = read("a.csv", as_csv([["id", "text", "site"], [1, "a", ""], [2, cell, "x\ny"], [3, "b", ""]]))
+    assert batch["reason"].to_list() == [None, "too large: over 20 MB", None]
+    assert batch.select("source", "text").row(2) == (f"a.csv:{5 + cell.count(chr(10))}", "b")
+
+
+def test_a_mark_that_is_never_closed_is_no_oversized_cell(read, small_limit):
+    small_limit(100)
+    batch = read("a.csv", 'id,text\n1,"open\n' + "2,moths gather\n" * 500)
+    assert batch["text"].to_list() == [None] + ["moths gather"] * 500
+    batch = read("a.csv", 'id,text\n1,"open\n' + "moths, they gather\n" * 500)
+    assert batch["reason"].to_list() == [
+        "broken row: a quotation mark is not closed, and the rest of the file was not read"
+    ]
 
 
 def test_a_single_column_keeps_its_commas(read):

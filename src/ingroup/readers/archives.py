@@ -1,6 +1,7 @@
 """Cutting web archives (WARC, WET, ARC and WACZ) into tasks."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -14,14 +15,29 @@ from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
-from ingroup.readers.streams import PieceFile, Pieces, Unreadable, pieces_of
+from ingroup.readers.streams import REST_UNREAD, PieceFile, Pieces, Unreadable, peek, pieces_of
 from ingroup.readers.tasks import OpenFile, ReadTask, skipped
 from ingroup.readers.warc import Record
 
 REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
+MAX_NESTING = 4  # of packages
+ZIP = b"PK\3\4"
+ARCHIVE_NAME = re.compile(r"(?:^|/)[^./][^/]*\.(warc|wacz)(?:\.gz|\.zst)?$", re.IGNORECASE)
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+DAMAGED_PACKAGE = f"{SkipReason.BROKEN_RECORD}: the package is damaged{REST_UNREAD}"
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
+    """An archive that holds no page at all, as one of requests or metadata does not, gets a row that says so."""
+    has_rows = not opened.head
+    for task in cut_archive(opened):
+        has_rows = has_rows or any(True for _ in task())
+        yield task
+    if not has_rows:
+        yield skipped(opened.source.name, f"{SkipReason.NOT_A_PAGE}: the archive holds no captured page")
+
+
+def cut_archive(opened: OpenFile) -> Iterator[ReadTask]:
     source = opened.source
     if opened.format == "wacz":
         return cut_wacz(opened)
@@ -78,22 +94,52 @@ def cut_wacz(opened: OpenFile) -> Iterator[ReadTask]:
         size = (source.size or 0) if opened.plain else 0
         first = next(warc.member_starts(opened.file, 0, size), size) if size else 0
         yield from cut_members(opened, size, first)
-        yield skipped(source.name, f"{SkipReason.CUT_OFF}: the package has lost its index")
+        yield skipped(
+            source.name, f"{SkipReason.CUT_OFF}: the package has lost its index, so only gzipped archives were read"
+        )
         return
+    for task in bundle(package_records(package, source.name)):
+        opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
+        yield task
+
+
+def package_records(package: zipfile.ZipFile, name: str, depth: int = 1) -> Iterator[Record]:
+    """The records of each archive in a package, and in the packages that it holds."""
+    archives = 0
     for member in package.infolist():
-        if ".warc" in member.filename:
-            records = warc.stream_records(PieceFile(unpack(zipped(package, member))))
-            for task in bundle(with_sources(records, f"{source.name}:{member.filename}")):
-                opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
-                yield task
+        place, named = f"{name}:{member.filename}", ARCHIVE_NAME.search(member.filename)
+        magic, pieces = peek(unpack(zipped(package, member)), 11)
+        kind = named[1].lower() if named else None
+        if magic.startswith(ZIP) or kind == "wacz":
+            yield from inner_records(package, member, place, depth)
+        elif magic == b"filedesc://":
+            yield from with_sources(warc.arc_records(pieces), place)
+        elif magic.startswith(b"WARC/") or kind == "warc":
+            yield from with_sources(warc.stream_records(PieceFile(pieces)), place)
+        else:
+            continue
+        archives += 1
+    if not archives:
+        yield Record(0, Page(name, reason=f"{SkipReason.BROKEN_RECORD}: the package holds no archive"))
+
+
+def inner_records(package: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, depth: int) -> Iterator[Record]:
+    if depth == MAX_NESTING:
+        yield Record(0, Page(name, reason=f"{SkipReason.TOO_COMPLEX}: packages nested too deeply"))
+        return
+    try:
+        with package.open(member) as file:
+            yield from package_records(zipfile.ZipFile(file), name, depth + 1)
+    except ZIP_FAULTS:
+        yield Record(0, Page(name, reason=DAMAGED_PACKAGE))
 
 
 def zipped(package: zipfile.ZipFile, member: zipfile.ZipInfo) -> Pieces:
     try:
         with package.open(member) as file:
             yield from pieces_of(file)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise Unreadable(f"{SkipReason.BROKEN_RECORD}: the package is damaged") from error
+    except ZIP_FAULTS as error:
+        raise Unreadable(DAMAGED_PACKAGE) from error
 
 
 def with_sources(records: Iterable[Record], name: str, start: int = 0) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """Cutting a stream into blocks of whole rows, in bounded memory."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from ingroup.readers.limits import BLOCK, HEAD, MAX_ROW
 from ingroup.readers.streams import Pieces, extended
@@ -10,32 +11,51 @@ def after_last_line(buffer: bytes) -> int:
     return buffer.rfind(b"\n") + 1
 
 
-def blocks(pieces: Pieces, boundary: Callable[[bytes], int] = after_last_line) -> Iterator[tuple[bytes, int]]:
-    """Blocks of whole rows, each with the number of bytes left out at its end.
+class Blocks:
+    """Blocks of whole rows. `boundary` says where a buffer's last whole row ends.
 
-    `boundary` says where a buffer's last whole row ends. A line over the limit is a block to itself, of which only
-    the start is given. Before a fault is raised, every whole row ahead of it has been given.
+    None comes in place of a row over the limit: the caller must then move `buffer` past that row. Before a fault is
+    raised, every whole row ahead of it has been given.
     """
-    buffer, wanted = b"", BLOCK
-    while True:
-        buffer, fault = extended(buffer, pieces, wanted)
-        if fault:
-            yield buffer[: boundary(buffer)], 0
-            raise fault
-        if len(buffer) < wanted:
-            yield buffer, 0
-            return
-        front = buffer[: 2 * wanted]
-        full = len(front) > MAX_ROW
-        if end := boundary(front) or ((after_last_line(front[:BLOCK]) or after_last_line(front)) if full else 0):
-            yield buffer[:end], 0
-            buffer, wanted = buffer[end:], BLOCK
-        elif full:
-            start, (skipped, rest) = buffer[:1000], skip_line(pieces)
-            yield start, len(buffer) + skipped - len(start)
-            buffer, wanted = rest, BLOCK
+
+    def __init__(self, pieces: Pieces, boundary: Callable[[bytes], int] = after_last_line) -> None:
+        self.pieces, self.boundary, self.buffer = pieces, boundary, b""
+
+    def __iter__(self) -> Iterator[bytes | None]:
+        wanted = BLOCK
+        while True:
+            self.buffer, fault = extended(self.buffer, self.pieces, wanted)
+            if fault:
+                yield self.take(self.boundary(self.buffer))
+                raise fault
+            if len(self.buffer) < wanted:
+                yield self.take(len(self.buffer))
+                return
+            front = self.buffer[: 2 * wanted]
+            if (end := self.boundary(front)) or len(front) > MAX_ROW:
+                yield self.take(end) if end else None
+                wanted = BLOCK
+            else:
+                wanted = min(2 * len(front), MAX_ROW + 1)
+
+    def take(self, size: int) -> bytes:
+        block, self.buffer = self.buffer[:size], self.buffer[size:]
+        return block
+
+
+def blocks(pieces: Pieces) -> Iterator[tuple[bytes, int]]:
+    """Blocks of whole lines, each with the number of bytes left out at its end.
+
+    A line over the limit is a block to itself, of which only the start is given.
+    """
+    found = Blocks(pieces)
+    for block in found:
+        if block is None:
+            start = found.take(1000)
+            left_out, found.buffer = skip_line(chain([found.buffer], pieces))
+            yield start, left_out
         else:
-            wanted = min(2 * len(front), MAX_ROW + 1)
+            yield block, 0
 
 
 def skip_line(pieces: Pieces) -> tuple[int, bytes]:

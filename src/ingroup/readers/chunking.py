@@ -1,7 +1,7 @@
 """Cutting the inputs into units of work, and reading a unit into batches."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -15,26 +15,35 @@ from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
 from ingroup.readers.passthrough import passthrough_types
 from ingroup.readers.rows import RawRows, page_rows, to_batch
-from ingroup.readers.tasks import ReadTask, skipped
+from ingroup.readers.tasks import ReadTask, ready, skipped
 
 SMALL_FILE = BLOCK // 4
 MAX_FILES = 1000
+FileTask = tuple[Source, ReadTask]
+
+
+@dataclass
+class ReadLog:
+    """What reading a chunk showed that its rows do not."""
+
+    empty: list[str] = field(default_factory=list)  # the files that have content, but gave no document here
+    last_read: str | None = None  # the last file that gave any: only it can also be in another chunk
 
 
 @dataclass(frozen=True)
 class Chunk:
     """A unit of work that can be sent to another process or machine."""
 
-    tasks: list[ReadTask]
+    tasks: list[FileTask]
     size: int  # bytes of input
     fields: Fields
     types: dict[str, Any]  # of the passthrough fields
 
-    def read(self) -> Iterator[Batch]:
+    def read(self, log: ReadLog | None = None) -> Iterator[Batch]:
         """Its documents, in order. No batch is empty."""
         taken: list[Batch] = []
         size = 0.0
-        for rows in group_pages(item for task in self.tasks for item in task()):
+        for rows in group_pages(self.items(log or ReadLog())):
             if rows.height:
                 taken.append(to_batch(rows, self.fields, self.types))
                 size += taken[-1].estimated_size()
@@ -43,6 +52,15 @@ class Chunk:
                 taken, size = [], 0
         if taken:
             yield pl.concat(taken, rechunk=True)
+
+    def items(self, log: ReadLog) -> Iterator[RawRows | Page]:
+        for source, task in self.tasks:
+            for item in task():
+                if isinstance(item, Page) or item.height:
+                    log.last_read = source.name
+                yield item
+            if log.last_read != source.name and (self.size if source.size is None else source.size):
+                log.empty.append(source.name)
 
 
 def group_pages(items: Iterable[RawRows | Page]) -> Iterator[RawRows]:
@@ -77,10 +95,10 @@ def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
     return (Chunk(tasks, size, fields, types) for tasks, size in group_tasks(found, fields))
 
 
-def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[ReadTask], int]]:
+def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[FileTask], int]]:
     """Small files and pages go several to a chunk and unopened. Each task of any other file is a chunk."""
     among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt") for source in found)
-    small: list[ReadTask] = []
+    small: list[FileTask] = []
     size = 0
     for source in found:
         source = source if fields.targets else replace(source, label=None)
@@ -89,10 +107,10 @@ def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[Read
             yield small, size
             small, size = [], 0
         if whole:
-            small.append(partial(read_file, source, fields, among_pages))
+            small.append((source, partial(read_file, source, fields, among_pages)))
             size += source.size or 0
         else:
-            yield from (([task], task_size) for task, task_size in cut_file(source, fields, among_pages))
+            yield from (([(source, task)], share) for task, share in cut_file(source, fields, among_pages))
     if small:
         yield small, size
 
@@ -106,13 +124,15 @@ def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tupl
     if source.found and source.name.rpartition("/")[2].startswith((".", "~$")):
         yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: a hidden file"), source.size or 0
         return
-    done = 0
+    done, task = 0, None
     try:
         with formats.open_source(source, fields) as opened:
             for task in formats.cut(opened, fields):
                 label = None if opened.labelled else source.label
                 yield partial(with_label, task, label) if label else task, opened.progress - done
                 done = opened.progress
+        if task is None:
+            yield ready(), opened.progress
     except NoText:
         if not (source.found and among_pages):
             raise

@@ -11,7 +11,7 @@ from isal import igzip_lib
 
 from ingroup.documents import SkipReason
 from ingroup.readers.limits import MAX_ROW
-from ingroup.readers.streams import PIECE, Pieces, Unreadable, gather, peek
+from ingroup.readers.streams import PIECE, REST_UNREAD, Pieces, Unreadable, gather, peek
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -45,14 +45,17 @@ def decompressor_for(head: bytes) -> Callable[[], Decompressor] | None:
     return None
 
 
-def inflate(pieces: Pieces, decompressor: Decompressor) -> Pieces:
-    """One compressed member. What was read beyond it is left in `decompressor.unused_data`."""
+def inflate(pieces: Pieces, decompressor: Decompressor, loss: str = "") -> Pieces:
+    """One compressed member. What was read beyond it is left in `decompressor.unused_data`.
+
+    `loss` says what damage costs, besides the member.
+    """
     while not decompressor.eof:
         piece = next(pieces, None) if decompressor.needs_input else b""
         try:
             inflated = decompressor.decompress(piece or b"", PIECE)
         except Exception as error:  # each library has its own
-            raise Unreadable(f"{SkipReason.BROKEN_RECORD}: the compressed data is damaged") from error
+            raise Unreadable(f"{SkipReason.BROKEN_RECORD}: the compressed data is damaged{loss}") from error
         if inflated:
             yield inflated
         elif piece is None and not decompressor.eof:
@@ -72,5 +75,5 @@ def unpack(pieces: Pieces) -> Pieces:
     for piece in pieces:
         while piece := piece.lstrip(b"\0"):
             decompressor = new()
-            yield from inflate(chain([piece], pieces), decompressor)
+            yield from inflate(chain([piece], pieces), decompressor, REST_UNREAD)
             piece = decompressor.unused_data

@@ -31,7 +31,10 @@ READERS = {
     "wacz": "archives",
 }
 MAGIC = {b"WARC/": "warc", b"filedesc://": "arc", b"PAR1": "parquet"}
-ZIP_MEMBERS = {b"xl/workbook": "workbook", b"xl/worksheets/": "workbook", b"archive/data.warc": "wacz"}
+ZIP_MEMBERS = {
+    **dict.fromkeys([b"xl/workbook", b"xl/worksheets/"], "workbook"),
+    **dict.fromkeys([b"archive/data.warc", b"archive/rec-", b"indexes/index.cdx", b".wacz"], "wacz"),
+}
 SUFFIXES = {
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv", ".tab"], "csv"),

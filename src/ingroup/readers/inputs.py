@@ -5,10 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import IO, cast
+from typing import IO, Any
 
 from ingroup.errors import IngroupError, require
 from ingroup.files import STAMP_SUFFIX, File
@@ -24,7 +24,7 @@ class Source:
 
     name: str  # as the user would write it
     location: str  # an absolute path, a URL or "-"
-    size: int | None  # None for a pipe, which can be read only once and only here
+    size: int | None  # None for a pipe or a plain download, which can be read only from its start and only here
     found: bool = False  # it lay in a folder that was named
     label: str | None = None  # the folder that would be its class
 
@@ -40,8 +40,20 @@ class Source:
         if self.location == "-":
             return nullcontext(sys.stdin.buffer)
         if self.remote:
-            return cast(IO[bytes], require("fsspec", "cluster").open(self.location, "rb", expand=False).open())
+            return open_remote(self)
         return Path(self.location).open("rb")
+
+
+@contextmanager
+def open_remote(source: Source) -> Iterator[IO[bytes]]:
+    system, path = require("fsspec", "cluster").url_to_fs(source.location)
+    try:
+        with system.open(path, "rb", **({"block_size": 0} if source.size is None else {})) as file:
+            yield file
+    except Exception as error:
+        if not type(error).__module__.startswith(("aiohttp", "fsspec")):
+            raise
+        raise IngroupError(f"Cannot read {source.name} ({error}). Try again, or download it first.") from error
 
 
 def sources(inputs: Sequence[str]) -> list[Source]:
@@ -113,11 +125,22 @@ def remote_sources(url: str) -> list[Source]:
         elif (details := system.info(path))["type"] == "directory":
             found, folder = system.find(path, detail=True), True
         else:
-            return [Source(url, url, details["size"])]
+            seekable = not url.startswith("http") or serves_ranges(system, path)
+            return [Source(url, url, details["size"] if seekable else None)]
     except (OSError, ValueError, ImportError) as error:
         raise IngroupError(f"Cannot open {url} ({type(error).__name__}: {error}). Check the address.") from error
     names = {system.unstrip_protocol(name): found[name] for name in sorted(found) if found[name]["type"] == "file"}
     return [Source(name, name, details["size"], folder) for name, details in names.items()]
+
+
+def serves_ranges(system: Any, path: str) -> bool:
+    """Servers need not say whether they do, so ask for a byte from the middle."""
+    try:
+        with system.open(path, "rb", cache_type="none") as file:
+            file.seek(1)
+            return len(file.read(1)) == 1
+    except Exception:  # any other trouble is reported when the file is read
+        return False
 
 
 def label_by_parent(found: list[Source]) -> list[Source]:

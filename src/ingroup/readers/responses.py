@@ -15,6 +15,9 @@ from ingroup.readers.parser import parse
 from ingroup.readers.streams import Pieces, Readable, Unreadable, extended, pieces_of
 
 STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
+INTERIM = re.compile(
+    rb"(?:\s*+HTTP/[\d.]++ ++1\d\d[^\n]*+\n(?:[^\r\n][^\n]*+\n)*+(?=\s*+HTTP/))*+"
+)  # as 103 Early Hints
 BLANK_LINE = re.compile(rb"\n\r?\n")
 HEADER = re.compile(r"\n(content-type|content-encoding|transfer-encoding)[ \t]*:[ \t]*([^\r\n]*)")
 CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:;[^\n]*)?\r?\n")
@@ -25,6 +28,7 @@ def load_response(page: Page, response: bytes, content_type: str | None = None, 
 
     A `truncated` response was cut short on purpose by whoever fetched it, so what there is of it counts.
     """
+    response = response[INTERIM.match(response).end() :]  # type: ignore[union-attr]
     status = STATUS.match(response)
     blank = status and BLANK_LINE.search(response, status.end(), 1 << 18)
     if not status:

@@ -12,6 +12,7 @@ from ingroup.documents import SkipReason
 
 Pieces = Iterator[bytes]
 PIECE = 1 << 18
+REST_UNREAD = ", and the rest of the file was not read"  # ends the reason of damage that cannot be passed
 
 
 class Readable(Protocol):

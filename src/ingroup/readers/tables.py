@@ -1,31 +1,36 @@
 """CSV and TSV, and finding the header of a table that a person laid out."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
 
 import polars as pl
 
 from ingroup.documents import SkipReason
-from ingroup.readers.blocks import after_last_line, blocks, count_lines
+from ingroup.readers.blocks import Blocks, after_last_line, count_lines
 from ingroup.readers.encodings import decode
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
-from ingroup.readers.limits import MAX_ROW
+from ingroup.readers.limits import BLOCK, HEAD
 from ingroup.readers.pages import TOO_LARGE
+from ingroup.readers.records import (
+    OPEN_CELL,
+    Dialect,
+    TableRecord,
+    after_last_record,
+    pass_record,
+    records,
+    shows_quoting,
+)
 from ingroup.readers.rows import RawRows, filled, rename_fields
-from ingroup.readers.streams import Unreadable
+from ingroup.readers.streams import REST_UNREAD, Pieces, Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, skipped
 
 SEPARATORS = ",\t;|"
-OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, but for its closing mark
 KNOWN = frozenset({*PLAIN, *TEXTS, *OTHER_TEXTS, *TRAINING, "marker"})
-TableRecord = tuple[int, list[str] | None]  # the line on which it starts, and its cells unless it is broken
+NOT_CLOSED = "a quotation mark is not closed"
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Header:
     names: list[str]
     line: int
     separator: str = ""  # with a space after it, if that is the file's habit
+    quotes: bool = False  # the file has shown that its writer quotes cells
     encoding: str | None = None  # unknown while the file has shown only ASCII
 
 
@@ -67,60 +73,8 @@ def sniff(head: bytes, fields: Fields) -> Header:
     if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
         separator += " "
         names = dict(islice(records(text, separator, 1), 50)).get(line) or names
-    return Header(names, line, separator, None if head.isascii() else "utf-8")
-
-
-def records(text: str, separator: str, first_line: int) -> Iterator[TableRecord]:
-    """Each record that is not blank. The lines that a stray quotation mark ran together are read one by one."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW))
-    lines = io.StringIO(text, newline="\n").readlines()
-    at = 0
-    while at < len(lines):
-        start = at
-        reader = csv_reader(map(lines.__getitem__, range(at, len(lines))), separator)
-        try:
-            for cells in reader:
-                if is_filled(cells):
-                    yield first_line + at, cells
-                at = start + reader.line_num
-        except csv.Error:
-            resume = max(start + reader.line_num - 1, at + 1)
-            singly = ((first_line + row, lone_record(lines[row], separator)) for row in range(at, resume))
-            yield from ((line, cells) for line, cells in singly if cells is None or is_filled(cells))
-            at = resume
-
-
-def is_filled(cells: list[str]) -> bool:
-    return bool("".join(cells).strip()) or cells == [""]
-
-
-def csv_reader(lines: Iterable[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator[0], skipinitialspace=len(separator) > 1, strict=True)
-
-
-def lone_record(line: str, separator: str) -> list[str] | None:
-    """The cells of one line. Where its quotation marks are no quoting, they may be part of the text."""
-    try:
-        return list(next(csv_reader([line], separator)))
-    except csv.Error:
-        return line.rstrip("\r\n").split(separator) if separator == "\t" or line.count('"') % 2 == 0 else None
-
-
-def after_last_record(separator: str, buffer: bytes) -> int:
-    """Where the last whole record ends, dividing records as `records` does."""
-    if b'"' not in buffer:
-        return after_last_line(buffer)
-    mark, spaces = re.escape(separator[0]), " *+" * (len(separator) > 1)
-    cell = rf'{spaces}(?:{OPEN_CELL}"|(?!")[^{mark}\r\n]*+)'
-    sound = rf"(?:{cell}(?:{mark}{cell})*+\r*\n)*+"
-    pattern = re.compile(rf"{sound}((?:{cell}{mark})*+(?:{cell}|{spaces}{OPEN_CELL}))".encode())
-    at = 0
-    while match := pattern.match(buffer, at):
-        at, fault = match.span(1)
-        if not (line_end := buffer.find(b"\n", fault) + 1):
-            break
-        at = buffer.rfind(b"\n", at, fault) + 1 or line_end
-    return at
+    quotes = shows_quoting(text[: HEAD // 4], separator)
+    return Header(names, line, separator, quotes, None if head.isascii() else "utf-8")
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
@@ -129,19 +83,45 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     field_map = fields.field_map(header.names, name) if header.names else {}
     opened.note_fields(header.names)
     try:
-        for block, left_out in blocks(opened.pieces, partial(after_last_record, header.separator)):
-            task = partial(read_block, block, header, field_map, name, line)
-            yield skipped(f"{name}:{line}", TOO_LARGE) if left_out else task
-            line += 1 if left_out else count_lines(block)
+        for block, lines in table_blocks(opened.pieces, Dialect(header.separator, len(header.names))):
+            if block is None:
+                yield skipped(f"{name}:{line}", TOO_LARGE)
+            else:
+                yield partial(read_block, block, header, field_map, name, line)
+            line += lines
     except Unreadable as fault:
         yield skipped(f"{name}:{line}", str(fault))
+
+
+def table_blocks(pieces: Pieces, dialect: Dialect) -> Iterator[tuple[bytes | None, int]]:
+    """Blocks of whole records, each with its number of lines. None stands for a record over the limit."""
+    found = Blocks(pieces, partial(after_last_record, dialect.separator))
+    for block in found:
+        if block is not None:
+            yield block, count_lines(block)
+        elif end := rows_after_stray_mark(found.buffer, dialect):
+            yield (block := found.take(end)), count_lines(block)
+        else:
+            lines, rest = pass_record(chain([found.buffer], pieces), dialect.separator)
+            if rest is None:
+                raise Unreadable(f"{SkipReason.BROKEN_ROW}: {NOT_CLOSED}{REST_UNREAD}")
+            found.buffer = rest
+            yield None, lines
+
+
+def rows_after_stray_mark(buffer: bytes, dialect: Dialect) -> int:
+    """Where to cut a record that is over the limit only because a mark was never closed. 0 if it is one long cell."""
+    end = after_last_line(buffer[:BLOCK])
+    lines = buffer[:end].decode(errors="replace").split("\n")[:1000]
+    return end if dialect.width > 1 and any(lines[1:]) and dialect.are_rows(lines) else 0
 
 
 def read_block(block: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
     text = decode(block, header.encoding)
     frame = read_regular(text, header, line)
     if frame is None:
-        yield from table_rows(records(text, header.separator, line), header, field_map, f"{name}:")
+        found = records(text, header.separator, line, len(header.names), header.quotes)
+        yield from table_rows(found, header, field_map, f"{name}:")
     else:
         columns = {field: frame.to_series(header.names.index(field)) for field in field_map.values()}
         yield name_cells(columns, field_map, f"{name}:", frame["line"])
@@ -156,6 +136,8 @@ def read_regular(text: str, header: Header, line: int) -> pl.DataFrame | None:
         return None
     names = {str(place): name for place, name in enumerate(header.names)}
     frame = pl.read_csv(content, has_header=False, separator=header.separator, schema=dict.fromkeys(names, pl.String))
+    if not header.quotes and frame.height < count_lines(content):  # stray marks may have run rows together
+        return None
     cells = pl.col(*names).fill_null("")
     spans = 1 + pl.sum_horizontal(cells.str.count_matches("\n", literal=True).cast(pl.Int64))
     return frame.select(cells, line=line + spans.cum_sum() - spans).filter(
@@ -182,7 +164,7 @@ def rows_of(found: list[TableRecord], header: Header, field_map: dict[str, str],
         if line <= header.line or (cells == header.names and width > 1):
             continue
         if cells is None or (len(cells) != width and (len(cells) < needed or "".join(cells[width:]).strip())):
-            fault = f"{len(cells)} cells under {width} columns" if cells else "a quotation mark is not closed"
+            fault = f"{len(cells)} cells under {width} columns" if cells else NOT_CLOSED
             reasons[line], cells = f"{SkipReason.BROKEN_ROW}: {fault}", [""] * width
         lines.append(line)
         table.append(cells)

@@ -14,9 +14,15 @@ from ingroup.readers.compression import GZIP, gzip_decompressor, inflate
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.pages import Page
 from ingroup.readers.responses import load_response
-from ingroup.readers.streams import PieceFile, Pieces, Unreadable, peek, pieces_of
+from ingroup.readers.streams import REST_UNREAD, PieceFile, Pieces, Unreadable, peek, pieces_of
 
 DOCUMENTS = ("response", "resource", "conversion")
+NO_PAGES = {
+    "revisit": "a revisit record, which only refers to an earlier capture",
+    "continuation": "a continuation record; a page is scored as far as its first segment goes",
+}
+DERIVED = re.compile(r"(?:urn:)?[\w-]+:(https?://.*)", re.IGNORECASE)  # as in urn:text:URL and screenshot:URL
+NOTES = ("metadata:", "urn:X-wpull:")
 MAX_HEADER = 1 << 17
 RECORD_START = re.compile(rb"WARC/\d\.\d+\r?\n")
 MAX_BLOCK = MAX_DOCUMENT + MAX_HEADER  # enough to see that a body under its header is too large
@@ -51,17 +57,25 @@ class Record:
 def read_record(found: WarcRecord) -> Record:
     """Read a record to its end."""
     headers, record = found.headers, Record(found.stream_pos)
-    if headers.get("WARC-Type") in DOCUMENTS:
-        url = (headers.get("WARC-Target-URI") or "").strip("<>")
-        record.page = Page(id=found.record_id, url=url, date=headers.get("WARC-Date"))
-        record.block = found.reader.read(min(found.content_length, MAX_BLOCK))
+    if (kind := headers.get("WARC-Type") or "") in DOCUMENTS or kind in NO_PAGES:
+        record.page = page_of(found, kind)
+        record.block = b"" if record.page.reason else found.reader.read(min(found.content_length, MAX_BLOCK))
         record.content_type = None if found.is_http else headers.get("Content-Type")
-        record.truncated = "WARC-Truncated" in headers
-        if url.startswith("metadata:"):
-            record.page.reason = f"{SkipReason.NOT_A_PAGE}: the archiver's own notes"
+        record.truncated = "WARC-Truncated" in headers or "WARC-Segment-Number" in headers
     if len(record.block) + found.consume() < found.content_length or "Content-Length" not in headers:
         record.mark_corrupt(CUT_OFF)
     return record
+
+
+def page_of(found: WarcRecord, kind: str) -> Page:
+    """A record's page, yet to be loaded. It has a reason if the record's header shows that there is none to score."""
+    url, what = (found.headers.get("WARC-Target-URI") or "").strip("<>"), NO_PAGES.get(kind)
+    if url.startswith(NOTES):
+        what = "the archiver's own notes"
+    elif derived := DERIVED.match(url):  # extracted text has lost the marks of the page's quotations
+        url, what = derived[1], f"the archiver's own copy of a page ({url[: derived.start(1) - 1]})"
+    reason = what and f"{SkipReason.NOT_A_PAGE}: {what}"
+    return Page(id=found.record_id, url=url, date=found.headers.get("WARC-Date"), reason=reason)
 
 
 def stream_records(file: PieceFile) -> Iterator[Record]:
@@ -173,7 +187,7 @@ def arc_records(pieces: Pieces) -> Iterator[Record]:
             elif found.rec_type == "response":
                 yield record.mark_corrupt(CUT_OFF) if len(block) < min(found.length, MAX_BLOCK) else record
     except (ArchiveLoadFailed, ValueError):
-        reason = file.fault or f"{SkipReason.BROKEN_RECORD}: the archive cannot be read from here on"
+        reason = file.fault or NO_RECORD + REST_UNREAD
         yield Record(end).mark_corrupt(reason)
     else:
         if file.fault:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ingroup.readers import Chunk
+from ingroup.readers.chunking import ReadLog
 from ingroup.scan.receipt import Receipt
 from ingroup.scan.serializers import Serializer
 
@@ -35,11 +36,12 @@ class Job:
     serialize: Serializer
 
     def __call__(self, chunk: Chunk) -> ChunkResult:
-        result = ChunkResult([], Receipt(), chunk.size)
-        for batch in chunk.read():
+        result, log = ChunkResult([], Receipt(), chunk.size), ReadLog()
+        for batch in chunk.read(log):
             rows = self.model.scan_batch(batch, self.explain, chunk.fields.keep)
             result.blocks.append(self.serialize(rows))
             result.receipt.add(Receipt.of(rows))
+        result.receipt.add(Receipt(**vars(log)))
         return result
 
 

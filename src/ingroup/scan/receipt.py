@@ -12,6 +12,7 @@ import polars as pl
 
 from ingroup.documents import DAMAGE, without_details
 from ingroup.files import File, Output, read_stamp, temporary_beside
+from ingroup.readers.streams import REST_UNREAD
 
 SUFFIX = ".receipt.json"
 PLACES = 10  # how many damaged places a receipt names
@@ -26,6 +27,9 @@ class Receipt:
     quoted: int = 0
     reasons: dict[str, int] = field(default_factory=dict)
     damage: list[str] = field(default_factory=list)  # the first damaged places, each with its cause
+    unread: list[str] = field(default_factory=list)  # every place after which a file could not be read
+    empty: list[str] = field(default_factory=list)  # the files that have content, but gave no document
+    last_read: str | None = None  # the last file that gave any, which is not empty even if a part of it is
 
     @property
     def skipped(self) -> int:
@@ -45,6 +49,7 @@ class Receipt:
             receipt.reasons = dict(kinds.value_counts().iter_rows())
             damaged = kinds.is_in(list(DAMAGE)).arg_true()[:PLACES]
             receipt.damage = [f"{sources[row]} ({reasons[row]})" for row in damaged]
+            receipt.unread = sources.filter(reasons.str.ends_with(REST_UNREAD)).to_list()
         return receipt
 
     def add(self, other: "Receipt") -> None:
@@ -53,15 +58,27 @@ class Receipt:
         self.quoted += other.quoted
         self.reasons = dict(sorted((Counter(self.reasons) + Counter(other.reasons)).items()))
         self.damage = (self.damage + other.damage)[:PLACES]
+        self.unread = self.unread + other.unread
+        filled = (self.last_read, other.last_read)
+        self.empty = [name for name in dict.fromkeys(self.empty + other.empty) if name not in filled]
+        self.last_read = other.last_read or self.last_read
 
     def lines(self) -> Iterator[str]:
         yield f"Read {self.read:,} = {self.scored:,} scored + {self.skipped:,} skipped."
         yield from (f"  {reason}: {count:,}" for reason, count in self.reasons.items())
         if self.damage:
-            yield "The input is damaged. Everything readable was kept, and each of these places has a skipped row:"
+            yield "The input is damaged. Each of these places has a skipped row:"
             yield from (f"  {place}" for place in self.damage)
         if more := sum(self.reasons.get(reason, 0) for reason in DAMAGE) - len(self.damage):
             yield f"  and {more:,} more"
+        if self.unread:
+            yield f"The rest of the file was not read after {listed(self.unread)}."
+        if self.empty:
+            yield f"No documents were found in {listed(self.empty)}."
+
+
+def listed(places: list[str]) -> str:
+    return ", ".join(places[:PLACES]) + (f" and {len(places) - PLACES:,} more" if len(places) > PLACES else "")
 
 
 def receipt_path(output: Path) -> Path:
@@ -97,6 +114,7 @@ class ResultFiles:
     def commit(self, rows: Path, receipt: Receipt, provenance: Mapping[str, Any]) -> None:
         """Rename finished rows into place. At no moment does a receipt stand beside another's rows."""
         counts = {"read": receipt.read, "skipped": receipt.skipped, **vars(receipt), "bytes": rows.stat().st_size}
+        del counts["last_read"]
         with temporary_beside(self.receipt.path) as temporary:
             temporary.write_bytes(json.dumps({**counts, **provenance}, indent=2).encode() + b"\n")
             self.check()
