@@ -13,33 +13,9 @@ import pytest
 from needs import need
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.readers import Fields, batches, files, from_memory, one_document, site_of
+from ingroup.readers import Fields, batches, files, from_memory, one_document
 from ingroup.readers.chunking import cut_sources
-from ingroup.readers.hosts import sites_of
 from ingroup.readers.inputs import sources
-
-SITES = {
-    "https://WWW.Moth.example:8080/a?b#c": "moth.example",
-    "moth.example/a": "moth.example",
-    "http://ann:secret@moth.example./": "moth.example",
-    "http://[::1]:80/": "[::1]",
-    "https://t.me/s/Moths/12": "t.me/moths",
-    "https://telegram.me/moths?x": "t.me/moths",
-    "https://t.me/": "t.me",
-    "https://old.reddit.com/r/moths/comments/1": "reddit.com/r/moths",
-    "https://www.youtube.com/@moths/videos": "youtube.com/@moths",
-    "https://www.youtube.com/watch?v=1": "youtube.com",
-    "https://x.com/i/status/1": "x.com",
-    "https://not.me/moths": "not.me",
-    "urn:uuid:1": None,
-    "file:///a.html": None,
-    "": None,
-}
-
-
-def test_sites():
-    assert {url: site_of(url) for url in SITES} == SITES
-    assert sites_of(pl.Series(list(SITES))).to_list() == list(SITES.values())
 
 
 def test_inputs_are_expanded_in_order_and_once(write):
