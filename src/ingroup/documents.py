@@ -31,6 +31,7 @@ DOCUMENT: dict[str, Any] = {
     "text": pl.String,  # the title first, if there is one; a line break ends each block of a page
     "sections": pl.Binary,  # int32 triples of start, end and Section, in UTF-8 bytes of `text`; they may overlap
     "reason": pl.String,  # why the document could not be read; `text` is then null
+    "forwarded": pl.Boolean,  # a forward or a repost of someone else's post
 }
 
 TARGETS: dict[str, Any] = {
@@ -53,6 +54,7 @@ def result_schema(classes: Sequence[str]) -> dict[str, Any]:
         "scores": pl.Struct(dict.fromkeys(classes, pl.Float64)) if classes else pl.Null,
         "flagged": pl.Boolean,
         "quoted": pl.Boolean,
+        "forwarded": pl.Boolean,
         "militancy": pl.Float64,
         "text": pl.String,
         "lang": pl.String,
@@ -81,6 +83,7 @@ class SkipReason(StrEnum):
     UNKNOWN_LANGUAGE = "unknown language"
     NOT_A_PAGE = "not a page"
     SERVICE_MESSAGE = "service message"
+    DELETED = "deleted"
     TOO_LARGE = "too large"
     TOO_COMPLEX = "too complex"
     BROKEN_ROW = "broken row"

@@ -18,7 +18,7 @@ from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import Tokens
 
-COPIED = ("id", "site", "url", "source")
+COPIED = ("id", "site", "url", "source", "forwarded")
 FIELDS = tuple(result_schema([]))
 REASONS = {ACCEPTED: None, NO_WORDS: SkipReason.NO_WORDS.value, UNKNOWN_LANGUAGE: SkipReason.UNKNOWN_LANGUAGE.value}
 SCORE_DIGITS = 6

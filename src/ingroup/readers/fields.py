@@ -12,7 +12,7 @@ TRAINING = (*TARGETS, "fold", "split")
 TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
 ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")  # that wrap rows in JSON
-OWN = frozenset({"source", "sections", "reason"})  # a batch's columns that no field of the input fills
+OWN = frozenset({"source", "sections", "reason", "forwarded"})  # a batch's columns that no field of the input fills
 PASSTHROUGH = "keep:"  # before the name of a passthrough field, so that it is not taken for a column of the document
 SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
 

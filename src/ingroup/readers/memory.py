@@ -105,7 +105,7 @@ def target_column(labels: Iterable[Any], height: int) -> pl.Series:
 
 def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
     """The row that `from_memory` would give. Only unusual fields are left to polars."""
-    row: dict[str, Any] = dict.fromkeys(DOCUMENT) | {"source": "0"}
+    row: dict[str, Any] = dict.fromkeys(DOCUMENT) | {"source": "0", "forwarded": False}
     if isinstance(document, str):
         values = {"text": as_text(document)}
     else:

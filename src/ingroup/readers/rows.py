@@ -73,6 +73,7 @@ def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
         if not key.startswith(PASSTHROUGH) and column.null_count() < rows.height
     }
     columns |= identity(columns) | content(columns, rows.height)
+    columns["forwarded"] = typed(columns.get("forwarded"), "forwarded", pl.Boolean, rows.height).fill_null(False)
     documents = [typed(columns.get(name), name, dtype, rows.height) for name, dtype in DOCUMENT.items()]
     return pl.DataFrame([*documents, *(read_targets(columns, rows["source"]) if fields.targets else ()), *passthrough])
 
