@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ingroup import forks  # noqa: F401  it has to see a fork that comes before any other import
+
 if TYPE_CHECKING:
     from ingroup.api import evaluate, load, markers, read, train
     from ingroup.crawl import find_sites
@@ -43,3 +45,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'ingroup' has no attribute {name!r}")
     return getattr(importlib.import_module(f"ingroup.{HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]

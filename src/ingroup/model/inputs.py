@@ -1,7 +1,7 @@
 """Documents in the forms that Python programs give them, and results in the same form."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import UsageError
+from ingroup.model.columns import Columns, arrow_table, as_columns, is_arrow, read_names
 from ingroup.readers import Fields, batches, export_sections, from_memory, passthrough_column, read_all
 
 BATCH_BYTES = 4_000_000
@@ -44,6 +45,18 @@ def as_corpus(documents: Any) -> Corpus | None:
     return documents if isinstance(documents, Corpus) else None
 
 
+def settled(documents: Any, keep: Sequence[str]) -> Any:
+    """The documents in a form that can be pickled, and in which a mapping is one document."""
+    if isinstance(documents, Mapping):
+        fields = Fields(keep=tuple(keep))
+        if isinstance(documents, dict):
+            return as_columns(documents, fields) or documents
+        return as_columns(documents, fields) or {name: documents[name] for name in read_names(documents, fields)}
+    if is_arrow(documents):
+        return arrow_table(documents, keep)
+    return list(documents) if isinstance(documents, Iterator | ValuesView) else documents
+
+
 def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     if corpus := as_corpus(documents):
@@ -51,7 +64,11 @@ def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
         yield next(found, pl.DataFrame(schema=dict.fromkeys(map(passthrough_column, keep), pl.String) | DOCUMENT))
         yield from found
     else:
-        yield from slices(from_memory(documents, Fields(keep=tuple(keep))))
+        yield from slices(from_memory(as_frame(documents), Fields(keep=tuple(keep))))
+
+
+def as_frame(documents: Any) -> Any:
+    return pl.from_arrow(documents) if is_arrow(documents) else documents
 
 
 def slices(batch: Batch) -> Iterator[Batch]:
@@ -66,12 +83,18 @@ def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
         if not isinstance(labels, str | os.PathLike | None):
             raise UsageError("For files, `labels` is a file to join. To give one for each document, pass `.frame()`.")
         return (Corpus(corpus.inputs, corpus.text_field, Path(labels)) if labels else corpus).labelled()
-    return from_memory(documents, Fields(targets=True), labels), []
+    fields = Fields(targets=True)
+    columns = as_columns(documents, fields) if isinstance(documents, Mapping) else None
+    return from_memory(columns or as_frame(documents), fields, labels), []
 
 
 def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
     if isinstance(documents, pl.DataFrame | pl.LazyFrame | pl.Series) or as_corpus(documents):
         return results
+    if isinstance(documents, Columns):
+        return results.to_dict(as_series=False)
+    if is_arrow(documents):
+        return results.to_arrow()
     if is_pandas(documents):
         return to_pandas(results).set_axis(documents.index)
     return results.row(0, named=True) if isinstance(documents, str | Mapping) else to_dicts(results)

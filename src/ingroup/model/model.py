@@ -13,6 +13,7 @@ from typing import Any, get_args
 
 import polars as pl
 
+from ingroup import forks
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import Output
@@ -20,7 +21,7 @@ from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
 from ingroup.model.file import pack, unpack
-from ingroup.model.inputs import in_form_of, to_batches
+from ingroup.model.inputs import in_form_of, settled, to_batches
 from ingroup.model.plain import PlainPredictor
 from ingroup.model.results import result_frame, result_row
 from ingroup.readers import one_document
@@ -88,16 +89,20 @@ class Model:
     ) -> Any:
         """Score documents, and give the results in the form that they came in.
 
-        A string or a dict gives a dict; a list of them gives a list of dicts; a pandas or polars frame gives a frame
-        of the same kind; and a path, or what `ingroup.read` returns, gives a polars frame.
+        A string or a dict gives a dict; a list of them gives a list of dicts; a dict of columns gives a dict of
+        columns; a pandas or polars frame gives a frame of the same kind; an Arrow table or record batch gives a table;
+        and a path, or what `ingroup.read` returns, gives a polars frame. It may be called in a forked process.
         """
+        keep = [keep] if isinstance(keep, str) else keep
+        documents = documents if isinstance(documents, str) else settled(documents, keep)
+        if forks.is_forked():
+            return forks.delegated(self, Model.scan, documents, explain, keep, fast, max_false_positives)
         if fast or max_false_positives is not None:
             return self.with_options(fast, max_false_positives).scan(documents, explain, keep)
         if isinstance(documents, str | Mapping) and not keep:
             document = one_document(documents)
             tokens, predictions = self.predict(Texts.of_document(document), explain)
             return result_row(document, tokens, predictions, self.outputs, self.languages)
-        keep = [keep] if isinstance(keep, str) else keep
         results = [self.scan_batch(batch, explain, keep) for batch in to_batches(documents, keep)]
         return in_form_of(documents, pl.concat(results, how="vertical_relaxed"))
 

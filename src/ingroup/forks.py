@@ -1,0 +1,90 @@
+"""Working in a forked process.
+
+A fork copies polars' thread pool without its threads, and every lock as it stood, so work there can wait for ever. A
+forked process therefore starts a fresh one, and has that do the work.
+"""
+
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from ingroup.child import ENDED, Child, send
+from ingroup.errors import IngroupError
+
+PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.forks as f; f.serve()"
+ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+
+
+class Delegate(Child):
+    """One running `serve`. It is sent each owner of a method once, and keeps it for as long as this process does."""
+
+    def __init__(self) -> None:
+        super().__init__("-c", PROGRAM, environment=ONE_THREAD)
+        self.owners: WeakKeyDictionary[Any, int] = WeakKeyDictionary()
+        self.numbers = count()
+
+    def call(self, owner: object, method: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        new = {} if owner in self.owners else {self.owners.setdefault(owner, next(self.numbers)): owner}
+        self.send((new, list(self.owners.values()), Path.cwd(), method, self.owners[owner], arguments))
+        if (outcome := self.receive()) is None:
+            raise IngroupError("The process that scans for this forked one has died, perhaps for lack of memory.")
+        return outcome
+
+
+idle: list[Delegate] = []  # each thread takes one for the length of a call
+forked = False
+
+
+def is_forked() -> bool:
+    """Whether this process was forked from one that had imported polars, and so may have used it."""
+    return forked
+
+
+def after_fork() -> None:
+    global forked
+    forked = "polars" in sys.modules
+    idle.clear()
+
+
+def delegated(owner: object, method: Callable[..., Any], *arguments: Any) -> Any:
+    """`method(owner, *arguments)`, in a fresh process that ends when this one does. It must not give None."""
+    try:
+        delegate = idle.pop()
+    except IndexError:
+        delegate = Delegate()
+    try:
+        outcome = delegate.call(owner, method, arguments)
+    except BaseException:
+        delegate.end()
+        raise
+    idle.append(delegate)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    owners: dict[int, object] = {}
+    with suppress(*ENDED):
+        while True:
+            new, alive, folder, method, number, arguments = pickle.load(sys.stdin.buffer)
+            owners = {key: owner for key, owner in (owners | new).items() if key in alive}
+            try:
+                os.chdir(folder)
+                outcome = method(owners[number], *arguments)
+            except Exception as error:
+                outcome = error
+            send(outcome, answers)
+    os._exit(0)
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=after_fork)
