@@ -37,6 +37,7 @@ MOST_WORDS = 400_000  # in the cache of words, before it is begun afresh
 
 class WordCache(threading.local):
     lexicon: Lexicon | None = None
+    most_words: int | None = None  # in place of MOST_WORDS, for this thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +120,7 @@ class Model:
 
     def tokenize(self, texts: Texts) -> Tokens:
         cache = self.cache
-        if cache.lexicon is None or cache.lexicon.counts.max() > MOST_WORDS:
+        if cache.lexicon is None or cache.lexicon.counts.max() > (cache.most_words or MOST_WORDS):
             cache.lexicon = self.language_filter.lexicon()
         return tokenize(texts, cache.lexicon)
 
