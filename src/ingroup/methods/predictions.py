@@ -59,14 +59,29 @@ class Predictor(Protocol):
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
         """No document's prediction may depend on the others."""
 
+    @property
+    def budgets(self) -> tuple[float, float] | None:
+        """The lowest budget that `with_options` takes, and the one in force. None if it cannot be changed."""
+        return None
+
     def with_options(self, fast: bool, budget: float | None) -> "Predictor":
         """For `--fast` and `--max-false-positives`. A model of one stage is as fast as it can be already."""
-        if budget is not None:
-            raise UsageError(
-                "Only the starter model, and others made with --method cascade and --background, can change their "
-                "budget in a scan. Leave out --max-false-positives, or train this one again with it."
-            )
+        self.check_budget(budget)
         return self
+
+    def check_budget(self, budget: float | None) -> None:
+        if budget is None:
+            return
+        if self.budgets is None:
+            raise UsageError(
+                "This model cannot change its budget in a scan: it does not screen, or an earlier release trained it. "
+                "Leave out --max-false-positives, or train it again with --background."
+            )
+        if budget < (least := self.budgets[0]):
+            raise UsageError(
+                f"This model's held-out documents are too few to show a share of false flags as low as {budget:g}. "
+                f"Give --max-false-positives {np.ceil(round(least * 1e5, 6)) / 1e5:g} or more."
+            )
 
     def check(self) -> None:
         """Raise Unsound unless all its parts are sound, and fit each other."""

@@ -18,9 +18,12 @@ KINDS = {
     "outputs": Kind("methods.targets:Outputs", "classes topics rated"),
     "calibrator": Kind("methods.calibration:Calibrator", "outputs offsets slopes intercepts"),
     "plain": Kind("model.plain:PlainPredictor", "scorer calibrator background"),
-    "screening": Kind("screening.predictor:ScreeningPredictor", "rule calibrator thresholds ratings"),
+    "screening": Kind("screening.predictor:ScreeningPredictor", "rule calibrator thresholds ratings curve budget"),
     "screening_rule": Kind("screening.rule:ScreeningRule", "scorer markers classes background languages"),
-    "thresholds": Kind("screening.decisions:Thresholds", "lengths strength markers slope usual_length"),
+    "thresholds": Kind(
+        "screening.decisions:Thresholds", "lengths strength markers slope usual_length length_cost longest"
+    ),
+    "budget_curve": Kind("screening.curve:BudgetCurve", "budgets rises alone"),
     "marker": Kind("features.markers.matcher:Marker", "phrase role group weight"),
     # linear and semantic
     "linear": Kind("methods.linear.scorer:LinearScorer", "weighted priors bias words"),

@@ -8,16 +8,16 @@ import numpy as np
 from ingroup.documents import Section
 from ingroup.native.checks import ascending, expect, expect_array
 from ingroup.native.jit import Array, inlined, kernel
+from ingroup.screening.curve import AS_TRAINED, OperatingPoint
 from ingroup.screening.passages import SEVERAL, ScoredPassages
 from ingroup.screening.rule import PassageScores
 from ingroup.text.characters import SENTENCE
 from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
-from ingroup.text.passages import LONGEST_WHOLE
+from ingroup.text.passages import LONGEST_WHOLE, PASSAGE
 from ingroup.text.tokens import Spans
 
 LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
 NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
-LENGTH_COST, LONG = 0.15, 2000  # strength for each factor of e in a document's length, counted up to so many tokens
 MARKER_SLOPE = 1.5
 
 
@@ -27,7 +27,7 @@ class Decisions(NamedTuple):
     skip_reason: Array
     strongest: Array  # the passage that gives its scores
     shown: Array  # the passage that explains it
-    lead: Array  # of its best passage with enough markers over the threshold; above 0 it is flagged
+    lead: Array  # of its best passage over the threshold for a flag; above 0 it is flagged
     quoted: Array
     militancy: Array
 
@@ -41,17 +41,27 @@ class Thresholds:
     markers: Array
     slope: float  # of the gate, for each unit of strength
     usual_length: float  # of the longer documents in training; a longer one has more chances of a false flag
+    length_cost: float = 0.15  # of strength, for each factor of e by which a document is longer than that
+    longest: float = 2000  # length that is counted
 
-    def decide(self, passages: ScoredPassages, ratings: list[float]) -> Decisions:
+    def decide(self, passages: ScoredPassages, ratings: list[float], point: OperatingPoint = AS_TRAINED) -> Decisions:
         """Training sets its budget by this, and a scan flags by it."""
         scores, (leads, spare) = passages.scores, self.surplus(passages.scores, passages.spans)
-        if self.usual_length < LONG:
-            excess = np.clip(passages.parts.last - passages.parts.first, self.usual_length, LONG) / self.usual_length
-            leads -= LENGTH_COST * np.log(excess)[passages.part_ids]
+        leads -= self.cost_of_length(passages, self.usual_length)
+        margins = np.where((scores.voice > 0) & (spare >= 0), leads - point.rise, -np.inf)
+        if point.alone is not None:
+            needed = np.interp(passages.spans.last - passages.spans.first, self.lengths, point.alone)
+            needed += self.cost_of_length(passages, min(self.usual_length, PASSAGE))
+            margins = np.maximum(margins, scores.strength - needed)
         framed = are_framed(passages.tokens.marks, *passages.parts, NOT_PROSE, LEAST_OWN_WORDS)
         judged, skip_reason = judged_passages(passages.part_ids, passages.grades, len(framed))
-        by_passage = passages.part_ids, passages.grades, judged, scores.voice, leads, spare, degrees(scores, ratings)
-        return Decisions(skip_reason, *decide(*by_passage, framed, self.slope))
+        by_passage = passages.part_ids, passages.grades, judged, scores.voice, leads, margins, spare
+        return Decisions(skip_reason, *decide(*by_passage, degrees(scores, ratings), framed, self.slope))
+
+    def cost_of_length(self, passages: ScoredPassages, free: float) -> Array:
+        """For each passage, the strength that it needs besides, where its part has more than `free` tokens."""
+        sizes = np.minimum(passages.parts.last - passages.parts.first, self.longest)
+        return np.asarray(self.length_cost * log_excess(sizes, free)[passages.part_ids])
 
     def surplus(self, scores: PassageScores, spans: Spans) -> tuple[Array, Array]:
         """Each passage's strength and count of markers, less what its length needs."""
@@ -63,9 +73,13 @@ class Thresholds:
         expect_array(self.lengths, "lengths of passages", np.int64, None, low=1)
         expect_array(self.strength, "thresholds", np.float64, len(self.lengths), low=0)
         expect_array(self.markers, "counts of markers", np.int64, len(self.lengths), low=SEVERAL, high=LONGEST_WHOLE)
-        expect(
-            len(self.lengths) and ascending(self.lengths) and self.slope > 0 and self.usual_length >= 1, "thresholds"
-        )
+        expect(len(self.lengths) and ascending(self.lengths) and self.slope > 0, "thresholds")
+        expect(min(self.usual_length, self.longest) >= 1 and self.length_cost >= 0, "cost of length")
+
+
+def log_excess(sizes: Array, usual: float) -> Array:
+    """By how many factors of e each size exceeds the usual one."""
+    return np.log(sizes / usual, out=np.zeros(len(sizes)), where=sizes > usual)
 
 
 def degrees(scores: PassageScores, ratings: list[float]) -> Array:
@@ -133,6 +147,7 @@ def decide(
     judged: Array,
     voices: Array,
     leads: Array,
+    margins: Array,
     spare: Array,
     degrees: Array,
     framed: Array,
@@ -140,8 +155,9 @@ def decide(
 ) -> tuple[Array, Array, Array, Array, Array]:
     """The later arrays of Decisions. `framed` is (documents,), and the other arguments are (passages,).
 
-    `leads` is a passage's strength less its threshold, `spare` its markers less those needed, and `degrees` its
-    militancy before the gate. Document `d` has the `part_ids` 2d, for its own words, and 2d + 1.
+    `leads` is a passage's strength less its trained threshold, `margins` by how much it earns a flag, `spare` its
+    markers less those needed, and `degrees` its militancy before the gate. Document `d` has the `part_ids` 2d, for its
+    own words, and 2d + 1.
     """
     count, last = len(framed), 0
     strongest, shown = np.zeros(count, np.int64), np.zeros(count, np.int64)
@@ -156,8 +172,7 @@ def decide(
         for passage in range(first, last):
             if not judged[passage]:
                 continue
-            eligible = voices[passage] > 0 and spare[passage] >= 0
-            turned = eligible and leads[passage] > 0
+            turned = margins[passage] > 0
             degree = (
                 degrees[passage]
                 * sigmoid(slope * min(leads[passage], voices[passage]))
@@ -167,8 +182,7 @@ def decide(
                 if turned and degree > best_quoted:
                     quoted[document], shown[document], best_quoted = True, passage, degree
                 continue
-            if eligible:
-                lead[document] = max(lead[document], leads[passage])
+            lead[document] = max(lead[document], margins[passage])
             if (turned, degree) > best:
                 best, strongest[document], militancy[document] = (turned, degree), passage, degree
         quoted[document] &= lead[document] <= 0

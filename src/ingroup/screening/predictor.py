@@ -1,6 +1,6 @@
 """Screening: a document is flagged only when one passage of its writer's own words turns both keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.targets import Outputs
 from ingroup.native.checks import ascending, expect
 from ingroup.native.jit import Array
+from ingroup.screening.curve import AS_TRAINED, BudgetCurve, OperatingPoint
 from ingroup.screening.decisions import Thresholds
 from ingroup.screening.passages import SEVERAL, ScoredPassages, score_passages
 from ingroup.screening.rule import ScreeningRule
@@ -24,6 +25,8 @@ class ScreeningPredictor(Predictor):
     calibrator: Calibrator
     thresholds: Thresholds
     ratings: list[float]  # the lowest and highest in training, if it had any
+    curve: BudgetCurve | None = None  # format 1 has none
+    budget: float = 0.0  # the point on it
 
     @property
     def outputs(self) -> Outputs:
@@ -37,12 +40,24 @@ class ScreeningPredictor(Predictor):
     def markers(self) -> list[Marker]:
         return self.rule.markers
 
+    @property
+    def budgets(self) -> tuple[float, float] | None:
+        return (float(self.curve.budgets[0]), self.budget) if self.curve else None
+
+    @property
+    def point(self) -> OperatingPoint:
+        return self.curve.at(self.budget) if self.curve else AS_TRAINED
+
+    def with_options(self, fast: bool, budget: float | None) -> "ScreeningPredictor":
+        self.check_budget(budget)
+        return self if budget is None else replace(self, budget=budget)
+
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
         passages = score_passages(tokens, self.rule, language_filter, int(self.thresholds.markers[-1]))
         if not len(passages.part_ids):
             no_scores = np.zeros((len(tokens), len(self.outputs.scored)))
             return Predictions(np.full(len(tokens), NO_WORDS, np.uint8), no_scores)
-        found = self.thresholds.decide(passages, self.ratings)
+        found = self.thresholds.decide(passages, self.ratings, self.point)
         raw, flagged = passages.scores.raw[found.strongest], found.lead > 0
         label = np.where(flagged, passages.scores.group[found.strongest], self.rule.background)
         scores, labels = (
@@ -73,15 +88,21 @@ class ScreeningPredictor(Predictor):
         return Evidence.join([passage.noting(names, groups), markers, words.noting(names, groups)])
 
     def describe(self) -> str:
-        rules = zip(self.thresholds.lengths, self.thresholds.strength, self.thresholds.markers, strict=True)
-        lines = [
-            f"A passage of {size} words needs {count} markers and a strength of {strength:.2f}."
-            for size, strength, count in rules
-        ]
+        thresholds, (rise, alone), lines = self.thresholds, self.point, []
+        for place, size in enumerate(thresholds.lengths):
+            both = f"{thresholds.markers[place]} markers and a strength of {thresholds.strength[place] + rise:.2f}"
+            one = "" if alone is None else f", or a strength of {alone[place]:.2f} alone"
+            lines.append(f"A passage of {size} words needs {both}{one}.")
+        if self.curve:
+            added = thresholds.length_cost * np.log(2)
+            lines.append(f"Past {thresholds.usual_length:,.0f} words, each doubling of a document adds {added:.2f}.")
         return "\n".join([*lines, self.rule.describe(), self.rule.scorer.describe(self.outputs)])
 
     def check(self) -> None:
         self.calibrator.check(self.background)
         self.rule.check(self.outputs)
         self.thresholds.check()
+        if self.curve:
+            self.curve.check(len(self.thresholds.lengths))
+            expect(0 < self.budget < 1, "budget")
         expect(len(self.ratings) == 2 * self.outputs.rated and ascending(np.array(self.ratings)), "range of ratings")

@@ -102,7 +102,7 @@ class ScreeningRule:
 
     def check(self, outputs: Outputs) -> None:
         expect(self.classes == outputs.classes and self.languages, "classes or languages of the markers")
-        expect(self.markers and all(one.weight >= 0 and one.role in ("", *ROLES) for one in self.markers), "markers")
+        expect(all(one.weight >= 0 and one.role in ("", *ROLES) for one in self.markers), "markers")
         self.scorer.check(outputs, self.background)
 
 

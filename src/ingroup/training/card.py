@@ -11,6 +11,7 @@ from ingroup.methods.training_set import TrainingSet
 from ingroup.text.languages import language
 from ingroup.training.config import TrainConfig
 from ingroup.training.data import FEW_LABELS
+from ingroup.training.sketch import sketch
 
 
 @dataclass
@@ -58,6 +59,7 @@ def write_card(
         },
         "held_out": {"by_site": report.by_site, "figures": report.metrics},
         "limits": report.limits,
+        "sketch": sketch(dataset.tokens.texts.digests()),
     }
 
 

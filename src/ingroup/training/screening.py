@@ -27,7 +27,7 @@ from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds
 from ingroup.training.search import search
-from ingroup.training.thresholds import metrics, score_fold, set_thresholds
+from ingroup.training.thresholds import budget_curve, metrics, score_fold, set_thresholds
 
 FOLDS = 4
 MOST_MARKERS = 1000  # for each group
@@ -68,7 +68,8 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
     )
     report = FitReport(best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated)
-    return ScreeningPredictor(rule, calibrator, thresholds, ratings), language_filter, report
+    curve = budget_curve(folds, thresholds, budget, ratings)
+    return ScreeningPredictor(rule, calibrator, thresholds, ratings, curve, budget), language_filter, report
 
 
 def check_markers(rule: ScreeningRule, classes: list[str], needed: int) -> list[str]:

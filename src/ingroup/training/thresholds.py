@@ -8,11 +8,12 @@ import numpy as np
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
-from ingroup.screening.decisions import Decisions, Thresholds
+from ingroup.screening.curve import AS_TRAINED, ONE_KEY_FROM, BudgetCurve, OperatingPoint
+from ingroup.screening.decisions import Decisions, Thresholds, judged_passages
 from ingroup.screening.passages import ScoredPassages, score_passages
 from ingroup.screening.rule import ScreeningRule
 from ingroup.text.language_filter import ACCEPTED, LanguageFilter
-from ingroup.text.passages import LONGEST_WHOLE
+from ingroup.text.passages import PASSAGE
 from ingroup.text.tokens import Spans
 from ingroup.training.budget import (
     FEWEST_MARKERS,
@@ -21,10 +22,15 @@ from ingroup.training.budget import (
     allowed_flags,
     choose_threshold,
     lowest_threshold,
+    upper_bound,
 )
+from ingroup.training.length import covered_length, length_cost, long_ones_keep_to
 from ingroup.training.metrics import rate, spearman
 
 SLOPE = 4.0
+ANY_LENGTH = 1e12
+LENGTH_STEP = 1.2
+BUDGETS = np.outer([1e-5, 1e-4, 1e-3, 1e-2, 1e-1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel().round(9)
 Columns = TypeVar("Columns", Samples, Decisions)
 
 
@@ -33,6 +39,7 @@ class HeldOutFold(NamedTuple):
 
     targets: Targets
     ordinary: Array  # which documents are background
+    budgeted: Array  # which of those could be scored
     passages: ScoredPassages
     samples: list[Samples]  # for each of LENGTHS
 
@@ -47,31 +54,94 @@ def score_fold(rule: ScreeningRule, tested: TrainingSet, language_filter: Langua
         whole = (begins == ends) & (begins >= 0)
         found = rule.score(scored.tokens, Spans(first[whole], first[whole] + length), scored.matches)
         samples.append(Samples(found.strength, found.markers * (found.voice > 0), begins[whole] == rule.background))
-    return HeldOutFold(tested.targets, labels == rule.background, scored, samples)
+    ordinary, (_, skip_reason) = labels == rule.background, judged_passages(scored.part_ids, scored.grades, len(labels))
+    return HeldOutFold(tested.targets, ordinary, ordinary & (skip_reason == ACCEPTED), scored, samples)
 
 
 def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> Thresholds:
-    """Each length keeps to the budget, asking no less than a longer one; then all rise until whole documents do too."""
-    pooled = [pool([fold.samples[place] for fold in folds]) for place in range(len(LENGTHS))]
+    """Each length of passage keeps to the budget, then documents of all lengths together, and then the long ones."""
+    budget, pooled = min(budget, ONE_KEY_FROM), samples_of(folds)
     chosen = [choose_threshold(samples, fewest, budget) for samples, fewest in zip(pooled, FEWEST_MARKERS, strict=True)]
-    strength, markers = zip(*chosen, strict=True)
-    sizes = np.concatenate([np.diff(fold.passages.tokens.offsets)[fold.ordinary] for fold in folds])
-    usual = float(np.percentile([0, *sizes], 99).clip(LONGEST_WHOLE))
-    thresholds = Thresholds(LENGTHS, np.maximum.accumulate(strength[::-1])[::-1], np.array(markers), SLOPE, usual)
-    decided = pool([thresholds.decide(fold.passages, ratings) for fold in folds])
-    leads = decided.lead[np.concatenate([fold.ordinary for fold in folds]) & (decided.skip_reason == ACCEPTED)]
-    rise = lowest_threshold(leads, allowed_flags(len(leads), budget))
-    return replace(thresholds, strength=thresholds.strength + max(0.0, rise + 1e-6))
+    strength, markers = map(np.array, zip(*chosen, strict=True))
+    sizes = np.concatenate([np.diff(fold.passages.tokens.offsets)[fold.budgeted] for fold in folds])
+    usual = covered_length(sizes, budget)
+    strength = np.maximum.accumulate(strength[::-1])[::-1]  # a shorter passage is asked no less than a longer one
+    cost = max(length_cost(one.strength[one.ordinary], usual) for one in pooled)
+    thresholds = Thresholds(LENGTHS, strength, markers, SLOPE, usual, cost, ANY_LENGTH)
+    thresholds = replace(thresholds, strength=strength + rise_for(ordinary_leads(folds, thresholds, ratings), budget))
+    while thresholds.usual_length > PASSAGE and not long_ones_keep_to(
+        budget, ordinary_leads(folds, thresholds, ratings) > 0, sizes
+    ):
+        thresholds = replace(thresholds, usual_length=max(PASSAGE, thresholds.usual_length / LENGTH_STEP))
+    return thresholds
+
+
+def budget_curve(folds: list[HeldOutFold], thresholds: Thresholds, own: float, ratings: list[float]) -> BudgetCurve:
+    """From the least budget that the held-out documents can show, or else from the model's `own`."""
+    leads = ordinary_leads(folds, thresholds, ratings)
+    least = min(own, float(upper_bound(0, len(leads))))
+    budgets = np.union1d(BUDGETS[least < BUDGETS], [least, own])
+    points = [operating_point(folds, thresholds, leads, budget, ratings) for budget in budgets]
+    alone = np.array([point.alone for point in points if point.alone is not None])
+    return BudgetCurve(budgets, np.array([point.rise for point in points]), np.maximum.accumulate(alone[::-1])[::-1])
+
+
+def operating_point(
+    folds: list[HeldOutFold], thresholds: Thresholds, leads: Array, budget: float, ratings: list[float]
+) -> OperatingPoint:
+    """A small budget raises the thresholds. What two keys leave of a large one is spent on strength alone.
+
+    `leads` are the `ordinary_leads` of these thresholds.
+    """
+    if budget < ONE_KEY_FROM:
+        return OperatingPoint(rise_for(leads, budget))
+    by_length = [one.strength[one.ordinary] for one in samples_of(folds)]
+    alone = np.maximum.accumulate([lowest_threshold(one, allowed_flags(len(one), budget)) for one in by_length])
+    alone = np.where(np.isfinite(alone), alone, thresholds.strength)
+    loose = ordinary_leads(folds, thresholds, ratings, OperatingPoint(np.inf, alone))
+    return OperatingPoint(0.0, alone + rise_for(np.where(leads > 0, np.inf, loose), budget))
+
+
+def rise_for(leads: Array, budget: float) -> float:
+    """What a threshold must rise by, for ordinary documents that lead it by so much to keep to the budget."""
+    return max(0.0, lowest_threshold(leads, allowed_flags(len(leads), budget)) + 1e-6)
+
+
+def ordinary_leads(
+    folds: list[HeldOutFold], thresholds: Thresholds, ratings: list[float], point: OperatingPoint = AS_TRAINED
+) -> Array:
+    return np.concatenate([thresholds.decide(fold.passages, ratings, point).lead[fold.budgeted] for fold in folds])
+
+
+def samples_of(folds: list[HeldOutFold]) -> list[Samples]:
+    return [pool([fold.samples[place] for fold in folds]) for place in range(len(LENGTHS))]
 
 
 def pool(parts: list[Columns]) -> Columns:
     return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def set_without(
+    fold: HeldOutFold, folds: list[HeldOutFold], budget: float, ratings: list[float]
+) -> tuple[Thresholds, OperatingPoint]:
+    others = [other for other in folds if other is not fold]
+    thresholds = set_thresholds(others, budget, ratings)
+    return thresholds, operating_point(others, thresholds, ordinary_leads(others, thresholds, ratings), budget, ratings)
+
+
+def stretches_found(fold: HeldOutFold, place: int, thresholds: Thresholds, point: OperatingPoint) -> Array:
+    """For each of the groups' stretches of one length, whether it would be flagged."""
+    samples = fold.samples[place]
+    found = (samples.strength > thresholds.strength[place]) & (samples.markers >= thresholds.markers[place])
+    if point.alone is not None:
+        found |= samples.strength > point.alone[place]
+    return np.asarray(found[~samples.ordinary])
+
+
 def metrics(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> dict[str, Any]:
     """Each fold is decided by thresholds that were set without it."""
-    others = [set_thresholds([other for other in folds if other is not fold], budget, ratings) for fold in folds]
-    whole = pool([thresholds.decide(fold.passages, ratings) for fold, thresholds in zip(folds, others, strict=True)])
+    judged = [(fold, *set_without(fold, folds, budget, ratings)) for fold in folds]
+    whole = pool([thresholds.decide(fold.passages, ratings, point) for fold, thresholds, point in judged])
     targets, ordinary = Targets.join([fold.targets for fold in folds]), np.concatenate([one.ordinary for one in folds])
     flagged, scored = whole.lead > 0, whole.skip_reason == ACCEPTED
     found: dict[str, Any] = {"ordinary documents flagged": rate(np.sum(flagged & ordinary), np.sum(scored & ordinary))}
@@ -79,11 +149,8 @@ def metrics(folds: list[HeldOutFold], budget: float, ratings: list[float]) -> di
         if (own := scored & (targets.label == label) & ~ordinary).any():
             found[f"recall, {name}"] = rate(np.sum(flagged & own), own.sum())
     for place, length in enumerate(LENGTHS):
-        hits = [
-            ((one.strength > chosen.strength[place]) & (one.markers >= chosen.markers[place]))[~one.ordinary]
-            for chosen, one in zip(others, (fold.samples[place] for fold in folds), strict=True)
-        ]
-        found[f"recall at {length} words"] = rate(sum(map(np.sum, hits)), sum(map(len, hits)))
+        hits = np.concatenate([stretches_found(fold, place, chosen, point) for fold, chosen, point in judged])
+        found[f"recall at {length} words"] = rate(hits.sum(), len(hits))
     if ratings:
         found["Spearman with the ratings"] = spearman(whole.militancy[scored], targets.values[scored, -1])
     return found

@@ -7,6 +7,7 @@ import numpy as np
 from ingroup.methods.calibration import Calibrator
 from ingroup.native.checks import ascending, expect, expect_array
 from ingroup.native.jit import Array
+from ingroup.screening.curve import place_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class HeldOutCurve:
 
     def threshold(self, budget: float) -> float:
         """For a budget that the held-out documents were too few to show, the strength that flags none of them."""
-        return float(self.thresholds[max(0, int(self.rates.searchsorted(budget, "right")) - 1)])
+        return float(self.thresholds[place_of(budget, self.rates)])
 
     def probability(self, strength: Array) -> Array:
         return np.asarray((1 + np.tanh((self.slope * strength + self.intercept) / 2)) / 2)

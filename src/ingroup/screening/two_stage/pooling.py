@@ -3,6 +3,7 @@
 import numpy as np
 
 from ingroup.native.jit import Array, kernel
+from ingroup.screening.decisions import log_excess
 from ingroup.screening.two_stage.passages import ShortPassages
 from ingroup.text.short_passages import USUAL
 
@@ -16,7 +17,7 @@ LOWEST = -5.0  # the margin of a part with no passage
 def log_lengths(passages: ShortPassages) -> Array:
     """For each part, the log of its length in usual passages, and at least 0."""
     sizes = np.bincount(passages.part_ids, passages.spans.last - passages.spans.first, len(passages.parts.first))
-    return np.log(sizes / USUAL, out=np.zeros(len(sizes)), where=sizes > USUAL)
+    return log_excess(sizes, USUAL)
 
 
 @kernel

@@ -5,7 +5,6 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from ingroup.errors import UsageError
 from ingroup.features.markers.matcher import Marker
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.predictions import Explain, Predictions, Predictor
@@ -55,15 +54,14 @@ class TwoStagePredictor(Predictor):
     def markers(self) -> list[Marker]:
         return self.stages.voices.markers if self.stages.voices else []
 
+    @property
+    def budgets(self) -> tuple[float, float]:
+        return min(self.budget, float(self.both.rates[0])), self.budget
+
     def with_options(self, fast: bool, budget: float | None) -> "TwoStagePredictor":
+        self.check_budget(budget)
         if not fast and budget is None:
             return self
-        least = float(self.both.rates[0])
-        if budget is not None and budget < least and budget != self.budget:
-            raise UsageError(
-                f"This model's held-out documents are too few to show a share of false flags as low as {budget:g}. "
-                f"Give --max-false-positives {np.ceil(least * 1e5) / 1e5:g} or more."
-            )
         return replace(self, fast=self.fast or fast, budget=budget or self.budget)
 
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:
