@@ -49,12 +49,13 @@ EVIDENCE = pl.Struct(
 def result_schema(classes: Sequence[str]) -> dict[str, Any]:
     """The columns of a result, for a model with these classes."""
     return {
-        **dict.fromkeys(["id", "site", "url", "source", "digest", "status", "reason", "label"], pl.String),
+        **dict.fromkeys(["id", "site", "url", "source"], pl.String),
+        "forwarded": pl.Boolean,
+        **dict.fromkeys(["digest", "status", "reason", "label"], pl.String),
         "labels": pl.List(pl.String),
         "scores": pl.Struct(dict.fromkeys(classes, pl.Float64)) if classes else pl.Null,
         "flagged": pl.Boolean,
         "quoted": pl.Boolean,
-        "forwarded": pl.Boolean,
         "militancy": pl.Float64,
         "text": pl.String,
         "lang": pl.String,

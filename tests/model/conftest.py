@@ -19,7 +19,11 @@ def frozen():
 @pytest.fixture
 def expected():
     """Some `texts`, and for each of the `models` its card, its description and its results for them."""
-    return EXPECTED
+    models = {
+        name: then | {"rows": [row | {"forwarded": False} for row in then["rows"]]}  # a field that was added later
+        for name, then in EXPECTED["models"].items()
+    }
+    return EXPECTED | {"models": models}
 
 
 @pytest.fixture(params=EXPECTED["models"])

@@ -10,6 +10,7 @@ from ingroup.readers.encodings import decode
 from ingroup.readers.inputs import sources
 from ingroup.readers.labels import EveryField, table
 from ingroup.readers.limits import MAX_DOCUMENT
+from ingroup.readers.records import records
 from ingroup.readers.streams import Unreadable, gather
 from ingroup.readers.tasks import OpenFile
 
@@ -44,7 +45,7 @@ def csv_rows(opened: OpenFile) -> list[list[str]]:
         text = decode(gather(opened.pieces, MAX_DOCUMENT))
     except Unreadable as fault:
         raise IngroupError(f"{name} cannot be read ({fault}).") from fault
-    for line, cells in tables.records(text, separator, 1):
+    for line, cells in records(text, separator, 1):
         if cells is None:
             raise IngroupError(f"{name}:{line} cannot be read (a quotation mark is not closed). Correct it.")
         rows.append(cells)
