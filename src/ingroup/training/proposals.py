@@ -33,8 +33,10 @@ def propose_markers(
             for group in dict.fromkeys(seed.group for seed in seeds)
         }
     elif len(targets.outputs.classes) > 1 or targets.outputs.rated:
-        sides = contrasts(targets, place)
-        found = {side.group: discover(tokens, side.inside, side.outside, batch["site"], codes, most) for side in sides}
+        found = {
+            side.group: discover(tokens, side.inside, side.outside, batch["site"], codes, most, habits=False)
+            for side in contrasts(targets, place)
+        }
     else:
         raise IngroupError(
             "Markers are found by contrast, so the documents need a `label` with two classes or more, or ratings. "

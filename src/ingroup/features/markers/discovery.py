@@ -9,7 +9,8 @@ import polars as pl
 
 from ingroup.features.markers.matcher import Marker, PhraseMatcher
 from ingroup.features.markers.phrases import Phrases, totals
-from ingroup.features.markers.roles import suggest_roles
+from ingroup.features.markers.relevance import meanings, relevance
+from ingroup.features.markers.roles import count_sides, with_roles
 from ingroup.native.jit import Array
 from ingroup.text.passages import PASSAGE
 from ingroup.text.tokens import Tokens
@@ -37,10 +38,14 @@ def discover(
     codes: Sequence[str],
     most: int = MOST,
     least_ratio: float = LEAST_RATIO,
+    habits: bool = True,
 ) -> pl.DataFrame:
-    """The best markers, in COLUMNS, of the documents `inside` against those `outside`; both are Boolean masks."""
+    """The best markers of the documents `inside` against those `outside`; both are Boolean masks.
+
+    The table has COLUMNS and `habit`. Screening finds more with habits of speech; a list for people leaves them out.
+    """
     phrases, group = both_sides(tokens, inside, outside, sites, codes)
-    return propose(phrases, group, ~group, most, least_ratio)
+    return propose(phrases, group, ~group, most, least_ratio, habits)
 
 
 def grow(
@@ -56,17 +61,18 @@ def grow(
     phrases, group = both_sides(tokens, inside, outside, sites, codes)
     first, last, seed = PhraseMatcher.of([seed.phrase for seed in seeds], codes).match(phrases.tokens)
     near = group & phrases.within(*phrases.widened(first, last, PASSAGE // 2, PASSAGE // 2))
-    grown = propose(phrases, near & ~phrases.within(first, last), ~near, most, LEAST_RATIO)
+    grown = propose(phrases, near & ~phrases.within(first, last), ~near, most, LEAST_RATIO, habits=False)
     uses, theirs = phrases.placed(pl.DataFrame({"key": seed, "first": first, "last": last})), group[first]
-    counts = count_uses(uses.filter(theirs), uses.filter(~theirs))
+    own = uses.filter(theirs)
+    counts = count_uses(own, uses.filter(~theirs)).join(judged(own, phrases, group), "key")
     given = pl.DataFrame(
         [(key, seed.phrase, seed.role or None, float(seed.weight)) for key, seed in enumerate(seeds)],
         {"key": pl.Int64, "given": pl.String, "chosen": pl.String, "weight": pl.Float64},
         orient="row",
     )
-    listed = given.join(describe(counts, uses.filter(theirs), phrases, group), "key", "left", maintain_order="left")
+    listed = given.join(describe(counts, own, phrases), "key", "left", maintain_order="left")
     listed = listed.with_columns(pl.col(COLUMNS[3:7]).fill_null(0), marker="given", role=pl.coalesce("chosen", "role"))
-    return pl.concat([listed.select(COLUMNS), grown])
+    return pl.concat([listed.select(COLUMNS), grown.select(COLUMNS)])
 
 
 def both_sides(
@@ -80,7 +86,9 @@ def both_sides(
     return phrases, phrases.row_ids < len(sides[0])
 
 
-def propose(phrases: Phrases, inside: Array, outside: Array, most: int, least_ratio: float) -> pl.DataFrame:
+def propose(
+    phrases: Phrases, inside: Array, outside: Array, most: int, least_ratio: float, habits: bool
+) -> pl.DataFrame:
     """Here the sides are masks over tokens."""
     runs = phrases.whole_words(phrases.runs(inside).filter(pl.len().over("key") >= LEAST))
     uses = without_templates(phrases.placed(runs), phrases, inside)
@@ -88,9 +96,18 @@ def propose(phrases: Phrases, inside: Array, outside: Array, most: int, least_ra
     counts = widespread(count_uses(uses, elsewhere), phrases.sites.gather(np.unique(phrases.row_ids[inside])))
     weighed = weigh(counts, max(outside.sum(), 1) / max(inside.sum(), 1))
     weighed = weighed.filter(pl.col("weight") >= np.log(least_ratio))
+    uses = among(uses, weighed)
+    weighed = weighed.join(spread(uses, phrases, inside), "key").join(judged(uses, phrases, inside), "key")
+    weighed = weighed.filter(~pl.col("habit") | habits)
     best = ranked(weighed, among(pl.concat([uses, elsewhere]), weighed), phrases).head(4 * most)
-    described = describe(best, among(uses, best), phrases, inside).filter(pl.col("marker").str.len_chars() > 1)
-    return without_site_names(without_nested(described, phrases), phrases.sites).head(most).select(COLUMNS)
+    described = describe(best, among(uses, best), phrases).filter(pl.col("marker").str.len_chars() > 1)
+    return without_site_names(without_nested(described, phrases), phrases.sites).head(most).select(*COLUMNS, "habit")
+
+
+def judged(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
+    """The `relevance` and `role` of each key, and whether it is a mere `habit` of speech."""
+    usage = count_sides(uses, phrases).join(meanings(uses, phrases, inside), "key")
+    return with_roles(relevance(uses, usage, phrases), uses, phrases).select("key", "relevance", "role", "habit")
 
 
 def among(uses: pl.DataFrame, wanted: pl.DataFrame) -> pl.DataFrame:
@@ -126,6 +143,15 @@ def widespread(counts: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
     return counts.filter(pl.col("documents") >= LEAST, pl.col("settings") >= LEAST, pl.col("sites") >= least_sites)
 
 
+def spread(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
+    """The `spread` of each key: the share of its uses that is left when no site may have far more than its due."""
+    lengths = np.bincount(phrases.row_ids[inside], minlength=len(phrases.sites))
+    sites = pl.DataFrame({"site": phrases.sites, "share": lengths / max(lengths.sum(), 1)}).group_by("site").sum()
+    counts = uses.group_by("key", "site").len().join(sites, "site", nulls_equal=True)
+    due = LEAST * pl.col("share") * pl.col("len").sum() + 1
+    return counts.group_by("key").agg(spread=pl.min_horizontal("len", due).sum() / pl.col("len").sum())
+
+
 def weigh(counts: pl.DataFrame, relative_size: float) -> pl.DataFrame:
     """The log ratio of rates. Copies of one sentence count only a few times."""
     used = pl.min_horizontal("stretches", LEAST * pl.col("settings"))
@@ -134,10 +160,11 @@ def weigh(counts: pl.DataFrame, relative_size: float) -> pl.DataFrame:
 
 
 def ranked(weighed: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
-    """By weight times a power of the count. Chance gives many words weight, but not the company of other markers."""
+    """By weight, count, spread and relevance. Chance gives many words weight, but not the company of markers."""
 
     def by(merit: pl.Expr, frame: pl.DataFrame) -> pl.DataFrame:
-        return frame.sort((merit * pl.col("used") ** POWER).round(6), "key", descending=True)
+        standing = pl.col("used") ** POWER * pl.col("spread") * pl.col("relevance") ** 2
+        return frame.sort((merit * standing).round(9), "key", descending=True)
 
     leading = uses.join(by(pl.col("weight"), weighed).head(LEADERS).select("key", "weight"), "key")
     weights = np.zeros(len(phrases.keys))
@@ -150,24 +177,25 @@ def ranked(weighed: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.Da
     return by(pl.col("weight") + COMPANY * pl.col("company"), weighed.join(company, "key"))
 
 
-def describe(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
-    """Add each marker's commonest wording, an example, and the role that its surroundings suggest."""
-    tokens, first, last = phrases.tokens, uses["first"].to_numpy(), uses["last"].to_numpy()
-    wordings = pl.Series(tokens.texts.quotes(tokens.start[first], tokens.end[last - 1]), dtype=pl.String)
-    usual = uses.with_columns(marker=wordings.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " "))
+def describe(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+    """Add each marker's commonest wording, and an example."""
+    wordings = as_written(phrases.tokens, uses["first"].to_numpy(), uses["last"].to_numpy())
+    usual = uses.with_columns(marker=wordings.str.normalize("NFKC").str.to_lowercase())
     usual = usual.sort(pl.len().over("key", "marker"), "marker", descending=[True, False], maintain_order=True)
     usual = usual.unique("key", keep="first").select("key", "marker", "first", "last")
-    examples = [example(phrases, *span) for span in usual.select("first", "last").rows()]
-    usual = usual.with_columns(example=pl.Series(examples, dtype=pl.String))
-    return best.join(usual.join(suggest_roles(uses, phrases, inside), "key"), "key", maintain_order="left")
+    usual = usual.with_columns(example=examples(phrases, usual["first"].to_numpy(), usual["last"].to_numpy()))
+    return best.join(usual, "key", maintain_order="left")
 
 
-def example(phrases: Phrases, first: int, last: int) -> str:
-    """The words around a use, without addresses."""
-    tokens = phrases.tokens
-    begin, end = phrases.widened(np.array(first), np.array(last), NEAR, NEAR)
-    text = " ".join(tokens.quote(int(begin), int(end)).split())
-    return re.sub(r"[\w.+-]{0,64}@[\w.-]+", "@...", text)[:300]
+def examples(phrases: Phrases, first: Array, last: Array) -> pl.Series:
+    """The words around each use, without addresses."""
+    text = as_written(phrases.tokens, *phrases.widened(first, last, NEAR, NEAR))
+    return text.str.replace_all(r"[\w.+-]*@[\w.-]+", "@...").str.head(300)
+
+
+def as_written(tokens: Tokens, first: Array, last: Array) -> pl.Series:
+    quotes = pl.Series(tokens.texts.quotes(tokens.start[first], tokens.end[last - 1]), dtype=pl.String)
+    return quotes.str.replace_all(r"\s+", " ")
 
 
 def without_site_names(found: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
@@ -186,7 +214,7 @@ def without_nested(found: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     """A phrase replaces a part of it that is rare without it, or else stays only if it says more than its parts."""
     stems = [tuple(phrases.keys[first:last].tolist()) for first, last in found.select("first", "last").rows()]
     place, keep = {phrase: row for row, phrase in enumerate(stems)}, np.ones(len(found), bool)
-    owned = (phrases.cues["us"] | phrases.cues["them"])[found["first"].to_numpy()]  # "our hive" never replaces "hive"
+    owned = (phrases.cue("us") | phrases.cue("them"))[found["first"].to_numpy()]  # "our hive" never replaces "hive"
     used, weight = found["stretches"].to_list(), found["weight"].to_list()
     for row in sorted(range(len(stems)), key=lambda row: len(stems[row])):
         phrase = stems[row]
@@ -195,8 +223,11 @@ def without_nested(found: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
         replaced = [part for part in nested if used[row] >= NESTED * used[part] and not owned[row]]
         keep[replaced] = False
         keep[row] = bool(replaced) or all(weight[row] > weight[part] for part in nested)
+    for row in np.flatnonzero(owned).tolist():  # "those wasp" goes with "wasp"
+        keep[row] &= keep[place.get(stems[row][1:], row)]
     return found.filter(keep)
 
 
 def as_markers(found: pl.DataFrame, group: str) -> list[Marker]:
-    return [Marker(phrase, role, group, weight) for phrase, role, weight in found.select(COLUMNS[:3]).rows()]
+    rows = found.select("marker", pl.col("role").fill_null(""), "weight").rows()
+    return [Marker(phrase, role, group, weight) for phrase, role, weight in rows]

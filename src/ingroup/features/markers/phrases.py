@@ -1,20 +1,20 @@
 """The runs of words that could be markers, and the words around them."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ingroup.documents import Section
-from ingroup.features.markers.matcher import PhraseMatcher, openings
+from ingroup.features.markers.cues import matcher_of
+from ingroup.features.markers.matcher import openings
 from ingroup.native.jit import Array
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE, script_number
 from ingroup.text.keys import chained
-from ingroup.text.languages import language, unspaced_scripts
+from ingroup.text.languages import unspaced_scripts
 from ingroup.text.passages import PASSAGE
 from ingroup.text.stems import stem
-from ingroup.text.tokens import Tokens
+from ingroup.text.tokens import Spans, Tokens
 
 WORD, CHARACTER = 3, 1  # the size of a token, in a script with spaces and in one without
 SHORTEST, LONGEST = 2, 9  # sizes of a run: one to three words, or two to nine characters
@@ -32,18 +32,38 @@ class Phrases:
         self.unspaced = np.isin(self.scripts, [*map(script_number, unspaced_scripts())])
         # Long documents are counted in stretches, so that two sides compare whatever their lengths.
         self.stretch = np.cumsum((np.arange(len(self.keys)) - tokens.offsets[self.row_ids]) % PASSAGE == 0)
+        self.joined = np.append(tokens.marks & PAUSE == 0, False)  # to the token before, with no punctuation between
+        self.joined[tokens.offsets] = False
+        self.cues: dict[str, Array] = {}
 
-    @cached_property
-    def cues(self) -> dict[str, Array]:
-        """For some lists of the language table, the tokens of their words. A Chinese word is several tokens."""
-        return {
-            name: self.covered([word for code in self.codes for word in getattr(language(code), name).split()])
-            for name in ("us", "them", "threat", "praise", "keep")
-        }
+    def cue(self, name: str) -> Array:
+        """Which tokens belong to an entry of a list of cues. A Chinese word is several tokens."""
+        if name not in self.cues:
+            self.cues[name] = np.zeros(len(self.keys), bool)
+            if matcher := matcher_of(name, tuple(self.codes)):
+                found = matcher.match(self.tokens)
+                self.cues[name][Spans(found.first, found.last).members()[0]] = True
+        return self.cues[name]
 
-    def covered(self, phrases: Sequence[str]) -> Array:
-        found = PhraseMatcher.of(phrases, self.codes).match(self.tokens)
-        return self.within(found.first, found.last)
+    def follows(self, name: str, first: Array) -> Array:
+        """Whether a cue stands just before each token, in the same clause. An article or particle may come between."""
+        cue, before = self.cue(name), np.maximum(first - 1, 0)
+        between = self.cue("article")[before] | (self.unspaced[before] & self.stemmed.stop[before])
+        return np.asarray(self.joined[first] & (cue[before] | (between & self.joined[before] & cue[before - 1])))
+
+    def precedes(self, name: str, last: Array, gap: int = 0) -> Array:
+        """Whether a cue stands at each token or up to `gap` further on, in the clause of the token before."""
+        found, reached = np.zeros(len(last), bool), np.ones(len(last), bool)
+        for place in (last + step for step in range(gap + 1)):
+            reached &= self.joined.take(place, mode="clip")
+            found |= reached & self.cue(name).take(place, mode="clip")
+        return found
+
+    def near(self, name: str, first: Array, last: Array, width: int) -> Array:
+        """Whether a cue stands within some tokens of each span, and not in it."""
+        places, (begin, end) = np.flatnonzero(self.cue(name)), self.widened(first, last, width, width)
+        begin, first, last, end = places.searchsorted([begin, first, last, end])
+        return np.asarray((begin < first) | (last < end))
 
     def within(self, first: Array, last: Array) -> Array:
         """Which tokens are in any of these spans."""
@@ -60,10 +80,10 @@ class Phrases:
 
         None has punctuation in it, has a stop word or a negation at either end, or ends in a pronoun.
         """
-        marks, cues, sizes = self.tokens.marks, self.cues, np.where(self.unspaced, CHARACTER, WORD)
-        usable = wanted & (self.scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0)
-        opens = ~self.stemmed.stop & ~cues["keep"]
-        closes, continues = opens & ~cues["us"] & ~cues["them"], np.append(usable & (marks & PAUSE == 0), False)
+        marks, cue, sizes = self.tokens.marks, self.cue, np.where(self.unspaced, CHARACTER, WORD)
+        usable = wanted & (self.scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0) & ~cue("markup")
+        opens = ~self.stemmed.stop & ~cue("keep")
+        closes, continues = opens & ~cue("us") & ~cue("them"), np.append(usable & (marks & PAUSE == 0), False)
         first = np.flatnonzero(usable & opens)
         keys, size, frames = openings(self.keys[first]), sizes[first], []
         for length in range(1, LONGEST + 1):
@@ -78,7 +98,7 @@ class Phrases:
         """Where no spaces part the words, leave out a run that nearly always goes on in the same way."""
         first, last = runs["first"].to_numpy(), runs["last"].to_numpy()
         glue = np.append(self.keys * (self.unspaced & ~self.stemmed.stop), np.uint64(0))
-        joined = np.append(self.tokens.marks & PAUSE == 0, False)
+        joined = self.joined
         beside = runs.select("key", before=glue[first - 1] * joined[first], after=glue[last] * joined[last])
         glued = (
             (pl.col(side) != 0) & (pl.len().over("key", side) >= GLUED * pl.len().over("key"))

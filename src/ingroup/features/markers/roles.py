@@ -1,38 +1,83 @@
-"""Suggesting whether a marker speaks of us, of them or of a threat, from the words around its uses."""
+"""Whether a marker speaks of us, of them or of a threat, from how the group uses it. In doubt it has no role."""
 
 import numpy as np
 import polars as pl
 
-from ingroup.features.markers.phrases import Phrases, totals
-from ingroup.native.jit import Array
+from ingroup.features.markers.matcher import openings
+from ingroup.features.markers.phrases import Phrases
+from ingroup.text.tokens import Spans
 
-OWNING = 2  # tokens before a marker in which a word is about it: "our old ways", "those raiders", "protect the orchard"
-CLOSE, NEAR = 5, 25  # tokens on either side
-SMOOTHING = 2
-OWNED = 0.7  # the log ratio from which a marker's own pronoun begins to outweigh its surroundings
-THREATENING = 3  # times the usual rate of threat words, close to a marker
+LEAST_USES = 1.8  # different sentences that take a side; a hint is part of one
+CHANCE = 0.35  # times the square root of all its sentences: so many take a side by chance
+LEAD = 2.5  # times as many as take the other side
+AHEAD, CLOSE = 8, 4  # tokens after a marker in which a pronoun may stand for it; in which its object may stand
+HINT = 0.5  # what such a pronoun or object counts for, against a cue right beside the marker
+USUAL_THEY = 0.06  # the share of uses after which "they" comes by chance
+MOSTLY = 0.6
 
 
-def suggest_roles(uses: pl.DataFrame, phrases: Phrases, inside: Array) -> pl.DataFrame:
-    """A `role` for each `key`.
+def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+    """For each `key`, its number of `settings`, and in how many of them each kind of cue stands by it."""
+    first, last, cue = uses["first"].to_numpy(), uses["last"].to_numpy(), phrases.cue
+    several = last > first + 1
+    opposed = cue("opposite")[first] & several
+    acts = phrases.precedes("acting", last) | ~phrases.stemmed.stop.take(last, mode="clip")
+    found = uses.select(
+        "key",
+        "setting",
+        ours=phrases.follows("own", first) | phrases.precedes("kin", last),
+        theirs=phrases.follows("other", first) | phrases.precedes("scorn", last),
+        feared=phrases.follows("feared", first),
+        named_ours=((cue("own")[first] & several) | cue("kin")[last - 1]) & ~opposed,
+        named_theirs=(cue("other")[first] & several) | cue("scorn")[last - 1],
+        named_threat=cue("threat")[last - 1],
+        opposed=opposed,
+        mine=phrases.follows("mine", first),
+        they=phrases.precedes("them", last, AHEAD),
+        we=phrases.precedes("us", last, AHEAD),
+        acts_on_us=acts & phrases.joined[last] & phrases.precedes("object", last + 1, CLOSE),
+        in_danger=phrases.near("threat", first, last, CLOSE),
+    )
+    counts = found.group_by("key", "setting").agg(pl.all().any()).drop("setting").group_by("key")
+    return counts.agg(pl.all().sum().cast(float), settings=pl.len())
 
-    Talk of danger surrounds the enemy as much as the danger itself. So it counts towards "them", and "threat" is kept
-    for a marker that holds a threat word, or that stands beside one more markedly than after either pronoun.
-    """
-    keys, marker = np.unique(uses["key"].to_numpy(), return_inverse=True)
-    first, last = uses["first"].to_numpy(), uses["last"].to_numpy()
 
-    def excess(name: str, before: int, after: int) -> Array:
-        """The log of how many times more of a list's words each marker has around it than is usual."""
-        cue, (begin, end) = phrases.cues[name], phrases.widened(first, last, before, after)
-        usual = np.bincount(marker, end - begin - (last - first)) * cue[inside].sum() / max(inside.sum(), 1)
-        return np.asarray(np.log((np.bincount(marker, totals(cue, begin, end)) + SMOOTHING) / (usual + SMOOTHING)))
+def role_by_use() -> pl.Expr:
+    """From the columns of `count_sides`, and the shares of a marker's senses that name `people` and a `harm`."""
+    settings, col = pl.col("settings"), pl.col
+    distant = (col("they") - USUAL_THEY * settings - col("we") + 2 * col("acts_on_us")).clip(0)
+    ours, theirs = col("ours") + col("named_ours"), col("theirs") + col("named_theirs")
+    hinted = theirs + pl.min_horizontal(HINT * distant, 2 * theirs + 2)  # hints alone tell little of a common word
 
-    ours, theirs, danger = excess("us", OWNING, 0), excess("them", OWNING, 0), excess("threat", CLOSE, CLOSE)
-    us, them, threat = (excess(name, NEAR, NEAR) for name in ("us", "them", "threat"))
-    leaning = (ours + us) / 2 + 1.5 * (excess("praise", OWNING, 0) - them) - 2 * threat
-    leaning += 2 * (np.maximum(ours - OWNED, 0) - np.maximum(theirs - OWNED, 0))
-    named = np.bincount(marker, totals(phrases.cues["threat"], first, last)) > 0
-    feared = (danger > np.log(THREATENING)) & (danger > np.maximum(ours, theirs))
-    roles = np.select([named | feared, leaning >= 0], ["threat", "us"], "them")
-    return pl.DataFrame({"key": keys, "role": pl.Series(roles.tolist(), dtype=pl.String)})
+    def leads(side: pl.Expr, other: pl.Expr) -> pl.Expr:
+        return (side >= (CHANCE * settings.sqrt()).clip(LEAST_USES)) & (side >= LEAD * other)
+
+    thing = col("people") < 1 - MOSTLY
+    dangerous = leads(col("feared") + col("named_threat"), ours + theirs + USUAL_THEY * settings) | (
+        col("in_danger") - LEAST_USES > MOSTLY * settings
+    )
+    return (
+        pl.when(col("harm") >= MOSTLY)
+        .then(pl.lit("threat"))
+        .when(leads(ours, theirs))
+        .then(pl.lit("us"))
+        .when(leads(hinted, ours + col("mine")))
+        .then(pl.lit("them"))
+        .when(thing & dangerous)
+        .then(pl.lit("threat"))
+    )
+
+
+def with_roles(usage: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+    """A phrase for people whose own uses do not tell takes the side of its words, if they agree."""
+    usage, spans = usage.with_columns(role=role_by_use()), uses.unique("key", maintain_order=True)
+    members, offsets = Spans(spans["first"].to_numpy(), spans["last"].to_numpy()).members()
+    words = pl.DataFrame({"phrase": spans["key"].gather(np.repeat(np.arange(len(spans)), np.diff(offsets)))})
+    sided = usage.filter(pl.col("role") != "threat").select(pl.col("key").cast(pl.UInt64), side="role")
+    words = words.with_columns(key=openings(phrases.keys[members])).join(sided, "key")
+    sides = words.group_by(key="phrase").agg(pl.col("side").first(), agreed=pl.col("side").n_unique() == 1)
+    side, plain = pl.col("side"), (pl.col("opposed") == 0) & (pl.col("people") >= MOSTLY)
+    inherited = pl.when(plain).then(side).when(pl.col("opposed") > 0, side == "us").then(pl.lit("them"))
+    at_odds = (pl.col("role") == "them") & (inherited == "us") & (pl.col("named_theirs") == 0)
+    role = pl.when(at_odds).then(None).otherwise(pl.coalesce("role", inherited))
+    return usage.join(sides.filter("agreed"), "key", "left").with_columns(role=role)

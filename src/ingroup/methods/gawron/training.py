@@ -115,7 +115,8 @@ def proposed(dataset: TrainingSet) -> list[Marker]:
     """What `ingroup markers` would propose."""
     markers = []
     for group, inside, outside in contrasts(dataset.targets, dataset.background):
-        markers += as_markers(discover(dataset.tokens, inside, outside, dataset.site_names, dataset.languages), group)
+        found = discover(dataset.tokens, inside, outside, dataset.site_names, dataset.languages, habits=False)
+        markers += as_markers(found, group)
     return markers
 
 
