@@ -47,7 +47,7 @@ def test_forum_tags_quote():
 
 
 @seeded
-@given(st.lists(st.text("ab \n\"'“”«»>.[`", max_size=60), max_size=4))
+@given(st.lists(st.text("ab1 -:\r\n\"'“”«»>.[`", max_size=60), max_size=4))
 def test_no_token_is_lost_or_moved_to_another_document(texts):
     tokens = tokenize_strings(texts)
     parted, _ = separate_quotations(tokens)

@@ -12,7 +12,8 @@ from ingroup.errors import IngroupError
 from ingroup.readers import table
 from ingroup.readers.encodings import decode
 from ingroup.readers.fields import tidy
-from ingroup.readers.tables import SEPARATORS, records
+from ingroup.readers.records import records
+from ingroup.readers.tables import SEPARATORS
 
 COLUMNS = ("url", "urls", "seed", "seeds", "link", "address", "website", "domain", "host", "site")
 OTHER_TABLES = (".xlsx", ".parquet", ".json", ".jsonl")

@@ -3,165 +3,124 @@
 `strip_tags` leaves out what cannot change a page's words (scripts, comments, attributes, inline tags), which is most of
 a page and most of what stalls a parser. `flatten` turns the parser's own balanced markup into text and sections.
 Throughout, `html` and `out` are one-dimensional uint8 arrays of UTF-8, and `size` is how much of `out` is written.
+PADDING zero bytes lie past the end of `html`, and `out` has as many to spare.
 """
 # ruff: noqa: SIM109  (numba compiles `in` to a loop)
 
-from functools import reduce
-from typing import Any
-
 import numpy as np
-from numba import types
 
 from ingroup.documents import Section
-from ingroup.native.jit import Array, inlined, kernel
-from ingroup.native.simd import copy, put
+from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
+from ingroup.native.simd import PADDING, WINDOW, bytes_between, copy, put
+from ingroup.readers.box_names import NAMES_POST, NAMES_QUOTE, box_names, read_attributes
 from ingroup.readers.limits import MAX_DEPTH, MAX_ROW, MAX_TAGS
+from ingroup.readers.tags import (
+    AMPERSAND,
+    ANCHOR,
+    BANG,
+    BLOCK,
+    BLOCKQUOTE,
+    CODE,
+    DOUBLE,
+    GAP,
+    GREATER,
+    HIDDEN,
+    INLINE,
+    LESS,
+    LITERAL,
+    META,
+    NESTING,
+    NEWLINE,
+    QUESTION,
+    QUOTE,
+    SLASH,
+    SPACE,
+    SPAN,
+    TABLE,
+    byte,
+    closing_tag,
+    comment_end,
+    find,
+    holds,
+    key_of,
+    kind_of,
+    read_name,
+    tag_end,
+)
 
-INLINE, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(14)
-TAGS = {
-    GAP: "img input button label",
-    LINE: "br hr body option optgroup select legend summary noscript noframes xmp plaintext",
-    BLOCK: "p li dd dt h1 h2 h3 h4 h5 h6 form",
-    NESTING: "div ul ol dl pre listing center address article aside details dialog dir fieldset figcaption "
-    "figure footer header hgroup main menu nav search section",
-    TABLE: "table",
-    CELL: "tr td th caption",
-    QUOTE: "q",
-    BLOCKQUOTE: "blockquote",
-    ANCHOR: "a",
-    HIDDEN: "svg template",
-    CODE: "script style iframe noembed",
-    LITERAL: "title textarea",
-    META: "meta",
-}
-LESS, GREATER, SLASH, BANG, QUESTION, DASH, EQUALS, AMPERSAND, SPACE, NEWLINE, DOUBLE, SINGLE = b"<>/!?-=& \n\"'"
 SEMICOLON, BLOCK_END = b";\f"  # a form feed is white space to the parser, and stands for the end of a block
-HREF, KEYWORDS, ESCAPED_LESS = (np.frombuffer(word, np.uint8) for word in (b"href", b"keywords", b"&lt;"))
-PAST_LIMITS, LEFT_OPEN = -1, -2
+HREF, KEYWORDS, ESCAPED_LESS, ESCAPED_GREATER, RULE, SPAN_START, SPAN_END = (
+    np.frombuffer(word, np.uint8) for word in (b"href", b"keywords", b"&lt;", b"&gt;", b"-----", b"<span", b"</span>")
+)
+BOXED = b"<!--boxed-->"  # as in parser_process.py
+PRE = key_of("pre")
+TEXT, BLOCKS, BOXES = range(3)  # how much of a page's structure the parser is given
+PAST_LIMITS, NEEDS_BLOCKS, NEEDS_BOXES = -3, -BLOCKS, -BOXES
+LONGEST_ATTRIBUTES = 2000  # bytes
 IN_LINK, IN_QUOTE = int(Section.LINK), int(Section.QUOTE)
-SLOT_MASK, KEY_MASK = 1023, (1 << 55) - 1
-
-memchr: Any = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
-
-
-def tag_table() -> tuple[Array, Array]:
-    """A hash table from the key of a tag's name, as `read_name` makes it, to the tag's kind."""
-    keys, kinds = np.zeros(SLOT_MASK + 1, np.int64), np.zeros(SLOT_MASK + 1, np.uint8)
-    for kind, names in TAGS.items():
-        for name in names.split():
-            slot = key = reduce(lambda key, letter: (key * 97 + letter) & KEY_MASK, name.encode(), 0)
-            while keys[slot & SLOT_MASK]:
-                slot += 1
-            keys[slot & SLOT_MASK], kinds[slot & SLOT_MASK] = key, kind
-    return keys, kinds
-
-
-KEYS, KINDS = tag_table()
 
 
 @inlined
-def byte(html: Array, at: int) -> int:
-    """An unsigned index spares the test for a negative one."""
-    return np.int64(html[np.uint64(at)])  # type: ignore[return-value]
+def copy_words(html: Array, at: int, out: Array, size: int) -> tuple[int, int]:
+    """Copy a byte, then words and the single spaces between them up to anything else. Gives the new `at` and `size`."""
+    blanks, one = bytes_between(html, at, 0, SPACE), np.uint64(1)
+    stops = bytes_between(html, at, 0, SPACE - 1) | (blanks & blanks << one) | one << np.uint64(WINDOW - 1)
+    stops |= bytes_between(html, at, LESS, LESS) | bytes_between(html, at, AMPERSAND, AMPERSAND)
+    length = np.int64(trailing_zeros(stops & ~one))
+    copy(out, size, html, at, WINDOW)
+    return at + length, size + length
 
 
 @inlined
-def find(html: Array, value: int, start: int) -> int:
-    """Where a byte next stands, or the length."""
-    base = np.int64(html.ctypes.data)
-    found = memchr(base + start, value, max(len(html) - start, 0))
-    return found - base if found else len(html)
+def blanks_end(html: Array, at: int) -> int:
+    """A place further on in a run of white space, or just past it."""
+    return at + int(np.int64(trailing_zeros(~bytes_between(html, at, 0, SPACE))))
 
 
 @inlined
-def read_name(html: Array, at: int) -> tuple[int, int]:
-    """The key of the tag name that starts here, and where the name ends."""
-    key = 0
-    while at < len(html):
-        letter = byte(html, at)
-        if letter <= SPACE or letter == GREATER or letter == SLASH:
-            break
-        key = (key * 97 + (letter | 32)) & KEY_MASK
-        at += 1
-    return key, at
-
-
-@inlined
-def kind_of(key: int) -> int:
-    slot = key & SLOT_MASK
-    while KEYS[slot] and KEYS[slot] != key:
-        slot = (slot + 1) & SLOT_MASK
-    return byte(KINDS, slot)
-
-
-@inlined
-def tag_end(html: Array, at: int) -> int:
-    """Where the `>` of a tag stands, passing over quoted values."""
-    while at < len(html) and byte(html, at) != GREATER:
-        at += 1
-        if byte(html, at - 1) == EQUALS:
-            while at < len(html) and byte(html, at) <= SPACE:
-                at += 1
-            if at < len(html) and (byte(html, at) == DOUBLE or byte(html, at) == SINGLE):
-                at = find(html, byte(html, at), at + 1) + 1
-            else:
-                while at < len(html) and byte(html, at) > SPACE and byte(html, at) != GREATER:
-                    at += 1
-    return at
-
-
-@inlined
-def comment_end(html: Array, start: int) -> int:
-    """Where the `>` of a comment, a doctype or a processing instruction stands."""
-    at = find(html, GREATER, start)
-    if at - start > 3 and html[start + 1] == BANG and html[start + 2] == DASH and html[start + 3] == DASH:
-        while at < len(html):
-            last = at - 1 - (html[at - 1] == BANG)
-            if html[last] == DASH and html[last - 1] == DASH:
-                break
-            at = find(html, GREATER, at + 1)
-    return at
-
-
-@inlined
-def closing_tag(html: Array, key: int, at: int) -> int:
-    """Where the end tag of an element that holds no markup starts."""
-    at = find(html, LESS, at)
-    while at + 2 < len(html):
-        if byte(html, at + 1) == SLASH and read_name(html, at + 2)[0] == key:
-            return at
-        at = find(html, LESS, at + 1)
-    return len(html)
-
-
-@inlined
-def holds(html: Array, start: int, end: int, word: Array) -> bool:
-    for at in range(start, end - len(word) + 1):
-        matched = 0
-        while matched < len(word) and byte(html, at + matched) | 32 == byte(word, matched):
-            matched += 1
-        if matched == len(word):
+def quotes_by_line(html: Array, at: int, end: int) -> bool:
+    """Whether preformatted text has a line such as `> yes` or `-----Original Message-----`."""
+    while at + 8 < end:
+        at += byte(html, at) == NEWLINE
+        marked = 4 if holds(html, at, at + 4, ESCAPED_GREATER) else byte(html, at) == GREATER
+        if marked and byte(html, at + marked) != AMPERSAND and byte(html, at + marked) != GREATER:
             return True
+        if holds(html, at, at + 5, RULE) and byte(html, at + 7) >= ord("a"):
+            return True
+        at = find(html, NEWLINE, at)
     return False
 
 
+@inlined
+def put_attributes(out: Array, size: int, html: Array, start: int, end: int, wanted: bool) -> int:
+    """End a tag whose name is written."""
+    return put(
+        out, copy(out, size, html, start, end - start if wanted and end - start <= LONGEST_ATTRIBUTES else 0), GREATER
+    )
+
+
 @kernel
-def strip_tags(html: Array, out: Array, with_blocks: bool) -> int:
+def strip_tags(html: Array, out: Array, detail: int, names: Array) -> int:
     """Write a page's text and bare structure to `out`, which is four times its size. Gives their size, or PAST_LIMITS.
 
-    The parser needs block tags only to tell where a quotation or a drawing with no end tag ends. Without `with_blocks`
-    only their BLOCK_END is written, and a page that turns out to need them gives LEFT_OPEN.
+    At the `detail` TEXT a block tag is only a BLOCK_END, which does for most pages. One with a quotation or a drawing
+    that has no end tag gives NEEDS_BLOCKS. One that may have a quote box, or a post in a `blockquote`, gives
+    NEEDS_BOXES: at that detail the tags that `names`, from `box_names`, picks out keep their attributes.
     """
-    at = size = tags = depth = unclosed = 0
+    at = size = tags = depth = unclosed = seen = quoted = quote_start = pre_end = lines_end = 0
+    spans = 0  # a bit for each open `span`, set if it was written
     spaced = True
     while at < len(html):
         letter = byte(html, at)
+        if letter <= SPACE:
+            if at < lines_end and letter == NEWLINE:
+                size, spaced = put(out, size, BLOCK_END), True
+            put(out, size, SPACE)
+            at, size, spaced = at + 1 if at < lines_end else blanks_end(html, at), size + (not spaced), True
+            continue
         if letter != LESS:
-            blank = letter <= SPACE
-            put(out, size, max(letter, SPACE))
-            size += not (blank & spaced)
-            spaced = blank
-            at += 1
+            at, size = copy_words(html, at, out, size)
+            spaced = byte(out, size - 1) == SPACE
             continue
         following = byte(html, at + 1) if at + 1 < len(html) else SPACE
         closing = following == SLASH
@@ -172,12 +131,23 @@ def strip_tags(html: Array, out: Array, with_blocks: bool) -> int:
             size, spaced, at = copy(out, size, ESCAPED_LESS, 0, 4), False, at + 1
             continue
         key, name_end = read_name(html, at + 1 + closing)
-        kind, start, end = kind_of(key), at, tag_end(html, name_end)
+        kind, start = kind_of(key), at
+        end, named = read_attributes(html, name_end, kind, names)
         at = end + 1
         if kind == INLINE or end >= len(html):
             continue
         empty = byte(html, end - 1) == SLASH
-        if kind == GAP:
+        seen |= named
+        if named & NAMES_QUOTE and detail != BOXES:
+            return NEEDS_BOXES
+        if kind == SPAN:
+            if detail == BOXES and closing:
+                size, spans = copy(out, size, SPAN_END, 0, len(SPAN_END) * (spans & 1)), spans >> 1
+            elif detail == BOXES and not empty:
+                spans = (spans << 1 | (named > 0)) & (1 << 62) - 1
+                if named:
+                    size = put_attributes(out, copy(out, size, SPAN_START, 0, 5), html, name_end, end, True)
+        elif kind == GAP:
             size, spaced = put(out, size, SPACE), True
         elif kind == CODE or kind == LITERAL:
             if not (closing or empty):
@@ -188,17 +158,25 @@ def strip_tags(html: Array, out: Array, with_blocks: bool) -> int:
         elif not ((kind == HIDDEN and empty) or (kind == ANCHOR and not (closing or holds(html, name_end, end, HREF)))):
             if kind < ANCHOR and size and byte(out, size - 1) != BLOCK_END:
                 size = put(out, size - (byte(out, size - 1) == SPACE), BLOCK_END)
-            if kind >= (BLOCK if with_blocks else TABLE):
-                size = put(out, copy(out, size, html, start, name_end - start), GREATER)
+            if kind >= (TABLE if detail == TEXT else BLOCK):
+                wanted = detail == BOXES and (kind == BLOCKQUOTE or (named > 0 and not empty))
+                size = put_attributes(out, copy(out, size, html, start, name_end - start), html, name_end, end, wanted)
+            if key == PRE and at > pre_end and not closing:
+                pre_end = closing_tag(html, key, at)
+                lines_end = pre_end if quotes_by_line(html, at, pre_end) else 0
             spaced |= kind < ANCHOR
             step, tags = 1 - 2 * closing, tags + 1
+            if kind == BLOCKQUOTE:
+                quoted, quote_start = quoted + (size - quote_start if unclosed else 1), size
             if kind >= QUOTE:
                 unclosed = max(unclosed + step, 0)
             if kind >= QUOTE or kind == NESTING or kind == TABLE:
                 depth = max(depth + step, 0)
             if tags > MAX_TAGS or depth > MAX_DEPTH:
                 return PAST_LIMITS
-    return LEFT_OPEN if unclosed and not with_blocks else size
+    if detail == TEXT and quoted and (seen & NAMES_POST or 3 * quoted > size or unclosed):
+        return NEEDS_BOXES
+    return NEEDS_BLOCKS if detail == TEXT and unclosed else size
 
 
 @inlined
@@ -209,18 +187,6 @@ def separate(out: Array, size: int, first: int, separator: int) -> int:
     if byte(out, size - 1) > SPACE:
         return put(out, size, separator)
     return put(out, size - 1, min(separator, byte(out, size - 1)))
-
-
-@inlined
-def copy_words(html: Array, at: int, out: Array, size: int) -> tuple[int, int]:
-    """Copy words and the single spaces between them, up to anything else. Gives the new `at` and `size`."""
-    previous = 0
-    while at < len(html):
-        letter = byte(html, at)
-        if (letter < SPACE) | (letter == LESS) | (letter == AMPERSAND) | ((letter == SPACE) & (previous == SPACE)):
-            break
-        at, size, previous = at + 1, put(out, size, letter), letter
-    return at, size
 
 
 @inlined
@@ -241,14 +207,22 @@ def add_section(sections: Array, count: int, out: Array, start: int, end: int, s
     return count + 3 * (start < end)
 
 
+@inlined
+def role_of(html: Array, end: int) -> int:
+    """The letter of a last attribute `p=""` or `q=""`, in the tag that ends just before `end`. Or else 0."""
+    marked = byte(html, end - 2) == DOUBLE and byte(html, end - 3) == DOUBLE and byte(html, end - 6) == SPACE
+    return byte(html, end - 5) if marked else 0
+
+
 @kernel
 def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, int]:
     """Write the text of the parser's markup to `out` from `first` on, and its sections' triples to `sections`.
 
     `sections` is a flat int32 array of start, end and Section. Gives how much of each array is used. The markup is
-    balanced, has no attributes that matter, and escapes only `&`, `<`, `>` and the no-break space.
+    balanced, has no attributes that matter but those of `mark_quote_boxes`, and escapes only `&`, `<`, `>`
+    and the no-break space.
     """
-    at = count = hidden = links = quotes = link_start = quote_start = 0
+    at = count = hidden = links = quotes = link_start = quote_start = quote_key = 0
     size, link_end = first, -1
     while at < len(html):
         letter = byte(html, at)
@@ -266,14 +240,16 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
                     count, link_end = add_section(sections, count, out, link_start, size, IN_LINK), size
                 elif not closing and links == 1:
                     link_start = size = separate(out, size, first, SPACE) if size == link_end else size
-            elif kind != META:
+            elif kind != META and kind != SPAN:
                 size = separate(out, size, first, SPACE if kind == QUOTE else NEWLINE)
-            if kind == QUOTE or kind == BLOCKQUOTE:
-                quotes += step
-                if closing and quotes == 0:
+            if quotes:
+                quotes += step * (key == quote_key)
+                if quotes == 0:
                     count = add_section(sections, count, out, quote_start, size, IN_QUOTE)
-                elif not closing and quotes == 1:
-                    quote_start = size
+            elif not closing and kind != META:
+                role = role_of(html, at)
+                if role == ord("q") or ((kind == QUOTE or kind == BLOCKQUOTE) and role != ord("p")):
+                    quotes, quote_key, quote_start = 1, key, size
         elif hidden:
             at = find(html, LESS, at)
         elif letter == AMPERSAND:
@@ -288,18 +264,23 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
     return size, count
 
 
+def padded(html: bytes) -> Array:
+    return np.frombuffer(html + bytes(PADDING), np.uint8)[:-PADDING]
+
+
 def stripped(html: bytes, start: int) -> bytes | None:
     """What the parser is to be given of `html[start:]`. None if that is past the limits."""
-    content, out = np.frombuffer(html, np.uint8, offset=start), np.empty(4 * len(html), np.uint8)
-    if (size := strip_tags(content, out, False)) == LEFT_OPEN:
-        size = strip_tags(content, out, True)
-    return None if size == PAST_LIMITS or size > MAX_ROW else out[:size].tobytes()
+    content, out = padded(html)[start:], np.empty(4 * len(html) + PADDING, np.uint8)
+    detail, size = TEXT, strip_tags(content, out, TEXT, box_names())
+    if size in (NEEDS_BLOCKS, NEEDS_BOXES):
+        detail, size = -size, strip_tags(content, out, -size, box_names())
+    return None if size == PAST_LIMITS or size > MAX_ROW else BOXED * (detail == BOXES) + out[:size].tobytes()
 
 
 def flattened(heading: bytes, body: bytes) -> tuple[str, bytes]:
     """The heading and the text of the parser's markup, and the sections of that text."""
     first = len(heading) + 1 if heading else 0
-    out, sections = np.empty(first + len(body), np.uint8), np.empty(len(body) + 3, np.int32)
+    out, sections = np.empty(first + len(body) + PADDING, np.uint8), np.empty(len(body) + 3, np.int32)
     out.data[:first] = (heading + b"\n")[:first]
-    size, count = flatten(np.frombuffer(body, np.uint8), out, first, sections)
+    size, count = flatten(padded(body), out, first, sections)
     return str(out.data[:size], "utf-8"), sections[:count].tobytes()

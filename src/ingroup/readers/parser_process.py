@@ -8,16 +8,32 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 if sys.platform != "win32":
     import resource
 
+BOXED = b"<!--boxed-->"  # starts a page that may hold quote boxes, or posts in a `blockquote`
+
+
+@cache
+def quote_boxes() -> ModuleType:
+    """The module beside this one, loaded without its package."""
+    module = ModuleType("quote_boxes")
+    module.__file__ = __file__.replace("parser_process.py", "quote_boxes.py")
+    SourceFileLoader(module.__name__, module.__file__).exec_module(module)
+    return module
+
 
 def balance(html: bytes) -> tuple[str, str, bytes]:
     """A page's title, its keywords, and its body as balanced markup."""
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    if html.startswith(BOXED):
+        quote_boxes().mark_quote_boxes(tree)
     titles = [node for node in tree.tags("title") if node.parent and node.parent.tag != "svg"]
     metas = [meta.attributes for meta in tree.tags("meta")]
     keywords = [meta.get("content") or "" for meta in metas if (meta.get("name") or "").lower() == "keywords"]

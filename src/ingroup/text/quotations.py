@@ -1,4 +1,4 @@
-"""Telling a writer's own words from those in quotation marks, a `blockquote` or [quote], or on a line after >."""
+"""Telling a writer's own words from those in quotation marks or [quote], in a page's quote box, or in quoted lines."""
 
 from typing import Any
 
@@ -8,10 +8,12 @@ from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
 from ingroup.native.simd import copy
 from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
+from ingroup.text.mail import mark_replies
+from ingroup.text.quoted_lines import mark_quoted_lines
 from ingroup.text.tokens import Spans, Tokens
 
 QUOTE = int(Section.QUOTE)
-OPENS, CLOSES, EITHER, MAY_CLOSE = 1, 2, 3, 4
+OPENS, CLOSES, EITHER, MAY_CLOSE, INCHES = 1, 2, 3, 4, 5
 STYLES = (
     ("", "", '"＂'),
     ("“„‟\x93", "”\x94", ""),
@@ -28,15 +30,18 @@ WAYS = [(marks, style, way) for style, ways in enumerate(STYLES) for way, marks 
 MARKS = np.array([(ord(mark), style, way) for marks, style, way in WAYS for mark in marks])
 BEFORE_OPENING = np.array([chr(byte) in " \t\r\n([" for byte in range(256)])
 AFTER_CLOSING = np.array([chr(byte) in " \t\r\n)].,;:!?" for byte in range(256)])
-DEEPEST = 8
-REACH = 250  # tokens that a mark with no partner can cover
+AFTER_TAG_NAME = np.array([chr(byte) in "]=: " for byte in range(256)])
+LEADS_IN, ROUNDS_OFF = (np.array([chr(byte) in marks for byte in range(256)]) for marks in ("\r\n:,", ".,!?"))
+DEEPEST = 32
+REACH = 250  # tokens that a mark with no partner can cover, or a doubtful pair across paragraphs
+LONGEST = 2500  # and a clear pair
 
 
 def separate_quotations(tokens: Tokens) -> tuple[Tokens, Spans]:
     """The same documents with their quoted words moved to the end, and two spans for each: its own, then the quoted."""
-    texts = tokens.texts
+    texts, marks = tokens.texts, mark_replies(tokens)
     word, start, end, marks, bounds = move_quotations(
-        texts.data, texts.begins, texts.ends, tokens.word, tokens.start, tokens.end, tokens.marks, tokens.offsets
+        texts.data, texts.begins, texts.ends, tokens.word, tokens.start, tokens.end, marks, tokens.offsets
     )
     return Tokens(texts, tokens.lexicon, word, start, end, marks, tokens.offsets), Spans(bounds[:-1], bounds[1:])
 
@@ -61,7 +66,7 @@ def tag_way(data: Array, after: int) -> int:
     for place in range(len(TAG_NAME)):
         if data[after + closing + place] | 32 != TAG_NAME[place]:
             return 0
-    return CLOSES if closing else OPENS
+    return 0 if not AFTER_TAG_NAME[data[after + closing + len(TAG_NAME)]] else CLOSES if closing else OPENS
 
 
 @inlined
@@ -82,21 +87,63 @@ def read_mark(data: Array, at: Any, width: int, point: int, first: bool, next_wo
                 return style, tag_way(data, at + width)
             if style == SINGLE:
                 return style, single_way(data, at, at + width, next_word, free_before)
+            if style < 2 and not first and ord("0") <= data[at - 1] <= ord("9"):
+                return style, INCHES
             if free_before == AFTER_CLOSING[data[at + width]]:
                 return style, MARKS[row, 2]
             return style, OPENS if free_before else CLOSES
     return 0, 0
 
 
+@inlined
+def paragraph_breaks(data: Array, start: Array, end: Array, marks: Array, first: int, last: int) -> int:
+    """How often, up to twice, a line ends with a sentence or is blank. Other line breaks may only wrap the text."""
+    breaks = 0
+    for token in range(first + 1, last):
+        if marks[token] & BLOCK:
+            ends = 0
+            for at in range(end[token - 1], start[token]):
+                ends += data[at] == ord("\n") or (ROUNDS_OFF[data[at]] and data[at] != ord(","))
+            breaks += ends > 1
+            if breaks == 2:
+                break
+    return breaks
+
+
+@inlined
+def opens_clearly(data: Array, start: Array, end: Array, token: int) -> bool:
+    """Whether a quotation starts a line, follows a colon or a comma, or starts with a capital."""
+    clear = token == 0 or ord("A") <= data[start[token]] <= ord("Z")
+    for at in range(end[max(token - 1, 0)], start[token]):
+        clear |= LEADS_IN[data[at]]
+    return clear
+
+
+@inlined
+def may_pair(data: Array, start: Array, end: Array, marks: Array, first: int, last: int, at: int, way: int) -> bool:
+    """Whether the mark at `at` can close one before the token `first`. Across paragraphs it may be a stray."""
+    breaks = paragraph_breaks(data, start, end, marks, first, min(last, first + LONGEST))
+    if breaks == 0:
+        return True
+    opening, ends_line = opens_clearly(data, start, end, first), last == len(marks) or marks[last] & BLOCK != 0
+    if way == INCHES:
+        return opening and ends_line and last - first <= REACH
+    closing = ROUNDS_OFF[data[at - 1]] or ends_line
+    if opening and closing:
+        return last - first <= LONGEST
+    return last - first <= REACH and (opening or closing or (breaks == 1 and way != EITHER))
+
+
 @kernel
 def mark_quotations(
     data: Array, begin: int, finish: int, start: Array, end: Array, marks: Array, stacks: Array
-) -> None:
+) -> bool:
     """Add QUOTE to `marks` for the one document `data[begin:finish]`. `start`, `end` and `marks` are (its tokens,).
 
     `stacks` (styles, 2 + DEEPEST) is scratch space: for each style its depth, its last pair, and its open marks.
+    Gives whether a line starts with `>`.
     """
-    count = len(marks)
+    count, quotes_lines = len(marks), False
     stacks[:, 0], stacks[:, 1] = 0, -REACH
     for token in range(count + 1):
         if token < count and not marks[token] & QUOTATION_MARK:
@@ -106,26 +153,39 @@ def mark_quotations(
         line_start = token == 0
         while at < stop and not inside_word:
             point, width = decode(data, at)
-            if point == ord(">") and line_start:
-                cover(marks, token, block_end(marks, token, count))
+            quotes_lines |= point == ord(">") and line_start
             line_start = point == ord("\n") or point == ord("\r") or (line_start and point <= ord(" "))
             style, way = read_mark(data, at, width, point, at == begin, stop if token < count else -1)
-            at += width
-            if way == 0:
-                continue
-            depth, recent = stacks[style, 0], stacks[style, 1]
-            if way == OPENS or (way == EITHER and depth == 0):
-                if depth == DEEPEST:
+            if way == OPENS or (way == EITHER and stacks[style, 0] == 0):
+                if stacks[style, 0] == DEEPEST:
                     close_unpaired(marks, stacks, style)
                 stacks[style, 2 + stacks[style, 0]] = token
                 stacks[style, 0] += 1
-            elif depth:
-                stacks[style, 0], stacks[style, 1] = depth - (way != MAY_CLOSE), stacks[style, 1 + depth]
-                if style != SINGLE or token - stacks[style, 1] <= REACH:
-                    cover(marks, stacks[style, 1], token)
-            elif style != SINGLE and token - recent < REACH:  # a mark within the quotation closed it too early
-                cover(marks, recent, token)
+            elif way:
+                close(data, start, end, marks, stacks, style, token, at, way)
+            at += width
     for style in range(len(stacks)):
+        close_unpaired(marks, stacks, style)
+    return quotes_lines
+
+
+@inlined
+def close(
+    data: Array, start: Array, end: Array, marks: Array, stacks: Array, style: int, token: int, at: int, way: int
+) -> None:
+    """Take the closing mark at the byte `at`, before `token`."""
+    depth, recent = stacks[style, 0], stacks[style, 1]
+    if depth == 0:  # perhaps a mark within the last quotation closed it too early
+        near = style != SINGLE and way != INCHES and token - recent < REACH
+        if near and not paragraph_breaks(data, start, end, marks, recent, token):
+            cover(marks, recent, token)
+        return
+    first = stacks[style, 1 + depth]
+    if style == FORUM_TAG or may_pair(data, start, end, marks, first, token, at, way):
+        stacks[style, 0], stacks[style, 1] = depth - (way != MAY_CLOSE), first
+        if style != SINGLE or token - first <= REACH:
+            cover(marks, first, token)
+    elif way != INCHES:
         close_unpaired(marks, stacks, style)
 
 
@@ -145,17 +205,19 @@ def move_quotations(
 ) -> tuple[Array, Array, Array, Array, Array]:
     """From the arrays of Texts and Tokens, new `word`, `start`, `end` and `marks` with each document's quotations last.
 
-    The last array (2 * documents + 1,) has the bounds of each document's own words and of its quoted ones.
+    The last array (2 * documents + 1,) has the bounds of each document's own words and of its quoted ones. The `marks`
+    that are given are changed.
     """
-    marks, stacks = marks.copy(), np.empty((len(STYLES), 2 + DEEPEST), np.int64)
+    stacks = np.empty((len(STYLES), 2 + DEEPEST), np.int64)
     words, starts, stops, moved = np.empty_like(word), np.empty_like(start), np.empty_like(end), np.empty_like(marks)
     bounds = np.zeros(2 * len(offsets) - 1, np.int64)
     for document in range(len(offsets) - 1):
         first, last = offsets[document], offsets[document + 1]
-        if count_marked(marks, first, last, QUOTATION_MARK):
-            mark_quotations(
-                data, begins[document], ends[document], start[first:last], end[first:last], marks[first:last], stacks
-            )
+        begin, finish = begins[document], ends[document]
+        if count_marked(marks, first, last, QUOTATION_MARK) and mark_quotations(
+            data, begin, finish, start[first:last], end[first:last], marks[first:last], stacks
+        ):
+            mark_quoted_lines(data, begin, finish, start[first:last], marks[first:last])
         middle = last - count_marked(marks, first, last, QUOTE)
         bounds[2 * document + 1], bounds[2 * document + 2] = middle, last
         token = own = first

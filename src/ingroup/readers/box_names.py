@@ -1,0 +1,106 @@
+"""Noticing, as a page's tags are passed over, a class or id that `quote_boxes.py` should look at.
+
+`html` may be read up to PADDING bytes past its end.
+"""
+# ruff: noqa: SIM109  (numba compiles `in` to a loop)
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ingroup.native.jit import Array, inlined, trailing_zeros
+from ingroup.native.simd import WINDOW, bytes_between, eight_bytes
+from ingroup.readers.tags import ANCHOR, BLOCKQUOTE, EQUALS, GREATER, HIDDEN, LINE, SPACE, SPAN, byte, read_value
+
+NAMES_QUOTE, NAMES_POST = 1, 2
+SAYS_QUOTE, SAYS_POST = 4, 8
+SLOTS, MIX = 1 << 12, np.uint64(0x9E3779B97F4A7C15)
+CLASS, ID = (int.from_bytes(ending) for ending in (b"ss", b"id"))
+LOWER_CASE = 0x2020202020202020
+STEM = 3  # a word is noticed within a name by so many letters
+U64 = np.uint64
+
+
+@cache
+def quotation_table() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("quotations.toml").read_text("utf-8"))
+
+
+@cache
+def box_names() -> Array:
+    """A hash table (SLOTS,) of keys, each shifted past its four bits: the names in selectors, and the stems of words.
+
+    A key is the first six letters and the length. Another name with the same key costs only time.
+    """
+    table, names = quotation_table(), np.zeros(SLOTS, np.int64)
+    entries = [
+        (name, len(name), bit)
+        for program in table["programs"].values()
+        for role, bit in (("quotes", NAMES_QUOTE), ("posts", NAMES_POST))
+        for name in re.findall(r"[.#]([\w-]+)", " ".join(program.get(role, ())))
+    ]
+    entries += [(word, STEM + 1, SAYS_QUOTE) for word in table["classes"]["quotation"]]
+    entries += [(word, STEM, SAYS_POST) for word in table["classes"]["post"]]
+    for name, length, bit in entries:
+        key = int.from_bytes(bytes(letter | 32 for letter in name.encode()[: min(length, 6)]), "little") << 6 | length
+        slot = (key * int(MIX) >> 52) % SLOTS
+        while names[slot] >> 4 not in (0, key):
+            slot = (slot + 1) % SLOTS
+        names[slot] |= key << 4 | bit
+    return names
+
+
+@inlined
+def look_up(html: Array, at: int, length: int, names: Array) -> int:
+    key = ((np.int64(eight_bytes(html, at)) | LOWER_CASE) & (1 << 8 * min(length, 6)) - 1) << 6 | length
+    slot = np.int64(U64(key) * MIX >> U64(52))
+    while byte(names, slot) and byte(names, slot) >> 4 != key:
+        slot = (slot + 1) & (SLOTS - 1)
+    return byte(names, slot) & 15
+
+
+@inlined
+def rare_letters(html: Array, at: int) -> np.uint64:
+    """A bit for each q and z in the window. Every word for a quotation starts with one."""
+    small = bytes_between(html, at, ord("q"), ord("q")) | bytes_between(html, at, ord("z"), ord("z"))
+    return U64(small | bytes_between(html, at, ord("Q"), ord("Q")) | bytes_between(html, at, ord("Z"), ord("Z")))
+
+
+@inlined
+def read_names(html: Array, at: int, end: int, names: Array) -> int:
+    """NAMES_QUOTE, NAMES_POST and SAYS_QUOTE, for the value of a class or id."""
+    found = 0
+    while at < end:
+        last = U64(1) << U64(min(end - at, WINDOW - 1))
+        gaps, initials = bytes_between(html, at, 0, SPACE) & (last - U64(1)), rare_letters(html, at) & (last - U64(1))
+        if end - at < WINDOW or not gaps:  # or else the last name is left for the next window
+            gaps |= last
+        while initials:
+            found |= look_up(html, at + np.int64(trailing_zeros(initials)), STEM + 1, names) & SAYS_QUOTE
+            initials &= initials - U64(1)
+        first = 0
+        while gaps:
+            gap, gaps = np.int64(trailing_zeros(gaps)), gaps & (gaps - U64(1))
+            found, first = found | look_up(html, at + first, gap - first, names) & (NAMES_QUOTE | NAMES_POST), gap + 1
+        at += first
+    return found
+
+
+@inlined
+def read_attributes(html: Array, at: int, kind: int, names: Array) -> tuple[int, int]:
+    """Where the `>` of a tag stands, as by `tag_end`, and NAMES_QUOTE and NAMES_POST for its class and id."""
+    found, wanted = 0, kind == SPAN or LINE < kind < HIDDEN
+    while at < len(html) and byte(html, at) != GREATER:
+        at += 1
+        if byte(html, at - 1) == EQUALS:
+            ending = (byte(html, at - 3) << 8 | byte(html, at - 2)) | 0x2020
+            start, end, at = read_value(html, at)
+            if wanted and (ending == CLASS or ending == ID):
+                found |= read_names(html, start, end, names)
+                for place in range(start, end if kind == BLOCKQUOTE else 0):
+                    found |= NAMES_POST if look_up(html, place, STEM, names) & SAYS_POST else 0
+    return at, found & 3 | (NAMES_QUOTE if found & SAYS_QUOTE and kind != ANCHOR and kind != BLOCKQUOTE else 0)

@@ -1,0 +1,152 @@
+"""Which elements of a parsed page are quotations, and which of its `blockquote`s are only posts.
+
+This runs in the parser's process, and so imports nothing of the package. The table is `quotations.toml`.
+"""
+
+import re
+import tomllib
+from collections import Counter
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode as Node
+
+with open(__file__.replace("quote_boxes.py", "quotations.toml"), "rb") as file:  # noqa: PTH123  (pathlib loads slowly)
+    TABLE = tomllib.load(file)
+SELECTORS = {  # each with the names that it needs
+    role: {
+        selector: set(re.findall(r"[.#]([\w-]+)", selector.lower()))
+        for program in TABLE["programs"].values()
+        for selector in program.get(role, ())
+    }
+    for role in ("quotes", "posts")
+}
+QUOTATION, POST, BODY = ("|".join(TABLE["classes"][kind]) for kind in ("quotation", "post", "body"))
+UNRELATED = frozenset(TABLE["classes"]["unrelated"].split())
+POST_NAME = re.compile(rf"(?:{POST})[-_0-9]*|.*(?:{POST})[-_]*(?:{BODY})[-_0-9]*", re.IGNORECASE)
+CONTENT_NAME = re.compile(rf"{POST_NAME.pattern}|(?:{POST}|article|page|main)[-_]*(?:{POST}|{BODY})")
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+LINK, INLINE_TAG, LINE_END = re.compile(r"<a\b.*?</a>"), re.compile(r"</?span\b[^>]*>"), re.compile(r"<[^>]*>|\f")
+DATED = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b(?:19|20)\d\d\b|(?:No\.|#|№) ?\d|\bago\b")
+SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?…。！？؟][\"”)]?$")
+LONGEST_LABEL = 7  # words in a line that is no sentence
+LEAST_POSTS, LEAST_UNDATED_POSTS = 2, 3
+
+
+def mark_quote_boxes(tree: LexborHTMLParser) -> None:
+    """Give each quotation that is no `blockquote` the attribute `q`, and each post the attribute `p`."""
+    named = tree.css("[class], [id]")
+    present = {name.lower() for node in named for name in names_of(node)}
+    posts, quotes = selected(tree, "posts", present), selected(tree, "quotes", present)
+    decided = {node.mem_id for node in (*posts, *quotes)}
+    blockquotes = [node for node in tree.tags("blockquote") if node.mem_id not in decided]
+    plain = [node for node in blockquotes if not (says_quotation(node) or "cite" in node.attrs)]
+    posts += [node for node in plain if says_post(node) and not inside(node, "blockquote")]
+    if plain and not posts and tree.body:
+        posts = page_holders([node for node in plain if not inside(node, "blockquote")], tree.body)
+    for node in posts:
+        node.attrs["p"] = ""
+    quotes += [node for node in named if node.mem_id not in decided and is_quote_box(node)]
+    for node in quotes:
+        node.attrs["q"] = ""
+
+
+def selected(tree: LexborHTMLParser, role: str, present: set[str]) -> list[Node]:
+    return [node for selector, needed in SELECTORS[role].items() if needed <= present for node in tree.css(selector)]
+
+
+def names_of(node: Node) -> list[str]:
+    return f"{node.attrs.sget('class')} {node.attrs.sget('id')}".split()
+
+
+@lru_cache(1024)
+def is_quotation_name(name: str) -> bool:
+    """True of `bbCodeQuote` and `quotemain`. Not of `has-quote`, `quotelink` or `SelectQuoteContainer`."""
+    parts = re.split(f"(?i)(?:{QUOTATION})d?", name)
+    return len(parts) > 1 and UNRELATED.isdisjoint(word.lower() for part in parts for word in WORD.findall(part))
+
+
+def says_quotation(node: Node) -> bool:
+    return any(map(is_quotation_name, names_of(node)))
+
+
+def says_post(node: Node) -> bool:
+    return any(map(POST_NAME.fullmatch, names_of(node)))
+
+
+def is_quote_box(node: Node) -> bool:
+    """In `class="post quoted-post"` the second name is only a state of the post."""
+    if node.tag in ("blockquote", "a", "main") or not says_quotation(node):
+        return False
+    names = [name.lower() for name in names_of(node)]
+    if any(CONTENT_NAME.fullmatch(name) for name in names) and not any(re.fullmatch(QUOTATION, name) for name in names):
+        return False
+    return node.css_first("form, blockquote[p]") is None
+
+
+def ancestors(node: Node) -> list[Node]:
+    found = []
+    while (parent := node.parent) is not None and parent.tag != "body":
+        found.append(node := parent)
+    return found
+
+
+def inside(node: Node, tag: str) -> bool:
+    return any(ancestor.tag == tag for ancestor in ancestors(node))
+
+
+def lines_of(html: str) -> list[str]:
+    """The lines of some markup that have words outside links."""
+    lines = LINE_END.split(INLINE_TAG.sub("", LINK.sub("", html)).replace("&nbsp;", " "))
+    return [line.strip() for line in lines if re.search(r"\w", line)]
+
+
+def is_prose(line: str) -> bool:
+    """Whether a line reports, answers or brings in a quotation, as a name, a date or a menu does not."""
+    if line.endswith(":"):
+        return True
+    return bool(SENTENCE_END.search(line)) or (len(line.split()) > LONGEST_LABEL and not DATED.search(line))
+
+
+def page_holders(blockquotes: list[Node], body: Node) -> list[Node]:
+    """These `blockquote`s if they hold the page itself, as a thread of posts or as a margin. Otherwise none."""
+    held = [node.html or "" for node in blockquotes]
+    if not held or 3 * sum(len(node.text()) for node in blockquotes) < len(body.text()):
+        return []
+    gaps, rest = [], body.html or ""
+    for html in held:
+        gap, _, rest = rest.partition(html)
+        gaps.append(lines_of(gap))
+    prose = [line for gap in (*gaps, lines_of(rest)) for line in gap if is_prose(line)]
+    if not prose and any(node.css_first("h1, h2, h3") for node in blockquotes) and len(lines_of(rest)) < 3:
+        return blockquotes
+    outweighs = sum(map(len, held)) > 2 * sum(map(len, prose))
+    return blockquotes if outweighs and is_thread(blockquotes, gaps) else []
+
+
+def is_thread(blockquotes: list[Node], gaps: list[list[str]]) -> bool:
+    """Whether all have the same form, and nobody speaks between them. `gaps` has the lines before each."""
+    if len(blockquotes) < LEAST_POSTS or any(is_prose(line) for gap in gaps[1:] for line in gap):
+        return False
+    paths = [ancestors(node) for node in blockquotes]
+    if (
+        len(
+            {
+                (node.attrs.sget("class"), *(up.tag for up in path))
+                for node, path in zip(blockquotes, paths, strict=True)
+            }
+        )
+        > 1
+    ):
+        return False
+    shared = Counter(ancestor.mem_id for path in paths for ancestor in path)
+    boxes = [[ancestor for ancestor in path if shared[ancestor.mem_id] == 1] for path in paths]
+    if not all(boxes):
+        return all(gap and DATED.search(gap[-1]) for gap in gaps) and all(len(gap) == 1 for gap in gaps[1:])
+    parts = [(box[-1].html or "").partition(node.html or "") for node, box in zip(blockquotes, boxes, strict=True)]
+    if any(not DATED.search(line) for _, _, after in parts for line in lines_of(after)) or inside(
+        blockquotes[0], "figure"
+    ):
+        return False
+    bylines = [LINE_END.sub(" ", before).strip() for before, _, _ in parts]
+    return all(bylines) and (len(bylines) >= LEAST_UNDATED_POSTS or all(map(DATED.search, bylines)))

@@ -1,0 +1,143 @@
+"""The earlier message that a mail program puts below a reply, under "Original Message" or a header."""
+
+
+import re
+from functools import cache
+
+import numpy as np
+
+from ingroup.documents import Section
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.readers.box_names import quotation_table
+from ingroup.text.characters import BLOCK
+from ingroup.text.tokens import Tokens
+
+QUOTE, LINK = int(Section.QUOTE), int(Section.LINK)
+COLON, AT, DASH, UNDERSCORE, SPACE, GREATER = b":@-_ >"
+WIDE_COLON = "：".encode()[0]
+LONGEST_LINE, LONGEST_HEADER, LONGEST_FIELD = 200, 1500, 16  # bytes
+FIELD = r"[ \t*]*[^\s:：>][^\n:：]{0,24}[:：][^\n]*\n"
+TIME = r"\d:\d\d"
+MARKED_BODY = re.compile(rf"[^\n]*\n(?:{FIELD}|[ \t\r]*\n)*?(?=[ \t]*[>|]|\w{{1,20}}>)".encode())
+NEXT_MESSAGE = re.compile(rf"\n\r?\nFrom \S[^\n]*{TIME}".encode())  # in an mbox file
+ADDRESS = re.compile(rb"https?:|www\.|\S+@")
+STARTS_WITH_FIELD = re.compile(rb"From |[\w-]+: ")
+
+
+@cache
+def header_patterns() -> dict[str, re.Pattern[str]]:
+    """Each is matched from the first word of a line."""
+    words = {kind: "|".join(map(re.escape, names)) for kind, names in quotation_table()["mail"].items()}
+    sender = rf"(?:{words['from']})\W?[:：]"
+    sent = rf"\W*(?:{words['sent']})\W?[:：]"
+    patterns = {
+        "certain": rf"(?:{words['separators']}) ?[-_]{{2}}|{sender}[^\n]*\n(?:{FIELD}){{0,2}}{sent}",
+        "header": rf"{sender}[^\n]*@[^\n]*\n(?:{FIELD}){{2}}",
+        "attribution": rf"(?=[^\n]*(?:{TIME}|@))(?=[^\n]*\d{{4}})[^\n]*(?:{words['wrote']})[^\n]*[:：]\s*\n",
+    }
+    return {name: re.compile(pattern, re.IGNORECASE) for name, pattern in patterns.items()}
+
+
+@cache
+def sender_initials() -> Array:
+    """For each pair of bytes, (256, 256), whether "From" starts with it in some language."""
+    initials = np.zeros((256, 256), np.bool_)
+    for word in quotation_table()["mail"]["from"]:
+        for form in (word.capitalize(), word.upper()):
+            initials[tuple(form.encode()[:2])] = True
+    return initials
+
+
+def mark_replies(tokens: Tokens) -> Array:
+    """A copy of the tokens' marks, with QUOTE on each earlier message."""
+    marks, texts = tokens.marks.copy(), tokens.texts
+    for token, row in possible_headers(texts.data, tokens.start, tokens.end, marks, tokens.offsets, sender_initials()):
+        if not marks[token] & QUOTE and (kind := header_at(tokens, token, row)):
+            end = message_end(tokens, token, row, kind)
+            marks[token : token + tokens.start[token : tokens.offsets[row + 1]].searchsorted(end)] |= QUOTE
+    return marks
+
+
+def header_at(tokens: Tokens, token: int, row: int) -> str | None:
+    """The kind of header that starts here. A bare one counts only after a blank line, and not in a file of mails."""
+    data, start = tokens.texts.data.data, int(tokens.start[token])
+    head = str(data[start : min(start + LONGEST_HEADER, tokens.texts.ends[row] + 1)], "utf-8", "ignore")
+    kind = next((kind for kind, pattern in header_patterns().items() if pattern.match(head)), None)
+    if kind == "header":
+        apart = bytes(data[tokens.end[token - 1] : start]).count(b"\n") > 1
+        return kind if apart and not STARTS_WITH_FIELD.match(data, tokens.texts.begins[row]) else None
+    return kind
+
+
+def message_end(tokens: Tokens, token: int, row: int, kind: str) -> int:
+    """The byte at which an earlier message ends.
+
+    One that is marked line by line, or has a box, needs no more than that, and answers may stand within it. On a page,
+    a line that starts with a link is taken for the next post.
+    """
+    data, start, end = tokens.texts.data.data, int(tokens.start[token]), int(tokens.texts.ends[row])
+    if marked := MARKED_BODY.match(data, start, end):
+        return marked.end()
+    if following := NEXT_MESSAGE.search(data, start, end):
+        end = following.start()
+    later = tokens.marks[token + 1 : tokens.offsets[row + 1]]
+    lines = token + 1 + np.flatnonzero(later & BLOCK)
+    if len(lines) and tokens.marks[lines[0]] & QUOTE:
+        return int(tokens.start[lines[0]])
+    if kind == "attribution" and re.compile(rb"\n>").search(data, start, end):
+        return start
+    links = tokens.start[lines[tokens.marks[lines] & LINK > 0]].tolist()
+    return min(end, next((at for at in links if not ADDRESS.match(data, at)), end))
+
+
+@inlined
+def is_ruled(data: Array, start: int) -> bool:
+    at = start - 1 - (data[start - 1] == SPACE)
+    return bool((data[at] == DASH or data[at] == UNDERSCORE) and data[at - 1] == data[at])
+
+
+@inlined
+def is_field(data: Array, start: int) -> bool:
+    found = False
+    for at in range(start, start + LONGEST_FIELD):
+        found |= (data[at] == COLON) | (data[at] == WIDE_COLON)
+    return found
+
+
+@inlined
+def is_attribution(data: Array, start: int, end: int) -> bool:
+    """Whether a line's words, `data[start:end]`, have a time or an address, and a colon after them."""
+    if end - start > LONGEST_LINE or not (data[end] == COLON or data[end + 1] == COLON or data[end] == WIDE_COLON):
+        return False
+    found = False
+    for at in range(start, end):
+        found |= (data[at] == AT) | ((data[at] == COLON) & (ord("0") <= data[at + 1] <= ord("9")))
+    return found
+
+
+@kernel
+def possible_headers(data: Array, start: Array, end: Array, marks: Array, offsets: Array, initials: Array) -> Array:
+    """The first token and the document, (lines, 2), of each line that could start a header. No first line does."""
+    found, count = np.empty((16, 2), np.int64), 0
+    for row in range(len(offsets) - 1):
+        line = -1
+        for token in range(offsets[row] + 1, offsets[row + 1]):
+            if not marks[np.uint64(token)] & BLOCK:
+                continue
+            if count + 2 > len(found):
+                found = np.concatenate((found, found))
+            at = np.int64(start[token])
+            if line >= 0 and is_attribution(data, np.int64(start[line]), np.int64(end[token - 1])):
+                found[count, 0], found[count, 1], count = line, row, count + 1
+            line = -1 if is_marked(data, at) else token
+            if line >= 0 and (is_ruled(data, at) or (initials[data[at], data[at + 1]] and is_field(data, at))):
+                found[count, 0], found[count, 1], count = line, row, count + 1
+    return found[:count]
+
+
+@inlined
+def is_marked(data: Array, at: int) -> bool:
+    """Whether `>` stands before the first word of a line."""
+    while data[at - 1] == SPACE or data[at - 1] == DASH or data[at - 1] == UNDERSCORE:
+        at -= 1
+    return bool(data[at - 1] == GREATER)

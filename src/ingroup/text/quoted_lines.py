@@ -1,0 +1,136 @@
+"""Lines that are quoted by `>`: in mail, in Markdown, where a wrapped line needs no mark, and by Discord's `>>>`."""
+
+
+import numpy as np
+
+from ingroup.documents import Section
+from ingroup.native.jit import Array, inlined, kernel
+
+QUOTE, OF_A_PAGE = int(Section.QUOTE), int(Section.TITLE | Section.LINK)
+GREATER, SPACE, NEWLINE, RETURN, SLASH = b"> \n\r/"
+START, END, WIDTH, DEPTH, KIND = range(5)  # the columns of `lines`; DEPTH counts the marks that stand together
+BLANK, PLAIN, POST_LINK, EMPTY_QUOTE, QUOTED = range(5)
+NARROWEST, WIDEST = 30, 130  # characters at which text is wrapped
+SLACK = 6  # by which a line may have been broken early
+LONGEST_MESSAGE = 4000  # characters, on Discord
+ENDS_SENTENCE, CLOSING = (np.array([chr(byte) in marks for byte in range(256)]) for marks in (".!?", "\"')*_"))
+
+
+@inlined
+def kind_of(data: Array, start: int, end: int, depth: int, depth_above: int) -> int:
+    """`>>123` links to a post and `>>>/board/` to a board, unless a mail is quoted that deeply in the line above."""
+    if depth == 0:
+        return PLAIN if start < end else BLANK
+    at = start + depth
+    while at < end and ord("0") <= data[at] <= ord("9"):
+        at += 1
+    numbered = at > start + depth and not ord("a") <= data[at] | 32 <= ord("z")
+    if depth > 1 and depth_above < 2 and (numbered or (depth == 3 and data[at] == SLASH)):
+        return POST_LINK
+    return QUOTED if start + depth < end else EMPTY_QUOTE
+
+
+@kernel
+def find_lines(data: Array, at: int, finish: int) -> Array:
+    """A row for each line of `data[at:finish]`, without the space around it, and two blank ones after the last."""
+    count = 3
+    for place in range(np.uint64(at), np.uint64(finish)):
+        count += (data[place] == NEWLINE) | (data[place] == RETURN)
+    lines, count, depth_above = np.zeros((count, 5), np.int64), 0, 0
+    while at < finish:
+        while at < finish and data[at] <= SPACE and data[at] != NEWLINE and data[at] != RETURN:
+            at += 1
+        start, width, depth = at, 0, 0
+        while data[np.uint64(at)] != NEWLINE and data[np.uint64(at)] != RETURN and at < finish:
+            at, width = at + 1, width + (data[np.uint64(at)] & 0xC0 != 0x80)
+        end, at = at, at + 1 + (data[at] == RETURN and data[at + 1] == NEWLINE)
+        while end > start and data[end - 1] <= SPACE:
+            end, width = end - 1, width - 1
+        while start + depth < end and data[start + depth] == GREATER:
+            depth += 1
+        kind = kind_of(data, start, end, depth, depth_above)
+        lines[count, START], lines[count, END], lines[count, WIDTH] = start, end, width
+        lines[count, DEPTH], lines[count, KIND] = depth, kind
+        count, depth_above = count + 1, depth if kind >= EMPTY_QUOTE else 0
+    return lines[: count + 2]
+
+
+@inlined
+def ends_sentence(data: Array, lines: Array, line: int) -> bool:
+    end = lines[line, END]
+    return bool(ENDS_SENTENCE[data[end - 1 - (CLOSING[data[end - 1]] and end - lines[line, START] > 1)]])
+
+
+@inlined
+def is_full(data: Array, lines: Array, line: int, width: int) -> bool:
+    """Whether the next line's first word would not have fitted on this one."""
+    at = lines[line + 1, START]
+    while at < lines[line + 1, END] and data[at] != SPACE and at - lines[line + 1, START] < NARROWEST:
+        at += 1
+    return bool(lines[line, WIDTH] + 1 + at - lines[line + 1, START] + SLACK > width)
+
+
+@inlined
+def wrapped_end(data: Array, lines: Array, first: int) -> tuple[int, int]:
+    """The line past those into which one was wrapped, and how many of the breaks were forced by the width."""
+    line, width, forced = first, lines[first, WIDTH], 0
+    while lines[line + 1, KIND] == PLAIN:
+        width = max(width, lines[line + 1, WIDTH])
+        full = is_full(data, lines, line, width)
+        runs_on = not ends_sentence(data, lines, line) and 2 * lines[line, WIDTH] > width
+        if width > WIDEST or lines[line, WIDTH] < NARROWEST or not (full or runs_on):
+            break
+        line, forced = line + 1, forced + full
+    return line + 1, forced
+
+
+@inlined
+def quotation_end(data: Array, lines: Array, first: int, marks_each_line: bool) -> int:
+    """The line past a quoted one and its unmarked continuation. In chats and on boards the next line is an answer."""
+    spaced = data[lines[first, START] + lines[first, DEPTH]] == SPACE
+    end = first + 1
+    while lines[end, KIND] == PLAIN:
+        end += 1
+    set_off = (first == 0 or lines[first - 1, KIND] == BLANK) and lines[end, KIND] == BLANK
+    if spaced and set_off and lines[end + 1, KIND] == PLAIN and end > first + 2 and not marks_each_line:
+        return end
+    end, forced = wrapped_end(data, lines, first)
+    if end == first + 1 or (first == 0 and end == 2 and len(lines) == 4):
+        return first + 1
+    mid_sentence = not (ends_sentence(data, lines, first) or ord("A") <= data[lines[first + 1, START]] <= ord("Z"))
+    evidence = int(spaced) + int(mid_sentence) + int(forced >= 2 and not marks_each_line)
+    return end if evidence >= 2 else first + 1
+
+
+@inlined
+def quotes_the_rest(data: Array, lines: Array, line: int) -> bool:
+    """Whether this is Discord's `>>> `, and not a third level of mail."""
+    if lines[line, DEPTH] != 3 or data[lines[line, START] + 3] != SPACE:
+        return False
+    width = lines[line, WIDTH]
+    for later in range(line + 1, len(lines)):
+        width += lines[later, WIDTH]
+        if lines[later, KIND] >= EMPTY_QUOTE or width > LONGEST_MESSAGE:
+            return False
+    return line == 0 or lines[line - 1, DEPTH] < 2
+
+
+@kernel
+def mark_quoted_lines(data: Array, begin: int, finish: int, start: Array, marks: Array) -> None:
+    """Add QUOTE to `marks` for the one document `data[begin:finish]`. `start` and `marks` are (its tokens,)."""
+    lines, marks_each_line, sections = find_lines(data, begin, finish), False, 0
+    for line in range(1, len(lines)):
+        marks_each_line |= lines[line - 1, KIND] == QUOTED and lines[line, KIND] == QUOTED
+    for token in range(len(marks)):
+        sections |= marks[token]
+    token = 0
+    for line in range(len(lines)):
+        if lines[line, KIND] != QUOTED:
+            continue
+        if not sections & OF_A_PAGE and quotes_the_rest(data, lines, line):
+            stop = finish
+        else:
+            stop = lines[quotation_end(data, lines, line, marks_each_line) - 1, END]
+        while token < len(marks) and start[token] < stop:
+            marks[token] |= QUOTE if start[token] >= lines[line, START] else 0
+            token += 1
