@@ -6,7 +6,7 @@ from needs import need
 
 need("scrapy")
 
-from ingroup.crawl.addresses import is_plainly_private, is_public, web_url  # noqa: E402
+from ingroup.crawl.addresses import domain_of, is_plainly_private, is_public, web_url  # noqa: E402
 from ingroup.crawl.seeds import Seeds  # noqa: E402
 from ingroup.errors import IngroupError  # noqa: E402
 
@@ -111,3 +111,9 @@ def test_a_pasted_list_loses_no_seed(tmp_path, content):
     seeds = Seeds.of(path)
     assert [seed.url for seed in seeds.links] == [f"https://{name}.example/" for name in "abc"]
     assert not seeds.rejected
+
+
+def test_a_domain_is_the_registered_one():
+    domains = {"a.b.moth.co.uk:8080": "moth.co.uk", "a.blogspot.com": "a.blogspot.com", "co.uk": "co.uk"}
+    domains |= {host: host for host in ("127.0.0.1:81", "[::1]:81", "localhost:81")}
+    assert {host: domain_of(host) for host in domains} == domains

@@ -3,6 +3,7 @@
 import asyncio
 import time
 import warnings
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -118,3 +119,32 @@ def test_it_runs_inside_an_event_loop(crawl, web):
         return crawl("http://seed.example", proxy=web.url)
 
     assert "ally.example" in asyncio.run(notebook())[0]
+
+
+def test_subdomains_share_one_delay_and_one_quota(crawl, serve, page):
+    hosts = [f"http://h{n}.group.example:{80 + n}/" for n in range(1, 9)]
+    web = serve({"http://group.example/": page(*hosts, "http://cook.example/", militant=True)})
+    web.pages |= {url: page(militant=True) for url in hosts}
+    crawl("http://group.example/", proxy=web.url, max_host_pages=4, delay=0.05)
+    assert web.asked.count("http://cook.example/") == 1
+    assert sum("group.example" in url for url in web.asked) == 4
+    times = [moment for url, moment, _ in web.log if "group.example" in url]
+    assert min(later - earlier for earlier, later in pairwise(times)) >= 0.049
+
+
+def test_a_subdomain_that_is_left_alone_does_not_close_its_domain(crawl, serve, page):
+    web = serve({"http://slow.group.example/robots.txt": "User-agent: *\nCrawl-delay: 900"})
+    web.pages |= {"http://group.example/": page("/2"), "http://group.example/2": page()}
+    crawl("http://slow.group.example/", "http://group.example/", proxy=web.url)
+    assert web.asked == ["http://group.example/", "http://group.example/2"]
+
+
+@pytest.mark.parametrize(
+    ("charset", "query"),
+    [("windows-1251", "%FF%26%23233%3B"), ("utf-8", "%D1%8F%C3%A9"), ("utf-16", "%D1%8F%C3%A9")],
+)
+def test_a_links_query_is_sent_in_its_pages_encoding(crawl, serve, charset, query):
+    body = "<a href='/я?q=я&#233;&amp;r=%EB'>a</a>".encode(charset)
+    server = serve({"/": lambda reply: reply.send(body, Content_Type=f"text/html; charset={charset}")})
+    crawl(server.url)
+    assert server.asked == ["/", f"/%D1%8F?q={query}&r=%EB"]

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 @options.model
 @click.option("--label", metavar="CLASS", help="Follow this class's probability.")
 @click.option("--max-pages", metavar="N", default=1000, help="Pages to fetch in all.")
-@click.option("--max-host-pages", metavar="N", default=500, help="Pages to fetch from one host.")
+@click.option("--max-host-pages", metavar="N", default=500, help="Pages to fetch from one registered domain.")
 @click.option("--max-depth", metavar="N", default=20, help="Links to follow from a seed.")
 @click.option("--max-bytes", metavar="N", default=2000000, help="Bytes to keep of one page.")
-@click.option("--delay", metavar="SECONDS", default=1.0, help="The pause between requests to one host.")
+@click.option("--delay", metavar="SECONDS", default=1.0, help="The pause between requests to one registered domain.")
 @click.option("--timeout", metavar="SECONDS", default=20.0, help="The time that one request may take.")
 @click.option("--proxy", metavar="URL", help="An HTTP proxy; by default the environment's.")
 @click.option("--allow-private", is_flag=True, help="Fetch loopback and private addresses.")

@@ -1,14 +1,20 @@
 """Which URLs a crawl may fetch, and which network addresses it may connect to."""
 
+import codecs
 import re
 import socket
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from string import punctuation
+from urllib.parse import quote
 
 from yarl import URL
 
+from ingroup.readers.hosts import registered_domain
+
 MAX_URL = 2000
 HOST = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*|[0-9a-f.]*:[0-9a-f:.]+")
+PORT = re.compile(r":[0-9]+$")
 LOCAL_NAME = re.compile(r"[^.]+|.*\.(?:localhost|localdomain|local|internal|lan|home\.arpa)")
 
 # Beside what `ipaddress` knows: ranges on which its versions differ, and Azure's host agent.
@@ -37,8 +43,30 @@ def origin_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The server behind a `web_url`, which has one delay and one share of pages."""
+    """The server behind a `web_url`, which has its own prospects and its own failures."""
     return url.split("/", 3)[2].removeprefix("www.")
+
+
+def domain_of(host: str) -> str:
+    """The registered domain, which has one delay and one share of pages. A number or `localhost` keeps its port."""
+    name = PORT.sub("", host).strip("[]")
+    return host if literal_address(name) else registered_domain(name) or host
+
+
+def with_encoded_query(link: str, encoding: str) -> str:
+    """A link as a browser sends it from a page in this encoding: only the path is always UTF-8."""
+    address, mark, query = link.partition("?")
+    encoded = query.encode("utf-8" if encoding.startswith("utf") else encoding, "ingroup.query")
+    return address + mark + quote(encoded, safe=punctuation.replace("#", ""))
+
+
+def escaped_reference(error: UnicodeError) -> tuple[str, int]:
+    """A character that an encoding lacks is sent as `&#233;`, escaped."""
+    reference, end = codecs.xmlcharrefreplace_errors(error)
+    return quote(str(reference)), end
+
+
+codecs.register_error("ingroup.query", escaped_reference)
 
 
 def literal_address(host: str) -> IPv4Address | IPv6Address | None:

@@ -55,7 +55,7 @@ class Crawler:
     def start_visits(self) -> None:
         while self.has_room() and (link := self.frontier.next(time.time())):
             if not (fault := self.state.refusal(link)):
-                self.frontier.host(link).busy = True
+                self.frontier.host(link).domain.busy = True
                 self.under_way += 1
                 self.tasks.add(task := asyncio.create_task(self.visit_and_store(link)))
                 task.add_done_callback(self.tasks.discard)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from math import inf
 
-from ingroup.crawl.addresses import host_of
+from ingroup.crawl.addresses import domain_of, host_of
 from ingroup.crawl.visits import Limits, Link
 
 INHERITED = 0.25  # of its own promise, a mild page hands this much on, so that one bland front page hides no site
 LIKENESS = 0.3  # the chance taken for one link from a militant page to lead to another
 HOST_WEIGHT = 2  # what a host's own pages have shown counts as this many links at most
 GUESS_PAGES = 10  # a guess counts as much as this many pages that were fetched
-FADING_PAGES = 50  # a host with this many pages fetched is worth half as much, which leaves room for new sites
+FADING_PAGES = 50  # a domain with this many pages fetched is worth half as much, which leaves room for new sites
 MAX_DEFERRAL = 10.0  # seconds for which a better link is waited for, before pages are spent on much worse ones
 
 Entry = tuple[bool, float, int, Link]  # seeds first, then by promise, then as found
@@ -21,16 +21,24 @@ LinkKind = tuple[int, int, int]  # the militant pages that link here, the host's
 
 
 @dataclass
-class Host:
-    queue: list[Entry] = field(default_factory=list)
+class Domain:
+    """What the hosts of one registered domain share, so that endless subdomains gain nothing."""
+
     pages: int = 0
+    ready_at: float = 0.0
+    busy: bool = False
+
+
+@dataclass
+class Host:
+    domain: Domain
+    queue: list[Entry] = field(default_factory=list)
     scored: int = 0
     total: float = 0.0  # of their scores
     best: float = -inf
     failures: int = 0  # in a row
     crawl_delay: float = 0.0
-    ready_at: float = 0.0
-    busy: bool = False
+    ready_at: float = 0.0  # later than its domain, if it asks for that
     closed: str | None = None  # why nothing more is asked of it
     worth: float = 0.0  # of its first link
     appraised: tuple[int, int, int] | None = None  # when that was worked out
@@ -41,7 +49,8 @@ class Frontier:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.hosts: defaultdict[str, Host] = defaultdict(Host)
+        self.hosts: dict[str, Host] = {}
+        self.domains: defaultdict[str, Domain] = defaultdict(Domain)
         self.waiting: dict[str, Link] = {}
         self.finished: set[str] = set()
         self.order = count()
@@ -50,7 +59,9 @@ class Frontier:
         self.lowest = self.highest = 0.0  # of the scores so far, since each model has its own scale
 
     def host(self, link: Link) -> Host:
-        return self.hosts[host_of(link.url)]
+        if (name := host_of(link.url)) not in self.hosts:
+            self.hosts[name] = Host(self.domains[domain_of(name)])
+        return self.hosts[name]
 
     def add(self, link: Link) -> None:
         """A link that is found again keeps its shortest path, and gains by each militant page that has it."""
@@ -91,12 +102,12 @@ class Frontier:
         epoch = self.scored - self.scored % (1 + len(self.hosts) // 200)  # many hosts are appraised afresh less often
         for host in self.hosts.values():
             if entry := self.first(host):
-                if host.appraised != (moment := (entry[2], host.pages, epoch)):
+                if host.appraised != (moment := (entry[2], host.domain.pages, epoch)):
                     host.worth, host.appraised = self.worth(host, entry[3]), moment
-                wait, worth = host.ready_at - now, host.worth
+                wait, worth = max(host.ready_at, host.domain.ready_at) - now, host.worth
                 if wait <= max(MAX_DEFERRAL, self.limits.delay):
                     best_soon = max(best_soon, min(worth, 1))
-                if wait <= 0 and not host.busy and (worth, -entry[2]) > best:
+                if wait <= 0 and not host.domain.busy and (worth, -entry[2]) > best:
                     chosen, best = entry[3], (worth, -entry[2])
         return chosen if best[0] >= best_soon / 2 - 0.02 else None
 
@@ -111,7 +122,7 @@ class Frontier:
             return 2.0
         guess, kind = self.prospect(host, link)
         pages, found = self.yields.get(kind, (0, 0.0))
-        return (GUESS_PAGES * guess + found) / (GUESS_PAGES + pages) / (1 + host.pages / FADING_PAGES)
+        return (GUESS_PAGES * guess + found) / (GUESS_PAGES + pages) / (1 + host.domain.pages / FADING_PAGES)
 
     def prospect(self, host: Host, link: Link) -> tuple[float, LinkKind]:
         """A first guess at a link's worth, and the kind of link whose yield so far corrects the guess."""

@@ -8,13 +8,15 @@ from typing import Any
 import polars as pl
 from w3lib.html import get_meta_refresh
 
+from ingroup.crawl.addresses import with_encoded_query
 from ingroup.crawl.archive import Stored
 from ingroup.crawl.visits import Visit
 from ingroup.documents import Batch, SkipReason
 from ingroup.errors import UsageError
 from ingroup.model.model import Model
 from ingroup.readers import Fields, read_page, site_of
-from ingroup.readers.pages import Page
+from ingroup.readers.encodings import encoding_of
+from ingroup.readers.pages import Page, charset_of
 from ingroup.readers.rows import page_rows, to_batch
 from ingroup.readers.streams import Unreadable
 
@@ -94,17 +96,20 @@ def read_visit(visit: Visit) -> tuple[Batch, list[str]]:
         reason = f"{SkipReason.NOT_A_PAGE}: HTTP {reply.status}"
     else:
         try:
-            batch, links = read_page(content := reply.content(), reply.url, reply.header("content-type"))
-            return batch, [*refresh_target(content, reply.url), *links]
+            content, content_type = reply.content(), reply.header("content-type")
+            batch, links = read_page(content, reply.url, content_type)
+            encoding = encoding_of(content, charset_of(content_type), html=True)
+            links = [*refresh_target(content, reply.url, encoding), *links]
+            return batch, [link if link.isascii() else with_encoded_query(link, encoding) for link in links]
         except Unreadable:
             coding = reply.header("content-encoding")
             reason = f"{SkipReason.BROKEN_RECORD}: the body is not the {coding} that it claims"
     return to_batch(page_rows([Page(url=visit.link.url, reason=reason)]), Fields(), {}), []
 
 
-def refresh_target(content: bytes, url: str) -> list[str]:
+def refresh_target(content: bytes, url: str, encoding: str) -> list[str]:
     """Many an old front page is only a `meta` refresh, which counts as a link."""
     with suppress(ValueError):
-        if target := get_meta_refresh(content[:2000].decode(errors="replace"), url)[1]:
+        if target := get_meta_refresh(content[:2000].decode(encoding, "replace"), url, encoding)[1]:
             return [target]
     return []

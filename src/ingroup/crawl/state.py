@@ -47,8 +47,8 @@ class State:
 
     def refusal(self, link: Link) -> str | None:
         host, robots = self.frontier.host(link), self.rules(link)
-        if host.pages >= self.limits.max_host_pages:
-            return "its host is at --max-host-pages"
+        if host.domain.pages >= self.limits.max_host_pages:
+            return "its domain is at --max-host-pages"
         return host.closed or (robots.refusal(link.url) if robots else None)
 
     def pass_over(self, link: Link, why: str) -> bool:
@@ -93,14 +93,16 @@ class State:
     def pace(self, visit: Visit) -> None:
         host, now = self.frontier.host(visit.link), time.time()
         if visit.kind == "page":
-            host.pages, self.fetched = host.pages + 1, self.fetched + 1
+            host.domain.pages, self.fetched = host.domain.pages + 1, self.fetched + 1
             host.failures = 0 if visit.reply and visit.reply.status not in BUSY else host.failures + 1
-        host.busy = False
-        host.ready_at = max(now + self.limits.delay, now + host.crawl_delay, visit.time + visit.wait)
+        host.domain.busy, host.domain.ready_at = False, now + self.limits.delay
+        host.ready_at = max(now + host.crawl_delay, visit.time + visit.wait)
         if (asked := max(host.crawl_delay, visit.wait)) > max(MAX_WAIT, self.limits.delay):
             host.closed, host.ready_at = f"its host asks for a wait of {asked:,.0f} seconds", now
         elif host.failures >= MAX_FAILURES:
             host.closed, host.ready_at = f"its host failed {MAX_FAILURES} times in a row", now
+        elif visit.reply and visit.reply.status in BUSY:
+            host.domain.ready_at = max(host.domain.ready_at, visit.time + visit.wait)
 
 
 def is_media(url: str) -> bool:

@@ -98,7 +98,7 @@ def quotation_end(data: Array, lines: Array, first: int, marks_each_line: bool) 
     if end == first + 1 or (first == 0 and end == 2 and len(lines) == 4):
         return first + 1
     mid_sentence = not (ends_sentence(data, lines, first) or ord("A") <= data[lines[first + 1, START]] <= ord("Z"))
-    evidence = int(spaced) + int(mid_sentence) + int(forced >= 2 and not marks_each_line)
+    evidence = int(spaced) + int(mid_sentence) + (0 if marks_each_line else int(forced >= 2) + int(forced >= 3))
     return end if evidence >= 2 else first + 1
 
 
