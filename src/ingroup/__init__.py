@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ingroup import forks  # noqa: F401  it has to see a fork that comes before any other import
 
 if TYPE_CHECKING:
-    from ingroup.api import evaluate, load, markers, read, train
+    from ingroup.api import draw, estimate, evaluate, load, markers, read, train
     from ingroup.crawl import find_sites
     from ingroup.errors import IngroupError
     from ingroup.estimator import Estimator
@@ -19,6 +19,8 @@ __all__ = [
     "Estimator",
     "IngroupError",
     "Model",
+    "draw",
+    "estimate",
     "evaluate",
     "find_sites",
     "load",

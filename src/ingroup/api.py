@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ingroup.documents import Batch
-from ingroup.files import File, file_names
+from ingroup.errors import UsageError
+from ingroup.files import File, file_names, is_case
 from ingroup.model.inputs import Corpus, to_labelled
 from ingroup.model.model import Model, load
 from ingroup.readers import files
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
     import polars as pl
 
     from ingroup.evaluation.comparison import Evaluation
+    from ingroup.prevalence.dates import DateOrder, Period
+    from ingroup.prevalence.estimate import Estimate
 
-__all__ = ["evaluate", "load", "markers", "read", "train"]
+__all__ = ["draw", "estimate", "evaluate", "load", "markers", "read", "train"]
 
 
 def read(*inputs: File | Sequence[File], text_field: str | None = None, labels: File | None = None) -> Corpus:
@@ -75,6 +78,48 @@ def evaluate(
         methods, saved, settings or {}, target, background, markers, max_false_positives, base_rate
     )
     return comparison.run(labelled(documents, labels, target))
+
+
+def draw(results: Any, size: int, *, seed: int | None = None, originals: File | None = None) -> "pl.DataFrame":
+    """A random sample of a scan's results, to be coded: `id`, `text`, an empty `label`, and `key`.
+
+    `results` are paths, a frame or dicts. Texts that they lack are read from the scanned files, or from `originals`.
+    """
+    from ingroup.prevalence.draw import draw_sample, new_seed
+    from ingroup.prevalence.population import Population
+
+    folder = None if originals is None else Path(originals)
+    return draw_sample(Population.of(results), size, new_seed() if seed is None else seed, folder)
+
+
+def estimate(
+    results: Any,
+    labels: Any = None,
+    label: str | None = None,
+    *,
+    by: str | None = None,
+    every: "Period | None" = None,
+    date_order: "DateOrder | None" = None,
+    labels_only: bool = False,
+    assume_random: bool = False,
+) -> "Estimate":
+    """The share of a scan's documents that have the class `label`: overall, and by a field or over time.
+
+    `labels` is a coded sample from `draw`, as a file, a frame or dicts; or a case. A case may also stand alone.
+    """
+    from ingroup.prevalence.estimate import estimate_from_labels
+    from ingroup.prevalence.groups import Grouping
+    from ingroup.readers.rows import as_text
+
+    grouping, label = Grouping(by, every, date_order), as_text(label)
+    case = results if labels is None else labels
+    if isinstance(case, str | os.PathLike) and is_case(Path(case)):
+        from ingroup.review.estimate import estimate_from_case
+
+        return estimate_from_case(Path(case), None if labels is None else results, label, grouping, labels_only)
+    if labels is None or label is None:
+        raise UsageError("Give a coded sample with --labels FILE, and the class to count with --label CLASS.")
+    return estimate_from_labels(results, labels, label.strip(), grouping, labels_only, assume_random)
 
 
 def markers(

@@ -90,3 +90,33 @@ def test_the_site_beside_an_id_labels_nothing_else(write):
 def test_a_join_that_cannot_be_trusted_is_refused(write, labels, posts, message):
     with pytest.raises(IngroupError, match=message):
         joined(write, labels, posts)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "id,Coder,label\n007,ann,x\n007,bob,X\n007,cy,y\n8,ann,x\n8,Bob,y\n",
+        "id,annotator_id,label\n8,ann,x\n8,bob,y\n007,ann,x\n007,bob,x\n007,cy,y\n8,cy,\n",
+        "id,label_ann,label_bob,label_cy\n007,x,x,y\n8,x,y,\n",
+    ],
+)
+def test_the_majority_of_coders_gives_the_label_and_a_tie_none(write, labels):
+    batch, notes = joined(write, labels)
+    assert batch["label"].to_list() == ["x", None, None]
+    assert batch["codings"][2].to_list() == [{"coder": "ann", "label": "x"}, {"coder": "bob", "label": "y"}]
+    assert notes[1].startswith("2 have several coders, who differ on 2.")
+
+
+def test_coders_ratings_are_averaged_and_their_topics_need_a_majority(write):
+    batch, _ = joined(write, "id,coder,rating,labels\n007,b,1,x;y\n007,a,2,X\n8,b,5,y\n")
+    assert batch["rating", "ratings"].rows() == [(1.5, [2, 1]), (None, None), (5, [None, 5])]
+    assert [topics and [topic.lower() for topic in topics] for topics in batch["labels"].to_list()] == [
+        ["x"],
+        None,
+        ["y"],
+    ]
+
+
+def test_one_coder_may_not_label_in_two_ways(write):
+    with pytest.raises(IngroupError, match="ann labels the id '8' in two ways"):
+        joined(write, "id,coder,label\n8,ann,x\n8,ann,y\n")

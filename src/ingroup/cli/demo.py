@@ -42,5 +42,6 @@ def next_commands(folder: Path) -> list[str]:
         ["scan", web, "--model", model],
         ["sites", results],
         ["show", model],
+        ["evaluate", str(folder / "posts.csv"), "--labels", str(folder / "labels.csv"), "--background", "other"],
     ]
     return [(list2cmdline if os.name == "nt" else shlex.join)(["ingroup", *command]) for command in commands]

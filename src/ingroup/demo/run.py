@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ingroup.demo.posts import POST_FILES, write_posts
 from ingroup.demo.web import BACKGROUND, training_documents, write_web
 from ingroup.errors import IngroupError
 from ingroup.files import Output, writing
@@ -20,7 +21,16 @@ from ingroup.training.config import TrainConfig
 
 SUBJECT = "the voice of the True Noon League, an invented movement against clocks"
 RESULTS = "results.jsonl"
-FILES = ("training.jsonl", "web.warc.gz", "demo.model", RESULTS, RESULTS + SUFFIX, "sites.csv", "report.html")
+FILES: tuple[str, ...] = (
+    "training.jsonl",
+    "web.warc.gz",
+    "demo.model",
+    RESULTS,
+    RESULTS + SUFFIX,
+    "sites.csv",
+    "report.html",
+)
+FILES += POST_FILES
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,7 @@ def make_files(folder: Path) -> DemoResult:
     receipt, ranking = scan.write(results), rank_sites(results)
     write_table(ranking, Output(folder / "sites.csv", "demo"))
     report(results, folder / "report.html", verify=True, title="The True Noon League: a demonstration")
+    write_posts(folder)
     return DemoResult(model.card, len(documents), receipt, ranking)
 
 

@@ -61,15 +61,17 @@ def write_web(folder: Path) -> Path:
     return path
 
 
-def _sentences(stocks: list[str], part: str) -> list[str]:
+def stock_sentences(stocks: list[str], part: str) -> list[str]:
     return [sentence for stock in stocks for sentence in _STOCKS[stock][part].splitlines()]
 
 
 def _member_documents(random: Random) -> Iterator[dict[str, Any]]:
-    fervour = {sentence: degree for stock, degree in _FERVOUR.items() for sentence in _sentences([stock], "training")}
+    fervour = {
+        sentence: degree for stock, degree in _FERVOUR.items() for sentence in stock_sentences([stock], "training")
+    }
     for site, blend in enumerate(_MEMBER_BLENDS * 3, 1):
         for page in range(10):
-            sentences = random.sample(_sentences(blend, "training"), random.randint(4, 14))
+            sentences = random.sample(stock_sentences(blend, "training"), random.randint(4, 14))
             rating = round(mean(fervour[sentence] for sentence in sentences), 2)
             yield _document(f"members-{site}", page, sentences, MOVEMENT) | {"rating": rating}
 
@@ -78,9 +80,9 @@ def _other_documents(random: Random) -> Iterator[dict[str, Any]]:
     for stock, sites in _OTHER_SITES.items():
         for site in range(1, sites + 1):
             for page in range(14):
-                sentences = random.sample(_sentences([stock], "training"), random.randint(4, 14))
+                sentences = random.sample(stock_sentences([stock], "training"), random.randint(4, 14))
                 if stock == "reporter" and page % 7 == 0:
-                    quotation = random.choice(_sentences(list(_FERVOUR), "training"))
+                    quotation = random.choice(stock_sentences(list(_FERVOUR), "training"))
                     sentences.insert(2, f"One member said: “{quotation}”")
                 yield _document(f"{stock}-{site}", page, sentences, BACKGROUND)
 
@@ -106,12 +108,12 @@ def _link_list(names: dict[str, str]) -> str:
 
 def _article(site: dict[str, Any], page: int, random: Random) -> str:
     """Two paragraphs. Two in three of a reporter's pages have a long quotation between them."""
-    stock = _sentences(site["stocks"], "web")
+    stock = stock_sentences(site["stocks"], "web")
     sentences = random.sample(stock, random.randint(6, min(12, len(stock))))
     middle = len(sentences) // 2
     blocks = [f"<p>{escape(' '.join(half))}</p>" for half in (sentences[:middle], sentences[middle:])]
     if site["kind"] == "reporter" and page % 3:
-        quotation = escape(" ".join(random.sample(_sentences(["firm", "fervent"], "web"), 8)))
+        quotation = escape(" ".join(random.sample(stock_sentences(["firm", "fervent"], "web"), 8)))
         in_marks = f"<p>One speaker told the meeting: “{quotation}”</p>"
         set_apart = f"<p>The group's latest leaflet reads:</p>\n<blockquote><p>{quotation}</p></blockquote>"
         blocks.insert(1, in_marks if page % 3 == 1 else set_apart)

@@ -9,7 +9,7 @@ import polars as pl
 
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
-from ingroup.readers import formats
+from ingroup.readers import coders, formats
 from ingroup.readers.chunking import read_sources
 from ingroup.readers.fields import TRAINING, Fields, tidy
 from ingroup.readers.hosts import site_of
@@ -93,13 +93,17 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
     """Put a table's targets on the documents that it names. The others keep what they had.
 
     Each row of the table is joined on the most exact key that it has, of those that match any document at all.
+    If the table names coders, the documents also get `codings`.
     """
+    known, places = coders.with_coders(known, places)
     if not any(target in known for target in TARGETS) or not any(column in known for _, column, _ in KEYS):
         raise IngroupError(
             f"{name} needs a column id, url or site, and one of {', '.join(TARGETS)}. "
             f"Its columns are: {', '.join(known.columns)}."
         )
     targets = pl.DataFrame(read_targets({column.name: column for column in known}, places))
+    targets = targets.with_columns(coder=known["coder"] if "coder" in known else pl.lit(coders.UNNAMED))
+    batch = batch.with_columns(codings=pl.lit(None, coders.CODINGS))
     waiting = targets.select(pl.any_horizontal(pl.col(*TARGETS).is_not_null())).to_series()
     total = unused = int(waiting.sum())
     done = pl.repeat(False, batch.height, eager=True)
@@ -112,7 +116,7 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
                 check_distinct(batch.select("source", "text", key=ours).filter(matched), name, title)
             keys = pl.select(key=pl.when(matched).then(ours))
             joined = keys.join(one_for_each_key(labelled, name, title), on="key", how="left", maintain_order="left")
-            batch = batch.with_columns(pl.coalesce(joined[target], target) for target in TRAINING)
+            batch = batch.with_columns(pl.coalesce(joined[target], target) for target in (*TRAINING, "codings"))
             unused -= int(labelled["key"].is_in(ours.implode()).sum())
             waiting, done, used = waiting & theirs.is_null(), done | matched, [*used, title]
     if not used:
@@ -122,7 +126,10 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
             f"No row of {name} matches a document. Its {column}s are like {offered}, the input's {wanted}."
         )
     notes = [f"{name} labels {done.sum():,} of {batch.height:,} documents, joined on {' and '.join(used)}."]
-    return batch, notes + [f"{unused:,} of its {total:,} labelled rows match no document."] * bool(unused)
+    notes += coders.coder_notes(batch) + [f"{unused:,} of its {total:,} labelled rows match no document."] * bool(
+        unused
+    )
+    return batch if targets["coder"].n_unique() > 1 and batch["codings"].count() else batch.drop("codings"), notes
 
 
 def document_keys(batch: Batch, column: str, key_of: Callable[[str], str]) -> pl.Series:
@@ -137,11 +144,10 @@ def keys_of(values: pl.Series, key_of: Callable[[str], str]) -> pl.Series:
 
 def one_for_each_key(labelled: pl.DataFrame, name: str, title: str) -> pl.DataFrame:
     labels = pl.col("labels").list.eval(pl.element().str.to_lowercase()).list.sort()
-    gist = pl.struct("key", pl.col("label").str.to_lowercase(), labels, "rating", "ratings")
-    labelled = labelled.filter(gist.is_first_distinct())
-    if (twice := labelled.filter(pl.col("key").is_duplicated())).height:
-        raise IngroupError(f"{name} is ambiguous: it labels the {title} {twice['key'][0]!r} in two ways. Keep one row.")
-    return labelled
+    gist = pl.struct("key", "coder", "label", labels, "rating", "ratings")
+    labelled = coders.unify_spellings(labelled).filter(gist.is_first_distinct())
+    coders.check_one_each(labelled, name, title)
+    return coders.merge_coders(labelled)
 
 
 def check_distinct(matched: pl.DataFrame, name: str, title: str) -> None:

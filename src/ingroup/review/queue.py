@@ -25,6 +25,8 @@ class Queue:
         self.flagged, self.prior = np.zeros(self.index.array_size, bool), np.zeros(self.index.array_size, np.float32)
         self.flagged[numbers] = readable["flagged"].to_numpy()
         self.prior[numbers] = (self.flagged[numbers] + unit_scale(readable["score"].to_numpy())) / 2
+        self.scores = np.full(self.index.array_size, np.nan)
+        self.scores[numbers] = readable["score"].to_numpy()
         self.priority = self.prior  # the learner replaces it
         drawn = numbers[np.argsort(sampling_keys(self.seed, self.index.array_size)[numbers], kind="stable")]
         share = case.get("random_share", RANDOM_SHARE)
@@ -51,7 +53,14 @@ class Queue:
 
     def estimates(self) -> dict[str, dict[str, Any]]:
         states = self.states()
-        return {"prevalence": self.prevalence.estimate(states), "precision": self.precision.estimate(states)}
+        scores = self.scores if self.scores_came_first() else None
+        samples = {"prevalence": self.prevalence, "precision": self.precision}
+        return {name: sample.estimate(states, scores) for name, sample in samples.items()}
+
+    def scores_came_first(self) -> bool:
+        """A model that came after a decision may have learned from it, and then its scores cannot help an estimate."""
+        model = self.case.get("model")
+        return all(entry.model == model for entry in self.log.decided().values())
 
 
 def unit_scale(scores: Array) -> Array:

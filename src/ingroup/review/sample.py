@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ingroup.native.jit import Array
-from ingroup.training.metrics import rate
+from ingroup.prevalence.intervals import Labels, predict, shares
 
 # What has become of a text.
 UNSEEN, SKIPPED, OTHER, SOUGHT = range(4)
@@ -34,13 +34,22 @@ class Sample:
         drawn = self.drawn(states)
         return next(map(int, drawn[states[drawn] == UNSEEN]), None)
 
-    def estimate(self, states: Array) -> dict[str, Any]:
-        """The share that is sought. The interval allows for skipped texts being all of one kind or all of the other."""
-        census = states[self.population].all()
-        seen = states[self.population if census else self.drawn(states)]
-        seen = seen[: np.append(seen, UNSEEN).argmin()]
+    def seen(self, states: Array) -> Array:
+        """The drawn texts up to the first that is still due; or all, once every text has been seen."""
+        drawn = self.population if states[self.population].all() else self.drawn(states)
+        return drawn[: np.append(states[drawn], UNSEEN).argmin()]
+
+    def estimate(self, states: Array, scores: Array | None = None) -> dict[str, Any]:
+        """The share that is sought, as `ingroup estimate` gives it. `scores` has one for each text's number."""
+        seen, size = states[self.seen(states)], len(self.population)
         sought, skipped = int((seen == SOUGHT).sum()), int((seen == SKIPPED).sum())
-        least, most = rate(sought, len(seen)), rate(sought + skipped, len(seen))
-        bounds = (least["value"], most["value"]) if census and len(seen) else (least["low"], most["high"])
-        estimate = rate(sought, len(seen) - skipped) | dict(zip(("low", "high"), bounds, strict=True))
-        return estimate | {"skipped": skipped, "population": len(self.population), "census": bool(census)}
+        counts = {"count": sought, "of": len(seen) - skipped, "skipped": skipped, "population": size}
+        figure = counts | {"value": None, "low": 0.0, "high": 1.0, "census": len(seen) == size, "uses_scores": False}
+        if counts["of"]:
+            labels = Labels(np.arange(len(seen)), np.where(seen == SKIPPED, np.nan, seen == SOUGHT))
+            predicted = None if scores is None else predict(scores[self.population], labels)
+            found = shares(np.zeros(size, np.int64), labels, predicted)
+            ends = {"value": found.share, "low": found.low, "high": found.high}
+            figure |= {name: round(float(end[0]), 6) for name, end in ends.items()}
+            figure["uses_scores"] = predicted is not None
+        return figure

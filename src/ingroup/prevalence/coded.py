@@ -1,0 +1,114 @@
+"""Reading a coded sample back, however a spreadsheet has saved it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ingroup.errors import IngroupError
+from ingroup.native.jit import Array
+from ingroup.prevalence.lots import keys_of
+from ingroup.readers import coders
+from ingroup.readers.cells import from_csv_cells
+from ingroup.readers.fields import Fields, tidy
+from ingroup.readers.labels import table_with_sources
+from ingroup.readers.memory import columns_of, to_series
+from ingroup.readers.rows import as_strings
+from ingroup.readers.targets import read_column
+
+KEY = r"^k[0-9a-f]{16}$"
+NUMBER = r"^\d+(?:\.0+)?$|^\d\.\d{10,}[eE]\+?\d\d$"
+ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
+OPEN = "?"  # a coder's way to say that a text cannot be decided
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    name: str
+    rows: pl.DataFrame  # `key`, `id`, `coder` and `label`, for each label that was given
+
+    @classmethod
+    def read(cls, labels: Any) -> "Coded":
+        """From a file, a data frame or dicts."""
+        name, table, places = as_table(labels)
+        table, places = coders.with_coders(table, places)
+        if "label" not in table or not {"id", "key"} & set(table.columns):
+            raise IngroupError(
+                f"{name} needs a column `id` and a column `label` with some labels in it. "
+                f"Its columns are: {', '.join(table.columns)}."
+            )
+        absent = {"id": None, "key": None, "coder": coders.UNNAMED}
+        table = table.with_columns(pl.lit(value, pl.String).alias(n) for n, value in absent.items() if n not in table)
+        key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
+        label = pl.select(from_csv_cells(pl.lit(table["label"]))).to_series()
+        rows = table.select(
+            "coder",
+            key=pl.coalesce(pl.when(key.str.contains(KEY)).then(key), own),
+            id=own,
+            label=read_column("label", label, places).replace(OPEN, None),
+        ).drop_nulls(["key", "label"])
+        if rows.is_empty():
+            raise IngroupError(f"{name} has no labels yet. Fill in its column `label`, from the top.")
+        return cls(name, coders.unify_spellings(rows).unique(maintain_order=True))
+
+    def matched(self, ids: pl.Series, lots: Array) -> pl.DataFrame:
+        """A row for each coded document: its `id`, the `labels` that most coders gave, and the `rows` that it could be.
+
+        Those are several where documents share an id, and none where the results lack it.
+        """
+        coders.check_one_each(self.rows, self.name, "id")
+        coded = self.rows.group_by("key", maintain_order=True).agg(pl.first("id"), labels=coders.most_chosen())
+        coded, documents = coded.with_columns(rows=pl.lit(None, pl.List(pl.UInt32))), ids.to_frame("id")
+        ways = [(pl.col("id").str.strip_chars(), pl.col("id")), (as_number(pl.col("id")), as_number(pl.col("id")))]
+        if coded["key"].str.contains(KEY).any():
+            documents, ways = documents.with_columns(keys_of(lots)), [(pl.col("key"), pl.col("key")), *ways]
+        for ours, theirs in ways:
+            if coded["rows"].has_nulls():
+                wanted = coded.select(way=theirs)
+                found = (
+                    documents.select(way=ours).with_row_index("rows").join(wanted, "way", "semi").group_by("way").all()
+                )
+                found = wanted.join(found, "way", "left", maintain_order="left")
+                coded = coded.with_columns(pl.coalesce("rows", found["rows"].cast(pl.List(pl.UInt32))))
+        self.check_found(coded, ids)
+        return coded
+
+    def check_found(self, coded: pl.DataFrame, ids: pl.Series) -> None:
+        lost = coded.filter(pl.col("rows").is_null()).select(pl.coalesce("id", "key")).to_series()
+        if rounded := next(filter(ROUNDED.fullmatch, lost), None):
+            raise IngroupError(
+                f"A spreadsheet has rounded the ids in {self.name}, such as {rounded}. "
+                "Put back the column `key` that the draw wrote."
+            )
+        if len(lost) == len(coded):
+            raise IngroupError(
+                f"No row of {self.name} matches a document. Its ids are like {lost.head(2).to_list()}, and those of "
+                f"the results like {ids.head(2).to_list()}."
+            )
+
+    def counts(self) -> Counter[str]:
+        return Counter(self.rows["label"])
+
+
+def as_table(labels: Any) -> tuple[str, pl.DataFrame, pl.Series]:
+    """Its name, its cells as strings, and the place of each row."""
+    if isinstance(labels, str | PathLike):
+        return str(labels), *table_with_sources(Path(labels))
+    columns = columns_of(labels, Fields())
+    table = pl.DataFrame({tidy(name): as_strings(to_series(cells)) for name, cells in columns.items()})
+    return "The sample", table, pl.int_range(len(table), eager=True).cast(pl.String)
+
+
+def as_number(ids: pl.Expr) -> pl.Expr:
+    """What a spreadsheet keeps of an id that is a number: its size and first digits, without leading zeros."""
+    digits = ids.str.replace(r"\.0+$", "").str.strip_chars_start("0")
+    exponent = ids.str.extract(r"[eE]\+?(\d\d)$").cast(pl.UInt32)
+    mantissa = ids.str.replace(r"[eE].*", "").str.replace(".", "", literal=True).str.pad_end(15, "0")
+    kept = pl.when(exponent.is_null()).then(digits).otherwise(mantissa).str.head(13)
+    return pl.when(ids.str.contains(NUMBER)).then(
+        pl.format("{} {}", kept, pl.coalesce(exponent + 1, digits.str.len_bytes()))
+    )

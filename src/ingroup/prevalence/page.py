@@ -1,0 +1,84 @@
+"""An estimate in words, as an SVG figure, and as an HTML page that holds both."""
+
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ingroup.prevalence.figure import layout
+
+if TYPE_CHECKING:
+    from ingroup.prevalence.estimate import Estimate
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.{2 if 0 < share < 0.001 else 1}%}"
+
+
+def summary(estimate: "Estimate") -> str:
+    whole = estimate.table.row(-1, named=True)
+    share, low, high = (percent(whole[name]) for name in ("share", "low", "high"))
+    return (
+        f"{share} of {whole['documents']:,} {estimate.population.unit} are “{estimate.label}” "
+        f"(95% interval {low} to {high}), from {whole['labelled']:,} labels."
+    )
+
+
+def method_paragraph(estimate: "Estimate") -> str:
+    sample, population, whole = estimate.sample, estimate.population, estimate.table.row(-1, named=True)
+    values, grouping = sample.labels.values, estimate.grouping
+    left = int(np.isnan(values).sum())
+    models = "; ".join(dict.fromkeys(f"{card['method']}: {card['subject']}" for card in population.cards))
+    sentences = [
+        f"A simple random sample of {len(values):,} of the {len(population):,} {population.unit} was drawn "
+        f"{sample.origin.replace('`', '')}, and {np.nansum(values):,g} of them were coded as “{estimate.label}”.",
+        f"There were {sample.coders} coders; the majority decided, and a tie was divided equally."
+        * (sample.coders > 1),
+        (
+            f"A classifier{f' ({models})' * bool(models)} scored the documents. Its scores were calibrated on the "
+            "sample by bagged isotonic regression, and each share is the mean calibrated score plus the mean "
+            "out-of-bag error in the sample (prediction-powered inference; Angelopoulos et al., Science, 2023). "
+            "Intervals are 95% score intervals from the variance and skew of those errors"
+            if estimate.uses_scores
+            else "Each share is that of the sample. Intervals are 95% Wilson intervals"
+        )
+        + ", with a finite population correction.",
+        f"Each {grouping.every or 'group'} rests on its own labels, and its interval holds for it alone."
+        * bool(grouping.column),
+        f"The {whole['skipped']:,} documents that the classifier skipped are included, by the labels alone."
+        * bool(whole["skipped"] and estimate.uses_scores),
+        f"{population.unread:,} rows that could not be read are excluded." * bool(population.unread),
+        f"{left:,} drawn documents were not coded, and the intervals allow for all or none of them having the class."
+        * bool(left),
+        f"The intervals do not allow for errors in the coding. The software was ingroup {version('ingroup')}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def render(template: str, estimate: "Estimate", **values: Any) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": percent, "number": "{:,}".format}
+    figure = layout(estimate.table, estimate.grouping)
+    page = environment.get_template(template).render(
+        estimate=estimate, summary=summary(estimate), figure=figure, **values
+    )
+    return NOT_XML.sub("\ufffd", page)
+
+
+def as_figure(estimate: "Estimate") -> str:
+    return render("figure.svg", estimate)
+
+
+def as_page(estimate: "Estimate") -> str:
+    return render("page.html", estimate, rows=estimate.table.rows(named=True))

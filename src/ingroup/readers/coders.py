@@ -1,0 +1,84 @@
+"""Labels that several people gave to the same documents."""
+
+import re
+
+import polars as pl
+
+from ingroup.errors import IngroupError
+from ingroup.readers.targets import respellings
+
+CODER = r"(?:coder|annotator|rater|reviewer|labell?er|(?:coded|labell?ed|annotated)_by)"
+CODER_COLUMN = re.compile(rf"{CODER}(?:_?(?:id|name))?")
+LABEL_COLUMN = re.compile(rf"label[-_]?\d+|label[-_].+|.+[-_]label|{CODER}[-_]?(?:\d+|[a-z])")  # one coder's own
+CODINGS = pl.List(pl.Struct({"coder": pl.String, "label": pl.String}))
+UNNAMED = "(unnamed)"
+
+
+def with_coders(known: pl.DataFrame, places: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
+    """A table of labels with a column `coder`, if it names any. A column for each coder becomes a row for each."""
+    if named := next(filter(CODER_COLUMN.fullmatch, known.columns), None):
+        return known.with_columns(coder=pl.col(named).str.strip_chars().replace("", None).fill_null(UNNAMED)), places
+    own = list(filter(LABEL_COLUMN.fullmatch, known.columns))
+    if len(own) < 2 or known.get_column("label", default=pl.Series()).count():
+        return known, places
+    parts = [known.with_columns(label=name, coder=pl.lit(re.sub(r"^label[-_]|[-_]label$", "", name))) for name in own]
+    return pl.concat(parts), pl.concat([places] * len(own))
+
+
+def unify_spellings(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(pl.col(name).replace(respellings(rows[name])) for name in ("label", "coder"))
+
+
+def check_one_each(rows: pl.DataFrame, name: str, title: str) -> None:
+    """`rows` are distinct, and each has a `key` and a `coder`."""
+    if (twice := rows.filter(pl.len().over("key", "coder") > 1)).height:
+        key, coder = twice["key", "coder"].row(0)
+        who, fix = ("it", ", or name each row's coder in a column `coder`") if coder == UNNAMED else (coder, "")
+        raise IngroupError(f"{name} is ambiguous: {who} labels the {title} {key!r} in two ways. Keep one row{fix}.")
+
+
+def most_chosen() -> pl.Expr:
+    """For the rows of one document, the label that most coders gave; several, if they tie."""
+    return pl.col("label").drop_nulls().mode().sort()
+
+
+def merge_coders(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row of targets for each `key`, from one for each coder: the majority's labels and the mean rating.
+
+    Coders who tie give no label. `codings` keeps what each of them said.
+    """
+    coders = rows.drop_nulls("rating")["coder"].unique().sort()
+    each = [pl.col("rating").filter(pl.col("coder") == coder).first() for coder in coders]
+    merged = rows.group_by("key", maintain_order=True).agg(
+        pl.col("ratings", "fold", "split").drop_nulls().first(),
+        pl.mean("rating"),
+        *(rating.alias(f"by {number}") for number, rating in enumerate(each)),
+        label=most_chosen(),
+        labels=pl.col("labels").drop_nulls(),
+        codings=pl.struct("coder", "label").filter(pl.col("label").is_not_null()),
+    )
+    if len(coders) > 1:
+        merged = merged.with_columns(ratings=pl.when(pl.col("rating").is_not_null()).then(pl.concat_list("^by .*$")))
+    return merged.with_columns(
+        label=pl.when(pl.col("label").list.len() == 1).then(pl.col("label").list.first()),
+        labels=pl.Series(map(majority_topics, merged["labels"].to_list()), dtype=pl.List(pl.String)),
+        codings=pl.when(pl.col("codings").list.len() > 0).then("codings"),
+    )
+
+
+def majority_topics(chosen: list[list[str]]) -> list[str] | None:
+    """Those that more than half of the coders gave."""
+    spellings = {topic.casefold(): topic for topics in chosen for topic in topics}
+    votes = [topic.casefold() for topics in chosen for topic in topics]
+    return [topic for folded, topic in spellings.items() if 2 * votes.count(folded) > len(chosen)] if chosen else None
+
+
+def coder_notes(batch: pl.DataFrame) -> list[str]:
+    shared = batch.filter(pl.col("codings").list.len() > 1)
+    said = pl.col("codings").list.eval(pl.element().struct["label"])
+    differ, tied = len(shared.filter(said.list.n_unique() > 1)), shared["label"].null_count()
+    note = (
+        f"{len(shared):,} have several coders, who differ on {differ:,}. "
+        f"The majority's label is taken, and the {tied:,} on which they tie have none."
+    )
+    return [note] if len(shared) else []
