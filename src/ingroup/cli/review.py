@@ -52,11 +52,12 @@ def review(
 
     Each INPUT, documents or the results of a scan, is added to the case.
     """
+    from ingroup.listening import listen
     from ingroup.readers import input_paths
     from ingroup.review import exports
     from ingroup.review.importer import Importer
     from ingroup.review.session import ReviewSession
-    from ingroup.review.web.server import listen, serve
+    from ingroup.review.web.server import serve
     from ingroup.scan.formats import format_of
 
     case, named = case_and_inputs(case, list(inputs))

@@ -1,12 +1,13 @@
 """Letting in only the person who launched the app, and nothing that a page of another site asks for."""
 
-import secrets
 from dataclasses import dataclass
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ingroup.listening import is_from_another_site, is_token, names_loopback
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -34,17 +35,12 @@ class Guard:
     def cookie(self) -> str:
         return f"ingroup-{self.port}"  # a host's cookies are shared among its ports
 
-    def is_token(self, offered: str | None) -> bool:
-        return secrets.compare_digest((offered or "").encode(errors="replace"), self.token.encode())
-
     def refusal(self, request: Request, launching: bool) -> str | None:
-        host = request.headers.get("host", "")
-        if host not in (f"127.0.0.1:{self.port}", f"localhost:{self.port}"):
+        if not names_loopback(request.headers):
             return f"This app answers only at 127.0.0.1:{self.port}."
-        foreign = not launching and request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        if foreign or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+        if is_from_another_site(request.headers) and (not launching or "origin" in request.headers):
             return "This app takes no requests from other sites."
-        if not launching and not self.is_token(request.cookies.get(self.cookie)):
+        if not launching and not is_token(request.cookies.get(self.cookie), self.token):
             return "Open the whole address that `ingroup review` printed, with its token."
         return None
 
@@ -52,7 +48,7 @@ class Guard:
         if scope["type"] != "http":
             return
         request = Request(scope)
-        launching = self.is_token(request.query_params.get("token"))
+        launching = is_token(request.query_params.get("token"), self.token)
         refusal = self.refusal(request, launching)
 
         async def send_guarded(message: Message) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from ingroup.errors import IngroupError
+from ingroup.listening import quiet_config
 from ingroup.review.learning import Learner, LearnerThread
 from ingroup.review.session import ReviewSession
 from ingroup.review.web.app import application
@@ -18,25 +18,15 @@ from ingroup.review.web.state import AppState
 Say = Callable[[str], None]
 
 
-def listen(port: int) -> socket.socket:
-    """0 takes any free port."""
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise IngroupError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from error
-
-
 def serve(session: ReviewSession, reviewer: str, listener: socket.socket, ready: Say, say: Say) -> None:
     """Run until interrupted. `ready` is given the address to open."""
     token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
     retraining = LearnerThread(Learner(session.queue), say)
     app = Guard(application(AppState(session, reviewer, retraining)), token, port)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=3)
     sys.setswitchinterval(0.001)  # a request waits less each time that the learner has the interpreter
     session.warm_up()
     retraining.start()
     with suppress(KeyboardInterrupt):
         ready(f"http://127.0.0.1:{port}/?token={token}")
-        uvicorn.Server(config).run([listener])
+        uvicorn.Server(quiet_config(app, timeout_graceful_shutdown=3)).run([listener])
     retraining.stop()

@@ -1,0 +1,54 @@
+import os
+from pathlib import Path
+
+import click
+
+from ingroup.cli import options
+from ingroup.cli.terminal import say
+from ingroup.serve.limits import Limits
+
+COUNT = click.IntRange(1)
+
+
+@click.command()
+@options.model
+@click.option("--host", metavar="HOST", default="127.0.0.1", help="Any address but loopback needs a token.")
+@click.option("--port", metavar="N", default=8000, type=click.IntRange(0, 65535), help="0 takes any free port.")
+@click.option("--token", metavar="TOKEN", envvar="INGROUP_TOKEN", show_envvar=True, help="What clients must send.")
+@click.option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
+@click.option(
+    "--max-false-positives",
+    metavar="SHARE",
+    type=float,
+    help="The share of ordinary documents that may be flagged; by default the model's own.",
+)
+@click.option("--max-bytes", metavar="N", default=Limits.max_bytes, type=COUNT, help="In the body of a request.")
+@click.option("--max-documents", metavar="N", default=Limits.max_documents, type=COUNT, help="In a list.")
+@click.option("--max-waiting", metavar="N", default=Limits.max_waiting, type=COUNT, help="Requests in each queue.")
+def serve(
+    model: Path | None,
+    host: str,
+    port: int,
+    token: str | None,
+    fast: bool,
+    max_false_positives: float | None,
+    **limits: int,
+) -> None:
+    """Score documents over HTTP, with POST /scan or the Perspective API."""
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
+
+    from ingroup.model.card import headline
+    from ingroup.model.model import load
+    from ingroup.serve.server import Address, run
+
+    address = Address(host, port, (token or "").strip() or None)
+    address.check()
+    loaded = load(model).with_options(fast, max_false_positives)
+    say(headline(loaded.card))
+    run(loaded, address, Limits(**limits), announce)
+    say("Stopped.")
+
+
+def announce(url: str) -> None:
+    say("Ready. Its API is described at /docs. Ctrl-C stops it.")
+    print(url, flush=True)

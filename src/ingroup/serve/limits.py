@@ -1,0 +1,18 @@
+"""The limits on requests. docs/serve.md states them for users."""
+
+from dataclasses import dataclass
+
+SHORT_BYTES = 4096  # a body up to this size is scored in a moment, even if the encoder reads all of it
+BODY_SECONDS = 20.0  # for a body to arrive
+STOP_SECONDS = 5.0  # the same, once the service is told to stop
+HELD_BODIES = 10  # all longer bodies in memory together, as a multiple of the largest
+FIELDS_EACH = 200  # distinct fields in the longest list; a list is read as a table with a column for each
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Those that the user can set."""
+
+    max_bytes: int = 10_000_000
+    max_documents: int = 10_000
+    max_waiting: int = 256

@@ -1,0 +1,1 @@
+"""The Perspective API, answered by a model that has the signals `hostile` and `violent`."""

@@ -1,0 +1,47 @@
+"""Scoring off the event loop, in three queues, so that slow work holds up only its own kind."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from ingroup.model.model import Model
+from ingroup.serve.limits import SHORT_BYTES
+from ingroup.serve.responses import busy
+
+Result = TypeVar("Result")
+MOST_WORDS = 50_000  # in each thread's cache: few enough that it adds little to the service's memory
+TAG = re.compile(rb"<[a-zA-Z!/\0]|\\u003[cC]")  # in JSON. HTML may be in any field
+
+
+class Queue:
+    """Threads, and a bounded number of requests that are with them or waiting for them."""
+
+    def __init__(self, name: str, threads: int, max_waiting: int, model: Model) -> None:
+        self.name, self.max_waiting, self.waiting = name, max_waiting, 0
+        self.threads = ThreadPoolExecutor(threads, name, setattr, (model.cache, "most_words", MOST_WORDS))
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        if self.waiting >= self.max_waiting:
+            raise busy()
+        self.waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self.threads, work)
+        finally:
+            self.waiting -= 1
+
+
+class Queues:
+    def __init__(self, max_waiting: int, model: Model) -> None:
+        self.short = Queue("short", 1, max_waiting, model)  # more threads would only contend for the interpreter
+        self.long = Queue("long", 4, max_waiting, model)
+        self.pages = Queue("pages", 16, max_waiting, model)  # a thread may wait seconds for the parser's process
+
+    def __iter__(self) -> Iterator[Queue]:
+        return iter((self.short, self.long, self.pages))
+
+    def for_body(self, body: bytes | bytearray, in_bulk: bool = False) -> Queue:
+        if TAG.search(body):
+            return self.pages
+        return self.short if len(body) <= SHORT_BYTES and not in_bulk else self.long

@@ -1,0 +1,79 @@
+"""POST /scan: `model.scan` over HTTP."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import orjson
+from fastapi import APIRouter, Request, Response
+
+from ingroup.errors import IngroupError
+from ingroup.model.model import EXPLAIN, Model
+from ingroup.readers.fields import NoText
+from ingroup.serve import schemas
+from ingroup.serve.bodies import parse_json
+from ingroup.serve.limits import FIELDS_EACH, Limits
+from ingroup.serve.responses import RequestError, json_response
+from ingroup.serve.service import Service
+
+router = APIRouter(tags=["Scanning"])
+
+
+@router.post("/scan", openapi_extra=schemas.SCAN, responses=schemas.SCAN_RESPONSES, summary="Score documents")
+async def scan(request: Request) -> Response:
+    """A document, which is a string or an object, gets its result. A list of them gets a list, in the same order."""
+    service, options = Service.of(request), scan_options(request)
+    async with service.bodies.read(request) as body:
+        documents = parse_json(body)
+        check_documents(documents, service.limits)
+        results = await service.queues.for_body(body).run(partial(results_of, service.model, documents, options))
+    service.metrics.count_results(as_rows(results))
+    return json_response(results)
+
+
+def scan_options(request: Request) -> dict[str, Any]:
+    if not request.scope["query_string"]:
+        return {}
+    query = request.query_params
+    if not query.keys() <= {"explain", "keep", "key"}:
+        raise RequestError(422, "The parameters are explain, keep and key. Others are options of `ingroup serve`.")
+    if (explain := query.get("explain", "flagged")) not in EXPLAIN:
+        raise RequestError(422, f"explain takes {', '.join(EXPLAIN)}.")
+    return {"explain": explain, "keep": query.getlist("keep")}
+
+
+def check_documents(documents: Any, limits: Limits) -> None:
+    if isinstance(documents, dict):
+        count = max((len(column) for column in documents.values() if isinstance(column, list)), default=1)
+        items = [documents]
+    else:
+        items = documents if isinstance(documents, list) else [documents]
+        count = len(items)
+    if count > limits.max_documents:
+        raise RequestError(413, f"The list is over {limits.max_documents:,} long. Split it, or raise --max-documents.")
+    kinds = set(map(type, items))
+    if documents is None or not kinds <= {str, dict, type(None)}:
+        raise RequestError(422, "A document is a string, or an object with `text` or `html`. Send one, or a list.")
+    fields: set[str] = set().union(*(item for item in items if isinstance(item, dict))) if dict in kinds else set()
+    if len(fields) * count > FIELDS_EACH * Limits.max_documents:
+        raise RequestError(413, "The documents have too many different fields. Split the list, or leave some out.")
+
+
+def results_of(model: Model, documents: Any, options: dict[str, Any]) -> Any:
+    """The library's messages name the document's fields, which are the client's text too."""
+    try:
+        return model.scan(documents, **options)
+    except NoText:
+        raise RequestError(422, "No field is plainly the text. Give each document `text` or `html`.") from None
+    except (IngroupError, orjson.JSONEncodeError):  # a nested value is read as its JSON
+        advice = "Each is one post or page, has a string as its text, and has any field that `keep` names."
+        raise RequestError(422, f"The documents could not be read. {advice}") from None
+
+
+def as_rows(results: Any) -> list[Mapping[str, Any]]:
+    """From a row, a list of rows, or a dict of columns."""
+    if isinstance(results, list):
+        return results
+    if isinstance(results["status"], list):
+        return [dict(zip(results, row, strict=True)) for row in zip(*results.values(), strict=True)]
+    return [results]
