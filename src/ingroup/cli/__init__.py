@@ -12,7 +12,20 @@ from ingroup import notices
 from ingroup.cli.terminal import say
 from ingroup.errors import IngroupError, UsageError
 
-COMMANDS = ["demo", "scan", "sites", "train", "evaluate", "estimate", "markers", "show", "crawl", "review", "report"]
+COMMANDS = [
+    "demo",
+    "scan",
+    "serve",
+    "sites",
+    "train",
+    "evaluate",
+    "estimate",
+    "markers",
+    "show",
+    "crawl",
+    "review",
+    "report",
+]
 
 
 class Commands(click.Group):
