@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
 
-from ingroup.documents import DOCUMENT, TARGETS
+from ingroup.documents import DOCUMENT, TARGETS, SkipReason
 from ingroup.errors import IngroupError
 
 PLAIN = ("id", "text", "html", "title", "url", "site", "date", "lang")
-REDDIT = ("body", "selftext", "subreddit", "permalink", "created_utc")
+REDDIT = ("subreddit", "permalink", "created_utc", "crosspost_parent")
+DISCORD = ("authorid", "author")
 TRAINING = (*TARGETS, "fold", "split")
 TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
 ROW_LISTS = ("messages", "data", "posts", "items", "records", "rows", "results", "documents")  # that wrap rows in JSON
 OWN = frozenset({"source", "sections", "reason", "forwarded"})  # a batch's columns that no field of the input fills
 PASSTHROUGH = "keep:"  # before the name of a passthrough field, so that it is not taken for a column of the document
-SKIPPED = "ingroup:reason"  # the field in which a reader notes why a row that it made is no document
+
+# The fields of a flat row that a reader made from a nested one, each under its key.
+INTERNAL = {key: f"ingroup:{key}" for key in ("shown", "markup", "sections", "forwarded", "reason")}
+SHOWN, MARKUP, SECTIONS, FORWARDED, SKIPPED = INTERNAL.values()
+NOT_ONE_TEXT = f"{SkipReason.BROKEN_ROW}: its text is a list or an object"
 
 
 class NoText(IngroupError):
@@ -29,8 +36,14 @@ class Fields:
     keep: tuple[str, ...] = ()  # other fields to carry along
     targets: bool = False  # whether to read labels, ratings, `fold` and `split`
     encoding: str | None = None  # of every text file and page, in place of what is declared or guessed
+    reads_posts: ClassVar[bool] = True  # whether a platform's post is read by its layout
 
-    @property
+    @cached_property
+    def paths(self) -> tuple[str, ...]:
+        """Those of the named fields that may be paths into a nested row."""
+        return tuple(name for name in (self.text, *self.keep) if name and ("." in name or "[" in name))
+
+    @cached_property
     def extra(self) -> list[str]:
         """The passthrough fields that a batch would not have anyway."""
         present = (*DOCUMENT.keys() - OWN, *(TRAINING if self.targets else ()))
@@ -40,8 +53,10 @@ class Fields:
         """For each key, such as `text` or `url`, the name of the field that holds it."""
         names = list(names)
         spelled = {tidy(name): name for name in reversed(names)} | {name: name for name in names}
-        wanted = (*PLAIN, *(REDDIT if "subreddit" in spelled else REDDIT[:2]), *(TRAINING if self.targets else ()))
+        platform = [name for group in (REDDIT, DISCORD) if group[0] in spelled for name in group]
+        wanted = (*PLAIN, *TEXTS, *platform, *(TRAINING if self.targets else ()))
         field_map = {key: spelled[key] for key in wanted if key in spelled}
+        field_map |= {key: name for key, name in INTERNAL.items() if name in spelled}
         held = ((name, spelled.get(name, spelled.get(tidy(name)))) for name in self.extra)
         field_map |= {PASSTHROUGH + name: found for name, found in held if found}
         alike = [name for name in names if tidy(name) == tidy(self.text or "text")]
@@ -51,8 +66,10 @@ class Fields:
             return field_map
         choices = [self.text if self.text in spelled else tidy(self.text)] if self.text else OTHER_TEXTS
         if len(texts := [spelled[name] for name in choices if name in spelled]) != 1:
+            if "shown" in field_map:
+                return field_map
             lack = f"has no field {self.text!r}" if self.text else "has no field that is plainly the text"
-            listed = ", ".join(repr(name[:40]) for name in names[:40])
+            listed = ", ".join(repr(name[:40]) for name in names[:40] if name not in INTERNAL.values())
             raise NoText(f"{where} {lack}. Its fields are: {listed}. Name the one to read with --text-field.")
         others = {
             key: name for key, name in field_map.items() if key not in TEXTS and (key, name) != ("title", texts[0])
@@ -63,9 +80,9 @@ class Fields:
         """The same for the first rows of a file whose later rows may bring more fields."""
         names = list(names)
         field_map = self.field_map(names or [self.text or "text"], where)
-        late = [*PLAIN, *(REDDIT if "subreddit" in field_map else ()), *(TRAINING if self.targets else ())]
+        late = [*PLAIN, *REDDIT, *(TEXTS if "subreddit" in field_map else ()), *(TRAINING if self.targets else ())]
         late = [name for name in late if not (self.text and name in (*TEXTS, self.text))]
-        field_map |= {"reason": SKIPPED} if skips else {}
+        field_map |= INTERNAL
         return {name: name for name in late} | {PASSTHROUGH + name: name for name in self.extra} | field_map
 
 

@@ -1,160 +1,125 @@
-"""JSON that is not one object to a line: an array, a wrapped array, or a Telegram export. It is read as a stream."""
+"""JSON that is not one object to a line: an array, or an export that wraps its posts. It is read as a stream."""
 
-import codecs
-import json
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from itertools import chain, islice
 from typing import Any
 
-from ingroup.documents import SkipReason
-from ingroup.readers.fields import ROW_LISTS, SKIPPED, TEXTS
-from ingroup.readers.json_lines import TOO_MANY_VALUES, is_too_complex
-from ingroup.readers.limits import MAX_ROW
-from ingroup.readers.pages import TOO_LARGE
-from ingroup.readers.rows import DATE_FORMAT
+from ingroup.readers.fields import ROW_LISTS, SKIPPED, TEXTS, Fields
+from ingroup.readers.json_cursor import Cursor
+from ingroup.readers.json_text import objects_on, strict
+from ingroup.readers.layouts.posts import flat_rows, posts_in, reader_of, within
+from ingroup.readers.layouts.table import POST_LISTS
+from ingroup.readers.paths import OUTER, Record
 from ingroup.readers.streams import Pieces, Unreadable
 
-CHAT_LISTS = ("chats", "left_chats", "list")
-FILLER = re.compile(r"[\s,:]*")
-STRAY = re.compile(r'[^"\[{][^,\[\]{}]*')
-IN_STRING, OUTSIDE_STRINGS = re.compile(r'["\\](?:(?<=\\).)?', re.DOTALL), re.compile(r'["\[\]{}]')
-ENDS_EARLY = f"{SkipReason.CUT_OFF}: the JSON ends early"
-DECODER = json.JSONDecoder(strict=False)
+Item = tuple[Any, Record | None]  # a value, and the object that holds it
+LISTS = frozenset({*ROW_LISTS, *POST_LISTS})
+CHAT_LISTS = ("chats", "left_chats")
+MAX_HELD = 50_000  # items that wait for the rest of the object that holds them
+JSON_START = re.compile(rb'[\s\0]*(?:\{\s*["}]|\[\s*[{"\]])')
+# The files of an X archive that hold the account's posts are scripts.
+SCRIPT = re.compile(rb"\s*window\.YTD\.(?:(?:deleted_|community_|note_)?tweets?)\.part\d+\s*=")
 
 
-class Cursor:
-    """A place in a stream of JSON, from which the standard decoder takes one value at a time."""
-
-    def __init__(self, pieces: Pieces) -> None:
-        self.texts = codecs.iterdecode(pieces, "utf-8", "replace")
-        self.buffer, self.at = "", 0
-
-    def extend(self) -> bool:
-        """Double what is buffered, unless the stream has ended."""
-        taken = [self.buffer[self.at :]]
-        wanted = len(taken[0])
-        while wanted >= 0 and (text := next(self.texts, None)) is not None:
-            taken.append(text)
-            wanted -= len(text)
-        self.buffer, self.at = "".join(taken), 0
-        return len(taken) > 1
-
-    def next_mark(self) -> str:
-        """The first character of what comes next, or "" at the end."""
-        while True:
-            self.at = FILLER.match(self.buffer, self.at).end()  # type: ignore[union-attr]
-            if self.at < len(self.buffer) or not self.extend():
-                return self.buffer[self.at : self.at + 1]
-
-    def take(self) -> tuple[Any, str]:
-        """The next value, and how it was written. One that cannot be read is passed, and becomes a skipped row."""
-        self.next_mark()
-        while True:
-            try:
-                value, end = DECODER.raw_decode(self.buffer, self.at)
-            except (ValueError, RecursionError) as error:
-                if reason := self.failure_reason(error):
-                    self.skip()
-                    return {SKIPPED: reason}, json.dumps({SKIPPED: reason})
-                continue
-            written = self.buffer[self.at : end]
-            if end < len(self.buffer) or not written[-1].isdigit() or not self.extend():  # a number may go on
-                self.at += len(written)
-                return value, written
-
-    def failure_reason(self, error: Exception) -> str | None:
-        """Why a value cannot be read, or None if it lacked only more of the stream, which is now buffered."""
-        at_end = isinstance(error, json.JSONDecodeError) and (
-            error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - 20
-        )
-        if at_end and len(self.buffer) - self.at > MAX_ROW:
-            return TOO_LARGE
-        if at_end and is_too_complex(self.buffer[self.at :].encode()):
-            return TOO_MANY_VALUES
-        return None if at_end and self.extend() else f"{SkipReason.BROKEN_ROW}: not valid JSON"
-
-    def skip(self) -> None:
-        """Pass a value by its brackets and quotation marks alone, or stray text up to the next value."""
-        if stray := STRAY.match(self.buffer, self.at):
-            self.at = stray.end()
-            return
-        depth, quoted = 0, False
-        while True:
-            mark = (IN_STRING if quoted else OUTSIDE_STRINGS).search(self.buffer, self.at)
-            if mark is None or mark[0] == "\\":
-                self.at = mark.start() if mark else len(self.buffer)
-                if not self.extend():
-                    raise Unreadable(ENDS_EARLY)
-                continue
-            self.at = mark.end()
-            quoted ^= mark[0] == '"'
-            depth += (mark[0] in "[{") - (mark[0] in "]}")
-            if depth == 0 and not quoted:
-                return
-
-    def members(self) -> Iterator[None]:
-        """Enter an array or an object, stop before each member, and leave it."""
-        self.at += 1
-        while (mark := self.next_mark()) not in ("]", "}"):
-            if not mark:
-                raise Unreadable(ENDS_EARLY)
-            yield
-        self.at += 1
+def is_json(head: bytes) -> bool:
+    """Whether a file that is not named as JSON is so."""
+    return bool(JSON_START.match(head) or SCRIPT.match(head))
 
 
-def rows_in(cursor: Cursor, text_field: str | None, depth: int = 0) -> Iterator[str]:
-    """The rows of the next value, each as JSON."""
+def is_by_line(head: bytes, named_so: bool) -> bool:
+    """Whether JSON that starts so has an object on each line. A lone line that wraps the rows has not."""
+    lines = head.strip(b" \t\r\n\0").split(b"\n", 3)
+    if lines[0].startswith(b"[") or lines[0].strip() == b"{" or SCRIPT.match(head):
+        return False
+    rows = [
+        found[0] for line in lines[:3] if line.lstrip(b"\0").startswith(b"{") for found in objects_on(line) if found
+    ]
+    if named_so or len(rows) != 1 or len(lines) > 1:
+        return named_so or bool(rows)
+    wraps = any(isinstance(rows[0].get(key), list) for key in LISTS) or len(posts_in(rows[0])) > 1
+    return bool(reader_of(rows[0])) or not (wraps or any(key in rows[0] for key in CHAT_LISTS))
+
+
+def as_lines(pieces: Pieces, fields: Fields | str | None) -> Iterator[bytes]:
+    """The document as JSON Lines of flat rows, so that an item's place is its number."""
+    fields = fields if isinstance(fields, Fields) else Fields(fields)
+    start = next(pieces, b"")
+    cursor = Cursor(chain([start[script.end() :] if (script := SCRIPT.match(start)) else start], pieces))
+    lines: list[bytes] = []
+    try:
+        while cursor.next_mark():
+            for item, outer in items_in(cursor, fields.text, None):
+                lines += map(strict, rows_of(item, fields, outer))
+                if len(lines) >= 100:
+                    yield b"\n".join([*lines, b""])
+                    lines = []
+    except Unreadable:
+        yield b"\n".join([*lines, b""])
+        raise
+    yield b"\n".join([*lines, b""])
+
+
+def rows_of(item: Any, fields: Fields, outer: Record | None) -> Any:
+    if isinstance(item, dict):
+        return flat_rows(item, fields, outer) if fields.reads_posts else [item]
+    if isinstance(item, list) and item and all(isinstance(one, dict) for one in item):  # a page of rows
+        return [row for one in item for row in rows_of(one, fields, outer)]
+    return [{fields.text or "text": item} if isinstance(item, str) else item]
+
+
+def items_in(cursor: Cursor, text_field: str | None, outer: Record | None, depth: int = 0) -> Iterator[Item]:
+    """The rows of the next value."""
     if cursor.next_mark() == "[":
-        for _ in cursor.members():
-            value, written = cursor.take()
-            yield json.dumps({text_field or "text": value}) if isinstance(value, str) else written
+        yield from ((cursor.take_here(), outer) for _ in cursor.members())
     elif cursor.next_mark() == "{" and depth < 4:
-        yield from rows_in_object(cursor, text_field, depth)
+        yield from items_in_object(cursor, text_field, outer, depth)
     else:
-        yield cursor.take()[1]
+        yield cursor.take(), outer
 
 
-def rows_in_object(cursor: Cursor, text_field: str | None, depth: int) -> Iterator[str]:
+def items_in_object(cursor: Cursor, text_field: str | None, outer: Record | None, depth: int) -> Iterator[Item]:
     """The rows that an object wraps, or else the object itself."""
-    seen: dict[str, Any] = {}
+    seen: Record = {OUTER: outer} if outer else {}
+    held: list[Item] = []
     wraps = False
-    for _ in cursor.members():
-        key, mark = str(cursor.take()[0]), cursor.next_mark()
-        if any(name in seen for name in (text_field, *TEXTS)) or key not in ROW_LISTS + CHAT_LISTS:
-            seen[key] = cursor.take()[0]
-        elif key == "messages" and mark == "[" and "type" in seen:
-            wraps, site = True, str(seen.get("name") or seen.get("id") or seen["type"])
-            yield from (json.dumps(telegram_row(cursor.take()[0], site)) for _ in cursor.members())
-        elif key == "list" and mark == "[":
-            wraps = True
-            yield from (row for _ in cursor.members() for row in rows_in(cursor, text_field, depth + 1))
-        elif mark == "[" or (mark == "{" and key in CHAT_LISTS):
-            wraps = True
-            yield from rows_in(cursor, text_field, depth + 1)
-        else:
-            seen[key] = cursor.take()[0]
+    try:
+        for _ in cursor.members():
+            key, mark = str(cursor.take()), cursor.next_mark()
+            if is_row(seen, key, text_field) or not ((mark == "[" and key in (*LISTS, "list")) or key in CHAT_LISTS):
+                seen[key] = cursor.take()
+                continue
+            wraps, seen[key] = True, []
+            if key == "list":
+                for _ in cursor.members():
+                    yield from items_in(cursor, text_field, seen, depth + 1)
+            else:
+                yield from unless_held(items_in(cursor, text_field, seen, depth + 1), held)
+    except Unreadable:
+        yield from held
+        raise
+    yield from held
+    lost = [value for value in seen.values() if isinstance(value, dict) and value.keys() == {SKIPPED}]
     if not wraps:
-        yield json.dumps(seen)
+        seen.pop(OUTER, None)
+        yield (lost[0], None) if lost else (seen, outer)
 
 
-def telegram_row(message: Any, site: str) -> Any:
-    if not isinstance(message, dict):
-        return message
-    text = message.get("text")
-    if isinstance(text, list):
-        text = "".join(str(run.get("text", "") if isinstance(run, dict) else run) for run in text)
-    row = {**message, "text": text, "site": site, "title": None}
-    if message.get("type") == "service":
-        row[SKIPPED] = SkipReason.SERVICE_MESSAGE
-    if "date" not in row and re.fullmatch(r"[0-9]{1,11}", seconds := str(row.get("date_unixtime"))):
-        row["date"] = datetime.fromtimestamp(int(seconds), UTC).strftime(DATE_FORMAT)
-    return row
+def is_row(seen: Record, key: str, text_field: str | None) -> bool:
+    """Whether the object has its own text, or the user's path to the text goes through this key."""
+    return any(name in seen for name in (text_field, *TEXTS)) or (text_field or "").startswith((f"{key}.", f"{key}["))
 
 
-def as_lines(pieces: Pieces, text_field: str | None) -> Iterator[bytes]:
-    """The document as JSON Lines, so that an item's place is its number."""
-    cursor = Cursor(pieces)
-    while cursor.next_mark():
-        for row in rows_in(cursor, text_field):
-            yield row.replace("\n", " ").encode() + b"\n"
+def unless_held(items: Iterator[Item], held: list[Item]) -> Iterator[Item]:
+    """Posts that need what comes after their list go to `held`, if they are not too many."""
+    for item, outer in islice(items, 1):
+        held.append((item, outer))
+        reader = reader_of(within(item, outer)) if isinstance(item, dict) else None
+        if reader and reader.layout.looks_ahead:
+            for later in islice(items, MAX_HELD):
+                held.append(later)
+            if len(held) <= MAX_HELD:
+                return
+    yield from held
+    held.clear()
+    yield from items

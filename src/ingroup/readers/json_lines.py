@@ -1,62 +1,173 @@
-"""JSON Lines: polars reads a whole block, and only a block that it refuses is gone through line by line."""
+"""JSON Lines: polars reads a whole block, and only the lines that are nested or broken are gone through one by one."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-import orjson
 import polars as pl
 
 from ingroup.documents import SkipReason
-from ingroup.native.jit import Array, kernel, trailing_zeros
-from ingroup.native.simd import WINDOW, bytes_between, popcount
+from ingroup.native.simd import WINDOW
 from ingroup.readers.blocks import blocks, count_lines
-from ingroup.readers.encodings import decode
-from ingroup.readers.fields import SKIPPED, Fields
+from ingroup.readers.fields import INTERNAL, SKIPPED, Fields
 from ingroup.readers.inputs import Source
+from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, objects_on, repair_line, strict
+from ingroup.readers.layouts.posts import TELLING_KEYS, flat_rows
 from ingroup.readers.limits import HEAD, MAX_STRUCTURE
+from ingroup.readers.nested import SAMPLE, FieldMap, checked_field_map, text_fields, with_one_text
 from ingroup.readers.pages import TOO_LARGE, Page
+from ingroup.readers.paths import Record
 from ingroup.readers.rows import RawRows, rename_fields
-from ingroup.readers.streams import Unreadable
+from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, most_brackets
+from ingroup.readers.streams import Pieces, Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, ready, skipped
+
+__all__ = ["cut", "first_rows", "repair_line"]
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 MAX_LINES = 100_000
-TOO_MANY_VALUES = f"{SkipReason.TOO_COMPLEX}: too many values in one row"
-STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
+LINE = "ingroup:line"
+BROKEN = {SKIPPED: f"{SkipReason.BROKEN_ROW}: not a JSON object"}
 LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
-SURROGATE = re.compile("[\ud800-\udfff]")
+AS_JSON = r'^(?:\[(?:["\[{\]\d-]|true|false|null)|\{["}])'  # how polars gives a list or an object as a string
 
 
-def first_rows(head: bytes) -> list[dict[str, Any]]:
-    """The objects on the first lines."""
-    lines = (repair_line(line) for line in head.split(b"\n", 200)[:200])
-    return [orjson.loads(line) for line in lines if line]
+@dataclass(frozen=True)
+class LineReader:
+    """How the lines of one file are read."""
+
+    name: str
+    field_map: FieldMap
+    fields: Fields | None  # None if the lines hold no posts that are still to be made flat
+
+    def read(self, block: bytes, line: int) -> Iterator[RawRows | Page]:
+        """The rows of whole lines, the first of which has the number `line`."""
+        if not block or block.isspace():
+            return
+        count = count_lines(block) + (not block.endswith(b"\n"))
+        if count > MAX_LINES or (count > 1 and len(block) > MAX_STRUCTURE):
+            middle = block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1
+            yield from self.read(block[:middle], line)
+            yield from self.read(block[middle:], line + block.count(b"\n", 0, middle))
+        elif len(block) > MAX_STRUCTURE and is_too_complex(block.replace(b"\0", b"")):
+            yield Page(f"{self.name}:{line}", reason=TOO_MANY_VALUES)
+        elif (frame := self.frame(block, line, count)) is not None:
+            present = {key: field for key, field in self.field_map.items() if field in frame}
+            yield rename_fields(frame, present, f"{self.name}:", frame[LINE])
+
+    def frame(self, block: bytes, line: int, count: int) -> pl.DataFrame | None:
+        """The mapped fields, and each row's LINE."""
+        keys = Keys(block)
+        if (frame := self.read_clean(block, count, keys)) is None:
+            return self.read_singly(enumerate(block.split(b"\n"), line))
+        frame = frame.with_columns(pl.int_range(line, line + count, eager=True).alias(LINE))
+        if not (nested := self.nested_rows(frame, keys)).any():
+            return frame
+        lines = block.split(b"\n")
+        again = self.read_singly((line + row, lines[row]) for row in nested.arg_true())
+        parts = [frame.filter(~nested)] if again is None else [frame.filter(~nested), again]
+        return pl.concat(parts, how="diagonal").sort(LINE, maintain_order=True)
+
+    def read_clean(self, block: bytes, count: int, keys: "Keys") -> pl.DataFrame | None:
+        """A row for each line, if each is one well-formed object and the block does not start with a nested post."""
+        names = [*self.field_map.values()]
+        if self.fields:
+            first = objects_on(block[: block.find(b"\n") + 1 or None])
+            if self.fields.paths or any(found and self.rows_of(found[0])[0] is not found[0] for found in first):
+                return None
+            names = [name for name in (*names, *TELLING_KEYS) if name not in INTERNAL.values()]
+        if len(block) > MAX_NESTING and most_brackets(np.frombuffer(block, np.uint8)) > MAX_NESTING:
+            return None
+        try:  # looking in every row for fields that the block does not have would take a quarter of the time
+            frame = pl.read_ndjson(block, schema=dict.fromkeys([*filter(keys.may_have, names)] or names, pl.String))
+        except pl.exceptions.PolarsError:
+            return None
+        return frame if frame.height == count else None
+
+    def nested_rows(self, frame: pl.DataFrame, keys: "Keys") -> pl.Series:
+        """Which rows may be a platform's posts, or have a list or an object for a text or a title."""
+        texts = [name for name in text_fields(self.field_map) if name in frame]
+        written = [name for name in (*texts, self.field_map.get("title", "")) if name in frame]
+        signs = [frame[name].str.contains(AS_JSON) for name in written if keys.may_have(name, NESTED)]
+        if self.fields:
+            signs += [column.is_not_null() for column in frame if column.name in TELLING_KEYS]
+        nested = pl.repeat(bool(self.fields), frame.height, eager=True)
+        for name in texts:
+            nested &= frame[name].is_null()
+        for sign in signs:
+            nested |= sign.fill_null(False)
+        return nested
+
+    def rows_of(self, record: Record) -> list[Record]:
+        return [*flat_rows(record, self.fields)] or [{}] if self.fields else [record]
+
+    def read_singly(self, lines: Iterable[tuple[int, bytes]]) -> pl.DataFrame | None:
+        numbers, written = [], []
+        for number, line in lines:
+            for record, original in (found or (BROKEN, strict(BROKEN)) for found in objects_on(line)):
+                for row in self.rows_of(record):
+                    row = with_one_text(row, self.field_map)
+                    numbers.append(number)
+                    written.append(original if row is record else strict(row))
+        if not numbers:
+            return None
+        schema = dict.fromkeys([*self.field_map.values(), SKIPPED], pl.String)
+        return pl.read_ndjson(b"\n".join(written), schema=schema).with_columns(pl.Series(LINE, numbers))
+
+
+class Keys:
+    """Which keys a block may have, going by their last letters. A small block may have any."""
+
+    def __init__(self, block: bytes) -> None:
+        self.seen = key_endings(np.frombuffer(block, np.uint8)) if len(block) >= HEAD else None
+        self.tail = block[-3 * WINDOW :]
+
+    def may_have(self, name: str, kind: int = KEY) -> bool:
+        if self.seen is None or len(name) < 2 or not re.fullmatch(r"[\w$:]+", name, re.ASCII):  # it could be escaped
+            return True
+        return bool(self.seen[ending_slot(name)] & kind) or f'{name[-3:]}"'.encode() in self.tail
+
+
+def first_rows(opened: OpenFile, fields: Fields) -> tuple[list[Record], LineReader]:
+    """The rows on the first lines, and the reader that they call for."""
+    name, unflattened = opened.source.name, fields if opened.format == "jsonl" and fields.reads_posts else None
+    lines = opened.head.split(b"\n", SAMPLE)[:SAMPLE]
+    rows = [found[0] for line in lines for found in objects_on(line) if found]
+    if unflattened:
+        rows = [row for record in rows for row in flat_rows(record, fields)]
+    field_map = checked_field_map(partial(fields.possible_field_map, skips=True), rows, name)
+    return rows, LineReader(name, field_map | {"reason": SKIPPED}, unflattened)
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source, line, offset = opened.source, 1, 0
-    names = {name: None for row in first_rows(opened.head) for name in row if name != SKIPPED}
-    field_map = fields.possible_field_map(names, source.name, skips=opened.format == "json")
-    opened.note_fields(names)
+    rows, reader = first_rows(opened, fields)
+    opened.note_fields(name for row in rows for name in row)
     try:
-        for block, left_out in blocks(opened.pieces):
+        for block, left_out in blocks(opened.pieces if source.size is None else without_holes(opened)):
             count = 1 if left_out else count_lines(block)
             if left_out:
                 named = LEADING_ID.search(block)
                 key = named[1].decode(errors="replace") if named else None
                 yield ready(Page(f"{source.name}:{line}", id=key, reason=TOO_LARGE))
             elif opened.plain:
-                yield LineRange(source, offset, block, field_map, line)
+                yield LineRange(source, offset, block, reader, line)
             else:
-                yield partial(read_block, block, field_map, source.name, line)
+                yield partial(reader.read, block, line)
             line, offset = line + count, offset + len(block) + left_out
     except Unreadable as fault:
         yield skipped(f"{source.name}:{line}", str(fault))
+
+
+def without_holes(opened: OpenFile) -> Pieces:
+    """A long run of NUL bytes as a short one, or it would put the lines beside it over the limit."""
+    for piece in opened.pieces:
+        if piece.startswith(b"\0") and not piece.strip(b"\0"):
+            piece, opened.plain = b"\0", False
+        yield piece
 
 
 @dataclass(frozen=True)
@@ -66,122 +177,18 @@ class LineRange:
     source: Source
     offset: int
     block: bytes
-    field_map: dict[str, str]
+    reader: LineReader
     line: int
 
     def __call__(self) -> Iterator[RawRows | Page]:
-        return read_block(self.block, self.field_map, self.source.name, self.line)
+        return self.reader.read(self.block, self.line)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial, (read_range, self.source, self.offset, len(self.block), self.field_map, self.line)
+        return partial, (read_range, self.source, self.offset, len(self.block), self.reader, self.line)
 
 
-def read_range(
-    source: Source, offset: int, size: int, field_map: dict[str, str], line: int
-) -> Iterator[RawRows | Page]:
+def read_range(source: Source, offset: int, size: int, reader: LineReader, line: int) -> Iterator[RawRows | Page]:
     with source.open() as file:
         file.seek(offset)
         block = file.read(size)
-    return read_block(block, field_map, source.name, line)
-
-
-def read_block(block: bytes, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows | Page]:
-    """The rows of whole lines, the first of which has the number `line`."""
-    if not block or block.isspace():
-        return
-    count, schema = count_lines(block) + (not block.endswith(b"\n")), dict.fromkeys(field_map.values(), pl.String)
-    if count > MAX_LINES or (count > 1 and len(block) > MAX_STRUCTURE):
-        middle = block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1
-        yield from read_block(block[:middle], field_map, name, line)
-        yield from read_block(block[middle:], field_map, name, line + block.count(b"\n", 0, middle))
-    elif is_too_complex(block):
-        yield Page(f"{name}:{line}", reason=TOO_MANY_VALUES)
-    elif (frame := read_clean(block, count, schema)) is not None:
-        present = {key: field for key, field in field_map.items() if field in frame}
-        yield rename_fields(frame, present, f"{name}:", pl.int_range(line, line + count))
-    else:
-        yield from read_repaired(block, schema, field_map, name, line)
-
-
-def is_too_complex(row: bytes) -> bool:
-    """Whether it holds so many values that parsing it would take gigabytes."""
-    return len(row) > MAX_STRUCTURE and len(STRING.sub(b'""', row)) > MAX_STRUCTURE
-
-
-def read_repaired(
-    block: bytes, schema: dict[str, Any], field_map: dict[str, str], name: str, line: int
-) -> Iterator[RawRows]:
-    numbered = enumerate(block.split(b"\n"), line)
-    lines = {number: repair_line(text) for number, text in numbered if text.strip(b" \t\r\x1a")}
-    if lines:
-        frame = pl.read_ndjson(b"\n".join(text or b"{}" for text in lines.values()), schema=schema)
-        reasons = [None if text else f"{SkipReason.BROKEN_ROW}: not a JSON object" for text in lines.values()]
-        rows = rename_fields(frame, field_map, f"{name}:", pl.Series(list(lines)))
-        yield rows.with_columns(reason=pl.coalesce(pl.Series(reasons, dtype=pl.String), pl.col("^reason$")))
-
-
-def read_clean(block: bytes, count: int, schema: dict[str, Any]) -> pl.DataFrame | None:
-    """The block's rows, if each line is one well-formed object."""
-    if len(block) > MAX_NESTING and most_brackets(np.frombuffer(block, np.uint8)) > MAX_NESTING:
-        return None
-    try:
-        frame = pl.read_ndjson(block, schema=narrowed(schema, block))
-    except pl.exceptions.PolarsError:
-        return None
-    return frame if frame.height == count else None
-
-
-def narrowed(schema: dict[str, Any], block: bytes) -> dict[str, Any]:
-    """Without the fields that a large block cannot have. Looking for them in every row takes a quarter of the time."""
-    if len(block) < HEAD:
-        return schema
-    seen, tail = key_endings(np.frombuffer(block, np.uint8)), block[-2 * WINDOW :]
-
-    def is_possible(name: str) -> bool:
-        ending = f'"{name}'.encode()[-2:]
-        return not (name.isascii() and name.isidentifier()) or seen[ending[0], ending[1]] or ending + b'"' in tail
-
-    return {name: kind for name, kind in schema.items() if is_possible(name)} or schema
-
-
-@kernel
-def key_endings(content: Array) -> Array:
-    """bool (256, 256): the pairs of bytes in `content` before a quotation mark that a colon or white space follows."""
-    seen = np.zeros((256, 256), np.bool_)
-    for at in range(2, len(content) - WINDOW - 1, WINDOW):
-        follows = bytes_between(content, at + 1, ord(":"), ord(":")) | bytes_between(content, at + 1, 0, ord(" "))
-        closers = bytes_between(content, at, ord('"'), ord('"')) & follows
-        while closers:
-            place = at + np.int64(trailing_zeros(closers))
-            seen[content[place - 2], content[place - 1]] = True
-            closers &= closers - np.uint64(1)
-    return seen
-
-
-@kernel
-def most_brackets(content: Array) -> int:
-    """The most opening brackets on any one line of the bytes `content`, or a few more."""
-    most = run = 0
-    for at in range(0, len(content) - WINDOW, WINDOW):
-        arrays = bytes_between(content, at, ord("["), ord("["))
-        opened = popcount(arrays | bytes_between(content, at, ord("{"), ord("{")))
-        most = max(most, run + opened)
-        run = opened + run * (bytes_between(content, at, ord("\n"), ord("\n")) == 0)
-    return most + WINDOW
-
-
-def repair_line(line: bytes) -> bytes | None:
-    """A line as strict JSON, or None if it is no object.
-
-    Exports hold control characters, NaN and lone surrogates. The last become NUL, as polars makes some of them.
-    """
-    try:
-        return line if isinstance(orjson.loads(line), dict) else None
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        row = json.loads(decode(line), strict=False, parse_constant=lambda _: None)
-        line = SURROGATE.sub(r"\\u0000", json.dumps(row, ensure_ascii=False)).encode()
-        return line if isinstance(orjson.loads(line), dict) else None
-    except (ValueError, RecursionError):
-        return None
+    return reader.read(block, line)

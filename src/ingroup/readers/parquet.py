@@ -9,6 +9,7 @@ from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
 from ingroup.readers.fields import Fields
 from ingroup.readers.limits import BLOCK
+from ingroup.readers.nested import SAMPLE, as_frame, as_record, checked_field_map, flattened, is_flat
 from ingroup.readers.pages import Page
 from ingroup.readers.rows import RawRows, rename_fields
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
@@ -29,15 +30,28 @@ def scan(opened: OpenFile) -> tuple[pl.LazyFrame, pl.Schema]:
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source = opened.source
     frame, schema = scan(opened)
-    field_map = fields.field_map(schema, source.name)
+    if is_flat(schema, (name for name, dtype in schema.items() if dtype.is_nested()), fields):
+        field_map, nested = fields.field_map(schema, source.name), None
+        frame = frame.select(pl.selectors.by_name(*dict.fromkeys(field_map.values())))
+    else:
+        field_map, nested = nested_field_map(frame, schema, fields, source.name), fields
     opened.note_fields(schema)
     height = frame.select(pl.len()).collect().item()
-    frame = frame.select(pl.selectors.by_name(*dict.fromkeys(field_map.values())))
     step = rows_in_block(frame, (source.size or 0) / max(height, 1))
     for start in range(0, height, step):
-        task = partial(read_slice, frame, start, min(step, height - start), field_map, source.name)
+        task = partial(read_slice, frame, start, min(step, height - start), field_map, source.name, nested)
         opened.progress = (source.size or 0) * min(start + step, height) // height
         yield task if opened.plain and not source.remote else ready(*task())
+
+
+def nested_field_map(frame: pl.LazyFrame, schema: pl.Schema, fields: Fields, name: str) -> dict[str, str]:
+    """Going by the first rows, as for JSON Lines."""
+    try:
+        first = frame.head(SAMPLE).collect().iter_rows(named=True)
+    except pl.exceptions.PolarsError:
+        first = iter(())
+    rows = [*flattened(map(as_record, first), fields)[0], dict.fromkeys(fields.keep & schema.keys())]
+    return checked_field_map(partial(fields.possible_field_map, skips=True), rows, name)
 
 
 def rows_in_block(frame: pl.LazyFrame, stored_size: float) -> int:
@@ -51,12 +65,17 @@ def rows_in_block(frame: pl.LazyFrame, stored_size: float) -> int:
 
 
 def read_slice(
-    frame: pl.LazyFrame, start: int, count: int, field_map: dict[str, str], name: str
+    frame: pl.LazyFrame, start: int, count: int, field_map: dict[str, str], name: str, nested: Fields | None
 ) -> Iterator[RawRows | Page]:
+    """With `nested`, each row is taken as an object of JSON would be."""
     try:
         rows = frame.slice(start, count).collect()
     except pl.exceptions.PolarsError:
         reason = f"{SkipReason.BROKEN_ROW}: this part of the file is damaged"
         yield from (Page(f"{name}:{start + row + 1}", reason=reason) for row in range(count))
-    else:
-        yield rename_fields(rows, field_map, f"{name}:", pl.int_range(start + 1, start + 1 + count))
+        return
+    places = pl.int_range(count, eager=True)
+    if nested:
+        flat, numbers = flattened(map(as_record, rows.iter_rows(named=True)), nested)
+        rows, places = as_frame(flat, field_map, rows.to_dict(), numbers), pl.Series(numbers, dtype=pl.Int64)
+    yield rename_fields(rows, field_map, f"{name}:", places + (start + 1))

@@ -66,8 +66,8 @@ def infer_json_types(opened: OpenFile, fields: Fields) -> Iterator[tuple[str, An
     """The first rows suggest the types. Any but String holds only if every later row bears it out."""
     from ingroup.readers.json_lines import first_rows
 
-    rows = first_rows(opened.head)
-    field_map = fields.possible_field_map({key: None for row in rows for key in row}, opened.source.name, skips=False)
+    rows, reader = first_rows(opened, fields)
+    field_map = reader.field_map
     kinds = {
         name: frozenset(type(row.get(field_map[PASSTHROUGH + name])) for row in rows) - {type(None)}
         for name in fields.extra
@@ -77,15 +77,17 @@ def infer_json_types(opened: OpenFile, fields: Fields) -> Iterator[tuple[str, An
         types = dict.fromkeys(types, pl.String)
     found = frames(opened, fields)
     while any(dtype != pl.String for dtype in types.values()) and (frame := next(found, None)) is not None:
-        types = {name: widened(dtype, frame[PASSTHROUGH + name].drop_nulls()) for name, dtype in types.items()}
+        types = {
+            name: widened(dtype, frame.get_column(PASSTHROUGH + name, default=None)) for name, dtype in types.items()
+        }
     named = {key for row in rows for key in row}
     present = [name for name, dtype in types.items() if dtype or field_map[PASSTHROUGH + name] in named]
     return ((name, types[name] or pl.String) for name in present)
 
 
-def widened(dtype: Any, values: pl.Series) -> Any:
+def widened(dtype: Any, column: pl.Series | None) -> Any:
     """The type that also holds these values exactly."""
-    if values.is_empty():
+    if column is None or (values := column.drop_nulls()).is_empty():
         return dtype
     if dtype == pl.Boolean and values.is_in(["true", "false"]).all():
         return dtype

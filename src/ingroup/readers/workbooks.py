@@ -13,10 +13,10 @@ from ingroup.errors import IngroupError
 from ingroup.readers.fields import Fields, NoText
 from ingroup.readers.limits import MAX_CELLS, MAX_WORKBOOK
 from ingroup.readers.records import TableRecord
-from ingroup.readers.rows import as_text
 from ingroup.readers.streams import Unreadable, gather
 from ingroup.readers.tables import find_header, table_rows
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
+from ingroup.readers.values import as_text
 
 CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
 

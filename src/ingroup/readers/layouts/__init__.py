@@ -1,0 +1,1 @@
+"""Posts as platforms export them: `table` says where things are, and `posts` and `columns` read by it."""

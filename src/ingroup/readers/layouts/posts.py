@@ -1,0 +1,216 @@
+"""Finding the posts in nested JSON, and making a flat row of each."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import lru_cache
+from typing import Any
+
+from ingroup.documents import SkipReason
+from ingroup.readers.fields import FORWARDED, OTHER_TEXTS, SHOWN, SKIPPED, TEXTS, TRAINING, Fields, tidy
+from ingroup.readers.hosts import site_of
+from ingroup.readers.layouts.content import Content
+from ingroup.readers.layouts.table import HOLDERS, LAYOUTS, Entries, Layout
+from ingroup.readers.paths import OUTER, Record, condition, getter, listed, single, template
+from ingroup.readers.shown import repaired
+from ingroup.readers.values import DATE_FORMAT
+
+DEEPEST = 150  # levels of replies and holders
+TOO_DEEP = f"{SkipReason.TOO_COMPLEX}: replies nested too deeply"
+ADDED = ("id", "site", "url", "date", "lang")  # fields that a user may have added to a post
+HOLDER_KEYS = frozenset(HOLDERS)
+AT_POST = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/(.+)")
+named_site = lru_cache(1 << 14)(site_of)
+
+
+class PostReader:
+    """A layout, compiled."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.content = layout, Content(layout)
+        self.identity = [(key, first_of(getattr(layout, key))) for key in ADDED if getattr(layout, key)]
+        self.forwarded = [*map(condition, (*layout.original, *layout.forwarded))]
+        self.skipped = [(condition(written), reason.value) for written, reason in layout.skipped.items()]
+
+    def row(self, post: Record, fields: Fields) -> Record:
+        if self.layout.join:
+            post = self.layout.join(post)
+        if not self.layout.text:
+            return plain_row(post, fields)
+        if fields.text and fields.text not in self.layout.text:
+            row = plain_row(post, fields)
+        else:
+            row = self.content.of(post)
+            if fields.keep or fields.targets:
+                row |= kept_values(post, (*fields.extra, *(TRAINING if fields.targets else ())))
+        self.describe(post, row)
+        if self.layout.written == "twice encoded":
+            row |= {key: repaired(value) for key, value in row.items() if key != SHOWN and isinstance(value, str)}
+        return row
+
+    def describe(self, post: Record, row: Record) -> None:
+        """Add its id, site, URL, date and language, whether it is a forward, and any reason to skip it."""
+        for key, get in self.identity:
+            if (value := get(post)) is not None:
+                row[key] = TIDY[key](value) if key in TIDY else value
+        for key in ADDED:
+            if key in post and (key == "site" or key not in row) and (value := single(post[key])) is not None:
+                row[key] = value
+        for test in self.forwarded:
+            if test(post):
+                row[FORWARDED] = True
+        for test, reason in self.skipped:
+            if test(post):
+                row.setdefault(SKIPPED, reason)
+        if SKIPPED in post:
+            row[SKIPPED] = post[SKIPPED]
+
+
+def first_of(entries: Entries) -> Callable[[Record], Any]:
+    getters = [*map(template, entries)]
+
+    def get(post: Record) -> Any:
+        for one in getters:
+            if (value := one(post)) is not None and (value := single(value)) is not None:
+                return value
+        return None
+
+    return get
+
+
+def as_site(value: Any) -> Any:
+    return named_site(value) if str(value).startswith(("https://", "http://", "at://")) else value
+
+
+def as_url(value: Any) -> str | None:
+    """Of Bluesky's records only a post has a page."""
+    if not (url := str(value)).startswith("at://"):
+        return url
+    return f"https://bsky.app/profile/{match[1]}/post/{match[2]}" if (match := AT_POST.fullmatch(url)) else None
+
+
+def as_date(value: Any) -> Any:
+    """ISO 8601 from seconds, milliseconds or microseconds since 1970, or from X's `Wed Oct 10 20:19:24 +0000 2018`."""
+    if (written := str(value))[4:5] == "-":
+        return value
+    with suppress(ValueError, OverflowError, OSError):
+        if written[:3].isalpha():
+            return parsedate_to_datetime(written).strftime("%Y-%m-%dT%H:%M:%S%z").replace("+0000", "Z")
+        number = float(written)
+        unit = 1e6 if number > 1e14 else 1e3 if number > 1e11 else 1
+        return datetime.fromtimestamp(number / unit, UTC).strftime(DATE_FORMAT)
+    return value
+
+
+TIDY = {"site": as_site, "url": as_url, "date": as_date}
+READERS = [PostReader(layout) for layout in LAYOUTS]
+# Each sign under the key with which it starts, so that most are ruled out by one look.
+SIGNS = [(re.split(r"[ .=]", sign)[0], condition(sign), reader) for reader in READERS for sign in reader.layout.signs]
+SIGN_KEYS = frozenset(key for key, _, _ in SIGNS)
+TELLING_KEYS = frozenset(
+    key
+    for key, _, reader in SIGNS
+    if key != OUTER
+    and reader.layout is not LAYOUTS[-1]
+    and not {*TEXTS, *OTHER_TEXTS}.isdisjoint(reader.layout.text or TEXTS)
+)
+"""A row that has a text in a usual field, and none of these keys, is no platform's post."""
+
+
+def reader_of(record: Record) -> PostReader | None:
+    if not SIGN_KEYS.isdisjoint(record):
+        for key, test, reader in SIGNS:
+            if key in record and test(record):
+                return reader
+    return None
+
+
+def is_post(record: Record) -> bool:
+    """Whether it is one post, or wraps one as Reddit does, rather than a list of them."""
+    return any(
+        reader_of(within(one, outer))
+        for one, outer in [(record, None), (record.get("data"), record)]
+        if isinstance(one, dict)
+    )
+
+
+def within(value: Any, outer: Record | None) -> Any:
+    return value | {OUTER: outer} if outer and isinstance(value, dict) else value
+
+
+def posts_in(value: Any, depth: int = 0) -> list[tuple[Record, PostReader | None]]:
+    """The posts that a value is or holds. An object that holds none of a known layout stands for itself."""
+    if not isinstance(value, dict):
+        return []
+    if reader := reader_of(value):
+        replies = reader.layout.replies
+        return [(value, reader), *held(value, replies, value.get(OUTER), depth)] if replies else [(value, reader)]
+    if not HOLDER_KEYS.isdisjoint(value) and not any(isinstance(value.get(name), str) for name in TEXTS):
+        found = held(value, [key for key in value if key in HOLDER_KEYS], value, depth)
+        if any(reader for _, reader in found):
+            return found
+    return [(value, None)]
+
+
+def held(value: Record, keys: Any, outer: Record | None, depth: int) -> list[tuple[Record, PostReader | None]]:
+    items = [item for key in keys for item in listed(value.get(key))]
+    if depth == DEEPEST:
+        return [({SKIPPED: TOO_DEEP}, READERS[-1])] if items else []
+    return [post for item in items for post in posts_in(within(item, outer), depth + 1)]
+
+
+def flat_rows(record: Record, fields: Fields, outer: Record | None = None) -> Iterator[Record]:
+    """A row for each document in a record, with a key for each path that is asked for.
+
+    A record that needs nothing is given back itself.
+    """
+    if SHOWN in record:
+        yield record
+        return
+    placed = within(record, outer)
+    for post, reader in [(placed, reader_of(placed))] if names_text(record, fields) else posts_in(placed):
+        if reader:
+            yield reader.row(post, fields)
+        elif fields.paths:
+            yield from rows_along_path(post, fields)
+        else:
+            yield record if post is placed else plain_row(post, fields)
+
+
+def names_text(record: Record, fields: Fields) -> bool:
+    """Whether the user's path starts here, rather than at the posts that the record holds."""
+    return fields.text in fields.paths and getter(fields.text)(record) is not None
+
+
+def rows_along_path(record: Record, fields: Fields) -> Iterator[Record]:
+    """Where the path to the text goes through a list of objects, each of them is a row."""
+    path, _, last = (fields.text or "").rpartition(".")
+    holders = getter(path)(record) if path and fields.text not in record and not last.isdecimal() else None
+    if not isinstance(holders, list):
+        yield plain_row(record, fields)
+        return
+    for holder in holders:
+        if isinstance(holder, dict):
+            yield plain_row(holder | {OUTER: record, fields.text: holder.get(last)}, fields)
+
+
+def plain_row(record: Record, fields: Fields) -> Record:
+    row = kept_values(record, fields.paths) | record
+    row.pop(OUTER, None)
+    return row
+
+
+def kept_values(post: Record, names: tuple[str, ...]) -> Record:
+    """The fields that a post has, or else what holds it, such as `channel.name`."""
+    found = {}
+    for name in names:
+        holder: Record | None = post
+        while holder and name not in found:
+            if name in holder:
+                found[name] = holder[name]
+            elif (value := getter(name)(holder)) is not None or (value := holder.get(tidy(name))) is not None:
+                found[name] = value
+            holder = holder.get(OUTER) if isinstance(holder.get(OUTER), dict) and name not in TRAINING else None
+    return found

@@ -1,0 +1,83 @@
+"""A text field as its reader saw it, where it was stored as HTML, with entities, or as UTF-8 encoded twice."""
+
+import re
+
+import polars as pl
+
+FEW_BYTES = 1 << 16  # are not worth loading compiled code for
+TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"  # a later byte of a character, read as Latin-1 or Windows-1252
+TWICE_ENCODED = re.compile(f"[Â-ß]{TRAIL}|[à-ô]{TRAIL}{TRAIL}")
+# Python and polars read this pattern alike.
+STORED = re.compile(rf"&#?[0-9A-Za-z]+;|</|<[bB][rR]|<[pP]>|{TWICE_ENCODED.pattern}")
+
+BLOCKS = "p|div|blockquote|h[1-6]|[uo]l|li|pre|table|article|section|figure"
+INLINE = "a|span|q|b|i|u|s|em|strong|del|ins|code|sub|sup|small|font|cite|img|br|wbr|hr|figcaption|t[rdh]|tbody|thead"
+PAGE = re.compile(rf"\s*<(?:!doctype html|!--|(?:html|body|{BLOCKS})[\s>])", re.IGNORECASE)
+STRUCTURE = re.compile(
+    rf"</(?:{BLOCKS}|a|span|q)>|(?<=\S)<(?:br ?/?|p)>|<(?:br ?/?|p)>(?=[^\s.,])|<br ?/>", re.IGNORECASE
+)
+# A tag between backticks, or a < that opens no tag of running text.
+NO_MARKUP = re.compile(rf"`[^`\n]*<|<(?!/?(?:{BLOCKS}|{INLINE})(?:\s[^<>]*|/)?>)", re.IGNORECASE)
+LINE_TAG = re.compile(r"<(?:br|p|div|li)\b", re.IGNORECASE)
+
+
+def is_html(text: str) -> bool:
+    """Whether it is markup throughout. Code, `a < b` and a tag that is only mentioned are not."""
+    if PAGE.match(text) and text.rstrip().endswith(">") and "</" in text:
+        return True
+    return bool(STRUCTURE.search(text)) and not NO_MARKUP.search(text)
+
+
+def with_line_breaks(html: str) -> str:
+    """A field that has no tags for its lines was shown with the line breaks that it has."""
+    return html if LINE_TAG.search(html) else html.replace("\n", "<br>")
+
+
+def unescaped(text: str) -> str:
+    """Without entities. Only one that ends in a semicolon counts, so `?a=1&copy=2` stays."""
+    if "&" not in text:
+        return text
+    from ftfy.fixes import unescape_html
+
+    return unescape_html(text)
+
+
+def repaired(text: str) -> str:
+    """`café` for `cafÃ©`."""
+    if text.isascii() or not TWICE_ENCODED.search(text):
+        return text
+    from ftfy import fix_encoding
+
+    return fix_encoding(text)
+
+
+def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
+    """Either the text that was shown, or the HTML to take it from."""
+    text = repaired(text)
+    return (None, with_line_breaks(text)) if "<" in text and is_html(text) else (unescaped(text), None)
+
+
+def stored_rows(texts: pl.Series) -> pl.Series:
+    """The rows that `as_shown` may change. The pattern alone would take half as long as parsing their JSON."""
+    sizes = texts.str.len_bytes().fill_null(0).cast(pl.Int64)
+    if sizes.sum() < FEW_BYTES:
+        return texts.str.contains(STORED.pattern).arg_true()
+    from ingroup.readers.sieves import rows_with_markup
+
+    rows = pl.Series(rows_with_markup(texts.str.join("").cast(pl.Binary).item(), sizes.to_numpy()))
+    return rows.filter(texts.gather(rows).str.contains(STORED.pattern)) if len(rows) else rows
+
+
+def shown_texts(texts: pl.Series) -> tuple[pl.Series, pl.Series | None]:
+    """`as_shown` for a column. The second is None where no row is HTML."""
+    if (rows := stored_rows(texts)).is_empty():
+        return texts, None
+    plain, html = (pl.Series(part, dtype=pl.String) for part in zip(*map(as_shown, texts.gather(rows)), strict=True))
+    pages = texts.clear(len(texts)).scatter(rows, html) if plain.has_nulls() else None
+    return texts.clone().scatter(rows, plain), pages
+
+
+def shown_titles(titles: pl.Series) -> pl.Series:
+    if (rows := stored_rows(titles)).is_empty():
+        return titles
+    return titles.clone().scatter(rows, [unescaped(repaired(title)) for title in titles.gather(rows)])
