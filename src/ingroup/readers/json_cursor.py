@@ -8,7 +8,7 @@ from typing import Any
 
 from ingroup.documents import SkipReason
 from ingroup.readers.fields import SKIPPED
-from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, with_standard_escapes
+from ingroup.readers.json_text import BYTE_ESCAPE, TOO_MANY_VALUES, is_too_complex, with_standard_escapes
 from ingroup.readers.limits import MAX_ROW
 from ingroup.readers.pages import TOO_LARGE
 from ingroup.readers.streams import REST_UNREAD, Pieces, Unreadable
@@ -77,10 +77,13 @@ class Cursor:
 
     def failure_reason(self, error: Exception) -> str | None:
         """Why a value cannot be read, or None if the buffer has been mended or extended for another try."""
-        if isinstance(error, json.JSONDecodeError) and error.doc.startswith("\\x", error.pos):
-            if (mended := with_standard_escapes(rest := self.buffer[self.at :])) != rest:
-                self.buffer, self.at = mended, 0
-                return None
+        if (
+            isinstance(error, json.JSONDecodeError)
+            and "escape" in error.msg
+            and BYTE_ESCAPE.match(error.doc, error.pos)
+        ):
+            self.buffer, self.at = with_standard_escapes(self.buffer[self.at :]), 0
+            return None
         if not self.is_at_end(error):
             return NOT_JSON
         if len(self.buffer) - self.at > MAX_ROW:
