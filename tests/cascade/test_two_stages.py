@@ -87,7 +87,8 @@ def test_a_budget_that_cannot_be_shown_is_refused_with_the_least_that_can(model)
     with pytest.raises(IngroupError, match=r"Give --max-false-positives \S+ or more") as refusal:
         model.scan("noon", max_false_positives=0.0001)
     least = float(str(refusal.value).split()[-3])
-    assert least == pytest.approx(3 / model.card["held_out"]["figures"]["ordinary documents flagged"]["of"], rel=0.02)
+    shown = 3 / model.card["held_out"]["figures"]["ordinary documents flagged"]["of"]
+    assert least == model.predictor.budget < shown == pytest.approx(model.predictor.curve.rates[0], rel=0.02)
     assert model.scan(TEXTS[0], max_false_positives=least)["flagged"]
     for share in (0, 1, -0.1, float("nan")):
         with pytest.raises(IngroupError, match="is a share"):

@@ -51,6 +51,7 @@ class Method:
     fields: tuple[str, ...] = ("label", "labels")  # what it can learn
     with_background: str = "plain"  # what it then makes, as a key of `trainer.FITS`; "screening" needs a SpanScorer
     balances: bool = False  # its decisions are shifted towards rare classes, for the best macro-F1
+    self_trains: bool = False  # in screening with few labels, it learns from unlabelled documents too
     ranks: str = ""  # the scale of its own degree of militancy, if it gives one
     needs_documents: bool = True  # if not, a list of markers is enough
     takes_markers: ClassVar[bool] = False  # even where it does not screen

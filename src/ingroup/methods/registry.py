@@ -60,8 +60,8 @@ LABEL, RATED = ("label",), ("label", "rating")
 MARGIN = "the margin of an SVM, above 0 on the group's side"
 
 TABLE = (
-    Method("linear", fit_linear, {"cost": COST}, EVERYTHING, "screening", balances=True),
-    CascadeMethod("cascade", fit_cascade, CASCADE, EVERYTHING, "two-stage", balances=True),
+    Method("linear", fit_linear, {"cost": COST}, EVERYTHING, "screening", balances=True, self_trains=True),
+    CascadeMethod("cascade", fit_cascade, CASCADE, EVERYTHING, "two-stage", balances=True, self_trains=True),
     SemanticMethod("semantic", fit_semantic, SEMANTIC, EVERYTHING, "screening", balances=True),
     Method("words", fit_words, WORDS),
     Method("graph-knn", fit_graph_knn, GRAPH_KNN),

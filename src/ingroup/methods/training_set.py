@@ -31,6 +31,7 @@ class TrainingSet:
     sources: Array | None = None  # if rows are not independent, the document or site that each counts as
     least_sources: int = 0  # that must use a term, where that is more than any model asks
     bigrams: bool = True  # without them, a linear scorer takes half the time
+    presumed: Array | None = None  # which rows self-training added
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
@@ -48,8 +49,14 @@ class TrainingSet:
             site_names=self.site_names.gather(rows),
             duplicates=self.duplicates[rows],
             sources=None if self.sources is None else self.sources[rows],
+            presumed=None if self.presumed is None else self.presumed[rows],
             memo={},
         )
+
+    def labelled(self) -> "TrainingSet":
+        """Without the documents that have no target, or only a presumed one."""
+        given = self.targets.known if self.presumed is None else ~self.presumed
+        return self if given.all() else self.take(np.flatnonzero(given))
 
     def sample(self) -> "TrainingSet":
         """The documents for inner folds: chosen by their digests, and so at random but the same every time."""

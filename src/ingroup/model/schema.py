@@ -21,7 +21,7 @@ KINDS = {
     "screening": Kind("screening.predictor:ScreeningPredictor", "rule calibrator thresholds ratings curve budget"),
     "screening_rule": Kind("screening.rule:ScreeningRule", "scorer markers classes background languages"),
     "thresholds": Kind(
-        "screening.decisions:Thresholds", "lengths strength markers slope usual_length length_cost longest"
+        "screening.decisions:Thresholds", "lengths strength markers slope usual_length length_cost longest power"
     ),
     "budget_curve": Kind("screening.curve:BudgetCurve", "budgets rises alone"),
     "marker": Kind("features.markers.matcher:Marker", "phrase role group weight"),

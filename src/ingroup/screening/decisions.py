@@ -43,6 +43,7 @@ class Thresholds:
     usual_length: float  # of the longer documents in training; a longer one has more chances of a false flag
     length_cost: float = 0.15  # of strength, for each factor of e by which a document is longer than that
     longest: float = 2000  # length that is counted
+    power: float = 1.0  # to which a militancy under 1 is raised, which keeps its order
 
     def decide(self, passages: ScoredPassages, ratings: list[float], point: OperatingPoint = AS_TRAINED) -> Decisions:
         """Training sets its budget by this, and a scan flags by it."""
@@ -56,7 +57,7 @@ class Thresholds:
         framed = are_framed(passages.tokens.marks, *passages.parts, NOT_PROSE, LEAST_OWN_WORDS)
         judged, skip_reason = judged_passages(passages.part_ids, passages.grades, len(framed))
         by_passage = passages.part_ids, passages.grades, judged, scores.voice, leads, margins, spare
-        return Decisions(skip_reason, *decide(*by_passage, degrees(scores, ratings), framed, self.slope))
+        return Decisions(skip_reason, *decide(*by_passage, degrees(scores, ratings), framed, self.slope, self.power))
 
     def cost_of_length(self, passages: ScoredPassages, free: float) -> Array:
         """For each passage, the strength that it needs besides, where its part has more than `free` tokens."""
@@ -73,7 +74,7 @@ class Thresholds:
         expect_array(self.lengths, "lengths of passages", np.int64, None, low=1)
         expect_array(self.strength, "thresholds", np.float64, len(self.lengths), low=0)
         expect_array(self.markers, "counts of markers", np.int64, len(self.lengths), low=SEVERAL, high=LONGEST_WHOLE)
-        expect(len(self.lengths) and ascending(self.lengths) and self.slope > 0, "thresholds")
+        expect(len(self.lengths) and ascending(self.lengths) and self.slope > 0 and 0 < self.power <= 1, "thresholds")
         expect(min(self.usual_length, self.longest) >= 1 and self.length_cost >= 0, "cost of length")
 
 
@@ -152,6 +153,7 @@ def decide(
     degrees: Array,
     framed: Array,
     slope: float,
+    power: float,
 ) -> tuple[Array, Array, Array, Array, Array]:
     """The later arrays of Decisions. `framed` is (documents,), and the other arguments are (passages,).
 
@@ -185,6 +187,8 @@ def decide(
             lead[document] = max(lead[document], margins[passage])
             if (turned, degree) > best:
                 best, strongest[document], militancy[document] = (turned, degree), passage, degree
+        if power != 1 and militancy[document] < 1:
+            militancy[document] **= power
         quoted[document] &= lead[document] <= 0
         if not quoted[document]:
             shown[document] = strongest[document]

@@ -13,6 +13,15 @@ from ingroup.training.config import TrainConfig
 from ingroup.training.data import FEW_LABELS
 from ingroup.training.sketch import sketch
 
+MORE_LABELS = (
+    "With so few labels it ranks better than it flags. To get more where they help most, run `ingroup review` with "
+    "this model, which shows the likeliest documents first, and train again on the decisions."
+)
+SELF_TRAINED = (
+    "It also learned from a sample of the unlabelled documents, presuming the classes of those that it was surest of. "
+    "Only labelled documents set its thresholds and gave its figures."
+)
+
 
 @dataclass
 class FitReport:
@@ -23,6 +32,7 @@ class FitReport:
     by_site: bool
     metrics: dict[str, Any]
     limits: list[str] = field(default_factory=list)
+    self_trained: bool = False
 
 
 def write_card(
@@ -37,7 +47,11 @@ def write_card(
         report.limits.append(
             f"Too few labels to learn from or to judge by: {', '.join(few)}. Give each {FEW_LABELS} or more."
         )
-    if given > len(values):
+    if config.screens and min(counts[name] for name in outputs.classes) < FEW_LABELS:
+        report.limits.append(MORE_LABELS)
+    if report.self_trained:
+        report.limits.append(SELF_TRAINED)
+    elif given > len(values):
         report.limits.append(
             f"{given - len(values):,} of {given:,} documents were left out: they had no words or no label, or "
             "were in a language that the model does not know."

@@ -18,13 +18,15 @@ from ingroup.text.texts import Texts
 from ingroup.text.tokens import Tokens, tokenize
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import duplicate_ids
+from ingroup.training.self_training import can_self_train, with_fewer_unlabelled
 
 FEW_LABELS = 50  # in a class or a language
 STRAY_SHARE = 0.01  # a language with less of the documents than this, and few of them, is not counted as known
 
 
 def prepare(batch: Batch, config: TrainConfig) -> tuple[TrainingSet, pl.Series]:
-    """The documents that have both words and a target, and the language of each."""
+    """The documents that have both words and a target, or serve for self-training; and the language of each."""
+    batch = with_fewer_unlabelled(batch) if config.screens else batch
     method, texts = method_named(config.method), Texts.of_batch(batch)
     tokens = tokenize(texts)
     usable = has_words(tokens)
@@ -38,10 +40,11 @@ def prepare(batch: Batch, config: TrainConfig) -> tuple[TrainingSet, pl.Series]:
     rows = np.flatnonzero(usable)
     if learned:
         check_targets(targets, config.method, [] if method.ranks else unlearned)
+    background = find_background(config.background, targets.outputs)
+    if learned and not (method.self_trains and background is not None and can_self_train(targets, background)):
         rows, targets = rows[targets.known], targets.take(targets.known)
     tokens = tokens if len(rows) == len(tokens) else tokens.take(rows)
-    background, codes = find_background(config.background, targets.outputs), identify(tokens)
-    ids, sites = batch["id"].gather(rows), batch["site"].gather(rows)
+    ids, sites, codes = batch["id"].gather(rows), batch["site"].gather(rows), identify(tokens)
     duplicates = duplicate_ids(batch["text"].gather(rows), texts.digests().gather(rows))
     dataset = TrainingSet(
         tokens, targets, ids, sites, duplicates, known_languages(codes), {}, background, config.markers

@@ -77,12 +77,6 @@ class HeldOut:
         own = self.strength[rows][(labels != self.background) & (labels >= 0)]
         return float(min(np.quantile(own, 1 - FOUND_AT_FLOOR), 0.0)) if len(own) else 0.0
 
-    def calibrator(self) -> Calibrator:
-        return Calibrator.fit(self.raw, self.documents.targets, tune=False)
-
-    def loss(self) -> float:
-        return self.calibrator().loss(self.raw, self.documents.targets)
-
     def curve(self) -> HeldOutCurve:
         labels, falling = self.documents.targets.label, np.sort(self.strength[self.ordinary])[::-1]
         slope, intercept = calibrate(
@@ -91,7 +85,8 @@ class HeldOut:
         flags = np.unique(np.geomspace(1, len(falling), CURVE_POINTS).astype(int)) - 1
         rates = upper_bound(flags, len(falling))
         thresholds = np.maximum(falling[flags] + 1e-6, self.floor(np.arange(len(labels))))
-        return HeldOutCurve(self.calibrator(), float(slope[0]), float(intercept[0]), rates, thresholds)
+        calibrator = Calibrator.fit(self.raw, self.documents.targets, tune=False)
+        return HeldOutCurve(calibrator, float(slope[0]), float(intercept[0]), rates, thresholds)
 
     def metrics(self, budget: float) -> dict[str, Any]:
         """Each quarter of the documents is judged by a threshold that was set without it."""

@@ -15,6 +15,7 @@ from ingroup.methods.scorer import Scorer, SpanScorer
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
+from ingroup.screening.curve import ONE_KEY_FROM
 from ingroup.screening.decisions import LEAST_OWN_WORDS, NOT_PROSE, are_framed
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.rule import ScreeningRule
@@ -27,6 +28,7 @@ from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds
 from ingroup.training.search import search
+from ingroup.training.self_training import split
 from ingroup.training.thresholds import budget_curve, metrics, score_fold, set_thresholds
 
 FOLDS = 4
@@ -43,48 +45,44 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     dataset, language_filter = with_sources(dataset)
     sample = dataset.sample()
     assigned = inner_folds(sample, FOLDS)
-    splits = [(sample.take(trained), sample.take(tested)) for trained, tested in assigned]
-    if len(splits) < 2:
+    splits = split(sample, assigned)
+    if len(splits.tested) < 2:
         raise IngroupError(ALL_THE_SAME)
-    as_passages = ((to_learn_from(trained), to_learn_from(tested)) for trained, tested in splits)
+    tested, dataset = [sample.take(rows) for rows in splits.tested], splits.whole(dataset)
+    as_passages = zip(map(to_learn_from, splits.trained), map(to_learn_from, tested), strict=True)
     best, _ = search(method, config.candidates, as_passages, keep_scorers=True)
-    folds = [
-        score_fold(rule_for(scorer, trained), tested, language_filter)
-        for scorer, (trained, tested) in zip(best.scorers, splits, strict=True)
-    ]
+    rules = map(rule_for, best.scorers, splits.trained)
+    folds = [score_fold(rule, held, language_filter) for rule, held in zip(rules, tested, strict=True)]
     rule = rule_for(method.fit(replace(to_learn_from(dataset), settings=best.settings)), dataset)
-    if not rule.markers:
-        raise IngroupError(
-            "Found no markers: no word is both common in the group's documents and rare in the background. "
-            "Add more of the group's documents, or give a list with --markers."
-        )
     rated = dataset.targets.values[:, -1] if dataset.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(folds, budget, ratings)
     limits = budget_limits(sum(int(fold.ordinary.sum()) for fold in folds), budget)
-    stated = check_markers(rule, dataset.targets.outputs.classes, int(thresholds.markers.min())) + limits
+    stated = check_markers(rule, int(thresholds.markers.min()), config.markers is not None) + limits
     strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
     )
-    report = FitReport(best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated)
+    report = FitReport(
+        best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated, splits.self_trained
+    )
     curve = budget_curve(folds, thresholds, budget, ratings)
     return ScreeningPredictor(rule, calibrator, thresholds, ratings, curve, budget), language_filter, report
 
 
-def check_markers(rule: ScreeningRule, classes: list[str], needed: int) -> list[str]:
-    """A limit for each group that has too few markers ever to be flagged; an error if that is all of them."""
+def check_markers(rule: ScreeningRule, needed: int, listed: bool) -> list[str]:
+    """A limit for each group with too few markers for the second key; an error if the user's list leaves all so."""
     own = rule.weights >= 0
     counts = own[~rule.neutral].sum(axis=0) + own[rule.neutral].any(axis=0)
     lacking = [
-        f"The class {name!r} can never be flagged: that takes {needed} distinct markers, and it has {counts[label]}."
-        for label, name in enumerate(classes)
+        f"The class {name!r} is ranked, but can never be flagged with a budget under {ONE_KEY_FROM:.0%}: that takes "
+        f"{needed} distinct markers, and it has {counts[label]}."
+        for label, name in enumerate(rule.classes)
         if label != rule.background and counts[label] < needed
     ]
-    if len(lacking) == len(classes) - 1:
+    if listed and len(lacking) == len(rule.classes) - 1:
         raise IngroupError(
-            f"{' '.join(lacking)} Add more of its documents, or list more with --markers, where a marker's `group` "
-            "is empty or names its class."
+            f"{' '.join(lacking)} List more with --markers, where a marker's `group` is empty or names its class."
         )
     return lacking
 

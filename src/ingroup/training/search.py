@@ -25,7 +25,7 @@ class Candidate(NamedTuple):
 def search(
     method: Method, candidates: list[Settings], splits: Iterable[Split], keep_scorers: bool = False
 ) -> tuple[Candidate, list[Targets]]:
-    """The candidate with the lowest calibrated loss, and the targets of each split's tested documents."""
+    """The best candidate, and the targets of each split's tested documents."""
     tried, targets = [Candidate(settings, [], []) for settings in candidates], []
     for trained, tested in splits:
         targets.append(tested.targets)
@@ -33,9 +33,14 @@ def search(
             scorer = method.fit(replace(trained, settings=candidate.settings))
             candidate.scores.append(scorer.score(tested.tokens).astype(float))
             candidate.scorers.extend([scorer] * keep_scorers)
+    if not targets:
+        return tried[0], targets
+    truth = Targets.join(targets)
+    return tried[best_of([(np.concatenate(candidate.scores), truth) for candidate in tried])], targets
 
-    def loss(candidate: Candidate) -> float:
-        raw, truth = np.concatenate(candidate.scores), Targets.join(targets)
-        return Calibrator.fit(raw, truth, tune=False).loss(raw, truth)
 
-    return min(tried, key=loss) if targets and len(tried) > 1 else tried[0], targets
+def best_of(held_out: list[tuple[Array, Targets]]) -> int:
+    """Which candidate has the lowest calibrated loss, from each one's raw scores and their targets."""
+    if len(held_out) == 1:
+        return 0
+    return int(np.argmin([Calibrator.fit(raw, truth, tune=False).loss(raw, truth) for raw, truth in held_out]))

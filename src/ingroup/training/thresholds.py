@@ -28,6 +28,7 @@ from ingroup.training.length import covered_length, length_cost, long_ones_keep_
 from ingroup.training.metrics import rate, spearman
 
 SLOPE = 4.0
+POST_MILITANCY = 0.002  # of an ordinary post, at least
 ANY_LENGTH = 1e12
 LENGTH_STEP = 1.2
 BUDGETS = np.outer([1e-5, 1e-4, 1e-3, 1e-2, 1e-1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel().round(9)
@@ -73,7 +74,14 @@ def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]
         budget, ordinary_leads(folds, thresholds, ratings) > 0, sizes
     ):
         thresholds = replace(thresholds, usual_length=max(PASSAGE, thresholds.usual_length / LENGTH_STEP))
-    return thresholds
+    return thresholds if usual >= PASSAGE else for_posts(thresholds, folds, ratings)
+
+
+def for_posts(thresholds: Thresholds, folds: list[HeldOutFold], ratings: list[float]) -> Thresholds:
+    """Posts lie so far below the thresholds that their militancy would round to 0, and no longer rank them."""
+    militancy = np.concatenate([thresholds.decide(fold.passages, ratings).militancy[fold.budgeted] for fold in folds])
+    usual = np.clip(np.median([*militancy, POST_MILITANCY]), np.finfo(float).tiny, POST_MILITANCY)
+    return replace(thresholds, power=float(np.log(POST_MILITANCY) / np.log(usual)))
 
 
 def budget_curve(folds: list[HeldOutFold], thresholds: Thresholds, own: float, ratings: list[float]) -> BudgetCurve:

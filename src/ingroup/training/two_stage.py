@@ -21,9 +21,11 @@ from ingroup.text.language_filter import LanguageFilter
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
-from ingroup.training.folds import inner_folds
+from ingroup.training.folds import Folds, inner_folds
 from ingroup.training.held_out import HeldOut
 from ingroup.training.screening import ALL_THE_SAME, FOLDS, evenly_spaced, with_sources
+from ingroup.training.search import best_of
+from ingroup.training.self_training import split
 
 MOST_PASSAGES = 24  # from one document
 LEAST_PASSED = 4  # times the budget
@@ -54,25 +56,30 @@ def fit_two_stage(
     assert dataset.background is not None
     plan, budget, background = plan or Plan(), config.max_false_positives, dataset.background
     dataset, language_filter = with_sources(dataset)
-    splits, by_site = held_out_splits(dataset, plan, config.candidates[0]["tune"])
+    folds = held_out_folds(dataset, plan, config.candidates[0]["tune"])
+    if not (splits := split(dataset, folds)).tested:
+        raise IngroupError(ALL_THE_SAME)
     ordinary = dataset.targets.label == background if plan.ordinary is None else plan.ordinary
-    score = partial(HeldOut.of, dataset, ordinary, language_filter, [tested for _, tested in splits])
-    parts, attempts = [as_passages(dataset.take(trained)) for trained, _ in splits], []
+    score = partial(HeldOut.of, dataset, ordinary, language_filter, splits.tested)
+    parts, attempts = [as_passages(trained) for trained in splits.trained], []
     for settings in config.candidates:
         ungated = [fit_stages(part, settings, dataset, plan) for part in parts]
         gate = score(ungated, fast=True).gate(max(settings["passed"], LEAST_PASSED * budget))
         stages = [replace(one, gate=gate) for one in ungated]
         attempts.append(Attempt(settings, stages, score(stages, fast=False)))
-    settings, stages, both = min(attempts, key=lambda attempt: attempt.held_out.loss())
+    settings, stages, both = attempts[best_of([(one.held_out.raw, one.held_out.documents.targets) for one in attempts])]
     first, final = score(stages, fast=True), stages[0]
-    if len(splits) > 1:
-        final = replace(fit_stages(as_passages(dataset), settings, dataset, plan), gate=final.gate)
+    if len(stages) > 1:
+        final = replace(fit_stages(as_passages(splits.whole(dataset)), settings, dataset, plan), gate=final.gate)
     predictor = TwoStagePredictor(final, background, both.curve(), first.curve(), dataset.languages, budget)
     metrics = both.metrics(budget) | {f"{name}, with --fast": value for name, value in first.metrics(budget).items()}
     limits = budget_limits(int(both.ordinary.sum()), budget)
-    if len(splits) == 1:
-        limits.append(f"Of its documents, {len(splits[0][1]):,} only set its thresholds, and were not learned from.")
-    return predictor, language_filter, FitReport(settings, scale(plan.aggravating), by_site, metrics, limits)
+    if len(stages) == 1:
+        limits.append(
+            f"Of its documents, {len(splits.tested[0]):,} only set its thresholds, and were not learned from."
+        )
+    report = FitReport(settings, scale(plan.aggravating), folds.by_site, metrics, limits, splits.self_trained)
+    return predictor, language_filter, report
 
 
 def fit_stages(passages: TrainingSet, settings: Settings, documents: TrainingSet, plan: Plan) -> Stages:
@@ -83,14 +90,12 @@ def fit_stages(passages: TrainingSet, settings: Settings, documents: TrainingSet
     return Stages(scorer, len(documents.targets.outputs.classes) - 1, np.inf, aggravating, plan.voices)
 
 
-def held_out_splits(dataset: TrainingSet, plan: Plan, tunes: bool) -> tuple[list[tuple[Array, Array]], bool]:
-    """The rows to train on and to test, and whether sites are whole. An encoder is tuned only once."""
+def held_out_folds(dataset: TrainingSet, plan: Plan, tunes: bool) -> Folds:
+    """An encoder is tuned only once."""
     folds = inner_folds(dataset, FOLDS)
     if plan.held_out is not None:
-        folds = replace(folds, fold=plan.held_out - 1, by_site=False)
-    if not (splits := list(folds)):
-        raise IngroupError(ALL_THE_SAME)
-    return splits[:1] if tunes else splits, folds.by_site
+        return replace(folds, fold=plan.held_out - 1, by_site=False)
+    return replace(folds, fold=np.where(folds.fold == 0, 0, -1)) if tunes else folds
 
 
 def as_passages(dataset: TrainingSet) -> TrainingSet:

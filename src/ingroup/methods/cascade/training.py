@@ -57,7 +57,8 @@ def fit_cascade(dataset: TrainingSet, extra: Counterfactuals | None = None) -> C
     settings, least = dataset.settings, len(dataset.tokens) // ROWS_PER_SOURCE
     extra = extra or Counterfactuals([], dataset.targets.values[:0])
     linear = linear_stage(dataset, settings["cost"], least)
-    return CascadeScorer(linear, *dataset.once("head", lambda: fit_second_stage(dataset, extra)), settings["mix"])
+    head = dataset.once("head", lambda: fit_second_stage(dataset.labelled(), extra))
+    return CascadeScorer(linear, *head, settings["mix"])
 
 
 def linear_stage(dataset: TrainingSet, cost: float, least_sources: int = 0) -> LinearScorer:

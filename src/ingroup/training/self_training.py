@@ -1,0 +1,114 @@
+"""Self-training: with few labels, a screening model also learns from the unlabelled documents that it is surest of."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ingroup.documents import TARGETS, Batch
+from ingroup.features.ngrams.design import DesignMatrix, design_matrix
+from ingroup.learners.linear import fit_output
+from ingroup.methods.linear.training import fit_linear
+from ingroup.methods.targets import Targets
+from ingroup.methods.training_set import TrainingSet
+from ingroup.native.jit import Array
+from ingroup.training.folds import Folds
+
+ENOUGH_LABELS = 100  # of every group; then unlabelled documents are left out
+LEAST_UNLABELLED, MOST_UNLABELLED, MOST_BYTES = 500, 20_000, 5_000_000
+MOST_SHARE = 0.04  # of the unlabelled documents that are presumed to be a group's
+ROUNDS = (0.07, 0.17, 0.33, 0.67, 1.0)  # how much of that share each round takes
+DOUBTFUL_SHARE = 0.1  # the highest-scoring documents, of which none is presumed to be ordinary
+PRESUMED_ORDINARY = 2500
+COPIES = 4  # a label weighs as much as so many presumed ones
+COST, LABELS_COST = 0.05, 0.25
+TOLERANCE = 0.03  # of held-out AUC, by which it may seem to do worse before it is dropped
+
+
+class Splits(NamedTuple):
+    trained: list[TrainingSet]
+    tested: list[Array]  # rows, all labelled
+    self_trained: bool
+
+    def whole(self, dataset: TrainingSet) -> TrainingSet:
+        """What the final model learns from."""
+        return self_train(dataset) if self.self_trained else dataset.labelled()
+
+
+def with_fewer_unlabelled(batch: Batch) -> Batch:
+    """The labelled documents, and a sample of the others that does not depend on their order."""
+    labelled = pl.any_horizontal(False, *(pl.col(name).is_not_null() for name in TARGETS if name in batch))
+    others = batch.with_row_index("row").filter(~labelled).bottom_k(MOST_UNLABELLED, by=pl.col("text").hash())
+    others = others.sort(pl.col("text").hash()).filter(pl.col("text").str.len_bytes().cum_sum() <= MOST_BYTES)
+    return batch.filter(labelled | pl.int_range(pl.len()).is_in(others["row"].implode())) if len(others) else batch
+
+
+def can_self_train(targets: Targets, background: int) -> bool:
+    counts = np.delete(np.nansum(targets.values[:, targets.outputs.class_columns], axis=0), background)
+    return bool(counts.min() < ENOUGH_LABELS and np.sum(~targets.known) >= LEAST_UNLABELLED)
+
+
+def split(dataset: TrainingSet, folds: Folds) -> Splits:
+    """Each fold self-trains by itself. That is kept unless the labels alone rank the held-out documents better."""
+    known = dataset.targets.known
+    pairs = [(dataset.take(trained), tested[known[tested]]) for trained, tested in folds if known[tested].any()]
+    plain = Splits([trained.labelled() for trained, _ in pairs], [tested for _, tested in pairs], False)
+    if known.all() or not pairs:
+        return plain
+    extended = Splits([self_train(trained) for trained, _ in pairs], plain.tested, True)
+    return extended if held_out_auc(dataset, extended) > held_out_auc(dataset, plain) - TOLERANCE else plain
+
+
+def held_out_auc(dataset: TrainingSet, splits: Splits) -> float:
+    """How often a group's document scores above an ordinary one of the same fold."""
+    wins = []
+    for trained, rows in zip(splits.trained, splits.tested, strict=True):
+        scorer, labels = fit_linear(replace(trained, settings={"cost": LABELS_COST})), dataset.targets.label[rows]
+        raw = scorer.score(dataset.tokens.take(rows))
+        for row in np.flatnonzero((labels >= 0) & (labels != dataset.background)):
+            ordinary = raw[labels == dataset.background, labels[row]]
+            wins += [np.mean(raw[row, labels[row]] > ordinary)] if len(ordinary) else []
+    return float(np.mean(wins or [0.5]))
+
+
+def self_train(dataset: TrainingSet) -> TrainingSet:
+    """The labelled documents, and some others with presumed classes.
+
+    Each round presumes more than the last. It picks from the half of the documents that the last did not, so that no
+    mistake confirms itself.
+    """
+    matrix, labels = design_matrix(dataset.tokens, dataset.sources), dataset.targets.label
+    known, unlabelled = np.flatnonzero(dataset.targets.known), np.flatnonzero(~dataset.targets.known)
+    shares = np.minimum(
+        np.mean(dataset.targets.values[known, dataset.targets.outputs.class_columns] == 1, 0), MOST_SHARE
+    )
+    groups = [label for label in np.flatnonzero(shares) if label != dataset.background]
+    if not groups:
+        return dataset.labelled()
+    rows, classes, cost = known, labels[known], LABELS_COST
+    for number, part in enumerate(ROUNDS):
+        half = unlabelled[dataset.duplicates[unlabelled] % 2 == number % 2]
+        scores = np.column_stack([margins(matrix, rows, classes, group, cost)[half] for group in groups])
+        chosen, presumed = presume(scores, part * shares[groups])
+        rows, cost = np.concatenate([np.tile(known, COPIES), half[chosen]]), COST
+        classes = np.concatenate([np.tile(labels[known], COPIES), np.array([*groups, dataset.background])[presumed]])
+    taken, count = dataset.take(rows), len(dataset.targets.outputs.classes)
+    taken.targets.values[classes >= 0, :count] = np.eye(count)[classes[classes >= 0]]
+    return replace(taken, presumed=np.arange(len(rows)) >= len(known))
+
+
+def margins(matrix: DesignMatrix, rows: Array, classes: Array, group: int, cost: float) -> Array:
+    """Of every document, from a classifier of one group that learns from these rows."""
+    target = np.where(classes >= 0, classes == group, np.nan)
+    weights, bias = fit_output(matrix.rows[rows], matrix.expansion, target, False, cost)
+    return np.asarray(matrix.rows @ (matrix.expansion @ weights) + bias)
+
+
+def presume(scores: Array, shares: Array) -> tuple[Array, Array]:
+    """From `scores` (documents, groups): some of the documents, and the group of each, or -1 for the background."""
+    best, order = scores.argmax(axis=1), np.argsort(-scores.max(axis=1), kind="stable")
+    members = [order[best[order] == group][: int(share * len(order))] for group, share in enumerate(shares)]
+    rest = np.setdiff1d(order[int(DOUBTFUL_SHARE * len(order)) :], chosen := np.concatenate(members))
+    ordinary = np.random.default_rng(0).permutation(rest)[:PRESUMED_ORDINARY]
+    return np.concatenate([chosen, ordinary]), np.concatenate([best[chosen], np.full(len(ordinary), -1)])
