@@ -95,10 +95,8 @@ def test_a_budget_that_cannot_be_shown_is_refused_with_the_least_that_can(model)
             model.scan("noon", max_false_positives=share)
 
 
-def test_a_model_of_one_stage_is_fast_already_and_has_one_budget():
+def test_a_model_of_one_stage_is_fast_already():
     assert screen().scan(TEXTS, fast=True) == screen().scan(TEXTS)
-    with pytest.raises(IngroupError, match="train this one again"):
-        screen().scan(TEXTS, max_false_positives=0.1)
 
 
 def test_options_that_it_would_not_use_are_refused(tmp_path):

@@ -43,6 +43,7 @@ def train(
     from ingroup.model.model import model_output
     from ingroup.readers import input_paths
     from ingroup.training import trainer
+    from ingroup.training.card import MORE_LABELS
     from ingroup.training.config import TrainConfig
     from ingroup.training.marker_list import train_on_list
 
@@ -56,4 +57,14 @@ def train(
     if config.background is None and ordinary and method_named(config.method).screens:
         command = shlex.join(["ingroup", *sys.argv[1:], "--background", ordinary])
         say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {command}")
+    if MORE_LABELS in model.card["limits"]:
+        say(next_steps(inputs, text_field, output))
     raise SystemExit(code)
+
+
+def next_steps(inputs: tuple[str, ...], text_field: str | None, model: Path) -> str:
+    case, decisions = f"{model.with_suffix('')}.case", f"{model.with_suffix('')}.decisions.csv"
+    field = ["--text-field", text_field] if text_field else []
+    review = shlex.join(["ingroup", "review", *inputs, *field, "--model", str(model), "--case", case])
+    export = shlex.join(["ingroup", "review", "--case", case, "--export", decisions])
+    return f"To get more labels:\n  {review}\n  {export}\nThen add {decisions} to the inputs, and train again."
