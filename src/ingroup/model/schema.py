@@ -24,7 +24,7 @@ KINDS = {
         "screening.decisions:Thresholds", "lengths strength markers slope usual_length length_cost longest power"
     ),
     "budget_curve": Kind("screening.curve:BudgetCurve", "budgets rises alone"),
-    "marker": Kind("features.markers.matcher:Marker", "phrase role group weight"),
+    "marker": Kind("features.markers.matcher:Marker", "phrase role group weight habit"),
     # linear and semantic
     "linear": Kind("methods.linear.scorer:LinearScorer", "weighted priors bias words"),
     "term_weights": Kind("methods.linear.scorer:TermWeights", "terms weights"),

@@ -66,6 +66,10 @@ class MarkerList:
         self.suggestions: tuple[int, list[Marker]] = (0, [])  # with the last decision that they rest on
 
     def listed(self) -> list[ListedMarker]:
+        """What the reviewer is shown, which is all but habits of speech."""
+        return [one for one in self.with_habits() if not one.marker.habit or one.accepted is not None]
+
+    def with_habits(self) -> list[ListedMarker]:
         """The reviewer's own, the suggestions, then the model's. A verdict moves no row."""
         self.queue.log.standing()
         if self.suggestions[0] != (last := self.queue.log.last):
@@ -85,7 +89,8 @@ class MarkerList:
         A marker of a group that the decisions do not name becomes a marker of any.
         """
         trusted, named = "model" if self.known else "decisions", self.queue.question.classes.values()
-        chosen = [one for one in self.listed() if one.accepted or (one.accepted is None and one.origin == trusted)]
+        every = self.with_habits()
+        chosen = [one for one in every if one.accepted or (one.accepted is None and one.origin == trusted)]
         return [
             one if one.marker.group in named else one._replace(marker=replace(one.marker, group="")) for one in chosen
         ]

@@ -86,7 +86,11 @@ class ScreeningRule:
         firsts = firsts[self.weights[marker[firsts], groups[rows[firsts]]] >= 0]
         rows, chosen, marker = rows[firsts], chosen[firsts], marker[firsts]
         start, end = tokens.start[matches.first[chosen]], tokens.end[matches.last[chosen] - 1]
-        return Evidence.of(rows, start, end, self.weights[marker, groups[rows]], "marker", self.roles[marker])
+        return Evidence.of(rows, start, end, self.weights[marker, groups[rows]], self.kinds[marker], self.roles[marker])
+
+    @cached_property
+    def kinds(self) -> Array:
+        return np.array(["habit" if marker.habit else "marker" for marker in self.markers], object)
 
     @cached_property
     def roles(self) -> Array:
@@ -95,7 +99,7 @@ class ScreeningRule:
     def describe(self) -> str:
         lines = []
         for group in dict.fromkeys(marker.group for marker in self.markers):
-            phrases = [marker.phrase for marker in self.markers if marker.group == group]
+            phrases = [marker.phrase for marker in self.markers if marker.group == group and not marker.habit]
             shown = ", ".join(phrases[:MARKERS_SHOWN]) + ", ..." * (len(phrases) > MARKERS_SHOWN)
             lines.append(f"Markers of {group or 'any group'} ({len(phrases)}): {shown}")
         return "\n".join(lines)

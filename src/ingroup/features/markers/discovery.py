@@ -229,5 +229,5 @@ def without_nested(found: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
 
 
 def as_markers(found: pl.DataFrame, group: str) -> list[Marker]:
-    rows = found.select("marker", pl.col("role").fill_null(""), "weight").rows()
-    return [Marker(phrase, role, group, weight) for phrase, role, weight in rows]
+    rows = found.select("marker", pl.col("role").fill_null(""), "weight", "habit").rows()
+    return [Marker(phrase, role, group, weight, habit) for phrase, role, weight, habit in rows]
