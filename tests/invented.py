@@ -4,6 +4,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
 from hypothesis import HealthCheck, settings
 
 import ingroup
@@ -23,6 +24,18 @@ def unseen(stock):
 
 def prose(stock, sentences=8):
     return " ".join(unseen(stock)[:sentences])
+
+
+def dialect_posts(count, seed, words=15, member=False, dialect=150):
+    """Posts in made-up words, each on one of 200 subjects. A member draws a fifth of them from a small `dialect`."""
+    random, syllables = np.random.default_rng(seed), [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
+    stock = np.array(["".join(parts) + "th" for parts in np.random.default_rng(0).choice(syllables, (3000, 3))])
+    shape, common = (count, words), np.array(["the", "and", "of", "is", "that", "with"])
+    subject = random.integers(200, size=(count, 1)) * 15 + random.integers(15, size=shape)
+    usual = np.where(random.random(shape) < 0.15, subject, random.integers(3000, size=shape))
+    drawn = stock[np.where(random.random(shape) < 0.2 * member, random.integers(dialect, size=shape) * 20, usual)]
+    drawn[:, ::3] = random.choice(common, drawn[:, ::3].shape)
+    return [" ".join(row) for row in drawn]
 
 
 @cache

@@ -1,6 +1,5 @@
 """The earlier message that a mail program puts below a reply, under "Original Message" or a header."""
 
-
 import re
 from functools import cache
 

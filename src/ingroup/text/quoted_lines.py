@@ -1,6 +1,5 @@
 """Lines that are quoted by `>`: in mail, in Markdown, where a wrapped line needs no mark, and by Discord's `>>>`."""
 
-
 import numpy as np
 
 from ingroup.documents import Section

@@ -27,6 +27,6 @@ def length_cost(scores: Array, covered: float) -> float:
 
 
 def long_ones_keep_to(budget: float, flagged: Array, sizes: Array) -> bool:
-    """Whether the budget holds for the longest of these ordinary documents too, however many of them are taken."""
-    flags = np.cumsum(flagged[np.argsort(-sizes, kind="stable")])
-    return bool(np.all(flags <= np.ceil(budget * np.arange(1, len(flags) + 1))))
+    """Whether the budget holds for those of these ordinary documents that reach any given length."""
+    _, rank = np.unique(-sizes, return_inverse=True)
+    return bool(np.all(np.bincount(rank, flagged).cumsum() <= np.ceil(budget * np.bincount(rank).cumsum())))
