@@ -32,9 +32,8 @@ def is_by_line(head: bytes, named_so: bool) -> bool:
     lines = head.strip(b" \t\r\n\0").split(b"\n", 3)
     if lines[0].startswith(b"[") or lines[0].strip() == b"{" or SCRIPT.match(head):
         return False
-    rows = [
-        found[0] for line in lines[:3] if line.lstrip(b"\0").startswith(b"{") for found in objects_on(line) if found
-    ]
+    unindented = [line for line in lines[:3] if not line[:1].isspace()]
+    rows = [found[0] for line in unindented for found in objects_on(line) if found]
     if named_so or len(rows) != 1 or len(lines) > 1:
         return named_so or bool(rows)
     wraps = any(isinstance(rows[0].get(key), list) for key in LISTS) or len(posts_in(rows[0])) > 1

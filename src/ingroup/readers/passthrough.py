@@ -77,17 +77,16 @@ def infer_json_types(opened: OpenFile, fields: Fields) -> Iterator[tuple[str, An
         types = dict.fromkeys(types, pl.String)
     found = frames(opened, fields)
     while any(dtype != pl.String for dtype in types.values()) and (frame := next(found, None)) is not None:
-        types = {
-            name: widened(dtype, frame.get_column(PASSTHROUGH + name, default=None)) for name, dtype in types.items()
-        }
+        columns = {name: frame[PASSTHROUGH + name] for name in types if PASSTHROUGH + name in frame}
+        types |= {name: widened(types[name], column.drop_nulls()) for name, column in columns.items()}
     named = {key for row in rows for key in row}
     present = [name for name, dtype in types.items() if dtype or field_map[PASSTHROUGH + name] in named]
     return ((name, types[name] or pl.String) for name in present)
 
 
-def widened(dtype: Any, column: pl.Series | None) -> Any:
+def widened(dtype: Any, values: pl.Series) -> Any:
     """The type that also holds these values exactly."""
-    if column is None or (values := column.drop_nulls()).is_empty():
+    if values.is_empty():
         return dtype
     if dtype == pl.Boolean and values.is_in(["true", "false"]).all():
         return dtype

@@ -13,9 +13,7 @@ STORED = re.compile(rf"&#?[0-9A-Za-z]+;|</|<[bB][rR]|<[pP]>|{TWICE_ENCODED.patte
 BLOCKS = "p|div|blockquote|h[1-6]|[uo]l|li|pre|table|article|section|figure"
 INLINE = "a|span|q|b|i|u|s|em|strong|del|ins|code|sub|sup|small|font|cite|img|br|wbr|hr|figcaption|t[rdh]|tbody|thead"
 PAGE = re.compile(rf"\s*<(?:!doctype html|!--|(?:html|body|{BLOCKS})[\s>])", re.IGNORECASE)
-STRUCTURE = re.compile(
-    rf"</(?:{BLOCKS}|a|span|q)>|(?<=\S)<(?:br ?/?|p)>|<(?:br ?/?|p)>(?=[^\s.,])|<br ?/>", re.IGNORECASE
-)
+STRUCTURE = re.compile(rf"</(?:{BLOCKS}|a|span|q)>|[^\s(]<(?:br|p)>|<(?:br|p)>[^\s.,)]|<br ?/>", re.IGNORECASE)
 # A tag between backticks, or a < that opens no tag of running text.
 NO_MARKUP = re.compile(rf"`[^`\n]*<|<(?!/?(?:{BLOCKS}|{INLINE})(?:\s[^<>]*|/)?>)", re.IGNORECASE)
 LINE_TAG = re.compile(r"<(?:br|p|div|li)\b", re.IGNORECASE)

@@ -19,13 +19,11 @@ DECODERS: dict[str, Callable[[str], str]] = {"escaped": unescaped, "twice encode
 
 class Content:
     def __init__(self, layout: Layout) -> None:
-        self.text, self.title, self.quoted, self.embeds, self.original = (
-            [*map(getter, paths)]
-            for paths in (layout.text, layout.title, layout.quoted, layout.embeds, layout.original)
-        )
+        parts = (layout.text, layout.title, layout.quoted, layout.embeds, layout.original)
+        self.text, self.title, self.quoted, self.embeds, self.original = ([*map(getter, paths)] for paths in parts)
         self.decode, self.is_html = DECODERS.get(layout.written, str), layout.written == "html"
         self.has_parts = bool(self.title or self.quoted or self.embeds or self.original)
-        self.has_runs = "text_entities" in layout.signs
+        self.has_runs = layout.written == "runs"
 
     def of(self, post: Record) -> Record:
         """The fields of a flat row that hold the text."""

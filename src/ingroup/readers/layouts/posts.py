@@ -129,11 +129,8 @@ def reader_of(record: Record) -> PostReader | None:
 
 def is_post(record: Record) -> bool:
     """Whether it is one post, or wraps one as Reddit does, rather than a list of them."""
-    return any(
-        reader_of(within(one, outer))
-        for one, outer in [(record, None), (record.get("data"), record)]
-        if isinstance(one, dict)
-    )
+    wrapped = within(record.get("data"), record)
+    return bool(reader_of(record) or (isinstance(wrapped, dict) and reader_of(wrapped)))
 
 
 def within(value: Any, outer: Record | None) -> Any:

@@ -21,7 +21,7 @@ class Layout:
 
     signs: Entries  # conditions that tell it from any other row; each starts with its rarest key
     text: Entries = ()  # with none, the post is read as any other row is
-    written: Literal["plain", "escaped", "html", "twice encoded"] = "plain"
+    written: Literal["plain", "runs", "escaped", "html", "twice encoded"] = "plain"
     title: Entries = ()  # the writer's first line
     id: Entries = ()
     site: Entries = ()
@@ -68,6 +68,7 @@ TELEGRAM_CHAT = (
 TELEGRAM = Layout(
     signs=(TELEGRAM_CHAT, "date_unixtime & text", "text_entities", "forwarded_from & text", "^.type & type & text"),
     text=("text",),
+    written="runs",
     id=("id",),
     site=("{^.name} (t.me/c/{^.id})", "t.me/c/{^.id}", "^.name", "^.type"),
     date=("date", "date_unixtime"),
