@@ -4,7 +4,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from ingroup import IngroupError, rank_sites
+from ingroup import IngroupError, rank_sites, scan_files
 from ingroup.scan import table_output, write_table
 
 RULES = ["pooled", "mean", "max"]
@@ -161,3 +161,24 @@ def test_the_order_of_rows_changes_no_score(rule):
     random = Random(3)
     rows = [row for n in range(300) for row in site(str(n), [x / 1e6 for x in random.sample(range(999), 4 + n % 3)])]
     assert rank_sites(rows, rule=rule) == rank_sites(random.sample(rows, len(rows)), rule=rule)
+
+
+def test_unaffiliated_ranks_by_the_militancy_that_no_movement_claims(tmp_path):
+    rows = [("a", "incel", 0.9), ("b", "unaffiliated", 0.8), ("c", "other", 0.1)]
+    results = [
+        {"site": site, "label": label, "flagged": label != "other", "militancy": value, "scores": {"incel": 0.5}}
+        for site, label, value in rows
+    ]
+    ranking = rank_sites(results, rule="mean", label="unaffiliated")
+    assert [(row["site"], row["militancy"]) for row in ranking] == [("b", 0.8), ("c", 0.1), ("a", 0)]
+    (tmp_path / "posts.csv").write_text("site,text\nc,We had soup for lunch and it was good.\n")
+    scan_files(tmp_path / "posts.csv", None, tmp_path / "results.jsonl", workers=1)
+    assert rank_sites(tmp_path / "results.jsonl", label="unaffiliated")["militancy"][0] < 0.1
+
+
+def test_a_csv_that_is_cut_off_between_cells_is_refused(tmp_path):
+    (path := tmp_path / "results.csv").write_text('militancy,text,site\n0.5,"a,\nb",x')
+    assert rank_sites(path)["site"].to_list() == ["x"]
+    path.write_text('militancy,text,site\n0.5,"a,\nb"')
+    with pytest.raises(IngroupError, match="cut off"):
+        rank_sites(path)

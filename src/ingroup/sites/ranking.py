@@ -7,6 +7,7 @@ import polars as pl
 
 from ingroup.documents import class_names
 from ingroup.errors import IngroupError, UsageError
+from ingroup.methods.targets import UNAFFILIATED
 from ingroup.model.inputs import is_pandas, to_pandas
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy, is_paths, result_files
@@ -49,7 +50,7 @@ def rank_sites(
     rows, before = as_lazy(results), None if previous is None else as_lazy(previous)
     if label is None and is_paths(results):
         check_one_scale(results)
-    ranked = scored_sites(tally(documents_of(rows, by, label, before)), rule)
+    ranked = scored_sites(tally(documents_of(rows, by, value_column(rows, label, results), before)), rule)
     if label is None and ranked["militancy"].null_count() == len(ranked):
         check_has_militancy(rows)
     ranking = ranked.select(*COLUMNS, *TOP)
@@ -80,16 +81,27 @@ def classes_of(rows: pl.LazyFrame) -> list[str]:
     return class_names(rows.collect_schema()["scores"])
 
 
-def value_column(rows: pl.LazyFrame, label: str | None) -> pl.Expr:
+def value_column(rows: pl.LazyFrame, label: str | None, results: Any) -> pl.Expr:
     if label is None:
         return pl.col("militancy")
     if classes := classes_of(rows):
         if found := [name for name in [*({label} & {*classes}), *classes] if name.casefold() == label.casefold()]:
             return pl.col("scores").struct.field(found[0])
+        if gives_unaffiliated(rows, results):
+            if label.casefold() == UNAFFILIATED:  # no class: it is militancy that has no movement's name
+                named = pl.col("flagged") & (pl.col("label") != UNAFFILIATED)
+                return pl.when(named).then(0.0).otherwise("militancy")
+            classes.append(UNAFFILIATED)
         raise UsageError(f"The results have no class {label!r}. --label takes one of: {', '.join(classes)}.")
     if has_any(rows, "militancy"):
         raise UsageError(f"The results have no classes, so none named {label!r}. Leave out --label.")
     return pl.lit(None)
+
+
+def gives_unaffiliated(rows: pl.LazyFrame, results: Any) -> bool:
+    receipts = filter(None, map(read_receipt, result_files(results))) if is_paths(results) else ()
+    labelled = rows.filter(pl.col("label").cast(pl.String) == UNAFFILIATED)
+    return any("flags_as" in receipt["card"] for receipt in receipts) or has_any(labelled, "label")
 
 
 def has_any(rows: pl.LazyFrame, name: str) -> bool:
@@ -113,9 +125,9 @@ def check_has_militancy(rows: pl.LazyFrame) -> None:
         )
 
 
-def documents_of(rows: pl.LazyFrame, by: str, label: str | None, before: pl.LazyFrame | None) -> pl.LazyFrame:
+def documents_of(rows: pl.LazyFrame, by: str, value: pl.Expr, before: pl.LazyFrame | None) -> pl.LazyFrame:
     """What `tally` needs of each row. One with no digest is taken to be unlike any other."""
-    value = value_column(rows, label).cast(pl.Float64).fill_nan(None)
+    value = value.cast(pl.Float64).fill_nan(None)
     flagged, quoted = (pl.col(name).cast(pl.Boolean).fill_null(False) for name in ("flagged", "quoted"))
     documents = rows.select(
         site_column(rows, by),

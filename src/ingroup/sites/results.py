@@ -111,7 +111,15 @@ def blocks(path: Path) -> Iterator[bytes]:
             while in_quotes and (line := file.readline()):
                 pieces.append(line)
                 in_quotes ^= line.count(b'"') % 2 == 1
-            yield b"".join(pieces)
+            rows = b"".join(pieces)
+            if header and not rows.endswith(b"\n") and cells_in_last_row(rows) < cells_in_last_row(header.rstrip()):
+                raise EOFError("its last row is short")
+            yield rows
+
+
+def cells_in_last_row(rows: bytes) -> int:
+    unquoted = b"".join(rows.split(b'"')[::2])
+    return unquoted.rpartition(b"\n")[2].count(b",") + 1
 
 
 def frames(
