@@ -2,22 +2,30 @@ import json
 import re
 import subprocess
 import sys
+from datetime import date
 from math import atanh, tanh
 
 import numpy as np
 import polars as pl
 import pytest
+from invented import classifier, screen
+from needs import need
 from scipy.stats import spearmanr
 from selectolax.lexbor import LexborHTMLParser
 from sklearn import metrics
 
 import ingroup
+from ingroup.demo.posts import dated_posts
 from ingroup.demo.web import BACKGROUND, MOVEMENT, training_documents
 from ingroup.errors import IngroupError, UsageError
 from ingroup.evaluation import holdout
+from ingroup.evaluation.agreement import pair_agreement
+from ingroup.evaluation.classification import macro_averages
 from ingroup.evaluation.comparison import Comparison
 from ingroup.evaluation.intervals import Bootstrap, weighted_spearman
+from ingroup.evaluation.outcome import Outcome
 from ingroup.evaluation.page import precision_recall
+from ingroup.evaluation.tables import provenance, show
 from ingroup.model.inputs import to_labelled
 from ingroup.training.config import TrainConfig
 
@@ -316,3 +324,123 @@ def test_only_a_screening_model_is_said_to_have_a_budget(method, screens):
     model = ingroup.train(documents, method=method, background=BACKGROUND)
     for options in ({"model": model}, {"method": method, "background": BACKGROUND}):
         assert ("within its budget" in str(ingroup.evaluate(documents, **options))) == screens
+
+
+def test_it_opens_with_the_leader_and_names_its_input_settings_and_date(tmp_path):
+    corpus().write_csv(source := tmp_path / "posts.csv")
+    result = ingroup.evaluate(source, method=["words", "linear"], settings={"nodes": 3})
+    f1 = " ".join(show(result.figures["methods"]["linear"]["label"]["f1"]))
+    assert re.match(
+        rf"linear leads words: .* quote for linear: its macro-F1 is {re.escape(f1)}", result.figures["conclusion"]
+    )
+    assert str(result).startswith("linear leads")
+    assert all(part in provenance(result.figures) for part in (str(source), "words with nodes=3", str(date.today())))
+    same = Comparison({"a": TrainConfig("words"), "b": TrainConfig("words")}).run(to_labelled(corpus(60))[0])
+    assert same.figures["conclusion"].startswith("No method clearly leads")
+
+
+def outcome_of(scores, true, threshold):
+    rows = pl.DataFrame({"militancy": scores, "true_label": np.where(true, "moth", "other")}).with_columns(
+        **dict.fromkeys(["site", "labels", "true_labels", "rating"]),
+        digest=pl.int_range(len(true)).cast(pl.String),
+        status=pl.lit("scored"),
+        flagged=pl.col("militancy") > threshold,
+    )
+    return Outcome(rows.with_columns(label=pl.when("flagged").then(pl.lit("moth")).otherwise(pl.lit("other"))), "other")
+
+
+def test_a_lower_threshold_wins_nothing_at_the_same_false_flag_rate():
+    true, noise = np.arange(1200) < 200, np.random.default_rng(0).normal(size=1200)
+    strict, loose = outcome_of(scores := (3 * true + noise).round(1), true, 5), outcome_of(2 * true + noise, true, 1.4)
+    assert loose.predictions["flagged"][:200].sum() > 10 * strict.predictions["flagged"][:200].sum()
+    false_flags, recall, _ = metrics.roc_curve(true, scores, drop_intermediate=False)
+    found = strict.matched.metrics()
+    points = [(point["false_positives"], point["recall"]["value"]) for point in found["points"]]
+    assert points == [(share, recall[false_flags <= share].max()) for share in (0.005, 0.01, 0.05)]
+    assert found["auc"]["value"] == pytest.approx(metrics.roc_auc_score(true, scores), abs=1e-4)
+    assert strict.matched.lead_over(loose.matched)["low"] > 0
+
+
+@pytest.mark.parametrize("options", [{}, {"background": BACKGROUND}])
+def test_a_group_under_another_name_is_headlined_by_its_flags(options):
+    posts = dated_posts(600).with_columns(pl.col("label").replace(MOVEMENT, "league"))
+    result = ingroup.evaluate(posts, model=screen(), **options)
+    found, group = (
+        result.figures["methods"]["saved model"],
+        result.predictions["saved model"].filter(true_label="league"),
+    )
+    assert "label" not in found
+    assert "F1" not in result.figures["conclusion"]
+    assert f"({group['flagged'].sum()} of {len(group)};" in result.figures["conclusion"]
+    assert re.search(r"saved model +screening", str(result))
+    assert "no error rate to quote" in ingroup.evaluate(posts, model=classifier()).figures["conclusion"]
+
+
+@pytest.mark.parametrize("found", [0, 1, 2])
+def test_with_rare_classes_an_interval_lies_on_both_sides_of_its_estimate(found):
+    true = np.repeat(np.arange(5), [300, 2, 2, 1, 3])
+    chosen = np.where(np.isin(np.arange(308), [300, 305][:found]), true, 0)
+    chosen[:6] = 1
+    pairs = {str(name): (chosen == name, true == name) for name in range(5)}
+    f1 = macro_averages(Bootstrap.over(np.arange(308)), pairs, "label")["f1"]
+    assert f1["value"] == round(metrics.f1_score(true, chosen, average="macro"), 4)
+    assert f1["low"] < f1["value"] < f1["high"] - 0.05
+
+
+def test_a_saved_model_is_tested_at_the_budget_that_is_asked_for():
+    posts = dated_posts(600)
+    usual, loose = (
+        ingroup.evaluate(posts, model=screen(), **options).predictions["saved model"]["flagged"]
+        for options in ({}, {"max_false_positives": 0.2})
+    )
+    assert loose.equals(screen().scan(posts, max_false_positives=0.2)["flagged"])
+    assert loose.sum() > usual.sum()
+
+
+def test_unlabelled_documents_are_learned_from_unless_they_are_like_the_tested(lessons):
+    posts = dated_posts(900).with_columns(site=pl.int_range(900) % 30)
+    posts = pl.concat(
+        [posts, posts[:200].with_columns(pl.col("text").str.to_uppercase(), site=99, id=None)], how="vertical_relaxed"
+    )
+    posts = posts.with_columns(label=pl.when(pl.int_range(1100).is_in(range(0, 800, 4))).then("label"))
+    result = ingroup.evaluate(posts, background=BACKGROUND)
+    rows = result.predictions["linear"].join(posts.select("id", "text"), on="id")
+    assert 5 <= (rows["true_label"] == MOVEMENT).sum() <= 15
+    assert result.figures["methods"]["linear"]["matched"]["auc"]["value"] > 0.7
+    for trained, tested in zip(lessons, rows.sort("fold").partition_by("fold"), strict=True):
+        assert trained["label"].null_count() > 500
+        assert not set(trained["site"]) & set(tested["site"])
+        assert not set(trained["text"].str.to_uppercase()) & set(tested["text"].str.to_uppercase())
+
+
+def test_coders_are_compared_with_each_other_and_with_the_model(tmp_path):
+    need("krippendorff")
+    import krippendorff
+
+    corpus(noise=0).drop("label").write_csv(tmp_path / "posts.csv")
+    random, true = np.random.default_rng(0), corpus(noise=0)["label"].to_numpy()
+    said = {
+        name: np.where(random.random(240) < 0.2, random.permutation(true), true)[:count]
+        for name, count in [("ann", 240), ("bob", 200), ("cy", 90)]
+    }
+    rows = [(f"d{number}", name, label) for name, labels in said.items() for number, label in enumerate(labels)]
+    pl.DataFrame(rows, ["id", "coder", "label"], orient="row").write_csv(tmp_path / "labels.csv")
+    with pytest.warns(UserWarning, match="labels.csv|several coders"):
+        result = ingroup.evaluate(tmp_path / "posts.csv", tmp_path / "labels.csv")
+    coders, chosen = result.figures["coders"], result.predictions["linear"]["label"].to_numpy()
+    table = [[*map(list(TOPICS).index, labels)] + [np.nan] * (240 - len(labels)) for labels in said.values()]
+    assert coders["alpha"]["value"] == round(krippendorff.alpha(table, level_of_measurement="nominal"), 4)
+    pairs = [(pair, *map(said.get, pair["coders"])) for pair in coders["pairs"]]
+    pairs += [(pair, chosen, said[name]) for name, pair in result.figures["methods"]["linear"]["coders"].items()]
+    assert len(pairs) == 6
+    for pair, one, other in pairs:
+        assert pair["kappa"]["value"] == round(metrics.cohen_kappa_score(one[: len(other)], other), 4)
+        assert pair["kappa"]["low"] < pair["kappa"]["value"] < pair["kappa"]["high"]
+    assert "Krippendorff's alpha" in str(result)
+
+
+def test_agreement_on_a_few_documents_is_not_certain():
+    rare, never = pl.Series(["a"] * 2 + ["b"] * 18), pl.Series(["b"] * 20)
+    assert pair_agreement(rare, rare)["kappa"]["low"] < 0.8
+    assert pair_agreement(rare, never)["kappa"]["high"] > 0.3
+    assert pair_agreement(never, never)["kappa"]["value"] is None

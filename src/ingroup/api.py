@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ingroup.documents import Batch
 from ingroup.errors import UsageError
 from ingroup.files import File, file_names, is_case
-from ingroup.model.inputs import Corpus, to_labelled
+from ingroup.model.inputs import Corpus, as_corpus, to_labelled
 from ingroup.model.model import Model, load
 from ingroup.readers import files
 
@@ -66,18 +66,19 @@ def evaluate(
     target: str | Sequence[str] = (),
     background: str | None = None,
     markers: File | None = None,
-    max_false_positives: float = 0.005,
+    max_false_positives: float | None = None,
     base_rate: float | None = None,
 ) -> "Evaluation":
     """Compare methods on held-out documents, or test a saved model on new ones. Documents are given as to `train`."""
     from ingroup.evaluation.comparison import Comparison
 
     methods = [method] if isinstance(method, str) else method
-    saved = model if model is None or isinstance(model, Model) else load(model)
     comparison = Comparison.of(
-        methods, saved, settings or {}, target, background, markers, max_false_positives, base_rate
+        methods, model, settings or {}, target, background, markers, max_false_positives, base_rate
     )
-    return comparison.run(labelled(documents, labels, target))
+    corpus = as_corpus(Path(documents) if isinstance(documents, str) else documents)
+    named = (corpus.inputs, labels or corpus.labels) if corpus else ((), None)
+    return comparison.run(labelled(documents, labels, target), None, *named)
 
 
 def draw(results: Any, size: int, *, seed: int | None = None, originals: File | None = None) -> "pl.DataFrame":

@@ -74,7 +74,7 @@ def test_a_few_open_labels_widen_the_interval(results, sample):
 
 @pytest.mark.parametrize(
     "chosen",
-    [LABEL == "moth", (LABEL == "moth") | (ROW % 2 == 0), (LABEL == "moth") | (ROW < 200), ID < ID.sort().get(200)],
+    [LABEL == "moth", (LABEL == "moth") | (ROW % 2 == 0), (LABEL == "moth") | (ROW < 200), ID.sort().get(200) > ID],
 )
 def test_a_choice_among_the_drawn_is_refused(results, sample, chosen):
     for labels in (sample.filter(chosen), sample.with_columns(label=pl.when(chosen).then("label"))):

@@ -21,7 +21,12 @@ from ingroup.cli.terminal import printable, say
 )
 @options.background
 @options.markers
-@options.max_false_positives
+@click.option(
+    "--max-false-positives",
+    metavar="SHARE",
+    type=float,
+    help="The share of ordinary documents that may be flagged. [default: 0.005, or a saved model's own]",
+)
 @options.target
 @options.labels
 @options.text_field
@@ -38,14 +43,13 @@ def evaluate(
     """Compare methods on held-out documents, or test a saved model on new ones."""
     from ingroup.cli.labelled import read_labelled
     from ingroup.evaluation.comparison import Comparison, evaluation_output
-    from ingroup.model.model import load
     from ingroup.readers import input_paths
 
-    comparison = Comparison.of(model=load(model) if model else None, **rest)
+    comparison = Comparison.of(model=model, **rest)
     if output:
         evaluation_output(output, force).check(input_paths(*inputs, labels, rest["markers"]), [model])
     batch, code = read_labelled(inputs, text_field, labels)
-    evaluation = comparison.run(batch, say)
+    evaluation = comparison.run(batch, say, inputs, labels)
     if output:
         evaluation.save(output, force=force)
         say(f"\n{evaluation}\n\nWrote {output}.")
@@ -53,6 +57,7 @@ def evaluate(
         print(printable(f"\n{evaluation}"))
     else:
         sys.stdout.write(evaluation.to_json())
+        say(evaluation.figures["conclusion"])
         for warning in evaluation.figures["warnings"]:
             say(f"Warning: {warning}")
     raise SystemExit(code)

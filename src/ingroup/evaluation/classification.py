@@ -38,7 +38,7 @@ def class_metrics(rows: pl.DataFrame, field: str, base_rate: float | None) -> di
     return {
         "documents": len(rows),
         "accuracy": draws.share(where(rows, right), np.ones(len(rows), bool)),
-        **{name: estimate(drawn) for name, drawn in averages(draws, pairs).items()},
+        **macro_averages(draws, pairs, field),
         "classes": {name: detection(draws, *pair, scored, base_rate) for name, pair in pairs.items()},
     }
 
@@ -74,17 +74,36 @@ def precision_at(base_rate: float, recall: Metric, false_positives: Metric) -> M
     }
 
 
-def averages(draws: Bootstrap, pairs: dict[str, tuple[Array, Array]]) -> dict[str, Array]:
-    """In each draw, the means of precision, recall and F1 over the classes that it holds."""
+def macro_averages(draws: Bootstrap, pairs: dict[str, tuple[Array, Array]], field: str) -> dict[str, Metric]:
+    """The means of precision, recall and F1 over the classes. One class alone has none.
+
+    A kind of outcome that never happened gets Jeffreys' prior, so that a few documents are not taken as certain:
+    errors for the lower end of the interval, and hits for the upper.
+    """
+    cells = outcome_counts(draws, pairs)
+    prior = np.random.default_rng(0).gamma(0.5, size=cells.shape) * (cells[:, :, :1] == 0)
+    prior[:, :, 0], hits = 0, np.array([1, 0, 0])[:, None, None]
+    plain, worse, better = (averages(cells + added) for added in (0, prior * (1 - hits), prior * hits))
+    if field == "label" and len(pairs) == 1:
+        return {name: dict.fromkeys(ENDS) for name in plain}
+    return {
+        name: estimate(worse[name], plain[name]) | {"high": estimate(better[name], plain[name])["high"]}
+        for name in plain
+    }
+
+
+def outcome_counts(draws: Bootstrap, pairs: dict[str, tuple[Array, Array]]) -> Array:
+    """(3, classes, draws): hits, wrong choices and misses. A draw that lacks a class takes the sample's counts."""
     outcomes = [(chosen & true, chosen & ~true, ~chosen & true) for chosen, true in pairs.values()]
-    cells = np.array([[draws.counts(cell) for cell in own] for own in outcomes])
-    present = cells[:, 0] + cells[:, 2] > 0
-    # Jeffreys' prior for a kind of outcome that never happened, so that a small perfect sample is not taken as certain.
-    cells[:, :, 1:] += np.random.default_rng(0).gamma(0.5, size=cells[:, :, 1:].shape) * (cells[:, :, :1] == 0)
-    hits, wrong, missed = cells.transpose(1, 0, 2)
+    cells = np.array([[draws.counts(cell) for cell in own] for own in outcomes]).transpose(1, 0, 2)
+    return np.where(cells[0] + cells[2] > 0, cells, cells[:, :, :1])
+
+
+def averages(cells: Array) -> dict[str, Array]:
+    """In each draw, the means over the classes."""
+    hits, wrong, missed = cells
     errors = {"precision": wrong, "recall": missed, "f1": (wrong + missed) / 2}
-    classes = np.where(present.any(axis=0), present.sum(axis=0), np.nan)
-    return {name: (present * hits / np.maximum(hits + e, 1e-9)).sum(axis=0) / classes for name, e in errors.items()}
+    return {name: (hits / np.maximum(hits + error, 1e-9)).mean(axis=0) for name, error in errors.items()}
 
 
 def flag_metrics(rows: pl.DataFrame, background: str, known: Array, base_rate: float | None) -> dict[str, Any]:

@@ -33,6 +33,7 @@ class Holdout:
     folds: Folds
     how: str
     left_out: dict[str, int]  # documents that are neither trained on nor tested, by cause
+    unlabelled: Batch  # from which a screening model with few labels also learns
 
     @classmethod
     def of(cls, documents: Batch, trains: bool = True) -> "Holdout":
@@ -44,8 +45,10 @@ class Holdout:
         for name, dtype in TARGETS.items():
             column = batch[name] if name in batch else pl.lit(None, dtype)
             truth = truth.with_columns(column.alias(f"true_{name}" if name.startswith("label") else name))
+        truth = truth.with_columns(batch.select(pl.selectors.by_name("codings", require_all=False)))
         folds, how = assign_folds(batch, truth, trains)
-        return cls(batch, truth.with_columns(fold=folds.fold), folds, how, left_out)
+        unlabelled = documents.filter(~is_labelled(documents)) if trains else documents.clear()
+        return cls(batch, truth.with_columns(fold=folds.fold), folds, how, left_out, unlabelled)
 
     @property
     def tested(self) -> Array:
@@ -71,19 +74,38 @@ class Holdout:
             if progress:
                 progress(f"Training {place}.")
             try:
-                yield train(trainable(self.batch[trained]), config), tested
+                more = [self.unlabelled_apart_from(tested)] if config.screens and len(self.unlabelled) else []
+                batch = trainable(self.batch[trained])
+                yield train(pl.concat([batch, *(rows.select(batch.columns) for rows in more)]), config), tested
             except IngroupError as error:
                 raise type(error)(f"In the training documents of {place}: {error}") from error
+
+    def unlabelled_apart_from(self, tested: Array) -> Batch:
+        """Those that share no text with the tested documents, nor a site or a fold where these are held out."""
+        rows, held = self.unlabelled, self.batch[tested]
+        if "split" in rows:
+            rows = rows.filter(pl.col("split").str.to_lowercase().fill_null("train") == "train")
+        names = ["site"] * self.folds.by_site + ["fold"] * ("fold" in rows and "split" not in rows)
+        for name in names:
+            rows = rows.join(held.select(name), name, "anti", maintain_order="left")
+        texts = pl.concat([held["text"], rows["text"]])
+        duplicates = duplicate_ids(texts, pl.int_range(len(texts), eager=True).cast(pl.String))
+        return rows.filter(~np.isin(duplicates[len(held) :], duplicates[: len(held)]))
 
     def scan(self, model: Model, rows: Array) -> pl.DataFrame:
         results = pl.concat(model.scan_batch(part, "none").select(PREDICTED) for part in slices(self.batch[rows]))
         return self.truth[rows].hstack(results).with_columns(row=rows)
 
 
+def is_labelled(documents: Batch) -> pl.Expr:
+    """A document on which coders tie has no label, but a model is still compared with each of them."""
+    return pl.any_horizontal(pl.col(name).is_not_null() for name in (*TARGETS, "codings") if name in documents)
+
+
 def usable(documents: Batch, trains: bool) -> tuple[Batch, dict[str, int]]:
-    if not (present := [name for name in TARGETS if name in documents]):
+    if not any(name in documents for name in TARGETS):
         Targets.of(documents).check()
-    batch = documents.filter(pl.any_horizontal(pl.col(present).is_not_null()))
+    batch = documents.filter(is_labelled(documents))
     left_out = {"no label": len(documents) - len(batch)}
     if "split" in batch:
         batch = batch.with_columns(pl.col("split").str.to_lowercase())

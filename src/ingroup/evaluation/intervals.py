@@ -54,10 +54,15 @@ class Bootstrap:
         return np.array([weighted_spearman(x, y, weights[self.cluster]) for weights in self.weights])
 
 
-def estimate(drawn: Array) -> Metric:
-    """From a metric's value in each draw, of which the first is the sample itself."""
+def estimate(drawn: Array, centred_by: Array | None = None) -> Metric:
+    """From a metric's value in each draw, of which the first is the sample itself.
+
+    Draws of a mean of ratios can lie mostly to one side. They are then moved by as much as centres `centred_by`.
+    """
     if np.isnan(value := float(drawn[0])):
         return dict.fromkeys(ENDS)
+    if centred_by is not None:
+        drawn = np.clip(drawn + value - np.mean(centred_by), 0, 1)
     low, high = np.nanquantile(drawn, [0.025, 0.975]).tolist()
     return {"value": round(value, 4), "low": round(min(low, value), 4), "high": round(max(high, value), 4)}
 

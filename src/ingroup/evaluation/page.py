@@ -12,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 from ingroup.evaluation.classification import indicators
 from ingroup.evaluation.outcome import Outcome
 from ingroup.evaluation.rankings import levels
-from ingroup.evaluation.tables import FIELDS, LEVELS, show, summary, tables
+from ingroup.evaluation.tables import FIELDS, LEVELS, provenance, show, summary, tables
 from ingroup.native.jit import Array
 
 CURVE_POINTS = 200
@@ -40,6 +40,8 @@ def as_page(metrics: dict[str, Any], outcomes: dict[str, Outcome]) -> str:
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return environment.from_string(template).render(
+        conclusion=metrics["conclusion"],
+        provenance=provenance(metrics),
         summary=summary(metrics),
         warnings=metrics["warnings"],
         methods=list(outcomes),

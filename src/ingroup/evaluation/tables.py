@@ -12,8 +12,21 @@ from ingroup.text.languages import language
 Cell = str | int | float | dict[str, Any] | None  # a dict is a metric with its interval
 LEVELS = {"page": "By page", "site_mean": "By site, mean of pages", "site_max": "By site, worst page"}
 FIELDS = {"label": "class", "labels": "label"}
-LEADS = {"label_f1": "Macro-F1", "labels_f1": "Macro-F1 of labels", "spearman": "Spearman"}
-SCREENING_NOTE = "A screening model gives up recall, and so accuracy, to keep false flags within its budget."
+LEADS = {
+    "matched_recall": "Recall at the same false flags",
+    "label_f1": "Macro-F1",
+    "labels_f1": "Macro-F1 of labels",
+    "spearman": "Spearman",
+}
+SCREENING_NOTE = (
+    "A screening model gives up recall to keep false flags within its budget, so its accuracy and F1 cannot be "
+    "compared with a plain model's. Compare them at the same false-flag rate."
+)
+MATCHED_NOTE = (
+    "The share of the groups' documents that rank above all but this share of the background. Each threshold is set on "
+    "the tested documents, so this compares methods and is no error rate to quote. AUC is .5 for guessing."
+)
+CODERS_NOTE = "Alpha and kappa are 1 for full agreement and 0 for chance. A model can hardly do better than coders do."
 FLAGS_NOTE = (
     "Recall is the share of the groups' documents that are flagged. "
     "Precision holds only where they are as common as here"
@@ -34,6 +47,19 @@ class Table:
         return list({name: None for row in self.rows for name, cell in row.items() if cell is not None})
 
 
+def provenance(metrics: dict[str, Any]) -> str:
+    """The input, the settings and the date."""
+    inputs = metrics["inputs"]
+    named = ", ".join(inputs[:5]) + f" and {len(inputs) - 5:,} more" * (len(inputs) > 5) or "documents in memory"
+    labels = f", with the labels in {metrics['labels']}" if metrics["labels"] else ""
+    settings = [f"--{name.replace('_', '-')} {value}" for name, value in metrics["options"].items()]
+    for name, result in metrics["methods"].items():
+        own = ", ".join(f"{key}={value}" for key, value in result["settings"].items())
+        settings.append(f"{name} with {own or 'its defaults'}")
+    made = f"Evaluated on {metrics['date']} by ingroup {metrics['version']}."
+    return f"Input: {named}{labels}. Settings: {'; '.join(settings)}. {made}"
+
+
 def summary(metrics: dict[str, Any]) -> str:
     documents, held_out = metrics["documents"], metrics["held_out"]
     sites = f" from {metrics['sites']:,} site{'s' * (metrics['sites'] > 1)}" if metrics["sites"] else ""
@@ -49,37 +75,77 @@ def summary(metrics: dict[str, Any]) -> str:
 
 def tables(metrics: dict[str, Any]) -> Iterator[Table]:
     results = metrics["methods"]
+    screening = any(result["screens"] for result in results.values())
+    kinds = {name: ("plain", "screening")[result["screens"]] if screening else None for name, result in results.items()}
     found = [
         Table(
             "Overall",
-            SCREENING_NOTE * any(result["screens"] for result in results.values()),
-            [{"Method": name, **headlines(result)} for name, result in results.items()],
+            SCREENING_NOTE * screening,
+            [{"Method": name, "Kind": kinds[name], **headlines(result, screening)} for name, result in results.items()],
         ),
-        lead_table(results),
+        matched_table(results, kinds),
+        lead_table(results, screening),
+        coder_table(metrics["coders"], results),
         *flag_tables(results, metrics["base_rate"]),
         *(class_table(results, field, metrics["base_rate"]) for field in FIELDS),
         *rank_tables(results),
-        language_table(results),
+        language_table(results, screening),
         *(confusion_table(name, result["confusion"]) for name, result in results.items() if "confusion" in result),
     ]
     return (table for table in found if table.rows)
 
 
-def headlines(result: dict[str, Any]) -> dict[str, Cell]:
+def headlines(result: dict[str, Any], screening: bool) -> dict[str, Cell]:
+    """Beside a screening model, flags take the place of accuracy and F1, which the background would decide."""
+    flags = result.get("screening", {})
+    classes = {} if screening and flags else result.get("label", {})
     return {
         "Tested": result["tested"],
         "Skipped": result["tested"] - result["scored"],
-        "Background flagged": result.get("screening", {}).get("false_positives"),
-        "Accuracy": result.get("label", {}).get("accuracy"),
-        "Macro-F1": result.get("label", {}).get("f1"),
+        "Background flagged": flags.get("false_positives"),
+        "Groups flagged": flags.get("recall"),
+        "Accuracy": classes.get("accuracy"),
+        "Macro-F1": classes.get("f1"),
         "Macro-F1 of labels": result.get("labels", {}).get("f1"),
         "Spearman": result.get("rating", {}).get("spearman", {}).get("page"),
     }
 
 
-def lead_table(results: dict[str, Any]) -> Table:
+def matched_table(results: dict[str, Any], kinds: dict[str, str | None]) -> Table:
     rows: list[dict[str, Cell]] = [
-        {"Method": name} | {LEADS[key]: lead for key, lead in result["lead_over_first"].items()}
+        {"Method": name, "Kind": kinds[name]}
+        | {f"Recall at {100 * one['false_positives']:g}%": one["recall"] for one in found["points"]}
+        | {"AUC": found["auc"]}
+        for name, result in results.items()
+        if (found := result.get("matched"))
+    ]
+    return Table("At the same false-flag rate", MATCHED_NOTE, rows)
+
+
+def coder_table(coders: dict[str, Any] | None, results: dict[str, Any]) -> Table:
+    pairs = [(" and ".join(pair["coders"]), pair) for pair in coders["pairs"]] if coders else []
+    pairs += [
+        (f"{name} and {coder}", pair) for name, r in results.items() for coder, pair in r.get("coders", {}).items()
+    ]
+    rows: list[dict[str, Cell]] = [
+        {
+            "Between": who,
+            "Documents": pair["documents"],
+            "Same label": pair["agreement"],
+            "Cohen's kappa": pair["kappa"],
+        }
+        for who, pair in pairs
+    ]
+    if coders:
+        everyone = f"all {coders['coders']} coders"
+        rows.append({"Between": everyone, "Documents": coders["documents"], "Krippendorff's alpha": coders["alpha"]})
+    return Table("Agreement with coders", CODERS_NOTE, rows)
+
+
+def lead_table(results: dict[str, Any], screening: bool) -> Table:
+    hidden = "label_f1" if screening else None
+    rows: list[dict[str, Cell]] = [
+        {"Method": name} | {LEADS[key]: lead for key, lead in result["lead_over_first"].items() if key != hidden}
         for name, result in results.items()
         if result.get("lead_over_first")
     ]
@@ -129,9 +195,9 @@ def rank_tables(results: dict[str, Any]) -> tuple[Table, Table]:
     return overall, by_rater
 
 
-def language_table(results: dict[str, Any]) -> Table:
+def language_table(results: dict[str, Any], screening: bool) -> Table:
     rows = [
-        {"Method": name, "Language": language(code).name, **headlines(found)}
+        {"Method": name, "Language": language(code).name, **headlines(found, screening)}
         for name, result in results.items()
         if len(result["languages"]) > 1
         for code, found in result["languages"].items()
@@ -159,7 +225,7 @@ def show(cell: Cell) -> tuple[str, str]:
 
 
 def as_text(metrics: dict[str, Any]) -> str:
-    parts = [fill(summary(metrics), 116)]
+    parts = [fill(text, 116) for text in (metrics["conclusion"], provenance(metrics), summary(metrics))]
     for table in tables(metrics):
         parts.append("\n".join([table.title, *table_lines(table), *filter(None, [fill(table.note, 116)])]))
     return "\n\n".join(parts + [fill(f"Warning: {warning}", 116) for warning in metrics["warnings"]])
