@@ -20,7 +20,7 @@ from ingroup.model.inputs import slices
 from ingroup.model.plain import PlainPredictor
 from ingroup.native.jit import Array
 from ingroup.readers import Fields, from_memory
-from ingroup.readers.rows import as_text
+from ingroup.readers.values import as_text
 from ingroup.text.language_filter import ACCEPTED
 from ingroup.text.texts import Texts
 from ingroup.training.config import TrainConfig
