@@ -43,6 +43,8 @@ end
 class Served:
     def __init__(self, process, folder):
         self.url, self.process, self.folder = process.stdout.readline().strip(), psutil.Process(process.pid), folder
+        if not self.url:
+            raise SystemExit("The service did not start. See why with: ingroup serve")
 
     def cpu(self):
         return sum(self.process.cpu_times()[:2])

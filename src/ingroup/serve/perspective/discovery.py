@@ -15,8 +15,10 @@ PARAMETERS = ("key", "alt", "fields", "prettyPrint", "quotaUser", "$.xgafv")  # 
 @cache
 def message_schemas(reference: str) -> dict[str, Any]:
     """The schema of each message, by name. `reference` is how one refers to another `{model}`."""
-    models = [AnalyzeCommentRequest, AnalyzeCommentResponse]
-    return dict(models_json_schema([(model, "validation") for model in models], ref_template=reference)[1]["$defs"])
+    _, schemas = models_json_schema(
+        [(AnalyzeCommentRequest, "validation"), (AnalyzeCommentResponse, "serialization")], ref_template=reference
+    )
+    return dict(schemas["$defs"])
 
 
 def discovery_document(root: str) -> dict[str, Any]:
