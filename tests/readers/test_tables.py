@@ -219,7 +219,7 @@ def test_old_mac_line_ends(read):
     assert read("a.csv", "id,text\r1,a\r2,b\r")["text"].to_list() == ["a", "b"]
 
 
-@pytest.mark.parametrize(("first", "last"), [("лампа", "\ufffd café"), ("lamp", "’ cafÃ©")])
+@pytest.mark.parametrize(("first", "last"), [("лампа", "\ufffdlamp\ufffd"), ("lamp", "“lamp”")])
 def test_bytes_far_into_a_file_cannot_undo_an_encoding_already_shown(read, first, last):
-    batch = read("a.csv", f"id,text\n1,{first}\n2,{'a' * 1_100_000}\n".encode() + b"3,\x92 caf\xc3\xa9\n")
-    assert batch["text"].gather([0, 2]).to_list() == [first, last]
+    batch = read("a.csv", f"id,text\n1,{first}\n2,{'a' * 1_100_000}\n".encode() + b"3,it is the \x93lamp\x94 we love\n")
+    assert batch["text"].gather([0, 2]).to_list() == [first, f"it is the {last} we love"]

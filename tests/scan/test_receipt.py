@@ -39,3 +39,22 @@ def test_it_names_the_files_that_gave_no_document(scan, monkeypatch, small_file)
     printed, saved = scan({"a.csv": b"id,text\n", "b.csv": padded, "c.json": b"[]", "d.jsonl": b""})
     assert "No documents were found in a.csv, c.json." in printed
     assert (saved["empty"], saved["read"]) == (["a.csv", "c.json"], 1)
+
+
+def test_it_names_the_encodings_that_were_guessed(scan):
+    text = "Мотыльки собираются вокруг лампы каждую летнюю ночь"
+    files = {
+        "a.csv": f"id,text\n1,{text}\n2,{text}\n".encode("cp1251"),
+        "b.html": f"<p>{text}".encode("cp1251"),
+        "declared.html": f"<meta charset=koi8-r><p>{text}".encode("koi8-r"),
+        "stray.txt": text.encode() + b"\x92",
+        "valid.txt": text.encode(),
+    }
+    printed, saved = scan(files)
+    assert "Guessed the encoding cp1251 for 3, first in a.csv." in printed
+    assert saved["guessed"] == {
+        "cp1251": {"documents": 3, "first": "a.csv"},
+        "utf-8": {"documents": 1, "first": "stray.txt"},
+    }
+    _, saved = scan(files, encoding="cp1251")
+    assert (saved["guessed"], saved["options"]["encoding"]) == ({}, "cp1251")

@@ -15,9 +15,26 @@ def parse_settings(pairs: Sequence[str]) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
+def check_encoding(name: str | None) -> str | None:
+    if name is not None:
+        from ingroup.readers.encodings import codec_named
+
+        codec_named(name)
+    return name
+
+
 inputs = argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 model = option("--model", metavar="FILE", type=Path, help="A model; by default the starter model.")
 text_field = option("--text-field", metavar="FIELD", help="The column that holds the text.")
+encoding = option(
+    "--encoding",
+    metavar="NAME",
+    callback=lambda _, __, name: check_encoding(name),
+    help="Of text files and pages; by default what they declare, or a guess.",
+)
+fast = option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
+workers = option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
+scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 labels = option("--labels", metavar="FILE", type=Path, help="Labels to join on id, URL or site.")
 target = option(
     "--target", "targets", metavar="FIELD", multiple=True, help="Learn only this: label, labels, rating or ratings."

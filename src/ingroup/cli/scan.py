@@ -1,6 +1,7 @@
 import os
 import sys
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     help="Which rows get text and evidence.",
 )
 @click.option("--keep", metavar="FIELD", multiple=True, help="Carry this field into the results.")
-@click.option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
+@options.fast
 @click.option(
     "--max-false-positives",
     metavar="SHARE",
@@ -32,8 +33,9 @@ if TYPE_CHECKING:
     help="The share of ordinary documents that may be flagged; by default the model's own.",
 )
 @options.text_field
-@click.option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@options.encoding
+@options.workers
+@options.scheduler
 @options.force
 def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force: bool, **rest: Any) -> None:
     """Score documents. A scan to a file that was stopped goes on when the command is run again."""
@@ -45,14 +47,22 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
 
     keep_freed_memory()
     run = Scan(inputs, model, **rest)
+    if run.live and not (output or sys.stdout.isatty()):
+        run.warm_up()
     say(headline(run.model.card))
-    try:
+    with saying_if_interrupted(output):
         deliver(run, output, force)
+    say("\n".join(summary_lines(run, output)))
+    raise SystemExit(3 if run.receipt.damage else 0)
+
+
+@contextmanager
+def saying_if_interrupted(output: Path | None) -> Iterator[None]:
+    try:
+        yield
     except KeyboardInterrupt:
         say(f"Interrupted: {output} was not written. Run the same command to go on." if output else "Interrupted.")
         raise SystemExit(130) from None
-    say("\n".join(summary_lines(run, output)))
-    raise SystemExit(3 if run.receipt.damage else 0)
 
 
 def deliver(run: "Scan", output: Path | None, force: bool) -> None:

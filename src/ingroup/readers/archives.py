@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import takewhile
 
@@ -19,6 +19,7 @@ from ingroup.readers.streams import REST_UNREAD, PieceFile, Pieces, Unreadable, 
 from ingroup.readers.tasks import OpenFile, ReadTask, skipped
 from ingroup.readers.warc import Record
 
+Records = Callable[[], Iterable[Record]]  # picklable, as a task is
 REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
 MAX_NESTING = 4  # of packages
 ZIP = b"PK\3\4"
@@ -30,31 +31,39 @@ DAMAGED_PACKAGE = f"{SkipReason.BROKEN_RECORD}: the package is damaged{REST_UNRE
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     """An archive that holds no page at all, as one of requests or metadata does not, gets a row that says so."""
     has_rows = not opened.head
-    for task in cut_archive(opened):
+    for records in cut_archive(opened):
+        task = partial(read_records, records, fields.encoding)
         has_rows = has_rows or any(True for _ in task())
         yield task
     if not has_rows:
         yield skipped(opened.source.name, f"{SkipReason.NOT_A_PAGE}: the archive holds no captured page")
 
 
-def cut_archive(opened: OpenFile) -> Iterator[ReadTask]:
+def cut_archive(opened: OpenFile) -> Iterator[Records]:
     source = opened.source
     if opened.format == "wacz":
         return cut_wacz(opened)
     if opened.format == "arc":
         return bundle(with_sources(warc.arc_records(opened.pieces), source.name))
-    if opened.plain and source.name.endswith(".gz") and not opened.head.startswith(b"WARC/"):
-        return cut_members(opened, source.size or 0)  # its first bytes are damaged
+    if is_read_by_member(opened):
+        return cut_members(opened, source.size or 0)
     if opened.plain:
         return cut_plain(opened)
-    if source.size is not None:
-        with source.open() as file:
-            if warc.is_gzipped_by_record(file):
-                return cut_members(opened, source.size)
     return bundle(with_sources(warc.stream_records(PieceFile(opened.pieces)), source.name))
 
 
-def cut_members(opened: OpenFile, size: int, start: int = 0) -> Iterator[ReadTask]:
+def is_read_by_member(opened: OpenFile) -> bool:
+    """Whether a WARC file is gzipped record by record, so that its offsets are those of the file as stored."""
+    source = opened.source
+    if opened.plain:  # as it may seem only because its first bytes are damaged
+        return source.name.endswith(".gz") and not opened.head.startswith(b"WARC/")
+    if source.size is None:
+        return False
+    with source.open() as file:
+        return warc.is_gzipped_by_record(file)
+
+
+def cut_members(opened: OpenFile, size: int, start: int = 0) -> Iterator[Records]:
     """Ranges of whole gzip members, found by looking only near each cut."""
     file = opened.file
     while start < size:
@@ -65,12 +74,12 @@ def cut_members(opened: OpenFile, size: int, start: int = 0) -> Iterator[ReadTas
         start = end
 
 
-def read_members(source: Source, start: int, end: int) -> Iterator[Page]:
+def read_members(source: Source, start: int, end: int) -> Iterator[Record]:
     with source.open() as file:
-        yield from read_records(warc.member_records(file, source.name, start, end))
+        yield from warc.member_records(file, source.name, start, end)
 
 
-def cut_plain(opened: OpenFile) -> Iterator[ReadTask]:
+def cut_plain(opened: OpenFile) -> Iterator[Records]:
     start = 0
     for record in warc.stream_records(PieceFile(opened.pieces)):
         if record.offset - start > 4 * BLOCK and not record.corrupt:
@@ -79,14 +88,14 @@ def cut_plain(opened: OpenFile) -> Iterator[ReadTask]:
     yield partial(read_plain, opened.source, start, opened.progress + 1)
 
 
-def read_plain(source: Source, start: int, end: int) -> Iterator[Page]:
+def read_plain(source: Source, start: int, end: int) -> Iterator[Record]:
     with source.open() as file:
         file.seek(start)
         records = takewhile(lambda record: start + record.offset < end, warc.stream_records(PieceFile(pieces_of(file))))
-        yield from read_records(with_sources(records, source.name, start))
+        yield from with_sources(records, source.name, start)
 
 
-def cut_wacz(opened: OpenFile) -> Iterator[ReadTask]:
+def cut_wacz(opened: OpenFile) -> Iterator[Records]:
     source = opened.source
     try:
         package = zipfile.ZipFile(opened.file if opened.plain else io.BytesIO(b"".join(opened.pieces)))
@@ -94,9 +103,8 @@ def cut_wacz(opened: OpenFile) -> Iterator[ReadTask]:
         size = (source.size or 0) if opened.plain else 0
         first = next(warc.member_starts(opened.file, 0, size), size) if size else 0
         yield from cut_members(opened, size, first)
-        yield skipped(
-            source.name, f"{SkipReason.CUT_OFF}: the package has lost its index, so only gzipped archives were read"
-        )
+        reason = f"{SkipReason.CUT_OFF}: the package has lost its index, so only gzipped archives were read"
+        yield from bundle([Record(0, Page(source.name, reason=reason))])
         return
     for task in bundle(package_records(package, source.name)):
         opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
@@ -149,17 +157,17 @@ def with_sources(records: Iterable[Record], name: str, start: int = 0) -> Iterat
             yield record
 
 
-def bundle(records: Iterable[Record]) -> Iterator[ReadTask]:
-    """Tasks that carry their records, for an archive that can only be read from its start."""
+def bundle(records: Iterable[Record]) -> Iterator[Records]:
+    """Runs of records that are carried along, for an archive that can only be read from its start."""
     taken, size = [], 0
     for record in records:
         taken.append(record)
         size += 500 + len(record.block)
         if size > 2 * BLOCK:
-            yield partial(read_records, taken)
+            yield taken.copy
             taken, size = [], 0
-    yield partial(read_records, taken)
+    yield taken.copy
 
 
-def read_records(records: Iterable[Record]) -> Iterator[Page]:
-    return (page for record in records for page in record.read())
+def read_records(records: Records, encoding: str | None) -> Iterator[Page]:
+    return (page for record in records() for page in record.read(encoding))

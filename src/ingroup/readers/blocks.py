@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from ingroup.readers.limits import BLOCK, HEAD, MAX_ROW
-from ingroup.readers.streams import Pieces, extended
+from ingroup.readers.pipes import filled
+from ingroup.readers.streams import Pieces
 
 
 def after_last_line(buffer: bytes) -> int:
@@ -12,7 +13,7 @@ def after_last_line(buffer: bytes) -> int:
 
 
 class Blocks:
-    """Blocks of whole rows. `boundary` says where a buffer's last whole row ends.
+    """Blocks of whole rows, short where a pipe pauses. `boundary` says where a buffer's last whole row ends.
 
     None comes in place of a row over the limit: the caller must then move `buffer` past that row. Before a fault is
     raised, every whole row ahead of it has been given.
@@ -24,11 +25,11 @@ class Blocks:
     def __iter__(self) -> Iterator[bytes | None]:
         wanted = BLOCK
         while True:
-            self.buffer, fault = extended(self.buffer, self.pieces, wanted)
+            self.buffer, fault, ended = filled(self.buffer, self.pieces, wanted, self.boundary)
             if fault:
                 yield self.take(self.boundary(self.buffer))
                 raise fault
-            if len(self.buffer) < wanted:
+            if ended:
                 yield self.take(len(self.buffer))
                 return
             front = self.buffer[: 2 * wanted]

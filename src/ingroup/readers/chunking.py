@@ -3,23 +3,31 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
 import polars as pl
 
 from ingroup.documents import Batch, SkipReason
 from ingroup.readers import formats
+from ingroup.readers.encodings import codec_named
 from ingroup.readers.fields import Fields, NoText
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
 from ingroup.readers.passthrough import passthrough_types
 from ingroup.readers.rows import RawRows, page_rows, to_batch
-from ingroup.readers.tasks import ReadTask, ready, skipped
+from ingroup.readers.tasks import GUESSED, OpenFile, ReadTask, ready, skipped
 
 SMALL_FILE = BLOCK // 4
 MAX_FILES = 1000
 FileTask = tuple[Source, ReadTask]
+
+
+class Guess(TypedDict):
+    """Where an encoding was guessed."""
+
+    documents: int
+    first: str  # the first file
 
 
 @dataclass
@@ -28,6 +36,18 @@ class ReadLog:
 
     empty: list[str] = field(default_factory=list)  # the files that have content, but gave no document here
     last_read: str | None = None  # the last file that gave any: only it can also be in another chunk
+    guessed: dict[str, Guess] = field(default_factory=dict)  # by encoding
+
+    def note(self, name: str, item: RawRows | Page) -> None:
+        if isinstance(item, Page):
+            self.note_rows(name, 1, item.guessed)
+        elif item.height:
+            self.note_rows(name, item.height, item[GUESSED][0] if GUESSED in item else None)
+
+    def note_rows(self, name: str, count: int, guessed: str | None) -> None:
+        self.last_read = name
+        if guessed:
+            self.guessed.setdefault(guessed, Guess(documents=0, first=name))["documents"] += count
 
 
 @dataclass(frozen=True)
@@ -56,8 +76,7 @@ class Chunk:
     def items(self, log: ReadLog) -> Iterator[RawRows | Page]:
         for source, task in self.tasks:
             for item in task():
-                if isinstance(item, Page) or item.height:
-                    log.last_read = source.name
+                log.note(source.name, item)
                 yield item
             if log.last_read != source.name and (self.size if source.size is None else source.size):
                 log.empty.append(source.name)
@@ -91,6 +110,8 @@ def read_sources(found: list[Source], fields: Fields) -> Iterator[Batch]:
 
 def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
     """Units of a few megabytes, lazily and in order."""
+    if fields.encoding is not None:
+        codec_named(fields.encoding)
     types = passthrough_types(found, fields)
     return (Chunk(tasks, size, fields, types) for tasks, size in group_tasks(found, fields))
 
@@ -128,8 +149,7 @@ def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tupl
     try:
         with formats.open_source(source, fields) as opened:
             for task in formats.cut(opened, fields):
-                label = None if opened.labelled else source.label
-                yield partial(with_label, task, label) if label else task, opened.progress - done
+                yield with_constants(task, opened), opened.progress - done
                 done = opened.progress
         if task is None:
             yield ready(), opened.progress
@@ -139,6 +159,14 @@ def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tupl
         yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: {source.suffix} with no text field"), source.size or 0
 
 
-def with_label(task: ReadTask, label: str) -> Iterator[RawRows | Page]:
-    for item in task():
-        yield replace(item, label=label) if isinstance(item, Page) else item.with_columns(label=pl.lit(label))
+def with_constants(task: ReadTask, opened: OpenFile) -> ReadTask:
+    """Give each row what holds for its whole file: its folder's label, and its encoding if that was guessed."""
+    constants = {"label": opened.source.label} if opened.source.label and not opened.labelled else {}
+    if opened.settled and opened.settled.guessed:
+        constants[GUESSED] = opened.settled.codec
+    return partial(fill_constants, task, constants) if constants else task
+
+
+def fill_constants(task: ReadTask, constants: dict[str, Any]) -> Iterator[RawRows | Page]:
+    columns = [pl.lit(value).alias(name) for name, value in constants.items()]
+    return (replace(item, **constants) if isinstance(item, Page) else item.with_columns(columns) for item in task())

@@ -2,21 +2,25 @@
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from io import BufferedIOBase
 from itertools import chain
-from typing import Protocol
+from typing import Protocol, cast
 
 from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
+from ingroup.readers.blocks import after_last_line
 from ingroup.readers.compression import ZSTD_DICTIONARY, decompressor_for, unpack
-from ingroup.readers.encodings import encoding_of, transcode
+from ingroup.readers.encodings import detect
 from ingroup.readers.fields import ROW_LISTS, TEXTS, Fields, tidy
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.readers.limits import HEAD, MAX_DOCUMENT
 from ingroup.readers.pages import Page, media_type
+from ingroup.readers.pipes import LivePieces, Pipe, filled
 from ingroup.readers.responses import load_response
-from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of
+from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of, replayed
 from ingroup.readers.tables import KNOWN, sniff
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
@@ -63,9 +67,10 @@ def open_source(source: Source, fields: Fields, unknown: str = "page") -> Iterat
     try:
         with source.open() as file:
             opened = OpenFile(source, file, b"", iter(()), plain=False)
+            opened.pipe = Pipe(cast(BufferedIOBase, file)) if source.piped else None
             magic, pieces = peek(counted(opened), 10)
             opened.plain = source.size is not None and not (decompressor_for(magic) or magic[:4] == ZSTD_DICTIONARY)
-            opened.head, opened.pieces = peek(unpack(pieces), HEAD)
+            read_head(opened, unpack(pieces), partial(shows_rows, opened, fields))
             settle_format(opened, fields, unknown)
             yield opened
     except OSError as error:
@@ -74,10 +79,24 @@ def open_source(source: Source, fields: Fields, unknown: str = "page") -> Iterat
 
 def counted(opened: OpenFile) -> Pieces:
     size = 0
-    for piece in pieces_of(opened.file):
+    for piece in pieces_of(opened.pipe or opened.file):
         size += len(piece)
         opened.progress = size
         yield piece
+
+
+def read_head(opened: OpenFile, pieces: Pieces, is_enough: Callable[[bytes], object]) -> None:
+    """Take `pieces` for the content. Of a pipe that pauses, the head is as little as is enough."""
+    taken, fault, _ = filled(b"", LivePieces(pieces, opened.pipe) if opened.pipe else pieces, HEAD, is_enough)
+    opened.head, pieces = taken[:HEAD], replayed(taken, fault, pieces)
+    opened.pieces = LivePieces(pieces, opened.pipe) if opened.pipe else pieces
+
+
+def shows_rows(opened: OpenFile, fields: Fields, head: bytes) -> bool:
+    """Whether the start of a pipe has a whole line of JSON Lines, or a table's header."""
+    text = detect(head[:1000], named=fields.encoding).decode(head)
+    lines = text[: text.rfind("\n") + 1].encode()
+    return has_json_row(lines) if JSON_START.match(lines) else is_table(lines, opened.source, fields)
 
 
 def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
@@ -88,15 +107,19 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
         opened.format = next((name for member, name in ZIP_MEMBERS.items() if member in head), "page")
     if opened.format not in ("", "csv", "json", "jsonl"):
         return
-    if head.startswith(BOMS):
-        restream(opened, without_bom(transcode(opened.pieces, encoding_of(head))))
+    if head.startswith(BOMS) or fields.encoding:
+        opened.settled = detect(head, named=fields.encoding)
+        restream(opened, without_bom(opened.settled.transcode(opened.pieces)))
     opened.format = text_format(opened, fields) or unknown
     if opened.format == "page":
         return
     if b"\r" in opened.head and b"\n" not in opened.head:
+        opened.line_end = "\r"
         restream(opened, (piece.replace(b"\r", b"\n") for piece in opened.pieces))
-    if opened.format != "jsonl" and (encoding := encoding_of(opened.head)) != "utf-8":
-        restream(opened, transcode(opened.pieces, encoding))
+    if not opened.settled and not opened.head.isascii():
+        opened.settled = detect(opened.head)
+        if opened.settled.codec != "utf-8":
+            restream(opened, opened.settled.transcode(opened.pieces))
     if opened.format == "json":
         from ingroup.readers.json_documents import as_lines
 
@@ -104,7 +127,7 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
 
 
 def restream(opened: OpenFile, pieces: Pieces) -> None:
-    opened.head, opened.pieces = peek(pieces, HEAD)
+    read_head(opened, pieces, after_last_line)
     opened.plain = False
 
 
@@ -116,34 +139,42 @@ def text_format(opened: OpenFile, fields: Fields) -> str:
     """Which kind of JSON it is; or, where the name does not say, whether it is a table or one document."""
     head, source = opened.head, opened.source
     if opened.format in ("json", "jsonl") or (not opened.format and JSON_START.match(head)):
-        from ingroup.readers.json_lines import repair_line
-
         lines = head.strip().split(b"\n", 3)
         if opened.format == "jsonl" and not (lines[0].startswith(b"[") or lines[0].strip() == b"{"):
             return "jsonl"
-        has_row = any(line.startswith(b"{") and repair_line(line) for line in lines[:3])
-        by_line = has_row and not lines[0].startswith(b"[")
+        by_line = has_json_row(head) and not lines[0].startswith(b"[")
         return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"
+    return "csv" if is_table(head, source, fields) else ""
+
+
+def has_json_row(head: bytes) -> bool:
+    from ingroup.readers.json_lines import repair_line
+
+    return any(line.startswith(b"{") and repair_line(line) for line in head.strip().split(b"\n", 3)[:3])
+
+
+def is_table(head: bytes, source: Source, fields: Fields) -> bool:
     header = sniff(head[: HEAD // 16], fields)
     names = {tidy(name) for name in header.names}
     has_text = not names.isdisjoint([tidy(fields.text)] if fields.text else TEXTS)
     tabular = (has_text or "id" in names or len(names & KNOWN) > 1) and len(names) > 1
-    return "csv" if tabular or (has_text and header.line == 1 and source.size is None) else ""
+    named = SUFFIXES.get(source.suffix) == "csv" and not names.isdisjoint(KNOWN)
+    return tabular or named or (has_text and header.line == 1 and source.size is None)
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     if opened.format == "page":
-        return iter([ready(read_page_file(opened))])
+        return iter([ready(read_page_file(opened, fields))])
     reader: Reader = importlib.import_module(f"ingroup.readers.{READERS[opened.format]}")
     return reader.cut(opened, fields)
 
 
-def read_page_file(opened: OpenFile) -> Page:
+def read_page_file(opened: OpenFile, fields: Fields) -> Page:
     """A file that is one document, or none."""
     source = opened.source
-    page = Page(source.name)
+    page = Page(source.name, encoding="utf-8" if opened.settled else fields.encoding)
     media = "text/html" if source.suffix in PAGE_SUFFIXES else media_type(opened.head, None)
     if source.suffix == ".txt" and media != "text/html":
         media = "text/plain"

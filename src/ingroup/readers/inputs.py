@@ -36,6 +36,10 @@ class Source:
     def remote(self) -> bool:
         return bool(URL.match(self.location))
 
+    @property
+    def piped(self) -> bool:
+        return self.size is None and not self.remote
+
     def open(self) -> AbstractContextManager[IO[bytes]]:
         if self.location == "-":
             return nullcontext(sys.stdin.buffer)

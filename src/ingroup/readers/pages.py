@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from struct import pack
 
 from ingroup.documents import Section, SkipReason
-from ingroup.readers.encodings import decode, encoding_of
+from ingroup.readers.encodings import Encoding, detect
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.parser import parse
 
@@ -36,6 +36,8 @@ class Page:
     text: str | None = None
     sections: bytes | None = None
     reason: str | None = None
+    encoding: str | None = None  # as the user named it
+    guessed: str | None = None  # the encoding, if it had to be guessed
 
     def load(self, body: bytes, content_type: str | None) -> "Page":
         """Take in a body of any type and encoding."""
@@ -45,11 +47,17 @@ class Page:
         elif len(body) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
         elif media == "text/plain":
-            self.text = LINE_END.sub("\n", decode(body, charset)).rstrip()
+            self.text = LINE_END.sub("\n", self.detect(body, charset).decode(body)).rstrip()
         else:
-            header = SAVED_HEADER.match(body)
-            self.load_html(html_as_utf8(body, charset or (header and charset_of(header[0].decode("latin-1")))))
+            if not charset and (header := SAVED_HEADER.match(body)):
+                charset = charset_of(header[0].decode("latin-1"))
+            self.load_html(self.detect(body, charset, html=True).to_utf8(body))
         return self
+
+    def detect(self, body: bytes, charset: str | None, *, html: bool = False) -> Encoding:
+        encoding = detect(body, charset, html=html, named=self.encoding)
+        self.guessed = encoding.codec if encoding.guessed else None
+        return encoding
 
     def load_html(self, html: bytes) -> "Page":
         """Take in HTML in UTF-8."""
@@ -87,8 +95,7 @@ def charset_of(content_type: str | None) -> str | None:
 
 
 def html_as_utf8(body: bytes, charset: str | None) -> bytes:
-    encoding = encoding_of(body, charset, html=True)
-    return body if encoding == "utf-8" else body.decode(encoding, "replace").encode()
+    return detect(body, charset, html=True).to_utf8(body)
 
 
 def extract(pages: list[Page]) -> None:

@@ -42,7 +42,11 @@ def extended(buffer: bytes, pieces: Pieces, size: int) -> tuple[bytes, Unreadabl
 def peek(pieces: Pieces, size: int) -> tuple[bytes, Pieces]:
     """The first `size` bytes, and the whole stream again, with any fault still to come in its place."""
     taken, fault = extended(b"", pieces, size)
-    return taken[:size], chain([taken] if taken else [], failing(fault) if fault else pieces)
+    return taken[:size], replayed(taken, fault, pieces)
+
+
+def replayed(taken: bytes, fault: Unreadable | None, pieces: Pieces) -> Pieces:
+    return chain([taken] if taken else [], failing(fault) if fault else pieces)
 
 
 def failing(fault: Unreadable) -> Pieces:

@@ -11,7 +11,7 @@ import polars as pl
 
 from ingroup.documents import SkipReason
 from ingroup.readers.blocks import Blocks, after_last_line, count_lines
-from ingroup.readers.encodings import decode
+from ingroup.readers.encodings import decode, detect
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.limits import BLOCK, HEAD
 from ingroup.readers.pages import TOO_LARGE
@@ -26,7 +26,7 @@ from ingroup.readers.records import (
 )
 from ingroup.readers.rows import RawRows, filled, rename_fields
 from ingroup.readers.streams import REST_UNREAD, Pieces, Unreadable
-from ingroup.readers.tasks import OpenFile, ReadTask, skipped
+from ingroup.readers.tasks import GUESSED, OpenFile, ReadTask, skipped
 
 SEPARATORS = ",\t;|"
 KNOWN = frozenset({*PLAIN, *TEXTS, *OTHER_TEXTS, *TRAINING, "marker"})
@@ -39,7 +39,7 @@ class Header:
     line: int
     separator: str = ""  # with a space after it, if that is the file's habit
     quotes: bool = False  # the file has shown that its writer quotes cells
-    encoding: str | None = None  # unknown while the file has shown only ASCII
+    encoding: str | None = None  # unknown if the file's head has not settled it
 
 
 def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header, tuple[bool, bool, float]]:
@@ -64,9 +64,9 @@ def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header,
     return Header(names, line), (not known.isdisjoint(map(tidy, names)), len(names) > 1, fitting)
 
 
-def sniff(head: bytes, fields: Fields) -> Header:
+def sniff(head: bytes, fields: Fields, encoding: str | None = None) -> Header:
     """The header and separator that fit a file's first records best."""
-    text = decode(head[: after_last_line(head) or None])
+    text = decode(head[: after_last_line(head) or None], encoding)
     found = {mark: find_header(list(islice(records(text, mark, 1), 50)), fields) for mark in SEPARATORS}
     separator = max(found, key=lambda mark: found[mark][1])
     names, line = found[separator][0].names, found[separator][0].line
@@ -74,12 +74,12 @@ def sniff(head: bytes, fields: Fields) -> Header:
         separator += " "
         names = dict(islice(records(text, separator, 1), 50)).get(line) or names
     quotes = shows_quoting(text[: HEAD // 4], separator)
-    return Header(names, line, separator, quotes, None if head.isascii() else "utf-8")
+    return Header(names, line, separator, quotes, encoding)
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     name, line = opened.source.name, 1
-    header = sniff(opened.head, fields)
+    header = sniff(opened.head, fields, "utf-8" if opened.settled else None)
     field_map = fields.field_map(header.names, name) if header.names else {}
     opened.note_fields(header.names)
     try:
@@ -117,7 +117,12 @@ def rows_after_stray_mark(buffer: bytes, dialect: Dialect) -> int:
 
 
 def read_block(block: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
-    text = decode(block, header.encoding)
+    encoding = detect(block, header.encoding)
+    for rows in read_text(encoding.decode(block), header, field_map, name, line):
+        yield rows.with_columns(pl.lit(encoding.codec).alias(GUESSED)) if encoding.guessed else rows
+
+
+def read_text(text: str, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
     frame = read_regular(text, header, line)
     if frame is None:
         found = records(text, header.separator, line, len(header.names), header.quotes)

@@ -42,8 +42,9 @@ class Record:
     truncated: bool = False
     corrupt: bool = False
 
-    def read(self) -> Iterator[Page]:
+    def read(self, encoding: str | None = None) -> Iterator[Page]:
         if self.page and not self.page.reason:
+            self.page.encoding = encoding
             load_response(self.page, self.block, self.content_type, truncated=self.truncated)
         if self.page:
             yield self.page

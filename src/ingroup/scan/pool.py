@@ -5,15 +5,15 @@ This process starts scoring at once, and workers take no chunk until they are re
 
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from queue import Empty, SimpleQueue
 
 from ingroup.errors import IngroupError
 from ingroup.readers import Chunk
+from ingroup.scan.feed import Feed
 from ingroup.scan.job import ChunkResult, Job
 from ingroup.scan.process import Worker
 
@@ -142,15 +142,18 @@ class Pool:
             self.early.pop().end()
 
 
-def in_pool(job: Job, chunks: Iterator[Chunk], count: int, early: list[Worker]) -> Generator[ChunkResult, None, None]:
+def in_pool(job: Job, feed: Feed, count: int, early: list[Worker]) -> Generator[ChunkResult, None, None]:
     """The chunks' results in order, from `count` processes in all, some of which may have been started `early`."""
     pool = Pool(job, early)
     pending = pool.pending
     try:
         while True:
-            for chunk in islice(chunks, count + min(3 * count, AHEAD) - len(pending)):
+            for chunk in feed.take(count + min(3 * count, AHEAD) - len(pending), idle=not pending):
                 pending.append(Task(chunk))
-                pool.waiting.put(pending[-1])
+                if feed.trickling:  # only this process is sure to be warm
+                    pending[-1].result.set_result(job(chunk))
+                else:
+                    pool.waiting.put(pending[-1])
             if not pending:
                 return
             pool.grow(min(count, len(pending)) - 1)

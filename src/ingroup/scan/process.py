@@ -10,14 +10,11 @@ from contextlib import suppress
 
 from ingroup.child import ENDED, Child, send
 from ingroup.readers import Chunk
+from ingroup.readers.pipes import widen
 from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
-
-if sys.platform == "linux":
-    import fcntl
 
 ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.scan.process as p; p.serve()"
-PIPE_BYTES = 1 << 20
 
 
 class Worker(Child):
@@ -25,9 +22,7 @@ class Worker(Child):
 
     def __init__(self) -> None:
         super().__init__("-c", PROGRAM, environment=ONE_THREAD)
-        if sys.platform == "linux":
-            with suppress(OSError):  # the user's share of pipe memory is used up
-                fcntl.fcntl(self.answers, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+        widen(self.answers)
 
 
 def started_early(count: int, owner: object) -> list[Worker]:

@@ -12,6 +12,7 @@ import polars as pl
 
 from ingroup.documents import DAMAGE, without_details
 from ingroup.files import File, Output, read_stamp, temporary_beside
+from ingroup.readers.chunking import Guess
 from ingroup.readers.streams import REST_UNREAD
 
 SUFFIX = ".receipt.json"
@@ -30,6 +31,7 @@ class Receipt:
     unread: list[str] = field(default_factory=list)  # every place after which a file could not be read
     empty: list[str] = field(default_factory=list)  # the files that have content, but gave no document
     last_read: str | None = None  # the last file that gave any, which is not empty even if a part of it is
+    guessed: dict[str, Guess] = field(default_factory=dict)  # by encoding
 
     @property
     def skipped(self) -> int:
@@ -62,6 +64,8 @@ class Receipt:
         filled = (self.last_read, other.last_read)
         self.empty = [name for name in dict.fromkeys(self.empty + other.empty) if name not in filled]
         self.last_read = other.last_read or self.last_read
+        for name, guess in other.guessed.items():
+            self.guessed.setdefault(name, Guess(documents=0, first=guess["first"]))["documents"] += guess["documents"]
 
     def lines(self) -> Iterator[str]:
         yield f"Read {self.read:,} = {self.scored:,} scored + {self.skipped:,} skipped."
@@ -73,6 +77,9 @@ class Receipt:
             yield f"  and {more:,} more"
         if self.unread:
             yield f"The rest of the file was not read after {listed(self.unread)}."
+        for name, guess in self.guessed.items():
+            count, first = guess["documents"], guess["first"]
+            yield f"Guessed the encoding {name} for {count:,}, first in {first}. --encoding overrides it."
         if self.empty:
             yield f"No documents were found in {listed(self.empty)}."
 

@@ -22,6 +22,7 @@ from ingroup.readers.inputs import Source, sources
 from ingroup.readers.limits import BLOCK
 from ingroup.scan.checkpoint import Checkpoint, checkpointing
 from ingroup.scan.cluster import on_cluster
+from ingroup.scan.feed import Feed
 from ingroup.scan.fingerprint import fingerprint
 from ingroup.scan.formats import format_of
 from ingroup.scan.job import ChunkResult, Job
@@ -51,6 +52,7 @@ class Scan:
         fast: bool = False,
         max_false_positives: float | None = None,
         text_field: str | None = None,
+        encoding: str | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
     ) -> None:
@@ -60,7 +62,7 @@ class Scan:
             raise UsageError("--workers counts processes on this machine, and a cluster has its own. Leave one out.")
         self.inputs = file_names(inputs)
         self.sources = [source for source in sources(self.inputs) if not is_redirected_output(source)]
-        self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep))
+        self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep), encoding=encoding)
         self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
         self.early = self.start_workers()
         self.model, self.model_path = load_model(model)
@@ -74,6 +76,16 @@ class Scan:
     @property
     def size(self) -> int:
         return sum(source.size or 0 for source in self.sources)
+
+    @property
+    def live(self) -> bool:
+        return any(source.piped for source in self.sources)
+
+    def warm_up(self) -> None:
+        """Load now whatever would make a pipe's first lines late."""
+        from ingroup.scan.warm_up import warm_up
+
+        warm_up(Job(self.model, self.explain, SERIALIZERS[".jsonl"]))
 
     def start_workers(self) -> list[Worker]:
         """For a large input they start now, and load their libraries while this process does."""
@@ -128,7 +140,7 @@ class Scan:
             return on_cluster(job, chunks, self.scheduler)
         if self.workers == 1:
             return (job(chunk) for chunk in chunks)
-        return in_pool(job, chunks, self.workers, self.early)
+        return in_pool(job, Feed(chunks, self.live), self.workers, self.early)
 
     def count(self, result: ChunkResult) -> None:
         """Account for a result that has been handed on, and free its memory."""
@@ -154,6 +166,7 @@ class Scan:
             "inputs": self.inputs,
             "files": len(self.sources),
             "options": {"explain": self.explain, "keep": self.fields.keep, "text_field": self.fields.text}
+            | {"encoding": self.fields.encoding}
             | self.model_options,
             "model_sha256": digest,
             "card": self.model.card,
@@ -187,6 +200,7 @@ def scan_files(
 ) -> Receipt:
     """Score files, folders or globs into `output`, as `ingroup scan` does. With None, the starter model is used.
 
-    The options are `explain`, `keep`, `fast`, `max_false_positives`, `text_field`, `workers` and `scheduler`.
+    The options are `explain`, `keep`, `fast`, `max_false_positives`, `text_field`, `encoding`, `workers` and
+    `scheduler`.
     """
     return Scan(inputs, model, **options).write(output, force)
