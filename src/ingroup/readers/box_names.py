@@ -17,7 +17,9 @@ from ingroup.native.simd import WINDOW, bytes_between, eight_bytes
 from ingroup.readers.tags import ANCHOR, BLOCKQUOTE, EQUALS, GREATER, HIDDEN, LINE, SPACE, SPAN, byte, read_value
 
 NAMES_QUOTE, NAMES_POST = 1, 2
-SAYS_QUOTE, SAYS_POST = 4, 8
+SAYS_QUOTE, SAYS_POST, IS_LABEL = 4, 8, 16
+BITS = 5
+LONGEST_LABEL = 16  # bytes
 SLOTS, MIX = 1 << 12, np.uint64(0x9E3779B97F4A7C15)
 CLASS, ID = (int.from_bytes(ending) for ending in (b"ss", b"id"))
 LOWER_CASE = 0x2020202020202020
@@ -32,25 +34,26 @@ def quotation_table() -> dict[str, Any]:
 
 @cache
 def box_names() -> Array:
-    """A hash table (SLOTS,) of keys, each shifted past its four bits: the names in selectors, and the stems of words.
+    """A hash table (SLOTS,) of keys, each shifted past its BITS: names in selectors, stems of words and labels.
 
     A key is the first six letters and the length. Another name with the same key costs only time.
     """
     table, names = quotation_table(), np.zeros(SLOTS, np.int64)
     entries = [
-        (name, len(name), bit)
+        (name.encode(), bit)
         for program in table["programs"].values()
         for role, bit in (("quotes", NAMES_QUOTE), ("posts", NAMES_POST))
         for name in re.findall(r"[.#]([\w-]+)", " ".join(program.get(role, ())))
     ]
-    entries += [(word, STEM + 1, SAYS_QUOTE) for word in table["classes"]["quotation"]]
-    entries += [(word, STEM, SAYS_POST) for word in table["classes"]["post"]]
-    for name, length, bit in entries:
-        key = int.from_bytes(bytes(letter | 32 for letter in name.encode()[: min(length, 6)]), "little") << 6 | length
+    entries += [(word.encode()[: STEM + 1], SAYS_QUOTE) for word in table["classes"]["quotation"]]
+    entries += [(word.encode()[:STEM], SAYS_POST) for word in table["classes"]["post"]]
+    entries += [(label.encode(), IS_LABEL) for label in table["boxes"]["labels"]]
+    for name, bit in entries:
+        key = int.from_bytes(bytes(letter | 32 for letter in name[:6]), "little") << 6 | len(name)
         slot = (key * int(MIX) >> 52) % SLOTS
-        while names[slot] >> 4 not in (0, key):
+        while names[slot] >> BITS not in (0, key):
             slot = (slot + 1) % SLOTS
-        names[slot] |= key << 4 | bit
+        names[slot] |= key << BITS | bit
     return names
 
 
@@ -58,9 +61,19 @@ def box_names() -> Array:
 def look_up(html: Array, at: int, length: int, names: Array) -> int:
     key = ((np.int64(eight_bytes(html, at)) | LOWER_CASE) & (1 << 8 * min(length, 6)) - 1) << 6 | length
     slot = np.int64(U64(key) * MIX >> U64(52))
-    while byte(names, slot) and byte(names, slot) >> 4 != key:
+    while byte(names, slot) and byte(names, slot) >> BITS != key:
         slot = (slot + 1) & (SLOTS - 1)
-    return byte(names, slot) & 15
+    return byte(names, slot) & (1 << BITS) - 1
+
+
+@inlined
+def ends_with_label(text: Array, end: int, names: Array) -> bool:
+    if end < 1 or byte(text, end - 1) != ord(":"):
+        return False
+    start = end - 1
+    while start > max(end - LONGEST_LABEL, 0) and byte(text, start - 1) > GREATER:
+        start -= 1
+    return look_up(text, start, end - start, names) & IS_LABEL != 0
 
 
 @inlined

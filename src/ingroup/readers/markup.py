@@ -12,7 +12,7 @@ import numpy as np
 from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
 from ingroup.native.simd import PADDING, WINDOW, bytes_between, copy, put
-from ingroup.readers.box_names import NAMES_POST, NAMES_QUOTE, box_names, read_attributes
+from ingroup.readers.box_names import NAMES_POST, NAMES_QUOTE, box_names, ends_with_label, read_attributes
 from ingroup.readers.limits import MAX_DEPTH, MAX_ROW, MAX_TAGS
 from ingroup.readers.tags import (
     AMPERSAND,
@@ -134,12 +134,12 @@ def strip_tags(html: Array, out: Array, detail: int, names: Array) -> int:
         kind, start = kind_of(key), at
         end, named = read_attributes(html, name_end, kind, names)
         at = end + 1
+        if detail != BOXES and (named & NAMES_QUOTE or ends_with_label(out, size - spaced, names)):
+            return NEEDS_BOXES
         if kind == INLINE or end >= len(html):
             continue
         empty = byte(html, end - 1) == SLASH
         seen |= named
-        if named & NAMES_QUOTE and detail != BOXES:
-            return NEEDS_BOXES
         if kind == SPAN:
             if detail == BOXES and closing:
                 size, spans = copy(out, size, SPAN_END, 0, len(SPAN_END) * (spans & 1)), spans >> 1

@@ -33,7 +33,7 @@ def balance(html: bytes) -> tuple[str, str, bytes]:
     """A page's title, its keywords, and its body as balanced markup."""
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     if html.startswith(BOXED):
-        quote_boxes().mark_quote_boxes(tree)
+        quote_boxes().mark_quote_boxes(tree, html)
     titles = [node for node in tree.tags("title") if node.parent and node.parent.tag != "svg"]
     metas = [meta.attributes for meta in tree.tags("meta")]
     keywords = [meta.get("content") or "" for meta in metas if (meta.get("name") or "").lower() == "keywords"]

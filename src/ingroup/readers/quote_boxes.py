@@ -6,6 +6,7 @@ This runs in the parser's process, and so imports nothing of the package. The ta
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser
@@ -33,22 +34,23 @@ LONGEST_LABEL = 7  # words in a line that is no sentence
 LEAST_POSTS, LEAST_UNDATED_POSTS = 2, 3
 
 
-def mark_quote_boxes(tree: LexborHTMLParser) -> None:
+def mark_quote_boxes(tree: LexborHTMLParser, html: bytes) -> None:
     """Give each quotation that is no `blockquote` the attribute `q`, and each post the attribute `p`."""
     named = tree.css("[class], [id]")
     present = {name.lower() for node in named for name in names_of(node)}
     posts, quotes = selected(tree, "posts", present), selected(tree, "quotes", present)
     decided = {node.mem_id for node in (*posts, *quotes)}
-    blockquotes = [node for node in tree.tags("blockquote") if node.mem_id not in decided]
-    plain = [node for node in blockquotes if not (says_quotation(node) or "cite" in node.attrs)]
-    posts += [node for node in plain if says_post(node) and not inside(node, "blockquote")]
-    if plain and not posts and tree.body:
-        posts = page_holders([node for node in plain if not inside(node, "blockquote")], tree.body)
-    for node in posts:
-        node.attrs["p"] = ""
-    quotes += [node for node in named if node.mem_id not in decided and is_quote_box(node)]
-    for node in quotes:
-        node.attrs["q"] = ""
+    mark(posts, "p")
+    mark([node for node in named if node.mem_id not in decided and is_quote_box(node)], "q")
+    mark([*quotes, *labelled_boxes(tree, html)], "q")
+    blockquotes = [node for node in tree.tags("blockquote") if node.mem_id not in decided and may_be_post(node)]
+    if not posts and tree.body:
+        mark([node for node in blockquotes if is_named_post(node)] or page_holders(blockquotes, tree.body), "p")
+
+
+def mark(nodes: list[Node], attribute: str) -> None:
+    for node in nodes:
+        node.attrs[attribute] = ""
 
 
 def selected(tree: LexborHTMLParser, role: str, present: set[str]) -> list[Node]:
@@ -70,8 +72,37 @@ def says_quotation(node: Node) -> bool:
     return any(map(is_quotation_name, names_of(node)))
 
 
-def says_post(node: Node) -> bool:
-    return any(map(POST_NAME.fullmatch, names_of(node)))
+def may_be_post(blockquote: Node) -> bool:
+    return not (says_quotation(blockquote) or "cite" in blockquote.attrs or inside(blockquote, "blockquote"))
+
+
+def is_named_post(blockquote: Node) -> bool:
+    """An article may call what it quotes a `comment` too, but brings it in with a paragraph, or goes on after it."""
+    if not any(map(POST_NAME.fullmatch, names_of(blockquote))):
+        return False
+    before, after = (neighbour(blockquote, side) for side in ("prev", "next"))
+    introduced = before is not None and before.tag == "p" and before.text().strip().endswith(":")
+    return not (introduced or (after is not None and after.tag == "p" and is_prose(after.text().strip())))
+
+
+def neighbour(node: Node, side: str) -> Node | None:
+    """The nearest sibling, `prev` or `next`, that is more than white space."""
+    sibling: Node | None = getattr(node, side)
+    while sibling is not None and sibling.is_text_node and not sibling.text().strip():
+        sibling = getattr(sibling, side)
+    return sibling
+
+
+def labelled_boxes(tree: LexborHTMLParser, html: bytes) -> Iterator[Node]:
+    """What follows a line such as "Quote:"."""
+    for label in TABLE["boxes"]["labels"]:
+        for holder in tree.css(f':lexbor-contains("{label}" i)') if label.encode()[1:] in html else ():
+            for node in holder.iter(include_text=True):
+                if node.is_text_node and node.text().strip().rpartition("\f")[2].strip().lower() == label.lower():
+                    while neighbour(node, "next") is None and neighbour(node, "prev") is None and node.parent:
+                        node = node.parent
+                    if (box := neighbour(node, "next")) is not None and box.tag in ("table", "tr", "div"):
+                        yield box
 
 
 def is_quote_box(node: Node) -> bool:

@@ -9,6 +9,7 @@ from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
 from ingroup.readers.box_names import quotation_table
 from ingroup.text.characters import BLOCK
+from ingroup.text.quoted_lines import next_marked
 from ingroup.text.tokens import Tokens
 
 QUOTE, LINK = int(Section.QUOTE), int(Section.LINK)
@@ -50,7 +51,8 @@ def sender_initials() -> Array:
 def mark_replies(tokens: Tokens) -> Array:
     """A copy of the tokens' marks, with QUOTE on each earlier message."""
     marks, texts = tokens.marks.copy(), tokens.texts
-    for token, row in possible_headers(texts.data, tokens.start, tokens.end, marks, tokens.offsets, sender_initials()):
+    lines = possible_headers(texts.data, tokens.start, tokens.end, marks, tokens.offsets, sender_initials())
+    for token, row in lines.tolist():
         if not marks[token] & QUOTE and (kind := header_at(tokens, token, row)):
             end = message_end(tokens, token, row, kind)
             marks[token : token + tokens.start[token : tokens.offsets[row + 1]].searchsorted(end)] |= QUOTE
@@ -117,20 +119,18 @@ def is_attribution(data: Array, start: int, end: int) -> bool:
 @kernel
 def possible_headers(data: Array, start: Array, end: Array, marks: Array, offsets: Array, initials: Array) -> Array:
     """The first token and the document, (lines, 2), of each line that could start a header. No first line does."""
-    found, count = np.empty((16, 2), np.int64), 0
+    found, count = np.empty((2 * len(marks), 2), np.uint32), 0
     for row in range(len(offsets) - 1):
-        line = -1
-        for token in range(offsets[row] + 1, offsets[row + 1]):
-            if not marks[np.uint64(token)] & BLOCK:
-                continue
-            if count + 2 > len(found):
-                found = np.concatenate((found, found))
+        line, last = -1, offsets[row + 1]
+        token = next_marked(marks, offsets[row] + 1, last, BLOCK)
+        while token < last:
             at = np.int64(start[token])
             if line >= 0 and is_attribution(data, np.int64(start[line]), np.int64(end[token - 1])):
                 found[count, 0], found[count, 1], count = line, row, count + 1
             line = -1 if is_marked(data, at) else token
             if line >= 0 and (is_ruled(data, at) or (initials[data[at], data[at + 1]] and is_field(data, at))):
                 found[count, 0], found[count, 1], count = line, row, count + 1
+            token = next_marked(marks, token + 1, last, BLOCK)
     return found[:count]
 
 

@@ -9,7 +9,7 @@ from ingroup.native.jit import Array, inlined, kernel
 from ingroup.native.simd import copy
 from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
 from ingroup.text.mail import mark_replies
-from ingroup.text.quoted_lines import mark_quoted_lines
+from ingroup.text.quoted_lines import mark_quoted_lines, next_marked
 from ingroup.text.tokens import Spans, Tokens
 
 QUOTE = int(Section.QUOTE)
@@ -145,9 +145,9 @@ def mark_quotations(
     """
     count, quotes_lines = len(marks), False
     stacks[:, 0], stacks[:, 1] = 0, -REACH
-    for token in range(count + 1):
-        if token < count and not marks[token] & QUOTATION_MARK:
-            continue
+    token = -1
+    while token < count:
+        token = next_marked(marks, token + 1, count, QUOTATION_MARK)
         at, stop = np.int64(end[token - 1]) if token else begin, np.int64(start[token]) if token < count else finish
         inside_word = 0 < token < count and stop - at == 1 and data[at] == ord('"')  # as in Hebrew abbreviations
         line_start = token == 0
@@ -177,7 +177,8 @@ def close(
     depth, recent = stacks[style, 0], stacks[style, 1]
     if depth == 0:  # perhaps a mark within the last quotation closed it too early
         near = style != SINGLE and way != INCHES and token - recent < REACH
-        if near and not paragraph_breaks(data, start, end, marks, recent, token):
+        clear = ROUNDS_OFF[data[at - 1]] and (token == len(marks) or marks[token] & BLOCK != 0)
+        if near and (clear or not paragraph_breaks(data, start, end, marks, recent, token)):
             cover(marks, recent, token)
         return
     first = stacks[style, 1 + depth]
@@ -222,8 +223,9 @@ def move_quotations(
         bounds[2 * document + 1], bounds[2 * document + 2] = middle, last
         token = own = first
         while token < last:  # a run of own words or of quoted ones
-            quoted, stop = marks[token] & QUOTE, last if middle == last else token + 1
-            while stop < last and marks[np.uint64(stop)] & QUOTE == quoted:
+            quoted = marks[token] & QUOTE
+            stop = last if middle == last else next_marked(marks, token, last, QUOTE)
+            while quoted and stop < last and marks[np.uint64(stop)] & QUOTE:
                 stop += 1
             place, length = middle if quoted else own, stop - token
             copy(words, place, word, token, length)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ingroup.documents import Section
-from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
+from ingroup.native.simd import eight_bytes
 
 QUOTE, OF_A_PAGE = int(Section.QUOTE), int(Section.TITLE | Section.LINK)
 GREATER, SPACE, NEWLINE, RETURN, SLASH = b"> \n\r/"
@@ -13,6 +14,19 @@ NARROWEST, WIDEST = 30, 130  # characters at which text is wrapped
 SLACK = 6  # by which a line may have been broken early
 LONGEST_MESSAGE = 4000  # characters, on Discord
 ENDS_SENTENCE, CLOSING = (np.array([chr(byte) in marks for byte in range(256)]) for marks in (".!?", "\"')*_"))
+
+
+@inlined
+def next_marked(marks: Array, token: int, last: int, mark: int) -> int:
+    """The first token from here on that has a mark, or `last`. Eight are looked at together."""
+    while token + 8 <= last:
+        found = eight_bytes(marks, token) & np.uint64(mark * 0x0101010101010101)
+        if found:
+            return token + int(np.int64(trailing_zeros(found))) // 8
+        token += 8
+    while token < last and not marks[np.uint64(token)] & mark:
+        token += 1
+    return token
 
 
 @inlined
