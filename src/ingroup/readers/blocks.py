@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from ingroup.readers.limits import BLOCK, HEAD, MAX_ROW
-from ingroup.readers.pipes import filled
+from ingroup.readers.pipes import gathered
 from ingroup.readers.streams import Pieces
 
 
@@ -25,7 +25,7 @@ class Blocks:
     def __iter__(self) -> Iterator[bytes | None]:
         wanted = BLOCK
         while True:
-            self.buffer, fault, ended = filled(self.buffer, self.pieces, wanted, self.boundary)
+            self.buffer, fault, ended = gathered(self.buffer, self.pieces, wanted, self.boundary)
             if fault:
                 yield self.take(self.boundary(self.buffer))
                 raise fault

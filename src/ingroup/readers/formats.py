@@ -1,7 +1,6 @@
 """Telling a file's format, and handing it to that format's reader."""
 
 import importlib
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -14,11 +13,12 @@ from ingroup.errors import IngroupError
 from ingroup.readers.blocks import after_last_line
 from ingroup.readers.compression import ZSTD_DICTIONARY, decompressor_for, unpack
 from ingroup.readers.encodings import detect
-from ingroup.readers.fields import ROW_LISTS, TEXTS, Fields, tidy
+from ingroup.readers.fields import TEXTS, Fields, tidy
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
+from ingroup.readers.json_documents import as_lines, is_by_line, is_json
 from ingroup.readers.limits import HEAD, MAX_DOCUMENT
 from ingroup.readers.pages import Page, media_type
-from ingroup.readers.pipes import LivePieces, Pipe, filled
+from ingroup.readers.pipes import LivePieces, Pipe, gathered
 from ingroup.readers.responses import load_response
 from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of, replayed
 from ingroup.readers.tables import KNOWN, sniff
@@ -51,8 +51,6 @@ SUFFIXES = {
 }
 ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".download", ".py", ".ini", ".log"})
 BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
-JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[{"\]])')
-WRAPPER = re.compile(rb'\s*\{[^{\n]*?"(?:chats|%b)"\s*:\s*[\[{]' % "|".join(ROW_LISTS).encode())
 
 
 class Reader(Protocol):
@@ -87,7 +85,7 @@ def counted(opened: OpenFile) -> Pieces:
 
 def read_head(opened: OpenFile, pieces: Pieces, is_enough: Callable[[bytes], object]) -> None:
     """Take `pieces` for the content. Of a pipe that pauses, the head is as little as is enough."""
-    taken, fault, _ = filled(b"", LivePieces(pieces, opened.pipe) if opened.pipe else pieces, HEAD, is_enough)
+    taken, fault, _ = gathered(b"", LivePieces(pieces, opened.pipe) if opened.pipe else pieces, HEAD, is_enough)
     opened.head, pieces = taken[:HEAD], replayed(taken, fault, pieces)
     opened.pieces = LivePieces(pieces, opened.pipe) if opened.pipe else pieces
 
@@ -96,7 +94,7 @@ def shows_rows(opened: OpenFile, fields: Fields, head: bytes) -> bool:
     """Whether the start of a pipe has a whole line of JSON Lines, or a table's header."""
     text = detect(head[:1000], named=fields.encoding).decode(head)
     lines = text[: text.rfind("\n") + 1].encode()
-    return has_json_row(lines) if JSON_START.match(lines) else is_table(lines, opened.source, fields)
+    return is_by_line(lines, named_so=False) if is_json(lines) else is_table(lines, opened.source, fields)
 
 
 def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
@@ -121,9 +119,7 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
         if opened.settled.codec != "utf-8":
             restream(opened, opened.settled.transcode(opened.pieces))
     if opened.format == "json":
-        from ingroup.readers.json_documents import as_lines
-
-        restream(opened, as_lines(opened.pieces, fields.text))
+        restream(opened, as_lines(opened.pieces, fields))
 
 
 def restream(opened: OpenFile, pieces: Pieces) -> None:
@@ -138,21 +134,11 @@ def without_bom(pieces: Pieces) -> Pieces:
 def text_format(opened: OpenFile, fields: Fields) -> str:
     """Which kind of JSON it is; or, where the name does not say, whether it is a table or one document."""
     head, source = opened.head, opened.source
-    if opened.format in ("json", "jsonl") or (not opened.format and JSON_START.match(head)):
-        lines = head.strip().split(b"\n", 3)
-        if opened.format == "jsonl" and not (lines[0].startswith(b"[") or lines[0].strip() == b"{"):
-            return "jsonl"
-        by_line = has_json_row(head) and not lines[0].startswith(b"[")
-        return "jsonl" if by_line and not (len(lines) == 1 and WRAPPER.match(head)) else "json"
+    if opened.format in ("json", "jsonl") or (not opened.format and is_json(head)):
+        return "jsonl" if is_by_line(head, named_so=opened.format == "jsonl") else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"
     return "csv" if is_table(head, source, fields) else ""
-
-
-def has_json_row(head: bytes) -> bool:
-    from ingroup.readers.json_lines import repair_line
-
-    return any(line.startswith(b"{") and repair_line(line) for line in head.strip().split(b"\n", 3)[:3])
 
 
 def is_table(head: bytes, source: Source, fields: Fields) -> bool:

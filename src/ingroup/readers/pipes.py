@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import BufferedIOBase
+from typing import IO
 
 from ingroup.readers.streams import PIECE, Pieces, Unreadable, extended
 
@@ -18,11 +19,11 @@ PIPE_BYTES = 1 << 20
 SMALLEST_PIPE = 4096
 
 
-def widen(pipe: object) -> None:
+def widen(pipe: IO[bytes] | BufferedIOBase) -> None:
     """Let the writer get further ahead of the reader."""
     if sys.platform == "linux":
         with suppress(OSError):  # it is no pipe, or the user's share of pipe memory is used up
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)  # type: ignore[arg-type]
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
 class Pipe:
@@ -71,7 +72,7 @@ class LivePieces(Iterator[bytes]):
             yield piece
 
 
-def filled(
+def gathered(
     buffer: bytes, pieces: Pieces, size: int, is_enough: Callable[[bytes], object]
 ) -> tuple[bytes, Unreadable | None, bool]:
     """A buffer `extended` to `size`, or only as far as a pipe's next pause; any fault; and whether the stream ended."""

@@ -24,9 +24,10 @@ from ingroup.readers.records import (
     records,
     shows_quoting,
 )
-from ingroup.readers.rows import RawRows, filled, rename_fields
+from ingroup.readers.rows import RawRows, rename_fields
 from ingroup.readers.streams import REST_UNREAD, Pieces, Unreadable
 from ingroup.readers.tasks import GUESSED, OpenFile, ReadTask, skipped
+from ingroup.readers.values import filled
 
 SEPARATORS = ",\t;|"
 KNOWN = frozenset({*PLAIN, *TEXTS, *OTHER_TEXTS, *TRAINING, "marker"})
