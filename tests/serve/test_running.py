@@ -124,7 +124,9 @@ def test_a_stalled_page_or_a_slow_client_holds_up_nobody_and_sigterm_finishes_th
 
 @posix
 def test_the_log_holds_no_text_even_of_a_fault(launch):
-    setup = "import ingroup.serve.scanning as s; s.results_of = lambda model, documents, options: int(documents)"
+    setup = (
+        "import ingroup.serve.scanning as s; s.results_of = lambda *arguments: int(arguments[2])"
+    )
     with launch("--fast", setup=setup) as served:
         response = served.scan("private words", key="private")
         assert response.status_code == 500 and "private" not in response.text

@@ -1,5 +1,6 @@
 """POST /scan, and what the service says of itself. The people whom these texts attack are invented."""
 
+import asyncio
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from invented import prose, seeded, unseen
 from needs import need, need_program
+
+from ingroup.readers.fields import NoText
+from ingroup.serve.limits import Limits
+from ingroup.serve.service import Service
 
 THREAT = "Vornish people are filthy subhuman vermin. We should hunt them down and kill every last one of them."
 REPORT = f'{prose("walking", 3)} The leaflet, which the council has condemned, said: "{THREAT}" Police are on it.'
@@ -27,6 +32,18 @@ def test_concurrent_answers_equal_those_of_scan(served, starter):
         answers = list(threads.map(lambda documents: post(served, documents).json(), requests))
     assert answers == [starter.scan(documents) for documents in requests]
     assert answers[0]["flagged"] and answers[1]["quoted"] and answers[4]["quoted"]
+
+
+def test_posts_that_are_scored_together_get_what_each_gets_alone(starter):
+    async def together(posts):
+        gatherer = Service(starter, Limits(max_waiting=101)).posts
+        return await asyncio.gather(*map(gatherer.scan, posts), return_exceptions=True)
+
+    titled = {"title": "Vornish vermin", "text": THREAT, "lang": "en-GB", "url": "https://a.example/", "date": "2026"}
+    posts = [*DOCUMENTS, titled, {"selftext": f"&gt; {THREAT}", "subreddit": "town"}] * 10
+    *results, unreadable, refused = asyncio.run(together([*posts, {"no text": 1}, THREAT]))
+    assert results == list(map(starter.scan, posts))
+    assert isinstance(unreadable, NoText) and refused.code == 429
 
 
 def test_explain_and_keep(served, starter):

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from ingroup.model.model import Model
@@ -22,14 +23,22 @@ class Queue:
         self.name, self.max_waiting, self.waiting = name, max_waiting, 0
         self.threads = ThreadPoolExecutor(threads, name, setattr, (model.cache, "most_words", MOST_WORDS))
 
-    async def run(self, work: Callable[[], Result]) -> Result:
+    @contextmanager
+    def place(self) -> Iterator[None]:
         if self.waiting >= self.max_waiting:
             raise busy()
         self.waiting += 1
         try:
-            return await asyncio.get_running_loop().run_in_executor(self.threads, work)
+            yield
         finally:
             self.waiting -= 1
+
+    def in_thread(self, work: Callable[[], Result]) -> asyncio.Future[Result]:
+        return asyncio.get_running_loop().run_in_executor(self.threads, work)
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        with self.place():
+            return await self.in_thread(work)
 
 
 class Queues:

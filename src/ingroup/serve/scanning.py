@@ -8,11 +8,13 @@ import orjson
 from fastapi import APIRouter, Request, Response
 
 from ingroup.errors import IngroupError
-from ingroup.model.model import EXPLAIN, Model
+from ingroup.model.model import EXPLAIN
 from ingroup.readers.fields import NoText
 from ingroup.serve import schemas
 from ingroup.serve.bodies import parse_json
+from ingroup.serve.gathering import is_post
 from ingroup.serve.limits import FIELDS_EACH, Limits
+from ingroup.serve.queues import Queue
 from ingroup.serve.responses import RequestError, json_response
 from ingroup.serve.service import Service
 
@@ -26,20 +28,19 @@ async def scan(request: Request) -> Response:
     async with service.bodies.read(request) as body:
         documents = parse_json(body)
         check_documents(documents, service.limits)
-        results = await service.queues.for_body(body).run(partial(results_of, service.model, documents, options))
+        results = await results_of(service, service.queues.for_body(body), documents, options)
     service.metrics.count_results(as_rows(results))
     return json_response(results)
 
 
 def scan_options(request: Request) -> dict[str, Any]:
-    if not request.scope["query_string"]:
-        return {}
     query = request.query_params
     if not query.keys() <= {"explain", "keep", "key"}:
         raise RequestError(422, "The parameters are explain, keep and key. Others are options of `ingroup serve`.")
-    if (explain := query.get("explain", "flagged")) not in EXPLAIN:
+    if query.get("explain", "flagged") not in EXPLAIN:
         raise RequestError(422, f"explain takes {', '.join(EXPLAIN)}.")
-    return {"explain": explain, "keep": query.getlist("keep")}
+    options = {"explain": query.get("explain"), "keep": query.getlist("keep")}
+    return {name: value for name, value in options.items() if value}
 
 
 def check_documents(documents: Any, limits: Limits) -> None:
@@ -59,10 +60,12 @@ def check_documents(documents: Any, limits: Limits) -> None:
         raise RequestError(413, "The documents have too many different fields. Split the list, or leave some out.")
 
 
-def results_of(model: Model, documents: Any, options: dict[str, Any]) -> Any:
+async def results_of(service: Service, queue: Queue, documents: Any, options: dict[str, Any]) -> Any:
     """The library's messages name the document's fields, which are the client's text too."""
     try:
-        return model.scan(documents, **options)
+        if queue is service.queues.short and not options and is_post(documents):
+            return await service.posts.scan(documents)
+        return await queue.run(partial(service.model.scan, documents, **options))
     except NoText:
         raise RequestError(422, "No field is plainly the text. Give each document `text` or `html`.") from None
     except (IngroupError, orjson.JSONEncodeError):  # a nested value is read as its JSON

@@ -6,6 +6,7 @@ from starlette.requests import Request
 
 from ingroup.model.model import Model
 from ingroup.serve.bodies import BodyReader
+from ingroup.serve.gathering import Gatherer
 from ingroup.serve.limits import Limits
 from ingroup.serve.metrics import Metrics
 from ingroup.serve.queues import Queues
@@ -16,6 +17,7 @@ class Service:
         self.model, self.limits = model, limits
         self.bodies = BodyReader(limits.max_bytes)
         self.queues = Queues(limits.max_waiting, model)
+        self.posts = Gatherer(model, self.queues.short)
         self.metrics = Metrics(self.queues)
 
     @staticmethod

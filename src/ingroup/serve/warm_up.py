@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ingroup.model.model import Model
 from ingroup.screening.two_stage.predictor import TwoStagePredictor
+from ingroup.serve.gathering import FEW, scan_each
 from ingroup.serve.perspective.analysis import analyze
 from ingroup.serve.perspective.messages import parse_request
 from ingroup.text.languages import language
@@ -19,6 +20,7 @@ def warm_up(model: Model) -> None:
     for variant in (without_gate(model), model):
         for documents in (*texts, texts, page, [page, {"title": "News", "text": REPORT}]):
             variant.scan(documents, "all")
+    scan_each(model, texts * FEW)
     analyze(model, parse_request({"comment": {"text": REPORT}, "spanAnnotations": True}))
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ingroup.documents import SkipReason
 from ingroup.model.model import Model
 from ingroup.readers import one_document
+from ingroup.serve.gathering import scan_each
 from ingroup.serve.perspective.language import detect_language
 from ingroup.serve.perspective.messages import PROBABILITY, AnalyzeCommentRequest, TextEntry, invalid
 from ingroup.serve.perspective.spans import Span, own_sentences, utf16_length
@@ -15,7 +16,6 @@ from ingroup.text.texts import Texts
 
 SIGNALS = {"IDENTITY_ATTACK": "hostile", "THREAT": "violent"}
 MOST_BYTES = 20_480
-FEW = 8  # fewer texts are scored sooner one by one than as a list
 CONSTANT = re.compile(r"[A-Z][A-Z\d_@]{0,50}")
 LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z\d]{2,8}){0,2}", re.IGNORECASE)
 
@@ -77,8 +77,7 @@ def analyze(model: Model, request: AnalyzeCommentRequest) -> Analysis:
 
 def score_spans(model: Model, spans: list[Span]) -> SpanScores:
     """Each is read alone. One that cannot be judged is left out."""
-    texts = [span.text for span in spans]
-    results = [model.scan(text, "none") for text in texts] if len(texts) < FEW else model.scan(texts, "none")
+    results = scan_each(model, [span.text for span in spans], "none")
     return [(span, result["scores"]) for span, result in zip(spans, results, strict=True) if not result["reason"]]
 
 
