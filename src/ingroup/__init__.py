@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ingroup.crawl import find_sites
     from ingroup.errors import IngroupError
     from ingroup.estimator import Estimator
+    from ingroup.filtering import filter_files
     from ingroup.model.model import Model
     from ingroup.review.report import report
     from ingroup.scan import scan_files
@@ -22,6 +23,7 @@ __all__ = [
     "draw",
     "estimate",
     "evaluate",
+    "filter_files",
     "find_sites",
     "load",
     "markers",
@@ -35,6 +37,7 @@ __all__ = [
 HOMES = {
     "Estimator": "estimator",
     "IngroupError": "errors",
+    "filter_files": "filtering",
     "find_sites": "crawl",
     "rank_sites": "sites",
     "report": "review.report",

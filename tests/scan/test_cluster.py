@@ -60,6 +60,9 @@ def test_a_cluster_that_loses_a_worker_loses_no_row(start, posts, model, tmp_pat
         ingroup.scan_files(inputs, model, tmp_path / "here.jsonl", workers=1)
         ingroup.scan_files(inputs, model, tmp_path / "there.jsonl", scheduler=address)
         assert (tmp_path / "there.jsonl").read_bytes() == (tmp_path / "here.jsonl").read_bytes()
+    for name, options in {"here": {"workers": 1}, "there": {"scheduler": address}}.items():
+        assert ingroup.filter_files(posts, model, tmp_path / f"kept-{name}.jsonl", **options).removed
+    assert (tmp_path / "kept-there.jsonl").read_bytes() == (tmp_path / "kept-here.jsonl").read_bytes()
     assert (doomed.poll(), sound.poll()) == (9, None)
 
 

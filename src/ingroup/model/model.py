@@ -32,6 +32,7 @@ from ingroup.text.tokens import Tokens, tokenize
 
 STARTER = Path(__file__).with_name("starter.model")
 EXPLAIN = get_args(Explain)
+STRICTER = 4  # the hardest kinds of ordinary text draw several times their share of false flags
 MOST_WORDS = 400_000  # in the cache of words, before it is begun afresh
 
 
@@ -79,6 +80,23 @@ class Model:
         )
         variant.__dict__["cache"] = self.cache
         return variant
+
+    @property
+    def budget(self) -> float | None:
+        """The share of ordinary documents that it may flag, if `with_options` can change that."""
+        return budgets[1] if (budgets := self.predictor.budgets) else None
+
+    def for_filtering(self, fast: bool = False, max_false_positives: float | None = None) -> "Model":
+        """This model as `ingroup filter` uses it, for flags that nobody reads before they act.
+
+        By default it has a quarter of its budget, or the least that its held-out documents can show if that is more.
+        A model whose budget cannot be changed flags as it always does.
+        """
+        if self.predictor.background is None:
+            raise UsageError("This model flags nothing, so it would remove nothing. Train one with --background.")
+        if max_false_positives is None and (budgets := self.predictor.budgets):
+            max_false_positives = max(budgets[0], budgets[1] / STRICTER)
+        return self.with_options(fast, max_false_positives)
 
     def scan(
         self,

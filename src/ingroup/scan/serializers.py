@@ -46,6 +46,10 @@ def opening(suffix: str, no_results: pl.DataFrame) -> Any:
     return csv_header(no_results.columns) if suffix == ".csv" else SERIALIZERS[suffix](no_results)
 
 
+def block_frame(block: bytes) -> pl.DataFrame:
+    return pl.read_ipc_stream(block[8:])
+
+
 def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
     with path.open("rb") as file:
         while size := int.from_bytes(file.read(8), "little"):

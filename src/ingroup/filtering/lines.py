@@ -1,0 +1,147 @@
+"""JSON Lines and CSV without some of their rows. Nothing is decoded and encoded again, so the rest keep their bytes."""
+
+import csv
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from ingroup.filtering.marks import Mark, Marks, not_found
+from ingroup.filtering.packing import Bytes
+from ingroup.filtering.removed import Removed
+from ingroup.readers.compression import unpack
+from ingroup.readers.fields import Fields
+from ingroup.readers.inputs import Source
+from ingroup.readers.records import csv_reader
+from ingroup.readers.streams import Pieces, Unreadable, peek, pieces_of
+from ingroup.readers.tables import sniff
+from ingroup.readers.tasks import OpenFile
+
+END = sys.maxsize
+
+
+@dataclass(frozen=True)
+class TextLayout:
+    """How a file's rows are stored. Files with equal layouts can be joined."""
+
+    line_end: bytes
+    names: tuple[str, ...] = ()
+    separator: str | None = None  # None for JSON Lines
+    encoding: str = field(default="utf-8", compare=False)
+    is_ascii: bool = field(default=False, compare=False)  # at its start, so that it goes with any encoding
+    header_lines: int = field(default=0, compare=False)
+
+    @classmethod
+    def of(cls, opened: OpenFile, fields: Fields) -> "TextLayout":
+        stored = {"line_end": opened.line_end.encode(opened.encoding), "encoding": opened.encoding}
+        if opened.format == "jsonl":
+            return cls(**stored, is_ascii=opened.head.isascii())
+        header = sniff(opened.head, fields)
+        last_line = header.line + "".join(header.names).count("\n")
+        return cls(
+            **stored,
+            names=tuple(header.names),
+            separator=header.dialect.separator,
+            is_ascii=opened.head.isascii(),
+            header_lines=last_line,
+        )
+
+    @property
+    def bom(self) -> bytes:
+        return "\ufeff".encode(self.encoding if self.encoding.startswith("utf") else "utf-8")
+
+
+class Lines:
+    """A stream that is taken a number of lines at a time. Damage ends it, and the scan reports that."""
+
+    def __init__(self, pieces: Pieces, line_end: bytes) -> None:
+        self.pieces, self.unit = readable(pieces), np.frombuffer(line_end, f"u{len(line_end)}")
+        self.number = 1  # of the next line
+        self.block, self.at, self.odd = memoryview(b""), 0, b""  # `odd` is the start of a code unit that a piece cut
+        self.ends = np.zeros(0, np.int64)  # of the block's lines that have not been taken
+
+    def until(self, number: int) -> Iterator[memoryview]:
+        """Take all that comes before a line."""
+        while (wanted := number - self.number) > 0:
+            count = min(wanted, len(self.ends))
+            end = int(self.ends[count - 1]) if count == wanted else len(self.block)
+            taken, self.at, self.ends = self.block[self.at : end], end, self.ends[count:]
+            self.number += count
+            if taken:
+                yield taken
+            if count < wanted and not self.refill():
+                return
+
+    def refill(self) -> bool:
+        piece, width = next(self.pieces, b""), self.unit.itemsize
+        content = self.odd + piece
+        whole = len(content) - len(content) % width * bool(piece)
+        self.block, self.at, self.odd = memoryview(content)[:whole], 0, content[whole:]
+        self.ends = (np.flatnonzero(np.frombuffer(content, self.unit.dtype, whole // width) == self.unit) + 1) * width
+        return bool(content)
+
+    def singly(self, number: int) -> Iterator[bytes]:
+        """Take the lines that come before a line, each only when it is asked for."""
+        while self.number < number and (line := b"".join(self.until(self.number + 1))):
+            yield line
+
+
+def readable(pieces: Pieces) -> Pieces:
+    with suppress(Unreadable):
+        yield from filter(None, pieces)
+
+
+def copy_text(files: Sequence[tuple[Source, TextLayout]], marks: Marks, removed: Removed) -> Iterator[Bytes]:
+    """The kept rows of files that have one layout, under the first one's byte order mark and header."""
+    last: Bytes = b""
+    for source, layout in files:
+        with source.open() as file:
+            head, pieces = peek(unpack(pieces_of(file)), 4)
+            bom = layout.bom * head.startswith(layout.bom)
+            lines = Lines(chain([next(readable(pieces), b"")[len(bom) :]], pieces), layout.line_end)
+            if not last:
+                yield (last := bom)
+            elif last != bom and last[-len(layout.line_end) :] != layout.line_end:
+                yield (last := layout.line_end)
+            if source is not files[0][0]:
+                list(lines.until(layout.header_lines + 1))
+            for last in kept_rows(lines, layout, marks.of(source.name), removed):
+                yield last
+
+
+def kept_rows(lines: Lines, layout: TextLayout, marks: Iterator[Mark], removed: Removed) -> Iterator[Bytes]:
+    following = next(marks, None)
+    while mark := following:
+        yield from lines.until(mark.number)
+        following = next(marks, None)
+        if not mark.flagged:
+            continue
+        if lines.number > mark.number:  # the row held more than one flagged document
+            removed.add(mark, b"")
+            continue
+        row, beyond = take_row(lines.singly(max(following.number if following else END, mark.number + 1)), layout)
+        if not row:
+            raise not_found(mark)
+        removed.add(mark, row)
+        yield from beyond
+    yield from lines.until(END)
+
+
+def take_row(lines: Iterator[bytes], layout: TextLayout) -> tuple[bytes, list[bytes]]:
+    """The row that starts here, and any lines that were taken beyond it. A stray quotation mark holds no lines."""
+    taken = [next(lines, b"")]
+    if layout.separator is None or b'"' not in taken[0]:
+        return taken[0], []
+
+    def decoded() -> Iterator[str]:
+        for line in chain(taken[:1], (taken.append(line) or line for line in lines)):  # type: ignore[func-returns-value]
+            yield line.decode(layout.encoding, "replace")
+
+    try:
+        next(csv_reader(decoded(), layout.separator))
+    except csv.Error:
+        return taken[0], taken[1:]
+    return b"".join(taken), []

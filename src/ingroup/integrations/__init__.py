@@ -1,0 +1,1 @@
+"""Steps for other libraries' pipelines, each in a module that needs its library."""

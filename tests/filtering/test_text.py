@@ -1,0 +1,164 @@
+"""JSON Lines and CSV: what is kept has the bytes that it had, and what is not is accounted for."""
+
+import base64
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import zlib
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from invented import classifier, prose, screen, seeded
+
+import ingroup
+from ingroup.readers.compression import zstd
+
+MEMBER, PLAIN = prose("fervent"), prose("cooking", 2)
+QUOTING = f'{prose("walking", 3)} The leaflet said: "{MEMBER}" Police are looking into it.'
+FLAGGED = [MEMBER, f"{MEMBER}\n\nSigned, a café\n", f"{PLAIN}\n{MEMBER}"]
+HARMLESS = [PLAIN, QUOTING, "", "1234", f'Café "Sol",\n\n{PLAIN}\n']
+CODECS = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
+often = settings(seeded, max_examples=60)
+
+
+def line(text, **fields):
+    return json.dumps({"text": text, **fields}).encode() + b"\n"
+
+
+def original(row):
+    return row["original"].encode() if row["original"] else base64.b64decode(row["original_base64"])
+
+
+def check_split(run, name, opening, rows, encoding, piece):
+    """`rows` are pairs of whether it must go, and its text."""
+    stored = [(goes, text.encode(encoding)) for goes, text in [(False, opening), *rows]]
+    receipt, kept, removed = run({name: b"".join(row for _, row in stored)}, f"kept-{name}", piece)
+    assert kept == b"".join(row for goes, row in stored if not goes)
+    assert list(map(original, removed)) == [row for goes, row in stored if goes]
+    assert (receipt.removed, receipt.kept) == (len(removed), receipt.read - len(removed))
+
+
+def rows_of(damage):
+    texts = st.sampled_from([(True, text) for text in FLAGGED] + [(False, text) for text in HARMLESS])
+    return st.lists(texts | st.sampled_from([(None, text) for text in damage]), min_size=1, max_size=12)
+
+
+@often
+@given(
+    rows=rows_of(["", "  ", "{broken", "[1]", '{"text": "' + MEMBER, '{"id": 3}']),
+    end=st.sampled_from(["\n", "\r\n", "\r"]),
+    stored=st.sampled_from([("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")]),
+    is_ended=st.booleans(),
+    piece=st.sampled_from([None, 37]),
+)
+def test_json_lines_are_split_without_loss(run, rows, end, stored, is_ended, piece):
+    rows = [rows[0] if rows[0][0] is not None else (False, PLAIN), *rows]
+    lines = [
+        (goes, text if goes is None else json.dumps({"text": text, "n": "ਊ\u0d0a"}, ensure_ascii=False))
+        for goes, text in rows
+    ]
+    ended = [(goes, text + end) for goes, text in lines]
+    check_split(run, "a.jsonl", stored[0], ended if is_ended else [*ended[:-1], lines[-1]], stored[1], piece)
+
+
+@often
+@given(
+    rows=rows_of(["", "7|too|many|cells|here", "8", "id|text|note", "||"]),
+    separator=st.sampled_from(",;\t"),
+    end=st.sampled_from(["\n", "\r\n"]),
+    stored=st.sampled_from([("", "utf-8"), ("\ufeff", "utf-8"), ("", "cp1252"), ("\ufeff", "utf-16-le")]),
+    title=st.sampled_from(["", "Export of May\n\n"]),
+    piece=st.sampled_from([None, 37]),
+)
+def test_tables_are_split_without_loss(run, rows, separator, end, stored, title, piece):
+    def record(*cells):
+        csv.writer(buffer := io.StringIO(), delimiter=separator, lineterminator=end).writerow(cells)
+        return buffer.getvalue()
+
+    opening = stored[0] + title + record("id", "text", "note") + record(0, QUOTING, "")
+    lines = [
+        (goes, text.replace("|", separator) + end if goes is None else record(1, text, "x")) for goes, text in rows
+    ]
+    check_split(run, "a.csv", opening, lines, stored[1], piece)
+
+
+def test_a_stray_quotation_mark_takes_no_other_row_along(run):
+    rows = [(False, f"1\t{PLAIN}\n"), (True, f'2\t{MEMBER} 5" dials\n'), (False, f'3\t"{PLAIN}\n')]
+    rows += [(True, f"4\t{MEMBER}\n"), (False, f"5\t{PLAIN}\n")]
+    check_split(run, "a.tsv", "id\ttext\n", rows, "utf-8", None)
+
+
+def test_removed_rows_say_why_in_every_format(run):
+    for name, read in {"r.csv": pl.read_csv, "r.parquet": pl.read_parquet, "r.jsonl.gz": pl.read_ndjson}.items():
+        receipt, *_ = run({"a.jsonl": line(QUOTING) + line(MEMBER, id="m")}, "kept.jsonl", removed=name)
+        (row,) = read(name).to_dicts()
+        assert (row["id"], row["source"], row["reason"]) == ("m", "a.jsonl:2", f"flagged: {row['label']}")
+        assert "clockmongers" in str(row["evidence"]) and json.loads(row["original"]) == {"text": MEMBER, "id": "m"}
+        assert (receipt.read, receipt.quoted, receipt.kept) == (2, 1, 1)
+
+
+@pytest.mark.parametrize("suffix", CODECS)
+def test_an_output_is_compressed_as_its_name_says(run, suffix):
+    content, codec = line(PLAIN) + line(MEMBER), CODECS[suffix]
+    assert run({f"a.jsonl{suffix}": codec.compress(content)}, "kept.jsonl")[1] == line(PLAIN)
+    assert codec.decompress(run({"a.jsonl": content}, f"kept.jsonl{suffix}")[1]) == line(PLAIN)
+
+
+def test_all_that_can_be_unpacked_of_a_cut_off_file_is_kept(run):
+    packed = gzip.compress(line(MEMBER) + line(PLAIN) + line(prose("walking")))[:-60]
+    receipt, kept, removed = run({"a.jsonl.gz": packed}, "kept.jsonl")
+    assert original(removed[0]) + kept == zlib.decompressobj(31).decompress(packed)
+    assert receipt.damage and receipt.kept == 2
+
+
+def test_files_are_joined_under_one_header(run):
+    first, second = f'\ufeffid,text\n1,"{PLAIN}"', f'\ufeffid,text\n2,"{MEMBER}"\n3,"{PLAIN}"\n'
+    files = {"empty.csv": b"", "a.csv": first.encode(), "b.csv": second.encode()}
+    assert run(files, "kept.csv")[1].decode() == f'{first}\n3,"{PLAIN}"\n'
+    files = {"a.jsonl": line(MEMBER), "b.jsonl": line(PLAIN)[:-1], "c.jsonl": line(QUOTING)}
+    assert run(files, "kept.jsonl")[1] == line(PLAIN) + line(QUOTING)
+
+
+def test_a_folder_gives_a_folder_even_inside_itself(run):
+    files = {"in/x/a.jsonl.gz": gzip.compress(line(MEMBER) + line(PLAIN)), "in/y/a.csv": f'text\n"{MEMBER}"\n'.encode()}
+    run(files | {"in/README.md": b"About", "in/_SUCCESS": b""}, "in/kept/", inputs="in")
+    receipt = ingroup.filter_files("in", screen(), "in/kept/")
+    found = {path.as_posix() for path in Path("in/kept").rglob("*") if path.is_file() and path.name[0] != "."}
+    assert found == {"in/kept/x/a.jsonl.gz", "in/kept/y/a.csv"} and (receipt.read, receipt.removed) == (3, 2)
+    assert gzip.decompress(Path("in/kept/x/a.jsonl.gz").read_bytes()) == line(PLAIN)
+    assert Path("in/kept/y/a.csv").read_bytes() == b"text\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "output", "options", "refusal"),
+    [
+        ({"a.html": b"<p>Hello</p>"}, "k.html", {}, "not JSON Lines, CSV"),
+        ({"a.json": b'[\n{"text": "a"}\n]'}, "k.json", {}, "not JSON Lines, CSV"),
+        ({"a.jsonl": line("a")}, "k.parquet", {}, "keeps an input's format"),
+        ({"a.jsonl": line("a"), "b.csv": b"id,text\n"}, "k.jsonl", {}, "differ in format"),
+        ({"a.csv": b"text,id\n", "b.csv": b"id,text\n"}, "k.csv", {}, "differ in columns"),
+        ({"a.csv": "text\ncafé".encode(), "b.csv": "text\ncafé".encode("cp1252")}, "k.csv", {}, "differ in encoding"),
+        ({"a.jsonl": line("a")}, "a.jsonl", {"force": True}, "also an input"),
+        ({"a.jsonl": line("a")}, "./", {"force": True}, "also an input"),
+        ({"a.jsonl": line("a")}, "k.jsonl", {"removed": "a.jsonl", "force": True}, "also an input"),
+        ({"a.jsonl": line("a")}, "k.jsonl", {"removed": "./k.jsonl"}, "both the kept and the removed"),
+        ({"a.jsonl": line("a")}, "k.jsonl", {"removed": "r.warc"}, "Only archives"),
+        ({"a.jsonl": line("a"), "mine.jsonl": b"x"}, "mine.jsonl", {"inputs": "a.jsonl"}, "--force"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_and_nothing_is_written(run, files, output, options, refusal):
+    with pytest.raises(ingroup.IngroupError, match=refusal):
+        run(files, output, **options)
+    assert {path.name: path.read_bytes() for path in Path().iterdir()} == files
+
+
+def test_a_model_that_never_flags_is_refused(tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(line(MEMBER))
+    with pytest.raises(ingroup.IngroupError, match="flags nothing"):
+        ingroup.filter_files(tmp_path / "a.jsonl", classifier(), tmp_path / "kept.jsonl")
