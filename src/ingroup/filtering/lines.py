@@ -25,33 +25,39 @@ END = sys.maxsize
 
 @dataclass(frozen=True)
 class TextLayout:
-    """How a file's rows are stored. Files with equal layouts can be joined."""
+    """How a file's rows are stored. Files with equal layouts can be joined, if their encodings agree."""
 
     line_end: bytes
     names: tuple[str, ...] = ()
     separator: str | None = None  # None for JSON Lines
-    encoding: str = field(default="utf-8", compare=False)
-    is_ascii: bool = field(default=False, compare=False)  # at its start, so that it goes with any encoding
+    encoding: str | None = field(default=None, compare=False)  # None if it begins in ASCII, which goes with any
     header_lines: int = field(default=0, compare=False)
 
     @classmethod
     def of(cls, opened: OpenFile, fields: Fields) -> "TextLayout":
-        stored = {"line_end": opened.line_end.encode(opened.encoding), "encoding": opened.encoding}
+        encoding = opened.encoding and without_bom(opened.encoding.codec, opened.source)
+        line_end = opened.line_end.encode(encoding or "utf-8")
         if opened.format == "jsonl":
-            return cls(**stored, is_ascii=opened.head.isascii())
+            return cls(line_end, encoding=encoding)
         header = sniff(opened.head, fields)
         last_line = header.line + "".join(header.names).count("\n")
-        return cls(
-            **stored,
-            names=tuple(header.names),
-            separator=header.dialect.separator,
-            is_ascii=opened.head.isascii(),
-            header_lines=last_line,
-        )
+        return cls(line_end, tuple(header.names), header.separator, encoding, last_line)
+
+    @property
+    def codec(self) -> str:
+        return self.encoding or "utf-8"
 
     @property
     def bom(self) -> bytes:
-        return "\ufeff".encode(self.encoding if self.encoding.startswith("utf") else "utf-8")
+        return "\ufeff".encode(self.codec, "ignore")
+
+
+def without_bom(codec: str, source: Source) -> str:
+    """The codec for a piece from the middle of a file."""
+    if codec not in ("utf-16", "utf-32"):
+        return codec.removesuffix("-sig")
+    with source.open() as file:
+        return codec + ("-le" if peek(unpack(pieces_of(file)), 1)[0] == b"\xff" else "-be")
 
 
 class Lines:
@@ -119,7 +125,7 @@ def kept_rows(lines: Lines, layout: TextLayout, marks: Iterator[Mark], removed: 
         following = next(marks, None)
         if not mark.flagged:
             continue
-        if lines.number > mark.number:  # the row held more than one flagged document
+        if lines.number > mark.number:  # the row held more than one document
             removed.add(mark, b"")
             continue
         row, beyond = take_row(lines.singly(max(following.number if following else END, mark.number + 1)), layout)
@@ -133,15 +139,15 @@ def kept_rows(lines: Lines, layout: TextLayout, marks: Iterator[Mark], removed: 
 def take_row(lines: Iterator[bytes], layout: TextLayout) -> tuple[bytes, list[bytes]]:
     """The row that starts here, and any lines that were taken beyond it. A stray quotation mark holds no lines."""
     taken = [next(lines, b"")]
-    if layout.separator is None or b'"' not in taken[0]:
-        return taken[0], []
 
     def decoded() -> Iterator[str]:
-        for line in chain(taken[:1], (taken.append(line) or line for line in lines)):  # type: ignore[func-returns-value]
-            yield line.decode(layout.encoding, "replace")
+        yield taken[0].decode(layout.codec, "replace")
+        for line in lines:
+            taken.append(line)
+            yield line.decode(layout.codec, "replace")
 
-    try:
-        next(csv_reader(decoded(), layout.separator))
-    except csv.Error:
-        return taken[0], taken[1:]
-    return b"".join(taken), []
+    if layout.separator:
+        with suppress(csv.Error):
+            next(csv_reader(decoded(), layout.separator))
+            return b"".join(taken), []
+    return taken[0], taken[1:]

@@ -17,22 +17,28 @@ class Mark(NamedTuple):
     name: str  # of its file
     number: int  # its line, its row from 1, or its offset in an archive
     inner: int  # its offset within the gzip member that starts at `number`
-    flagged: bool
+    flagged: bool  # it is, or another document in the same row of the input is
     results: pl.DataFrame
     row: int  # in `results`
 
 
+def in_flagged_row(results: pl.DataFrame) -> pl.Series:
+    """A row of the input may hold several documents, as a thread holds posts. It stays or goes whole."""
+    flagged, source = results["flagged"].fill_null(False), results["source"]
+    return source.is_in(source.filter(flagged).implode()) if (source[1:] == source[:-1]).any() else flagged
+
+
 def marked_rows(results: pl.DataFrame) -> bytes:
     """The flagged rows, and the row after each, which shows where that one ends. A batch's first row may be such."""
-    flagged = results["flagged"].fill_null(False)
+    flagged = in_flagged_row(results)
     return arrow_block(results.filter(flagged | flagged.shift(fill_value=True)))
 
 
 def marks_in(results: pl.DataFrame) -> Iterator[Mark]:
     places = results["source"].str.extract_groups(PLACE).struct.unnest()
     columns = places.select("name", pl.col("number", "inner").cast(pl.Int64).fill_null(0))
-    rows = zip(columns.iter_rows(), results["flagged"].to_list(), strict=True)
-    return (Mark(*place, bool(flagged), results, row) for row, (place, flagged) in enumerate(rows))
+    rows = zip(columns.iter_rows(), in_flagged_row(results).to_list(), strict=True)
+    return (Mark(*place, flagged, results, row) for row, (place, flagged) in enumerate(rows))
 
 
 class Marks:

@@ -19,7 +19,8 @@ from ingroup.scan.serializers import SERIALIZERS, blocks_to_parquet, opening
 
 ORIGINAL = {"original": pl.String, "original_base64": pl.String}
 SIGNAL = pl.col("evidence").list.first().struct.field("note").replace("", None)
-REASON = pl.concat_str(pl.lit("flagged"), pl.coalesce(SIGNAL, "label"), separator=": ", ignore_nulls=True)
+FLAG = pl.concat_str(pl.lit("flagged"), pl.coalesce(SIGNAL, "label"), separator=": ", ignore_nulls=True)
+REASON = pl.when("flagged").then(FLAG).otherwise(pl.lit("in one row with a flagged document"))
 MOST_WAITING = 1000
 
 
