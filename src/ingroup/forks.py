@@ -4,19 +4,23 @@ A fork copies polars' thread pool without its threads, and every lock as it stoo
 forked process therefore starts a fresh one, and has that do the work.
 """
 
+import operator
 import os
 import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial, wraps
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from ingroup.child import ENDED, Child, send
 from ingroup.errors import IngroupError
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.forks as f; f.serve()"
 ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
@@ -67,6 +71,18 @@ def delegated(owner: object, method: Callable[..., Any], *arguments: Any) -> Any
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
+
+
+def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For a function of a module. With `-` for a file it stays here, where the standard streams are."""
+
+    @wraps(function)
+    def wrapper(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        if forked and "-" not in [one for one in (*arguments, *options.values()) if isinstance(one, str)]:
+            return cast(Result, delegated(partial(wrapper, *arguments, **options), operator.call))
+        return function(*arguments, **options)
+
+    return wrapper
 
 
 def serve() -> None:

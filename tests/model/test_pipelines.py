@@ -27,12 +27,14 @@ model.scan([*TEXTS, {"html": f"<p>{THREAT}</p>"}])
 FORKED = """
 import multiprocessing, pathlib, pickle, pyarrow
 pathlib.Path("a.txt").write_text(THREAT)
+pathlib.Path("a.jsonl").write_text(json.dumps({"text": THREAT}))
 def scan_all(model):
     return [
         model.scan(THREAT), model.scan(iter(TEXTS), fast=True), model.scan([{"html": f"<p>{THREAT}</p>"}]),
         model.scan({"text": TEXTS}), model.scan(pyarrow.table({"text": TEXTS})), model.scan(pathlib.Path("a.txt")).rows(),
     ]
 def inherited(_):
+    assert ingroup.filter_files("a.jsonl", model, "kept.jsonl").removed == 1
     try:
         model.scan(b"bytes")
     except ingroup.IngroupError:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 )
 @options.fast
 @options.text_field
+@options.encoding
 @options.workers
 @options.scheduler
 @options.force

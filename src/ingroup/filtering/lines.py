@@ -16,7 +16,7 @@ from ingroup.readers.compression import unpack
 from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.records import csv_reader
-from ingroup.readers.streams import Pieces, Unreadable, peek, pieces_of
+from ingroup.readers.streams import Pieces, Unreadable, extended, peek, pieces_of
 from ingroup.readers.tables import sniff
 from ingroup.readers.tasks import OpenFile
 
@@ -61,10 +61,10 @@ def without_bom(codec: str, source: Source) -> str:
 
 
 class Lines:
-    """A stream that is taken a number of lines at a time. Damage ends it, and the scan reports that."""
+    """A stream that is taken a number of lines at a time."""
 
     def __init__(self, pieces: Pieces, line_end: bytes) -> None:
-        self.pieces, self.unit = readable(pieces), np.frombuffer(line_end, f"u{len(line_end)}")
+        self.pieces, self.unit = filter(None, pieces), np.frombuffer(line_end, f"u{len(line_end)}")
         self.number = 1  # of the next line
         self.block, self.at, self.odd = memoryview(b""), 0, b""  # `odd` is the start of a code unit that a piece cut
         self.ends = np.zeros(0, np.int64)  # of the block's lines that have not been taken
@@ -96,26 +96,27 @@ class Lines:
 
 
 def readable(pieces: Pieces) -> Pieces:
+    """As far as any damage, which the scan reports."""
     with suppress(Unreadable):
-        yield from filter(None, pieces)
+        yield from pieces
 
 
 def copy_text(files: Sequence[tuple[Source, TextLayout]], marks: Marks, removed: Removed) -> Iterator[Bytes]:
     """The kept rows of files that have one layout, under the first one's byte order mark and header."""
-    last: Bytes = b""
-    for source, layout in files:
+    is_mid_line = False
+    for number, (source, layout) in enumerate(files):
         with source.open() as file:
-            head, pieces = peek(unpack(pieces_of(file)), 4)
-            bom = layout.bom * head.startswith(layout.bom)
-            lines = Lines(chain([next(readable(pieces), b"")[len(bom) :]], pieces), layout.line_end)
-            if not last:
-                yield (last := bom)
-            elif last != bom and last[-len(layout.line_end) :] != layout.line_end:
-                yield (last := layout.line_end)
-            if source is not files[0][0]:
+            start, _ = extended(b"", pieces := readable(unpack(pieces_of(file))), len(layout.bom))
+            lines = Lines(chain([start.removeprefix(layout.bom)], pieces), layout.line_end)
+            if number == 0:
+                yield layout.bom * start.startswith(layout.bom)
+            else:
+                yield layout.line_end * is_mid_line
+                is_mid_line = False
                 list(lines.until(layout.header_lines + 1))
-            for last in kept_rows(lines, layout, marks.of(source.name), removed):
-                yield last
+            for piece in kept_rows(lines, layout, marks.of(source.name), removed):
+                is_mid_line = piece[-len(layout.line_end) :] != layout.line_end
+                yield piece
 
 
 def kept_rows(lines: Lines, layout: TextLayout, marks: Iterator[Mark], removed: Removed) -> Iterator[Bytes]:

@@ -83,7 +83,7 @@ def to_one_file(inputs: Sequence[Input], path: Path | None) -> Part:
             f"{first.source.name} is {FORMAT_NAMES[first.format]}, and `filter` keeps an input's format, so {path} "
             "would have a misleading name. Give it the input's extension."
         )
-    if others and len({one.layout.encoding for one in inputs if has_encoding(one)}) > 1:
+    if first.format == "csv" and len({one.layout.encoding for one in inputs} - {None}) > 1:
         raise UsageError(f"The inputs differ in encoding, so they cannot go into one file. {TO_A_FOLDER}")
     return Part(path, [first, *others])
 
@@ -96,10 +96,6 @@ def differing(first: Input, other: Input) -> str | None:
     if first.format == "parquet":
         return "schema"
     return "columns or separator" if first.layout.line_end == other.layout.line_end else "encoding or line ends"
-
-
-def has_encoding(one: Input) -> bool:
-    return one.format == "csv" and not one.layout.is_ascii
 
 
 def to_folder(inputs: Sequence[Input], named: Sequence[str], folder: Path) -> list[Part]:

@@ -25,6 +25,7 @@ from ingroup.filtering.lines import copy_text
 from ingroup.filtering.marks import Marks, marked_rows
 from ingroup.filtering.packing import Bytes, compressor_for, packed
 from ingroup.filtering.removed import Removed, RemovedRecords, RemovedRows
+from ingroup.forks import fork_safe
 from ingroup.readers.inputs import Source
 from ingroup.scan import Receipt, Scan
 from ingroup.scan.checkpoint import checkpointing
@@ -220,6 +221,7 @@ def check_removed(path: Path, kept: list[Path], inputs: list[plan.Input]) -> Non
         raise UsageError(f"{path} is named for both the kept and the removed documents. Choose another name for one.")
 
 
+@fork_safe
 def filter_files(
     inputs: File | Sequence[File], model: "Model | File | None", output: File, **options: Any
 ) -> FilterReceipt:
