@@ -94,6 +94,20 @@ def test_a_stray_quotation_mark_takes_no_other_row_along(run):
     check_split(run, "a.tsv", "id\ttext\n", rows, "utf-8", None)
 
 
+def test_a_row_of_several_posts_goes_whole_and_each_is_listed(run):
+    posts = [{"no": 1, "resto": 0, "time": 1, "com": PLAIN}, {"no": 2, "resto": 1, "time": 2, "com": MEMBER}]
+    harmless, mixed = (json.dumps({"posts": some}).encode() + b"\n" for some in (posts[:1], posts))
+    receipt, kept, removed = run({"a.jsonl": mixed + harmless}, "kept.jsonl")
+    assert (kept, original(removed[0]), receipt.kept) == (harmless, mixed, 1)
+    assert [row["reason"].partition(":")[0] for row in removed] == ["in one row with a flagged document", "flagged"]
+
+
+def test_a_named_encoding_is_kept(run):
+    rows = ["\ufefftext\n", f'"{MEMBER}"\n', f'"{PLAIN}"\n']
+    kept = run({"a.csv": "".join(rows).encode("utf-32-be")}, "kept.csv", encoding="utf-32")[1]
+    assert kept == (rows[0] + rows[2]).encode("utf-32-be")
+
+
 def test_removed_rows_say_why_in_every_format(run):
     for name, read in {"r.csv": pl.read_csv, "r.parquet": pl.read_parquet, "r.jsonl.gz": pl.read_ndjson}.items():
         receipt, *_ = run({"a.jsonl": line(QUOTING) + line(MEMBER, id="m")}, "kept.jsonl", removed=name)

@@ -48,7 +48,8 @@ import datasets, datasets.fingerprint
 strict = model.for_filtering()
 def keep(batch):
     return [not flagged for flagged in strict.scan(batch)["flagged"]]
-data = datasets.Dataset.from_dict({"text": TEXTS * 3, "n": range(12)})
+data = datasets.Dataset.from_dict({"text": TEXTS * 3, "n": range(12), "photo": [{"bytes": b"none", "path": None}] * 12})
+data = data.cast_column("photo", datasets.Image())
 hashes = [datasets.fingerprint.Hasher.hash(one) for one in (model, ingroup.load(), strict)]
 print(json.dumps([list(data.filter(keep, batched=True, num_proc=2)["n"]), hashes]))
 """
@@ -92,9 +93,9 @@ def test_a_dict_of_columns_gives_one_and_arrow_gives_a_table():
 
 def test_a_document_with_a_list_in_it_is_still_one_and_ragged_columns_are_refused():
     assert screen().scan({"text": MEMBER, "tags": ["a", "b"]})["flagged"] is True
-    for wrong in ({"text": [MEMBER, PLAIN], "id": [1]}, {"text": [MEMBER, PLAIN], "id": 1}):
-        with pytest.raises(ingroup.IngroupError, match="id"):
-            screen().scan(wrong)
+    assert screen().scan({"text": [MEMBER, PLAIN], "id": 1})["status"] == "skipped"
+    with pytest.raises(ingroup.IngroupError, match="id has 1"):
+        screen().scan({"text": [MEMBER, PLAIN], "id": [1]})
 
 
 def test_dir_lists_the_api():

@@ -35,7 +35,7 @@ class TextLayout:
 
     @classmethod
     def of(cls, opened: OpenFile, fields: Fields) -> "TextLayout":
-        encoding = opened.encoding and without_bom(opened.encoding.codec, opened.source)
+        encoding = opened.settled and without_bom(opened.settled.codec, opened.source)
         line_end = opened.line_end.encode(encoding or "utf-8")
         if opened.format == "jsonl":
             return cls(line_end, encoding=encoding)

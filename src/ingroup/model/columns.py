@@ -1,11 +1,10 @@
 """Documents given column by column: a dict of lists, as Hugging Face `datasets` passes, or an Arrow table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ingroup.errors import UsageError
-from ingroup.readers.fields import OWN, TEXTS, Fields
 
 
 @dataclass(frozen=True)
@@ -18,31 +17,22 @@ class Columns:
         return self.columns[name]
 
 
-def as_columns(mapping: Mapping[str, Any], fields: Fields) -> Columns | None:
-    """None if it is one document. Only the columns that are read are touched, since others may be images to decode."""
-    if isinstance(mapping.get("text"), str):
-        return None
-    field_map = fields.field_map(map(str, mapping), "The document")
-    texts = [mapping.get(field_map[key]) for key in TEXTS if key in field_map]
-    if not any(map(is_column, texts)):
-        return None
-    columns = {name: mapping[name] for name in read_names(map(str, mapping), fields)}
-    if single := [name for name, values in columns.items() if not is_column(values)]:
-        raise UsageError(f"The text is a list, but {single[0]!r} is not. Give one document, or a list for each field.")
-    if len(set(map(len, columns.values()))) > 1:
-        lengths = ", ".join(f"{name} has {len(values)}" for name, values in columns.items())
+def from_mapping(mapping: Mapping[str, Any], keep: Sequence[str] = ()) -> Columns | dict[str, Any]:
+    """Columns if every value is one, and otherwise one document."""
+    if not isinstance(mapping, dict):
+        lazy = getattr(mapping, "pa_table", None)  # of `datasets`, which would decode an image if it were asked for
+        media = set() if lazy is None else media_columns(lazy, keep)
+        mapping = {name: mapping[name] for name in mapping if name not in media}
+    if not mapping or not all(map(is_column, mapping.values())):
+        return mapping
+    if len(set(map(len, mapping.values()))) > 1:
+        lengths = ", ".join(f"{name} has {len(values)}" for name, values in mapping.items())
         raise UsageError(f"The columns differ in length: {lengths}. Give each a value for every document.")
-    return Columns({name: as_list(values) for name, values in columns.items()})
-
-
-def read_names(names: Iterable[str], fields: Fields) -> list[str]:
-    names = list(names)
-    wanted = {*fields.field_map(names, "The data").values(), *OWN}
-    return [name for name in names if name in wanted]
+    return Columns({name: as_list(values) for name, values in mapping.items()})
 
 
 def is_column(value: Any) -> bool:
-    return hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0 and not isinstance(value, str | bytes | Mapping)
+    return not isinstance(value, str | bytes | Mapping) and hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
 
 
 def as_list(column: Any) -> list[Any]:
@@ -54,10 +44,16 @@ def is_arrow(value: Any) -> bool:
     return type(value).__module__.partition(".")[0] == "pyarrow"
 
 
+def media_columns(table: Any, keep: Sequence[str]) -> set[str]:
+    """Those that hold files, as images and sound are stored, and are not to be kept."""
+    return {field.name for field in table.schema if "<bytes: binary" in str(field.type)} - set(keep)
+
+
 def arrow_table(data: Any, keep: Sequence[str]) -> Any:
-    """A copy of the columns that are read. A slice would be pickled with all of the table that it was cut from."""
+    """A copy with no media. A slice would be pickled with all of the table that it was cut from."""
     import pyarrow as pa
 
     table = pa.table({"text": data} if isinstance(data, pa.Array | pa.ChunkedArray) else data)
-    names = read_names(table.column_names, Fields(keep=tuple(keep)))
-    return pa.table({name: pa.concat_arrays(table[name].chunks or [pa.array([], table[name].type)]) for name in names})
+    table = table.drop_columns(list(media_columns(table, keep)))
+    columns = [pa.concat_arrays(column.chunks or [pa.array([], column.type)]) for column in table.columns]
+    return pa.table(columns, table.column_names)

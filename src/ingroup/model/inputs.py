@@ -10,7 +10,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import UsageError
-from ingroup.model.columns import Columns, arrow_table, as_columns, is_arrow, read_names
+from ingroup.model.columns import Columns, arrow_table, from_mapping, is_arrow
 from ingroup.readers import Fields, batches, export_sections, from_memory, passthrough_column, read_all
 
 BATCH_BYTES = 4_000_000
@@ -48,10 +48,7 @@ def as_corpus(documents: Any) -> Corpus | None:
 def settled(documents: Any, keep: Sequence[str]) -> Any:
     """The documents in a form that can be pickled, and in which a mapping is one document."""
     if isinstance(documents, Mapping):
-        fields = Fields(keep=tuple(keep))
-        if isinstance(documents, dict):
-            return as_columns(documents, fields) or documents
-        return as_columns(documents, fields) or {name: documents[name] for name in read_names(documents, fields)}
+        return from_mapping(documents, keep)
     if is_arrow(documents):
         return arrow_table(documents, keep)
     return list(documents) if isinstance(documents, Iterator | ValuesView) else documents
@@ -83,9 +80,7 @@ def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
         if not isinstance(labels, str | os.PathLike | None):
             raise UsageError("For files, `labels` is a file to join. To give one for each document, pass `.frame()`.")
         return (Corpus(corpus.inputs, corpus.text_field, Path(labels)) if labels else corpus).labelled()
-    fields = Fields(targets=True)
-    columns = as_columns(documents, fields) if isinstance(documents, Mapping) else None
-    return from_memory(columns or as_frame(documents), fields, labels), []
+    return from_memory(as_frame(settled(documents, ())), Fields(targets=True), labels), []
 
 
 def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
