@@ -31,7 +31,8 @@ pathlib.Path("a.jsonl").write_text(json.dumps({"text": THREAT}))
 def scan_all(model):
     return [
         model.scan(THREAT), model.scan(iter(TEXTS), fast=True), model.scan([{"html": f"<p>{THREAT}</p>"}]),
-        model.scan({"text": TEXTS}), model.scan(pyarrow.table({"text": TEXTS})), model.scan(pathlib.Path("a.txt")).rows(),
+        model.scan({"text": TEXTS}), model.scan(pyarrow.table({"text": TEXTS})),
+        model.scan(pathlib.Path("a.txt")).rows(),
     ]
 def inherited(_):
     assert ingroup.filter_files("a.jsonl", model, "kept.jsonl").removed == 1
@@ -93,9 +94,9 @@ def test_a_dict_of_columns_gives_one_and_arrow_gives_a_table():
 
 def test_a_document_with_a_list_in_it_is_still_one_and_ragged_columns_are_refused():
     assert screen().scan({"text": MEMBER, "tags": ["a", "b"]})["flagged"] is True
-    assert screen().scan({"text": [MEMBER, PLAIN], "id": 1})["status"] == "skipped"
-    with pytest.raises(ingroup.IngroupError, match="id has 1"):
-        screen().scan({"text": [MEMBER, PLAIN], "id": [1]})
+    for wrong, refusal in ((1, "not one text"), ([1], "id has 1")):
+        with pytest.raises(ingroup.IngroupError, match=refusal):
+            screen().scan({"text": [MEMBER, PLAIN], "id": wrong})
 
 
 def test_dir_lists_the_api():
