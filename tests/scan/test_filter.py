@@ -43,7 +43,7 @@ def test_it_stands_in_a_pipe_and_damage_gives_code_3(command, tmp_path):
     rows = [json.dumps({"text": text}).encode() + b"\r\n" for text in ("Good morning, and thanks.", INSULT)]
     arguments = command("filter", "-", "-o", "-", "--removed", tmp_path / "removed.jsonl")
     done = subprocess.run(arguments, input=b"".join(rows) + b"{broken", capture_output=True)
-    assert (done.returncode, done.stdout) == (3, rows[0] + b"{broken") and b"up to 0.0375%" in done.stderr
+    assert (done.returncode, done.stdout) == (3, rows[0] + b"{broken") and b"was 0.0375%" in done.stderr
     assert json.loads((tmp_path / "removed.jsonl").read_bytes())["source"] == "-:2"
 
 

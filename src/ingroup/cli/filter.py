@@ -65,7 +65,7 @@ def outcome_lines(run: "Filter", receipt: "FilterReceipt") -> Iterator[str]:
     if receipt.budget is None:
         yield "This model's budget cannot be made stricter, so all that it flags in a scan was removed."
     else:
-        yield f"The budget let it remove up to {receipt.budget * 100:.3g}% of ordinary documents."
+        yield f"Its budget of false flags was {receipt.budget * 100:.3g}% of ordinary documents."
     yield f"Removed {receipt.removed:,} and kept {receipt.kept:,}." + " Skipped rows are kept." * bool(receipt.skipped)
     if written := [str(path) for path in (run.output, run.removed and run.removed.path) if path]:
         yield f"Wrote {' and '.join(written)}."

@@ -13,6 +13,7 @@ from ingroup.filtering.marks import Mark, Marks, not_found
 from ingroup.filtering.packing import Bytes
 from ingroup.filtering.removed import Removed
 from ingroup.readers.compression import unpack
+from ingroup.readers.encodings import detect
 from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.records import csv_reader
@@ -35,7 +36,8 @@ class TextLayout:
 
     @classmethod
     def of(cls, opened: OpenFile, fields: Fields) -> "TextLayout":
-        encoding = opened.settled and without_bom(opened.settled.codec, opened.source)
+        found = opened.settled or (None if opened.head.isascii() else detect(opened.head))
+        encoding = without_bom(found.codec, opened.source) if found else None
         line_end = opened.line_end.encode(encoding or "utf-8")
         if opened.format == "jsonl":
             return cls(line_end, encoding=encoding)
