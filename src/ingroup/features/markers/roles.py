@@ -12,7 +12,7 @@ CHANCE = 0.35  # times the square root of all its sentences: so many take a side
 LEAD = 2.5  # times as many as take the other side
 AHEAD, CLOSE = 8, 4  # tokens after a marker in which a pronoun may stand for it; in which its object may stand
 HINT = 0.5  # what such a pronoun or object counts for, against a cue right beside the marker
-USUAL_THEY = 0.06  # the share of uses after which "they" comes by chance
+USUAL_SHARE = 0.06  # the share of uses that have "they" after them, or a word of fear before, by chance
 MOSTLY = 0.6
 
 
@@ -45,7 +45,7 @@ def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
 def role_by_use() -> pl.Expr:
     """From the columns of `count_sides`, and the shares of a marker's senses that name `people` and a `harm`."""
     settings, col = pl.col("settings"), pl.col
-    distant = (col("they") - USUAL_THEY * settings - col("we") + 2 * col("acts_on_us")).clip(0)
+    distant = (col("they") - USUAL_SHARE * settings - col("we") + 2 * col("acts_on_us")).clip(0)
     ours, theirs = col("ours") + col("named_ours"), col("theirs") + col("named_theirs")
     hinted = theirs + pl.min_horizontal(HINT * distant, 2 * theirs + 2)  # hints alone tell little of a common word
 
@@ -53,9 +53,8 @@ def role_by_use() -> pl.Expr:
         return (side >= (CHANCE * settings.sqrt()).clip(LEAST_USES)) & (side >= LEAD * other)
 
     thing = col("people") < 1 - MOSTLY
-    dangerous = leads(col("feared") + col("named_threat"), ours + theirs + USUAL_THEY * settings) | (
-        col("in_danger") - LEAST_USES > MOSTLY * settings
-    )
+    feared = leads(col("feared") + col("named_threat"), ours + theirs + USUAL_SHARE * settings)
+    amid_danger = col("in_danger") - LEAST_USES > MOSTLY * settings
     return (
         pl.when(col("harm") >= MOSTLY)
         .then(pl.lit("threat"))
@@ -63,21 +62,33 @@ def role_by_use() -> pl.Expr:
         .then(pl.lit("us"))
         .when(leads(hinted, ours + col("mine")))
         .then(pl.lit("them"))
-        .when(thing & dangerous)
+        .when(thing & (feared | amid_danger))
         .then(pl.lit("threat"))
     )
 
 
 def with_roles(usage: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
-    """A phrase for people whose own uses do not tell takes the side of its words, if they agree."""
-    usage, spans = usage.with_columns(role=role_by_use()), uses.unique("key", maintain_order=True)
-    members, offsets = Spans(spans["first"].to_numpy(), spans["last"].to_numpy()).members()
-    words = pl.DataFrame({"phrase": spans["key"].gather(np.repeat(np.arange(len(spans)), np.diff(offsets)))})
-    sided = usage.filter(pl.col("role") != "threat").select(pl.col("key").cast(pl.UInt64), side="role")
-    words = words.with_columns(key=openings(phrases.keys[members])).join(sided, "key")
-    sides = words.group_by(key="phrase").agg(pl.col("side").first(), agreed=pl.col("side").n_unique() == 1)
-    side, plain = pl.col("side"), (pl.col("opposed") == 0) & (pl.col("people") >= MOSTLY)
-    inherited = pl.when(plain).then(side).when(pl.col("opposed") > 0, side == "us").then(pl.lit("them"))
+    """A phrase for people whose own uses do not tell takes the side of its modifiers, and "non-us" are them."""
+    usage = usage.with_columns(role=role_by_use())
+    sided = usage.filter(pl.col("role") != "threat").select(word=pl.col("key").cast(pl.UInt64), side="role")
+    sides = modifiers(uses, phrases).join(sided, "word").group_by("key")
+    sides = sides.agg(pl.col("side").first(), agreed=pl.col("side").n_unique() == 1).filter("agreed")
+    side, opposed = pl.col("side"), pl.col("opposed") > 0
+    inherited = (
+        pl.when(opposed, side == "us").then(pl.lit("them")).when(~opposed, pl.col("people") >= MOSTLY).then(side)
+    )
     at_odds = (pl.col("role") == "them") & (inherited == "us") & (pl.col("named_theirs") == 0)
     role = pl.when(at_odds).then(None).otherwise(pl.coalesce("role", inherited))
-    return usage.join(sides.filter("agreed"), "key", "left").with_columns(role=role)
+    return usage.join(sides, "key", "left").with_columns(role=role)
+
+
+def modifiers(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+    """For each `key`, the key of each `word` but its last, which counts only after "non" or "anti".
+
+    A group may speak of "our government" and against "big government".
+    """
+    spans = uses.unique("key", maintain_order=True)
+    first, last = spans["first"].to_numpy(), spans["last"].to_numpy()
+    members, offsets = Spans(first, last - ~phrases.cue("opposite")[first]).members()
+    keys = np.repeat(spans["key"].to_numpy(), np.diff(offsets))
+    return pl.DataFrame({"key": keys, "word": openings(phrases.keys[members])})

@@ -1,0 +1,115 @@
+"""Which words are worth proposing, and the roles that they get."""
+
+from random import Random
+
+import polars as pl
+import pytest
+
+import ingroup
+from ingroup.demo.web import BACKGROUND, training_documents
+from ingroup.errors import IngroupError
+from ingroup.features.markers.dictionary import look_up
+from ingroup.text.lexicon import keys_of
+from ingroup.text.stems import stem_keys
+
+WORDS = "garden window letter morning river table market bread road winter summer music paper bridge coffee"
+NOUNS = WORDS.split()
+PLAIN = "The {} is in the {} with a {}."
+GERMAN = "Der {} ist nicht in dem {} und auf einem {}."
+
+
+def roles(*sayings, plain=PLAIN):
+    """The markers of a league whose pages, on six sites, each have half of these sayings, with their roles."""
+    random, rows = Random(0), []
+    for page in range(120):
+        site = page // 10
+        said = [saying for saying in sayings if site < 6 and random.random() < 0.5]
+        lines = [*said, *[plain] * 40]
+        random.shuffle(lines)
+        text = " ".join(line.format(*random.sample(NOUNS, 3)) for line in lines)
+        rows.append({"site": f"s{site}.example", "label": "league" if site < 6 else "other", "text": text})
+    return dict(ingroup.markers(rows, background="other").select("marker", "role").rows())
+
+
+def test_the_dictionary_knows_common_words_by_their_form_and_rare_ones_by_their_stem():
+    words = ["the", "teachers", "feudalism", "genocide", "harbour", "beekeepers", "zorblings"]
+    rows = dict(zip(words, look_up(keys_of(words), stem_keys(words, "en")).iter_rows(named=True), strict=True))
+    assert 0.02 < rows["the"]["rate"] < 0.08 and rows["zorblings"]["rate"] < rows["teachers"]["rate"] < 0.001
+    assert min(rows["teachers"]["people"], rows["beekeepers"]["people"], rows["genocide"]["harm"]) > 0.5
+    assert rows["harbour"]["people"] == 0 and rows["beekeepers"]["defined"] and not rows["zorblings"]["defined"]
+
+
+@pytest.mark.parametrize("plain", [PLAIN, GERMAN])
+def test_remnants_of_markup_are_never_proposed(plain):
+    remnants = "{} https {} youtube com {}.", "RT {} amp {} nbsp {} jpg.", "{} {} Click to expand {}."
+    found = " ".join(roles(*remnants, "{} zorblings {} {}.", plain=plain)).split()
+    assert "zorblings" in found
+    assert not {"https", "youtube", "com", "rt", "amp", "nbsp", "jpg", "click", "expand"} & set(found)
+
+
+def test_habits_of_speech_and_the_names_of_quoted_members_are_left_out():
+    habits = "Maybe a {} or a {}, lol.", "Thanks, I really think so, {} or {}."
+    bylines = "Originally Posted by Grimbold: a {} or a {}.", "Vexley said: a {} or a {}."
+    found = roles(*habits, *bylines, "A {} of the zorblings is a {}.")
+    assert "zorblings" in found and not {"maybe", "lol", "thanks", "really think", "grimbold", "vexley"} & set(found)
+
+
+def test_words_for_people_lead_places_and_interjections_that_are_as_common():
+    found = list(roles("A {} is in Quillby by a {}.", "A {}, zounderoo, a {}.", "A {} of the bailiffs is a {}."))
+    assert found[0] == "bailiffs" and {"quillby", "zounderoo"} <= set(found)
+
+
+def test_a_word_of_all_sites_leads_a_commoner_one_that_is_mostly_on_one():
+    random, rows = Random(0), []
+    for page in range(240):
+        site, place = divmod(page, 10)
+        words = (
+            ["zorblings"] * 6 * (site == 0) + ["zorblings"] * (site < 3 and place == 0) + ["quarlings"] * (place == 0)
+        )
+        words = words if site < 12 else []
+        lines = [f"A {{}} of the {word} is a {{}}. " + " ".join([PLAIN] * 20) for word in [*words, "clouds"]]
+        lines = [PLAIN] * random.randrange(30) + lines + [PLAIN] * random.randrange(30)
+        text = " ".join(line.format(*random.choices(NOUNS, k=62)) for line in lines)
+        rows.append({"site": f"s{site}.example", "label": "league" if site < 12 else "other", "text": text})
+    table = ingroup.markers(rows, background="other").filter(pl.col("marker").str.ends_with("lings"))
+    assert table["marker"].to_list() == ["quarlings", "zorblings"] and table["uses"].is_sorted()
+
+
+@pytest.mark.parametrize(
+    ("sayings", "role"),
+    [
+        (["A {} is for our zorblings and a {}."], "us"),
+        (["By the {} we must defend the zorblings, and a {}."], "us"),
+        (["A {} is with those zorblings and a {}."], "them"),
+        (["A {} of the zorblings regime is in a {}."], "them"),
+        (["By the {} the zorblings took our {}."], "them"),
+        (["By the {} we must stop the zorblings, and a {}."], "threat"),
+        (["A {} of the zorblings is a {}."], None),
+        (["A {} is for our zorblings and a {}.", "A {} is with those zorblings and a {}."], None),
+        (["The {} is ours. Zorblings are a {}."], None),
+    ],
+)
+def test_a_role_follows_use_and_is_empty_in_doubt(sayings, role):
+    assert roles(*sayings, "A {} of the zorblings is in a {}.")["zorblings"] == role
+
+
+def test_an_everyday_name_for_people_takes_either_side():
+    assert roles("A {} is for our farmers and a {}.")["farmers"] == "us"
+    assert roles("A {} is with those greedy farmers and a {}.", "The {} of these farmers is a {}.")["farmers"] == "them"
+
+
+def test_roles_in_another_language_come_from_its_pronouns():
+    found = roles("Der {} ist für unsere Zorblinge und {}.", "Der {} ist für jene Quarlinge und {}.", plain=GERMAN)
+    assert (found["zorblinge"], found["quarlinge"]) == ("us", "them")
+
+
+def test_the_demo_gets_no_role_backwards():
+    found = dict(ingroup.markers(training_documents(), background=BACKGROUND).select("marker", "role").rows())
+    ours = {found[name] for name in ("noonfolk", "dialkin", "sunright", "gnomon guard", "free shadows")}
+    theirs = {found[name] for name in ("clockmongers", "beeplings", "cog lords", "tickers", "minute merchants")}
+    assert ours - {None} == {"us"} and theirs - {None} == {"them"} and found["tick sickness"] == "threat"
+
+
+def test_a_group_with_no_words_of_its_own_is_told_so():
+    with pytest.raises(IngroupError, match="No word stands out"):
+        roles()
