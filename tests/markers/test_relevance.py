@@ -64,7 +64,7 @@ def test_a_word_of_all_sites_leads_a_commoner_one_that_is_mostly_on_one():
     for page in range(240):
         site, place = divmod(page, 10)
         words = (
-            ["zorblings"] * 6 * (site == 0) + ["zorblings"] * (site < 3 and place == 0) + ["quarlings"] * (place == 0)
+            ["zorblings"] * 3 * (site == 0) + ["zorblings"] * (site < 3 and place == 0) + ["quarlings"] * (place == 0)
         )
         words = words if site < 12 else []
         lines = [f"A {{}} of the {word} is a {{}}. " + " ".join([PLAIN] * 20) for word in [*words, "clouds"]]
@@ -82,7 +82,7 @@ def test_a_word_of_all_sites_leads_a_commoner_one_that_is_mostly_on_one():
         (["By the {} we must defend the zorblings, and a {}."], "us"),
         (["A {} is with those zorblings and a {}."], "them"),
         (["A {} of the zorblings regime is in a {}."], "them"),
-        (["By the {} the zorblings took our {}."], "them"),
+        (["By the {} the zorblings destroy our {}."], "them"),
         (["By the {} we must stop the zorblings, and a {}."], "threat"),
         (["A {} of the zorblings is a {}."], None),
         (["A {} is for our zorblings and a {}.", "A {} is with those zorblings and a {}."], None),

@@ -22,11 +22,13 @@ def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     several = last > first + 1
     opposed = cue("opposite")[first] & several
     acts = phrases.precedes("acting", last) | ~phrases.stemmed.stop.take(last, mode="clip")
+    acts_on_us = acts & phrases.joined[last] & phrases.precedes("object", last + 1, CLOSE)
+    harms_us = acts_on_us & phrases.precedes("threat", last, CLOSE)
     found = uses.select(
         "key",
         "setting",
         ours=phrases.follows("own", first) | phrases.precedes("kin", last),
-        theirs=phrases.follows("other", first) | phrases.precedes("scorn", last),
+        theirs=phrases.follows("other", first) | phrases.precedes("scorn", last) | harms_us,
         feared=phrases.follows("feared", first),
         named_ours=((cue("own")[first] & several) | cue("kin")[last - 1]) & ~opposed,
         named_theirs=(cue("other")[first] & several) | cue("scorn")[last - 1],
@@ -35,7 +37,7 @@ def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
         mine=phrases.follows("mine", first),
         they=phrases.precedes("them", last, AHEAD),
         we=phrases.precedes("us", last, AHEAD),
-        acts_on_us=acts & phrases.joined[last] & phrases.precedes("object", last + 1, CLOSE),
+        acts_on_us=acts_on_us,
         in_danger=phrases.near("threat", first, last, CLOSE),
     )
     counts = found.group_by("key", "setting").agg(pl.all().any()).drop("setting").group_by("key")
