@@ -4,6 +4,7 @@ from random import Random
 
 import polars as pl
 import pytest
+from invented import screen
 
 import ingroup
 from ingroup.demo.web import BACKGROUND, training_documents
@@ -63,10 +64,8 @@ def test_a_word_of_all_sites_leads_a_commoner_one_that_is_mostly_on_one():
     random, rows = Random(0), []
     for page in range(240):
         site, place = divmod(page, 10)
-        words = (
-            ["zorblings"] * 3 * (site == 0) + ["zorblings"] * (site < 3 and place == 0) + ["quarlings"] * (place == 0)
-        )
-        words = words if site < 12 else []
+        zorblings = 3 if site == 0 else site < 3 and place == 0
+        words = ["zorblings"] * zorblings + ["quarlings"] * (site < 12 and place < 2)
         lines = [f"A {{}} of the {word} is a {{}}. " + " ".join([PLAIN] * 20) for word in [*words, "clouds"]]
         lines = [PLAIN] * random.randrange(30) + lines + [PLAIN] * random.randrange(30)
         text = " ".join(line.format(*random.choices(NOUNS, k=62)) for line in lines)
@@ -113,3 +112,11 @@ def test_the_demo_gets_no_role_backwards():
 def test_a_group_with_no_words_of_its_own_is_told_so():
     with pytest.raises(IngroupError, match="No word stands out"):
         roles()
+
+
+def test_screening_counts_habits_of_speech_but_does_not_list_them():
+    model = screen()
+    habits = {marker.phrase for marker in model.predictor.markers if marker.habit}
+    listed = model.predictor.rule.describe().partition(": ")[2].split(", ")
+    assert habits and "dialkin" in listed and habits.isdisjoint(listed)
+    assert habits.isdisjoint(ingroup.markers(training_documents(), background=BACKGROUND)["marker"])

@@ -73,8 +73,8 @@ def with_roles(usage: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.
     """A phrase for people whose own uses do not tell takes the side of its modifiers, and "non-us" are them."""
     usage = usage.with_columns(role=role_by_use())
     sided = usage.filter(pl.col("role") != "threat").select(word=pl.col("key").cast(pl.UInt64), side="role")
-    sides = modifiers(uses, phrases).join(sided, "word").group_by("key")
-    sides = sides.agg(pl.col("side").first(), agreed=pl.col("side").n_unique() == 1).filter("agreed")
+    words = modifiers(uses, phrases).join(sided, "word")
+    sides = words.group_by("key").agg(pl.col("side").first(), agreed=pl.col("side").n_unique() == 1).filter("agreed")
     side, opposed = pl.col("side"), pl.col("opposed") > 0
     inherited = (
         pl.when(opposed, side == "us").then(pl.lit("them")).when(~opposed, pl.col("people") >= MOSTLY).then(side)
