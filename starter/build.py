@@ -89,7 +89,7 @@ def voices(frame: pl.DataFrame) -> tuple[ScreeningPredictor, dict]:
     dataset = training_set(frame, VOICES)[0]
     accepted = tomllib.loads((corpus.HERE / "markers.toml").read_text(encoding="utf-8"))
     markers = [
-        replace(marker, role="")
+        replace(marker, role="", habit=False)
         for marker in fit_screening(VOICES, dataset)[0].markers
         if f"{zlib.crc32(marker.phrase.encode()):08x}" in accepted[marker.group]
     ]

@@ -15,6 +15,7 @@ from ingroup.errors import IngroupError, UsageError
 COMMANDS = [
     "demo",
     "scan",
+    "filter",
     "serve",
     "sites",
     "train",

@@ -33,7 +33,7 @@ def export_decisions(session: ReviewSession, output: Output) -> None:
 
 def export_markers(session: ReviewSession, output: Output) -> None:
     """As `--markers` reads them."""
-    listed = session.markers.selected()
+    listed = [one for one in session.markers.selected() if one.accepted or not one.marker.habit]
     rows = [(one.phrase, one.role, one.group, one.weight, bool(accepted)) for one, _, accepted in listed]
     write_table(pl.DataFrame(rows, MARKER, orient="row"), output)
 
