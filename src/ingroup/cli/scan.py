@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -49,6 +50,7 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
     run = Scan(inputs, model, **rest)
     if run.live and not (output or sys.stdout.isatty()):
         run.warm_up()
+        gc.freeze()  # or a line would some time wait while all that was loaded is searched
     say(headline(run.model.card))
     with saying_if_interrupted(output):
         deliver(run, output, force)

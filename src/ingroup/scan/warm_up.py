@@ -36,17 +36,15 @@ def warm_up(job: Job) -> None:
             replace(job, model=model)(chunk)
 
 
-def samples(model: Model) -> list[Source]:
+def sample_texts(model: Model) -> list[str]:
     marked = " ".join([THREAT, *(marker.phrase for marker in model.predictor.markers[:40])])
-    texts = [
-        THREAT,
-        REPORT,
-        marked,
-        "",
-        "<b>A</b> &amp; cafÃ©",
-        *(language(code).common[:500] for code in model.languages),
+    return [THREAT, REPORT, marked, "", "<b>A</b> &amp; cafÃ©", *(language(code).common for code in model.languages)]
+
+
+def samples(model: Model) -> list[Source]:
+    rows = [{"text": text} for text in sample_texts(model)] + [
+        {"url": "https://town.example/", "title": "News", "html": PAGE}
     ]
-    rows = [{"text": text} for text in texts] + [{"url": "https://town.example/", "title": "News", "html": PAGE}]
     contents = {"a.jsonl": "".join(json.dumps(row) + "\n" for row in rows), "a.csv": 'id,text\n1,"a, b"\n'}
     return [Sample(name, name, len(text), content=text.encode()) for name, text in contents.items()]
 
