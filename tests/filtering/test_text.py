@@ -157,7 +157,12 @@ def test_a_folder_gives_a_folder_even_inside_itself(run):
         ({"a.jsonl": line("a")}, "k.parquet", {}, "keeps an input's format"),
         ({"a.jsonl": line("a"), "b.csv": b"id,text\n"}, "k.jsonl", {}, "differ in format"),
         ({"a.csv": b"text,id\n", "b.csv": b"id,text\n"}, "k.csv", {}, "differ in columns"),
-        ({"a.csv": "text\ncafé".encode(), "b.csv": "text\ncafé".encode("cp1252")}, "k.csv", {}, "differ in encoding"),
+        (
+            {"a.csv": "text\ncafé".encode(), "b.csv": "text\nun café noir\n".encode("cp1252")},
+            "k.csv",
+            {},
+            "differ in encoding",
+        ),
         ({"a.jsonl": line("a")}, "a.jsonl", {"force": True}, "also an input"),
         ({"a.jsonl": line("a")}, "./", {"force": True}, "also an input"),
         ({"a.jsonl": line("a")}, "k.jsonl", {"removed": "a.jsonl", "force": True}, "also an input"),

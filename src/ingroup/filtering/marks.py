@@ -38,7 +38,7 @@ def marks_in(results: pl.DataFrame) -> Iterator[Mark]:
     places = results["source"].str.extract_groups(PLACE).struct.unnest()
     columns = places.select("name", pl.col("number", "inner").cast(pl.Int64).fill_null(0))
     rows = zip(columns.iter_rows(), in_flagged_row(results).to_list(), strict=True)
-    return (Mark(*place, flagged, results, row) for row, (place, flagged) in enumerate(rows))
+    return (Mark(name, at, inner, flagged, results, row) for row, ((name, at, inner), flagged) in enumerate(rows))
 
 
 class Marks:

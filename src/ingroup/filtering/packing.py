@@ -8,7 +8,7 @@ from typing import Any
 
 from isal import isal_zlib
 
-from ingroup.readers.compression import zstd
+from ingroup.readers.compression import zstd  # type: ignore[attr-defined]
 
 Bytes = bytes | memoryview
 Compressor = Callable[[], Any]

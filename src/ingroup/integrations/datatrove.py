@@ -14,7 +14,7 @@ Decision = bool | tuple[bool, str]
 NOTED = ("label", "militancy", "evidence")
 
 
-class IngroupFilter(BaseFilter):
+class IngroupFilter(BaseFilter):  # type: ignore[misc]
     """Drops the documents that `ingroup filter` would remove. Those that are skipped, or only quote, go on.
 
     A dropped document gets its `label`, `militancy` and `evidence` under `ingroup` in its metadata, for the
@@ -32,7 +32,7 @@ class IngroupFilter(BaseFilter):
         exclusion_writer: DiskWriter | None = None,
         batch_size: int = 256,
     ) -> None:
-        super().__init__(exclusion_writer, batch_size)  # type: ignore[arg-type]
+        super().__init__(exclusion_writer, batch_size)
         self.model = (model if isinstance(model, Model) else load(model)).for_filtering(fast, max_false_positives)
 
     def filter(self, doc: Document) -> Decision:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence, ValuesView
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +23,20 @@ class Corpus:
     inputs: tuple[str, ...]
     text_field: str | None = None
     labels: Path | None = None
+    encoding: str | None = None
+
+    def fields(self, keep: Sequence[str] = (), *, targets: bool = True) -> Fields:
+        return Fields(self.text_field, tuple(keep), targets, self.encoding)
 
     def frame(self, keep: Sequence[str] = ()) -> pl.DataFrame:
         """Every document in one polars frame, with its labels and ratings."""
         return export_sections(self.labelled(keep)[0])
 
     def labelled(self, keep: Sequence[str] = ()) -> tuple[Batch, list[str]]:
-        return read_all(self.inputs, Fields(self.text_field, tuple(keep), targets=True), self.labels)
+        return read_all(self.inputs, self.fields(keep), self.labels)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        frames = [self.labelled()[0]] if self.labels else batches(self.inputs, Fields(self.text_field, targets=True))
+        frames = [self.labelled()[0]] if self.labels else batches(self.inputs, self.fields())
         for frame in frames:
             yield from export_sections(frame).iter_rows(named=True)
 
@@ -57,7 +61,7 @@ def settled(documents: Any, keep: Sequence[str]) -> Any:
 def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
     """At least one batch, even if it is empty."""
     if corpus := as_corpus(documents):
-        found = batches(corpus.inputs, Fields(corpus.text_field, tuple(keep)))
+        found = batches(corpus.inputs, corpus.fields(keep, targets=False))
         yield next(found, pl.DataFrame(schema=dict.fromkeys(map(passthrough_column, keep), pl.String) | DOCUMENT))
         yield from found
     else:
@@ -79,7 +83,7 @@ def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
     if corpus := as_corpus(Corpus((documents,)) if isinstance(documents, str) else documents):
         if not isinstance(labels, str | os.PathLike | None):
             raise UsageError("For files, `labels` is a file to join. To give one for each document, pass `.frame()`.")
-        return (Corpus(corpus.inputs, corpus.text_field, Path(labels)) if labels else corpus).labelled()
+        return (replace(corpus, labels=Path(labels)) if labels else corpus).labelled()
     return from_memory(as_frame(settled(documents, ())), Fields(targets=True), labels), []
 
 
