@@ -14,11 +14,11 @@ REPORT = f'The council has condemned a leaflet that was left at the café 😠. 
 
 
 def warm_up(model: Model) -> None:
-    texts = [THREAT, REPORT, "", *(language(code).common for code in model.languages)]
+    texts = [THREAT, REPORT, "", "Tea &amp; cake at the cafÃ©", *(language(code).common for code in model.languages)]
     texts.append(" ".join([THREAT, *(marker.phrase for marker in model.predictor.markers[:40])]))
     page = {"url": "https://town.example/", "html": f"<title>News</title><p><a href=/>Home</a><blockquote>{THREAT}"}
     for variant in (without_gate(model), model):
-        for documents in (*texts, texts, page, [page, {"title": "News", "text": REPORT}]):
+        for documents in (*texts, texts, page, [page, {"title": "News", "text": REPORT, "date": "2 May 2026"}]):
             variant.scan(documents, "all")
     scan_each(model, texts * FEW)
     analyze(model, parse_request({"comment": {"text": REPORT}, "spanAnnotations": True}))
