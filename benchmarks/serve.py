@@ -49,12 +49,12 @@ class Served:
     def cpu(self):
         return sum(self.process.cpu_times()[:2])
 
-    def flood(self, path, bodies, seconds=SECONDS):
-        """Requests answered on 32 connections, and the seconds of the server's processor that each took."""
+    def flood(self, path, bodies, seconds=SECONDS, connections=32):
+        """Requests answered, and the seconds of the server's processor that each took."""
         (lines := self.folder / "bodies").write_bytes(b"\n".join(map(orjson.dumps, bodies)))
         (script := self.folder / "post.lua").write_text(SCRIPT)
         command, before = (
-            ["wrk", "-t1", "-c32", f"-d{seconds}s", "-s", script, self.url + path, "--", lines],
+            ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", script, self.url + path, "--", lines],
             self.cpu(),
         )
         report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
@@ -140,7 +140,7 @@ def memory(sources):
     with serving() as served:
         total = 0
         while total < 1_000_000:
-            total += served.flood("/scan", bodies, 30)[0]
+            total += served.flood("/scan", bodies, 30, 128)[0]
             print(f"{total:>9,} requests: {served.process.memory_info().rss / 1e6:.0f} MB", flush=True)
 
 

@@ -15,7 +15,7 @@ COUNT = click.IntRange(1)
 @click.option("--host", metavar="HOST", default="127.0.0.1", help="Any address but loopback needs a token.")
 @click.option("--port", metavar="N", default=8000, type=click.IntRange(0, 65535), help="0 takes any free port.")
 @click.option("--token", metavar="TOKEN", envvar="INGROUP_TOKEN", show_envvar=True, help="What clients must send.")
-@click.option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
+@options.fast
 @click.option(
     "--max-false-positives",
     metavar="SHARE",
