@@ -110,7 +110,7 @@ def estimate(
     """
     from ingroup.prevalence.estimate import estimate_from_labels
     from ingroup.prevalence.groups import Grouping
-    from ingroup.readers.rows import as_text
+    from ingroup.readers.values import as_text
 
     grouping, label = Grouping(by, every, date_order), as_text(label)
     case = results if labels is None else labels

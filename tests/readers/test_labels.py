@@ -117,6 +117,13 @@ def test_coders_ratings_are_averaged_and_their_topics_need_a_majority(write):
     ]
 
 
+def test_a_table_of_texts_may_name_its_coders_itself(write):
+    rows = "id,text,coder,label\n1,a,ann,x\n2,b,ann,x\n1,a,bob,y\n2,b,bob,x\n"
+    batch, _ = read_all([write("coded.csv", rows)], TARGETS)
+    assert batch["text", "label"].rows() == [("a", None), ("b", "x")]
+    assert len(read_all([write("plain.csv", rows.replace("coder", "place"))], TARGETS)[0]) == 4
+
+
 def test_one_coder_may_not_label_in_two_ways(write):
     with pytest.raises(IngroupError, match="ann labels the id '8' in two ways"):
         joined(write, "id,coder,label\n8,ann,x\n8,ann,y\n")

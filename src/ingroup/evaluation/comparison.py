@@ -23,7 +23,7 @@ from ingroup.methods.registry import method_named
 from ingroup.methods.targets import UNAFFILIATED, Targets
 from ingroup.model.card import headline
 from ingroup.model.model import Model, load
-from ingroup.readers.rows import as_text as as_string
+from ingroup.readers.values import as_text as as_string
 from ingroup.text.languages import language
 from ingroup.training.config import TrainConfig
 from ingroup.training.data import FEW_LABELS, find_background

@@ -32,9 +32,9 @@ class MatchedFlags:
         order = pl.struct(SCORED, pl.col("flagged").fill_null(False), pl.col("degree").fill_null(-np.inf))
         level = rows.select(order.rank("dense", descending=True)).to_series().to_numpy().astype(np.int64)
         rates, draws = shown_rates(budget, int(np.sum(~group))), Bootstrap.of(rows)
+        in_draws = (weights[draws.cluster] for weights in draws.weights)
         drawn = [
-            recall_and_auc(*(np.bincount(level, weights[draws.cluster] * kind) for kind in (group, ordinary)), rates)
-            for weights in draws.weights
+            recall_and_auc(np.bincount(level, w * group), np.bincount(level, w * ordinary), rates) for w in in_draws
         ]
         return cls(rates, np.transpose(drawn), group)
 
@@ -43,7 +43,10 @@ class MatchedFlags:
             {"false_positives": share, "recall": self.recall(drawn)}
             for share, drawn in zip(self.rates, self.drawn[:-1], strict=True)
         ]
-        return {"points": points, "auc": estimate(self.drawn[-1])}
+        auc = estimate(self.drawn[-1])
+        if auc["low"] == 1:  # every draw of a perfect ranking is perfect
+            auc["low"] = rate(*[min(self.group.sum(), np.sum(~self.group))] * 2)["low"]
+        return {"points": points, "auc": auc}
 
     def recall(self, drawn: Array) -> Metric:
         """Never narrower than Wilson's interval."""

@@ -16,9 +16,9 @@ from ingroup.readers import coders
 from ingroup.readers.cells import from_csv_cells
 from ingroup.readers.fields import Fields, tidy
 from ingroup.readers.labels import table_with_sources
-from ingroup.readers.memory import columns_of, to_series
-from ingroup.readers.rows import as_strings
+from ingroup.readers.memory import columns_of
 from ingroup.readers.targets import read_column
+from ingroup.readers.values import as_strings, to_series
 
 KEY = r"^k[0-9a-f]{16}$"
 NUMBER = r"^\d+(?:\.0+)?$|^\d\.\d{10,}[eE]\+?\d\d$"

@@ -53,9 +53,9 @@ def from_number(text: pl.Expr) -> pl.Expr:
     """Seconds since 1970, or thousandths of them and so on; or the days that a spreadsheet counts."""
     number = text.str.replace(",", ".").cast(pl.Float64, strict=False)
     seconds = number / pl.lit(1000.0).pow(((number.log10() - 8) / 3).floor())
-    days = pl.when(number.is_between(20_000, 80_000)).then(number - SPREADSHEET_EPOCH)
-    days = days.when(seconds.is_between(1e8, 5e9) & (number >= 1e8)).then(seconds / DAY)
-    return days.floor().cast(pl.Int32).cast(pl.Date)
+    in_days = pl.when(number.is_between(20_000, 80_000)).then(number - SPREADSHEET_EPOCH)
+    in_seconds = pl.when(seconds.is_between(1e8, 5e9) & (number >= 1e8)).then(seconds / DAY)
+    return pl.coalesce(in_days, in_seconds).floor().cast(pl.Int32).cast(pl.Date)
 
 
 def days_to_utc(time: pl.Expr) -> pl.Expr:

@@ -13,15 +13,18 @@ from ingroup.readers import coders, formats
 from ingroup.readers.chunking import read_sources
 from ingroup.readers.fields import TRAINING, Fields, tidy
 from ingroup.readers.hosts import site_of
-from ingroup.readers.inputs import sources
+from ingroup.readers.inputs import Source, sources
 from ingroup.readers.pages import Page
-from ingroup.readers.rows import as_strings, page_rows, to_batch
+from ingroup.readers.rows import page_rows, to_batch
 from ingroup.readers.targets import read_targets, unify_classes
+from ingroup.readers.values import as_strings
 
 
 @dataclass(frozen=True)
 class EveryField(Fields):
     """Reads all of a table's columns, and needs no text among them."""
+
+    reads_posts = False
 
     def field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
         named = [name for name in names if name.strip()]
@@ -64,7 +67,21 @@ def read_all(inputs: Sequence[str], fields: Fields, labels: Path | None = None) 
     notes: list[str] = []
     if labels is not None:
         batch, notes = join_labels(batch, known, places, str(labels))
+    elif fields.targets and names_coders(batch, found):
+        unlabelled = [pl.lit(None, dtype).alias(name) for name, dtype in TARGETS.items()]
+        distinct = batch.unique("id", keep="first", maintain_order=True).with_columns(unlabelled)
+        batch, notes = join_labels(distinct, *table_with_sources(found[0].location), found[0].name)
     return unify_classes(batch) if fields.targets else batch, notes
+
+
+def names_coders(batch: Batch, found: list[Source]) -> bool:
+    """Whether the input is one table that repeats a document for each of its coders."""
+    if len(found) != 1 or not found[0].size or found[0].remote or batch["reason"].count():
+        return False
+    labelled = batch.filter(pl.any_horizontal(pl.col(*TARGETS).is_not_null()))
+    if not labelled["id"].is_duplicated().any() or batch["id"].n_unique() < batch.n_unique(["id", "text"]):
+        return False
+    return any(map(coders.CODER_COLUMN.fullmatch, table(found[0].location).columns))
 
 
 def url_key(url: str) -> str:

@@ -81,7 +81,7 @@ def classes_of(rows: pl.LazyFrame) -> list[str]:
     return class_names(rows.collect_schema()["scores"])
 
 
-def value_column(rows: pl.LazyFrame, label: str | None, results: Any = None) -> pl.Expr:
+def value_column(rows: pl.LazyFrame, label: str | None, results: Any) -> pl.Expr:
     if label is None:
         return pl.col("militancy")
     if classes := classes_of(rows):

@@ -66,7 +66,7 @@ def result_data(
         flagged,
         pl.col("quoted").cast(pl.Boolean),
         pl.col("evidence").cast(pl.List(EVIDENCE)),
-        score=value_column(rows, label).cast(pl.Float64),
+        score=value_column(rows, label, results).cast(pl.Float64),
     )
     unassessed = rows.select(pl.col("reason").cast(pl.String)).drop_nulls()
     rank = partial(rank_sites, results, by, rule, label)
