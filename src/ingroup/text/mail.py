@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -92,13 +93,13 @@ def message_end(tokens: Tokens, token: int, row: int, kind: str) -> int:
 
 
 @inlined
-def is_ruled(data: Array, start: int) -> bool:
+def is_ruled(data: Array, start: Any) -> bool:
     at = start - 1 - (data[start - 1] == SPACE)
     return bool((data[at] == DASH or data[at] == UNDERSCORE) and data[at - 1] == data[at])
 
 
 @inlined
-def is_field(data: Array, start: int) -> bool:
+def is_field(data: Array, start: Any) -> bool:
     found = False
     for at in range(start, start + LONGEST_FIELD):
         found |= (data[at] == COLON) | (data[at] == WIDE_COLON)
@@ -106,7 +107,7 @@ def is_field(data: Array, start: int) -> bool:
 
 
 @inlined
-def is_attribution(data: Array, start: int, end: int) -> bool:
+def is_attribution(data: Array, start: Any, end: Any) -> bool:
     """Whether a line's words, `data[start:end]`, have a time or an address, and a colon after them."""
     if end - start > LONGEST_LINE or not (data[end] == COLON or data[end + 1] == COLON or data[end] == WIDE_COLON):
         return False
@@ -135,7 +136,7 @@ def possible_headers(data: Array, start: Array, end: Array, marks: Array, offset
 
 
 @inlined
-def is_marked(data: Array, at: int) -> bool:
+def is_marked(data: Array, at: Any) -> bool:
     """Whether `>` stands before the first word of a line."""
     while data[at - 1] == SPACE or data[at - 1] == DASH or data[at - 1] == UNDERSCORE:
         at -= 1

@@ -171,7 +171,7 @@ def mark_quotations(
 
 @inlined
 def close(
-    data: Array, start: Array, end: Array, marks: Array, stacks: Array, style: int, token: int, at: int, way: int
+    data: Array, start: Array, end: Array, marks: Array, stacks: Array, style: int, token: int, at: Any, way: int
 ) -> None:
     """Take the closing mark at the byte `at`, before `token`."""
     depth, recent = stacks[style, 0], stacks[style, 1]

@@ -98,21 +98,43 @@ def wrapped_end(data: Array, lines: Array, first: int) -> tuple[int, int]:
 
 
 @inlined
-def quotation_end(data: Array, lines: Array, first: int, marks_each_line: bool) -> int:
-    """The line past a quoted one and its unmarked continuation. In chats and on boards the next line is an answer."""
-    spaced = data[lines[first, START] + lines[first, DEPTH]] == SPACE
+def breaks_mid_sentence(data: Array, lines: Array, line: int) -> bool:
+    capital = ord("A") <= data[lines[line + 1, START]] <= ord("Z")
+    return bool(lines[line, WIDTH] >= NARROWEST and not (capital or ends_sentence(data, lines, line)))
+
+
+@inlined
+def paragraph_end(data: Array, lines: Array, first: int) -> int:
+    """The line past a quotation that blank lines set off from the writer's words, as in Markdown. Or else 0."""
     end = first + 1
     while lines[end, KIND] == PLAIN:
         end += 1
-    set_off = (first == 0 or lines[first - 1, KIND] == BLANK) and lines[end, KIND] == BLANK
-    if spaced and set_off and lines[end + 1, KIND] == PLAIN and end > first + 2 and not marks_each_line:
+    if end == first + 1 or lines[end, KIND] != BLANK or (first > 0 and lines[first - 1, KIND] != BLANK):
+        return 0
+    followed = lines[end + 1, KIND] == PLAIN
+    if not ends_sentence(data, lines, first):
+        runs_on = breaks_mid_sentence(data, lines, first) or lines[first, WIDTH] >= 2 * NARROWEST
+        return end if (followed and end > first + 2) or (runs_on and (followed or first > 0)) else 0
+    answered = not (ends_sentence(data, lines, first + 1) or is_full(data, lines, first, lines[first + 1, WIDTH]))
+    return end if followed and end > first + 2 and not answered else 0
+
+
+@inlined
+def quotation_end(data: Array, lines: Array, first: int, marks_each_line: bool) -> int:
+    """The line past a quoted one and its unmarked continuation.
+
+    In chats and on boards the next line is an answer, so it takes two signs of wrapping: a space after the mark, a
+    break in mid-sentence, or lines of one width. That last says nothing where the writer marks each line of others.
+    """
+    spaced = data[lines[first, START] + lines[first, DEPTH]] == SPACE
+    end = paragraph_end(data, lines, first) if spaced and not marks_each_line else 0
+    if end:
         return end
     end, forced = wrapped_end(data, lines, first)
-    if end == first + 1 or (first == 0 and end == 2 and len(lines) == 4):
+    if end == first + 1 or (first == 0 and end == 2 and len(lines) == 4):  # the second of two lines is an answer
         return first + 1
-    mid_sentence = not (ends_sentence(data, lines, first) or ord("A") <= data[lines[first + 1, START]] <= ord("Z"))
-    evidence = int(spaced) + int(mid_sentence) + (0 if marks_each_line else int(forced >= 2) + int(forced >= 3))
-    return end if evidence >= 2 else first + 1
+    signs = int(spaced) + int(breaks_mid_sentence(data, lines, first))
+    return end if signs + (0 if marks_each_line else int(forced >= 2) + int(forced >= 3)) >= 2 else first + 1
 
 
 @inlined
