@@ -32,12 +32,13 @@ class FitReport:
     by_site: bool
     metrics: dict[str, Any]
     limits: list[str] = field(default_factory=list)
-    self_trained: bool = False
 
 
 def write_card(
     config: TrainConfig, dataset: TrainingSet, codes: pl.Series, report: FitReport, given: int
 ) -> dict[str, Any]:
+    if self_trained := config.screens and not dataset.targets.known.all():
+        dataset, codes = dataset.labelled(), codes.filter(dataset.targets.known)
     outputs, values = dataset.targets.outputs, dataset.targets.values
     counts = dict(zip(outputs.scored, np.nansum(values, axis=0).astype(int).tolist(), strict=False))
     languages = {code: int((codes == code).sum()) for code in dataset.languages}
@@ -49,7 +50,7 @@ def write_card(
         )
     if config.screens and min(counts[name] for name in outputs.classes) < FEW_LABELS:
         report.limits.append(MORE_LABELS)
-    if report.self_trained:
+    if self_trained:
         report.limits.append(SELF_TRAINED)
     elif given > len(values):
         report.limits.append(

@@ -49,5 +49,13 @@ def grouped_split(sites: Array, duplicates: Array, labels: Array, count: int) ->
     return Folds((order % count)[groups], duplicates, bool(whole.mean() > 0.9 and set(labels[whole]) == set(labels)))
 
 
+def labelled_splits(dataset: TrainingSet, folds: Folds) -> list[tuple[Array, Array]]:
+    """The rows to train on and to test. Unlabelled documents are held out with their sites, but never tested."""
+    known = dataset.targets.known
+    return [
+        (trained, tested[known[tested]]) for trained, tested in folds if known[tested].any() and known[trained].any()
+    ]
+
+
 def inner_folds(dataset: TrainingSet, count: int) -> Folds:
     return grouped_split(dataset.sites, dataset.duplicates, dataset.targets.label, count)

@@ -26,9 +26,9 @@ from ingroup.text.tokens import Spans
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
-from ingroup.training.folds import inner_folds
+from ingroup.training.folds import inner_folds, labelled_splits
 from ingroup.training.search import search
-from ingroup.training.self_training import split
+from ingroup.training.self_training import self_train
 from ingroup.training.thresholds import budget_curve, metrics, score_fold, set_thresholds
 
 FOLDS = 4
@@ -45,14 +45,18 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     dataset, language_filter = with_sources(dataset)
     sample = dataset.sample()
     assigned = inner_folds(sample, FOLDS)
-    splits = split(sample, assigned)
-    if len(splits.tested) < 2:
+    splits = [
+        (self_train(sample.take(rows)), sample.take(tested)) for rows, tested in labelled_splits(sample, assigned)
+    ]
+    if len(splits) < 2:
         raise IngroupError(ALL_THE_SAME)
-    tested, dataset = [sample.take(rows) for rows in splits.tested], splits.whole(dataset)
-    as_passages = zip(map(to_learn_from, splits.trained), map(to_learn_from, tested), strict=True)
+    as_passages = ((to_learn_from(trained), to_learn_from(tested)) for trained, tested in splits)
     best, _ = search(method, config.candidates, as_passages, keep_scorers=True)
-    rules = map(rule_for, best.scorers, splits.trained)
-    folds = [score_fold(rule, held, language_filter) for rule, held in zip(rules, tested, strict=True)]
+    folds = [
+        score_fold(rule_for(scorer, trained), tested, language_filter)
+        for scorer, (trained, tested) in zip(best.scorers, splits, strict=True)
+    ]
+    dataset = self_train(dataset)
     rule = rule_for(method.fit(replace(to_learn_from(dataset), settings=best.settings)), dataset)
     rated = dataset.targets.values[:, -1] if dataset.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
@@ -63,9 +67,7 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
     )
-    report = FitReport(
-        best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated, splits.self_trained
-    )
+    report = FitReport(best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated)
     curve = budget_curve(folds, thresholds, budget, ratings)
     return ScreeningPredictor(rule, calibrator, thresholds, ratings, curve, budget), language_filter, report
 

@@ -1,7 +1,6 @@
 """Self-training: with few labels, a screening model also learns from the unlabelled documents that it is surest of."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,11 +8,9 @@ import polars as pl
 from ingroup.documents import TARGETS, Batch
 from ingroup.features.ngrams.design import DesignMatrix, design_matrix
 from ingroup.learners.linear import fit_output
-from ingroup.methods.linear.training import fit_linear
 from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
-from ingroup.training.folds import Folds
 
 ENOUGH_LABELS = 100  # of every group; then unlabelled documents are left out
 LEAST_UNLABELLED, MOST_UNLABELLED, MOST_BYTES = 500, 20_000, 5_000_000
@@ -23,17 +20,6 @@ DOUBTFUL_SHARE = 0.1  # the highest-scoring documents, of which none is presumed
 PRESUMED_ORDINARY = 2500
 COPIES = 4  # a label weighs as much as so many presumed ones
 COST, LABELS_COST = 0.05, 0.25
-TOLERANCE = 0.03  # of held-out AUC, by which it may seem to do worse before it is dropped
-
-
-class Splits(NamedTuple):
-    trained: list[TrainingSet]
-    tested: list[Array]  # rows, all labelled
-    self_trained: bool
-
-    def whole(self, dataset: TrainingSet) -> TrainingSet:
-        """What the final model learns from."""
-        return self_train(dataset) if self.self_trained else dataset.labelled()
 
 
 def with_fewer_unlabelled(batch: Batch) -> Batch:
@@ -49,35 +35,14 @@ def can_self_train(targets: Targets, background: int) -> bool:
     return bool(counts.min() < ENOUGH_LABELS and np.sum(~targets.known) >= LEAST_UNLABELLED)
 
 
-def split(dataset: TrainingSet, folds: Folds) -> Splits:
-    """Each fold self-trains by itself. That is kept unless the labels alone rank the held-out documents better."""
-    known = dataset.targets.known
-    pairs = [(dataset.take(trained), tested[known[tested]]) for trained, tested in folds if known[tested].any()]
-    plain = Splits([trained.labelled() for trained, _ in pairs], [tested for _, tested in pairs], False)
-    if known.all() or not pairs:
-        return plain
-    extended = Splits([self_train(trained) for trained, _ in pairs], plain.tested, True)
-    return extended if held_out_auc(dataset, extended) > held_out_auc(dataset, plain) - TOLERANCE else plain
-
-
-def held_out_auc(dataset: TrainingSet, splits: Splits) -> float:
-    """How often a group's document scores above an ordinary one of the same fold."""
-    wins = []
-    for trained, rows in zip(splits.trained, splits.tested, strict=True):
-        scorer, labels = fit_linear(replace(trained, settings={"cost": LABELS_COST})), dataset.targets.label[rows]
-        raw = scorer.score(dataset.tokens.take(rows))
-        for row in np.flatnonzero((labels >= 0) & (labels != dataset.background)):
-            ordinary = raw[labels == dataset.background, labels[row]]
-            wins += [np.mean(raw[row, labels[row]] > ordinary)] if len(ordinary) else []
-    return float(np.mean(wins or [0.5]))
-
-
 def self_train(dataset: TrainingSet) -> TrainingSet:
     """The labelled documents, and some others with presumed classes.
 
     Each round presumes more than the last. It picks from the half of the documents that the last did not, so that no
     mistake confirms itself.
     """
+    if dataset.targets.known.all():
+        return dataset
     matrix, labels = design_matrix(dataset.tokens, dataset.sources), dataset.targets.label
     known, unlabelled = np.flatnonzero(dataset.targets.known), np.flatnonzero(~dataset.targets.known)
     shares = np.minimum(

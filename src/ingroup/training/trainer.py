@@ -31,8 +31,6 @@ def train(batch: Batch, config: TrainConfig) -> Model:
     fit = FITS["plain" if config.background is None else method.with_background]
     with method.sharing_work():
         predictor, language_filter, report = fit(config, dataset)
-    if config.screens:
-        dataset, codes = dataset.labelled(), codes.filter(dataset.targets.known)
     card = write_card(config, dataset, codes, report, len(batch))
     if more := [code for code in method.zero_shot_languages(report.settings) if code not in dataset.languages]:
         card |= {"languages": card["languages"] | dict.fromkeys(more, 0), "limits": [*card["limits"], ZERO_SHOT]}

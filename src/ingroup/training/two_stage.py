@@ -21,11 +21,11 @@ from ingroup.text.language_filter import LanguageFilter
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
-from ingroup.training.folds import Folds, inner_folds
+from ingroup.training.folds import Folds, inner_folds, labelled_splits
 from ingroup.training.held_out import HeldOut
 from ingroup.training.screening import ALL_THE_SAME, FOLDS, evenly_spaced, with_sources
 from ingroup.training.search import best_of
-from ingroup.training.self_training import split
+from ingroup.training.self_training import self_train
 
 MOST_PASSAGES = 24  # from one document
 LEAST_PASSED = 4  # times the budget
@@ -57,11 +57,11 @@ def fit_two_stage(
     plan, budget, background = plan or Plan(), config.max_false_positives, dataset.background
     dataset, language_filter = with_sources(dataset)
     folds = held_out_folds(dataset, plan, config.candidates[0]["tune"])
-    if not (splits := split(dataset, folds)).tested:
+    if not (splits := labelled_splits(dataset, folds)):
         raise IngroupError(ALL_THE_SAME)
     ordinary = dataset.targets.label == background if plan.ordinary is None else plan.ordinary
-    score = partial(HeldOut.of, dataset, ordinary, language_filter, splits.tested)
-    parts, attempts = [as_passages(trained) for trained in splits.trained], []
+    score = partial(HeldOut.of, dataset, ordinary, language_filter, [tested for _, tested in splits])
+    parts, attempts = [as_passages(self_train(dataset.take(trained))) for trained, _ in splits], []
     for settings in config.candidates:
         ungated = [fit_stages(part, settings, dataset, plan) for part in parts]
         gate = score(ungated, fast=True).gate(max(settings["passed"], LEAST_PASSED * budget))
@@ -70,16 +70,13 @@ def fit_two_stage(
     settings, stages, both = attempts[best_of([(one.held_out.raw, one.held_out.documents.targets) for one in attempts])]
     first, final = score(stages, fast=True), stages[0]
     if len(stages) > 1:
-        final = replace(fit_stages(as_passages(splits.whole(dataset)), settings, dataset, plan), gate=final.gate)
+        final = replace(fit_stages(as_passages(self_train(dataset)), settings, dataset, plan), gate=final.gate)
     predictor = TwoStagePredictor(final, background, both.curve(), first.curve(), dataset.languages, budget)
     metrics = both.metrics(budget) | {f"{name}, with --fast": value for name, value in first.metrics(budget).items()}
     limits = budget_limits(int(both.ordinary.sum()), budget)
     if len(stages) == 1:
-        limits.append(
-            f"Of its documents, {len(splits.tested[0]):,} only set its thresholds, and were not learned from."
-        )
-    report = FitReport(settings, scale(plan.aggravating), folds.by_site, metrics, limits, splits.self_trained)
-    return predictor, language_filter, report
+        limits.append(f"Of its documents, {len(splits[0][1]):,} only set its thresholds, and were not learned from.")
+    return predictor, language_filter, FitReport(settings, scale(plan.aggravating), folds.by_site, metrics, limits)
 
 
 def fit_stages(passages: TrainingSet, settings: Settings, documents: TrainingSet, plan: Plan) -> Stages:
