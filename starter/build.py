@@ -107,7 +107,7 @@ def build(corpora: Path, config: TrainConfig = CONFIG) -> Model:
     recombined = corpus.recombined(trained.filter(kind="post"), trained.filter(source="comments"))
     dataset, codes, rows = training_set(frame, config)
     masks = rows["held"].to_numpy(), (rows["kind"] == "ordinary").to_numpy()
-    plan = Plan(*masks, training_set(recombined, config)[0], "violent", heard)
+    plan = Plan(*masks, training_set(recombined, config)[0], "violent", heard, any_length=True)
     predictor, language_filter, report = fit_two_stage(config, dataset, plan)
     card = write_card(config, dataset, codes, report, len(dataset.tokens))
     card |= {"classes": predictor.outputs.classes, "labels": predictor.outputs.topics, "settings": SETTINGS}

@@ -13,6 +13,7 @@ import ingroup
 from ingroup import IngroupError
 from ingroup.demo.web import BACKGROUND, MOVEMENT, training_documents
 from ingroup.methods.cascade.encoder import Encoder
+from ingroup.methods.cascade.scorer import MOST_READ
 from ingroup.methods.cascade.training import BUNDLED, frozen
 from ingroup.model.model import from_bytes, to_bytes
 
@@ -76,6 +77,19 @@ def test_a_result_is_the_same_alone_in_a_batch_and_after_saving(model):
     assert loaded.scan(texts[::-1], "all")[0]["scores"] == together[-1]["scores"]
     for text, row in zip(texts, together, strict=True):
         assert loaded.scan(text, "all") | {"id": None, "source": None} == row | {"id": None, "source": None}
+
+
+def test_the_encoder_reads_only_the_likeliest_passages_of_a_long_document(model, read):
+    assert model.scan("\n".join([prose("fervent")] * 50), "none")["flagged"]
+    assert len(read) == MOST_READ
+
+
+def test_a_document_longer_than_any_in_training_needs_more(model):
+    stages = model.predictor.stages
+    free = replace(model, predictor=replace(model.predictor, stages=replace(stages, length_cost=0.0)))
+    texts = [prose("firm", 2), "\n".join([prose("firm", 2), *[ARTICLE] * 3])]
+    (short, long), (same, higher) = ([row["militancy"] for row in one.scan(texts)] for one in (model, free))
+    assert short == same and long < higher
 
 
 def test_a_batch_with_nothing_to_judge(model):

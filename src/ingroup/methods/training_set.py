@@ -72,6 +72,12 @@ class TrainingSet:
         return value
 
 
+def evenly_spaced(row_ids: Array, most: int) -> Array:
+    """Up to `most` passages of each document, from the ascending document of each passage."""
+    steps = -(-np.bincount(row_ids)[row_ids] // most)
+    return np.flatnonzero((np.arange(len(row_ids)) - row_ids.searchsorted(row_ids)) % steps == 0)
+
+
 def factorize(values: pl.Series) -> Array:
     """The same number for the same value, whatever the order of the rows; -1 for null."""
     return values.rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1

@@ -39,7 +39,9 @@ KINDS = {
     "two_stage": Kind(
         "screening.two_stage.predictor:TwoStagePredictor", "stages background both first languages budget fast"
     ),
-    "stages": Kind("screening.two_stage.stages:Stages", "scorer groups gate aggravating voices"),
+    "stages": Kind(
+        "screening.two_stage.stages:Stages", "scorer groups gate aggravating voices most_read usual_length length_cost"
+    ),
     "held_out_curve": Kind("screening.two_stage.curve:HeldOutCurve", "calibrator slope intercept rates thresholds"),
     # Gawron et al.
     "marker_ranker": Kind(

@@ -9,12 +9,14 @@ from ingroup.errors import IngroupError
 from ingroup.methods.calibration import Calibrator, calibrate
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
+from ingroup.screening.decisions import log_excess
 from ingroup.screening.two_stage.curve import HeldOutCurve
 from ingroup.screening.two_stage.predictor import with_background
 from ingroup.screening.two_stage.stages import Stages
 from ingroup.text.language_filter import ACCEPTED, LanguageFilter
 from ingroup.training.budget import allowed_flags, lowest_threshold, upper_bound
 from ingroup.training.folds import inner_folds
+from ingroup.training.length import covered_length, length_cost, safe_length
 from ingroup.training.metrics import rate
 from ingroup.training.screening import FOLDS
 
@@ -31,6 +33,8 @@ class HeldOut:
     ordinary: Array  # which of them the budget is for
     margins: Array  # of their own words: the signals, and last the strength
     at_gate: Array
+    sizes: Array  # of their own words, in tokens
+    passages: Array  # the strength of every passage of the ordinary ones
 
     @classmethod
     def of(
@@ -49,14 +53,17 @@ class HeldOut:
             for one, rows in zip(stages, tested, strict=True)
         ]
         scored = np.concatenate([one.skip_reason for one in found]) == ACCEPTED
-        rows, columns = (
-            np.concatenate(tested)[scored],
-            ([one.own for one in found], [one.best_at_gate for one in found]),
-        )
+        rows = np.concatenate(tested)[scored]
+        columns = zip(*((one.own, one.best_at_gate, one.passages.part_sizes[::2]) for one in found), strict=True)
+        passages = [
+            one.by_passage[ordinary[own[one.passages.part_ids // 2]], -1]
+            for one, own in zip(found, tested, strict=True)
+        ]
         if ordinary[rows].all() or not ordinary[rows].any():
             raise IngroupError("Screening needs documents of both sides to hold out. Add more, from more sites.")
+        margins, at_gate, sizes = (np.concatenate(one)[scored] for one in columns)
         return cls(
-            dataset.take(rows), dataset.background, ordinary[rows], *(np.concatenate(one)[scored] for one in columns)
+            dataset.take(rows), dataset.background, ordinary[rows], margins, at_gate, sizes, np.concatenate(passages)
         )
 
     @property
@@ -70,6 +77,14 @@ class HeldOut:
     def gate(self, passed: float) -> float:
         """The margin that this share of ordinary documents pass."""
         return float(np.quantile(self.at_gate[self.ordinary], max(0.0, 1 - passed)))
+
+    def length_allowance(self, budget: float) -> tuple[float, float]:
+        """The usual length, and what a longer document pays besides what pooling takes."""
+        strength, sizes = self.strength[self.ordinary], self.sizes[self.ordinary]
+        usual = covered_length(sizes, budget)
+        cost = length_cost(self.passages, usual)
+        threshold = lowest_threshold(strength - cost * log_excess(sizes, usual), allowed_flags(len(sizes), budget))
+        return safe_length(usual, sizes, budget, lambda one: strength - cost * log_excess(sizes, one) > threshold), cost
 
     def floor(self, rows: Array) -> float:
         """However well the training data separate, a threshold stays near what the groups' documents reach."""

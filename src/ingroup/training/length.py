@@ -1,5 +1,7 @@
 """Allowing for length: the more passages a document has, the higher its best one scores by chance."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ingroup.native.jit import Array
@@ -7,6 +9,7 @@ from ingroup.text.passages import PASSAGE
 
 SHORTEST = 40  # tokens; nothing shorter pays for its length
 COVERING_SHARE = 0.2  # of a small background
+STEP = 1.2
 TAIL_SCALE = 0.55  # standard deviations, over which a high score becomes e times rarer
 
 
@@ -24,6 +27,16 @@ def length_cost(scores: Array, covered: float) -> float:
     """
     scale = TAIL_SCALE * scores.std() if len(scores) else 0.0
     return float(scale * (1 + np.clip(np.log2(PASSAGE / covered), 0, 1)))
+
+
+def safe_length(covered: float, sizes: Array, budget: float, flagged: Callable[[float], Array]) -> float:
+    """The length from which to charge: the covered one, or less if long documents would take too much of the budget.
+
+    `flagged` says which of the ordinary documents are flagged when the charge starts at a given length.
+    """
+    while covered > PASSAGE and not long_ones_keep_to(budget, flagged(covered), sizes):
+        covered = max(PASSAGE, covered / STEP)
+    return covered
 
 
 def long_ones_keep_to(budget: float, flagged: Array, sizes: Array) -> bool:

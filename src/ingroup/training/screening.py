@@ -13,7 +13,7 @@ from ingroup.methods.calibration import Calibrator
 from ingroup.methods.registry import method_named
 from ingroup.methods.scorer import Scorer, SpanScorer
 from ingroup.methods.targets import Targets
-from ingroup.methods.training_set import TrainingSet
+from ingroup.methods.training_set import TrainingSet, evenly_spaced
 from ingroup.native.jit import Array
 from ingroup.screening.curve import ONE_KEY_FROM
 from ingroup.screening.decisions import LEAST_OWN_WORDS, NOT_PROSE, are_framed
@@ -116,12 +116,6 @@ def by_passage(dataset: TrainingSet, most: int | None = None) -> TrainingSet:
     spans, row_ids = passages(dataset.tokens, dataset.tokens.documents)
     chosen = evenly_spaced(row_ids, most or len(row_ids))
     return dataset.take(row_ids[chosen], dataset.tokens.excerpt(spans.take(chosen)))
-
-
-def evenly_spaced(row_ids: Array, most: int) -> Array:
-    """Up to `most` passages of each document, from the document of each passage."""
-    steps = -(-np.bincount(row_ids)[row_ids] // most)
-    return np.flatnonzero((np.arange(len(row_ids)) - row_ids.searchsorted(row_ids)) % steps == 0)
 
 
 def to_learn_from(dataset: TrainingSet) -> TrainingSet:

@@ -24,13 +24,12 @@ from ingroup.training.budget import (
     lowest_threshold,
     upper_bound,
 )
-from ingroup.training.length import covered_length, length_cost, long_ones_keep_to
+from ingroup.training.length import covered_length, length_cost, safe_length
 from ingroup.training.metrics import rate, spearman
 
 SLOPE = 4.0
 POST_MILITANCY = 0.002  # of an ordinary post, at least
 ANY_LENGTH = 1e12
-LENGTH_STEP = 1.2
 BUDGETS = np.outer([1e-5, 1e-4, 1e-3, 1e-2, 1e-1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel().round(9)
 Columns = TypeVar("Columns", Samples, Decisions)
 
@@ -70,10 +69,11 @@ def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]
     cost = max(length_cost(one.strength[one.ordinary], usual) for one in pooled)
     thresholds = Thresholds(LENGTHS, strength, markers, SLOPE, usual, cost, ANY_LENGTH)
     thresholds = replace(thresholds, strength=strength + rise_for(ordinary_leads(folds, thresholds, ratings), budget))
-    while thresholds.usual_length > PASSAGE and not long_ones_keep_to(
-        budget, ordinary_leads(folds, thresholds, ratings) > 0, sizes
-    ):
-        thresholds = replace(thresholds, usual_length=max(PASSAGE, thresholds.usual_length / LENGTH_STEP))
+
+    def flagged(length: float) -> Array:
+        return ordinary_leads(folds, replace(thresholds, usual_length=length), ratings) > 0
+
+    thresholds = replace(thresholds, usual_length=safe_length(usual, sizes, budget, flagged))
     return thresholds if usual >= PASSAGE else for_posts(thresholds, folds, ratings)
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from ingroup.errors import IngroupError
 from ingroup.features.embeddings.sentences import plain_texts
+from ingroup.methods.cascade.scorer import MOST_READ
 from ingroup.methods.cascade.training import Counterfactuals, fit_cascade
 from ingroup.methods.method import Settings
 from ingroup.methods.targets import Outputs, Targets
-from ingroup.methods.training_set import TrainingSet
+from ingroup.methods.training_set import TrainingSet, evenly_spaced
 from ingroup.native.jit import Array
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.two_stage.passages import ShortPassages
@@ -23,7 +24,7 @@ from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import Folds, inner_folds, labelled_splits
 from ingroup.training.held_out import HeldOut
-from ingroup.training.screening import ALL_THE_SAME, FOLDS, evenly_spaced, with_sources
+from ingroup.training.screening import ALL_THE_SAME, FOLDS, with_sources
 from ingroup.training.search import best_of
 from ingroup.training.self_training import self_train
 
@@ -40,6 +41,7 @@ class Plan:
     counterfactuals: TrainingSet | None = None
     aggravating: str | None = None  # a topic
     voices: ScreeningPredictor | None = None
+    any_length: bool = False  # pooling alone keeps the budget on long documents, and the encoder reads them whole
 
 
 class Attempt(NamedTuple):
@@ -64,13 +66,12 @@ def fit_two_stage(
     parts, attempts = [as_passages(self_train(dataset.take(trained))) for trained, _ in splits], []
     for settings in config.candidates:
         ungated = [fit_stages(part, settings, dataset, plan) for part in parts]
-        gate = score(ungated, fast=True).gate(max(settings["passed"], LEAST_PASSED * budget))
-        stages = [replace(one, gate=gate) for one in ungated]
+        stages = limited(ungated, score(ungated, fast=True), settings["passed"], budget, plan)
         attempts.append(Attempt(settings, stages, score(stages, fast=False)))
     settings, stages, both = attempts[best_of([(one.held_out.raw, one.held_out.documents.targets) for one in attempts])]
     first, final = score(stages, fast=True), stages[0]
     if len(stages) > 1:
-        final = replace(fit_stages(as_passages(self_train(dataset)), settings, dataset, plan), gate=final.gate)
+        final = replace(final, scorer=fit_stages(as_passages(self_train(dataset)), settings, dataset, plan).scorer)
     predictor = TwoStagePredictor(final, background, both.curve(), first.curve(), dataset.languages, budget)
     metrics = both.metrics(budget) | {f"{name}, with --fast": value for name, value in first.metrics(budget).items()}
     limits = budget_limits(int(both.ordinary.sum()), budget)
@@ -85,6 +86,15 @@ def fit_stages(passages: TrainingSet, settings: Settings, documents: TrainingSet
     aggravating = None if plan.aggravating is None else passages.targets.outputs.topics.index(plan.aggravating)
     scorer = fit_cascade(replace(passages, settings=settings), extra)
     return Stages(scorer, len(documents.targets.outputs.classes) - 1, np.inf, aggravating, plan.voices)
+
+
+def limited(ungated: list[Stages], linear: HeldOut, passed: float, budget: float, plan: Plan) -> list[Stages]:
+    """With the gate, and the limits on long documents, that the linear stage's held-out margins call for."""
+    gated = [replace(one, gate=linear.gate(max(passed, LEAST_PASSED * budget))) for one in ungated]
+    if plan.any_length:
+        return gated
+    usual, cost = linear.length_allowance(budget)
+    return [replace(one, most_read=MOST_READ, usual_length=usual, length_cost=cost) for one in gated]
 
 
 def held_out_folds(dataset: TrainingSet, plan: Plan, tunes: bool) -> Folds:

@@ -10,12 +10,14 @@ from ingroup.methods.evidence import Evidence
 from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
+from ingroup.methods.training_set import evenly_spaced
 from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.text.short_passages import short_passages
 from ingroup.text.tokens import Spans, Tokens
 
 MOST_PASSAGES = 2  # quoted for each document
+MOST_READ = 8  # passages of one document, so that a long one costs the encoder no more
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,8 @@ class CascadeScorer(Scorer):
 
 
 def weighed_passages(tokens: Tokens, spans: Spans) -> tuple[Spans, Array, Array]:
-    """The passages, the span of each, and its share of that span's tokens."""
+    """The passages that the encoder reads, the span of each, and its share of what is read of that span."""
     passages, span_ids = short_passages(tokens, spans)
-    return passages, span_ids, (passages.last - passages.first) / (spans.last - spans.first)[span_ids]
+    read = evenly_spaced(span_ids, MOST_READ)
+    span_ids, sizes = span_ids[read], (passages.last - passages.first)[read]
+    return passages.take(read), span_ids, sizes / np.bincount(span_ids, sizes)[span_ids]

@@ -18,13 +18,13 @@ from ingroup.features.embeddings.sentences import plain_texts
 from ingroup.methods.cascade.conversion import open_pretrained, to_encoder, to_transformers
 from ingroup.methods.cascade.encoder import Encoder, remembering
 from ingroup.methods.cascade.examples import telling_passages
-from ingroup.methods.cascade.scorer import CascadeScorer, weighed_passages
+from ingroup.methods.cascade.scorer import MOST_READ, CascadeScorer, weighed_passages
 from ingroup.methods.cascade.tuning import tune
 from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.linear.training import fit_linear, fit_outputs
 from ingroup.methods.method import Method
 from ingroup.methods.targets import FIELDS, Targets
-from ingroup.methods.training_set import TrainingSet
+from ingroup.methods.training_set import TrainingSet, evenly_spaced
 from ingroup.native.jit import Array
 
 BUNDLED = "bundled"
@@ -69,6 +69,9 @@ def linear_stage(dataset: TrainingSet, cost: float, least_sources: int = 0) -> L
 
 def fit_second_stage(dataset: TrainingSet, extra: Counterfactuals) -> tuple[Encoder, Array, Array]:
     """The encoder, and the weights and bias of its head."""
+    if not dataset.settings["tune"] and dataset.sources is not None:  # in screening, the rows are passages
+        documents = np.cumsum(np.diff(dataset.duplicates, prepend=-1) != 0)
+        dataset = dataset.take(evenly_spaced(documents, MOST_READ))
     tokens, outputs, values = dataset.tokens, dataset.targets.outputs, dataset.targets.values
     passages, row_ids, shares = weighed_passages(tokens, tokens.documents)
     miner = linear_stage(dataset, MINING_COST)

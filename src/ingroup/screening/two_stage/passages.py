@@ -32,6 +32,11 @@ class ShortPassages(NamedTuple):
             parts.last[2 * bare] = parts.first[2 * bare + 1] = parts.last[2 * bare + 1]
         return cls(tokens, parts, *short_passages(tokens, parts))
 
+    @property
+    def part_sizes(self) -> Array:
+        """The tokens in each part's passages."""
+        return np.bincount(self.part_ids, self.spans.last - self.spans.first, len(self.parts.first))
+
     def take(self, rows: Array) -> "ShortPassages":
         return ShortPassages(self.tokens, self.parts, self.spans.take(rows), self.part_ids[rows])
 

@@ -16,8 +16,7 @@ LOWEST = -5.0  # the margin of a part with no passage
 
 def log_lengths(passages: ShortPassages) -> Array:
     """For each part, the log of its length in usual passages, and at least 0."""
-    sizes = np.bincount(passages.part_ids, passages.spans.last - passages.spans.first, len(passages.parts.first))
-    return log_excess(sizes, USUAL)
+    return log_excess(passages.part_sizes, USUAL)
 
 
 @kernel

@@ -134,6 +134,8 @@ class TwoStagePredictor(Predictor):
         expect(stages.groups == len(learned.classes) - 1, "number of groups")
         expect(stages.aggravating in (None, *range(stages.groups, len(self.signals))), "aggravating topic")
         expect(0 < self.budget < 1 and self.languages and abs(stages.gate) < 100, "budget, languages or gate")
+        expect(stages.usual_length >= 1 and 0 <= stages.length_cost < 100, "cost of length")
+        expect(stages.most_read is None or stages.most_read > 0, "number of passages to read")
         stages.scorer.check(Outputs([], self.signals, False), None)
         if stages.voices:
             stages.voices.check()

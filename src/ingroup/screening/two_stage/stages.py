@@ -7,6 +7,7 @@ import numpy as np
 
 from ingroup.methods.cascade.scorer import CascadeScorer
 from ingroup.native.jit import Array
+from ingroup.screening.decisions import log_excess
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.two_stage.passages import ShortPassages
 from ingroup.screening.two_stage.pooling import LENGTH_COST, log_lengths, pool
@@ -52,6 +53,9 @@ class Stages:
     gate: float  # the first stage's margin above which the encoder reads a passage
     aggravating: int | None = None  # a topic that accuses too, and raises militancy
     voices: ScreeningPredictor | None = None
+    most_read: int | None = None  # passages of one part, where that is limited
+    usual_length: float = 1.0  # in tokens, that the held-out documents covered
+    length_cost: float = 0.0  # of strength, for each factor of e by which a part is longer than that
 
     def margins(self, tokens: Tokens, language_filter: LanguageFilter, fast: bool) -> Margins:
         passages, skip_reason = ShortPassages.of(tokens).in_known_language(language_filter)
@@ -60,6 +64,9 @@ class Stages:
         at_gate = strength - LENGTH_COST * lengths[passages.part_ids]
         passed = np.flatnonzero(at_gate > self.gate)
         if len(passed) and not fast:
+            passed, unread = self.to_read(passed, passages.part_ids, at_gate)
+            signals[unread] -= (at_gate[unread] - self.gate)[:, None]
+            strength[unread] -= at_gate[unread] - self.gate
             read = self.scorer.read(passages.tokens, passages.spans.take(passed))
             signals[passed] = self.scorer.mixed(signals[passed], read)
             strength[passed] = self.accusations(signals[passed]).max(axis=0)
@@ -67,14 +74,18 @@ class Stages:
             movement[passed] = self.voices.turned(passages.tokens.excerpt(passages.surroundings(passed)))
             strength[passed] += VOICE_CREDIT * (movement[passed] >= 0)
         margins = np.column_stack([signals, strength])
-        return Margins(
-            passages,
-            skip_reason,
-            at_gate,
-            margins,
-            movement,
-            *pool(passages.part_ids, margins, lengths),
-        )
+        by_part, best = pool(passages.part_ids, margins, lengths)
+        if self.length_cost:
+            by_part[:, -1] -= self.length_cost * log_excess(passages.part_sizes, self.usual_length)
+        return Margins(passages, skip_reason, at_gate, margins, movement, by_part, best)
+
+    def to_read(self, passed: Array, part_ids: Array, at_gate: Array) -> tuple[Array, Array]:
+        """Each part's highest passages, and the others. Those count as no more than one that the gate stopped."""
+        if self.most_read is None:
+            return passed, passed[:0]
+        order = passed[np.lexsort((-at_gate[passed], part_ids[passed]))]
+        read = np.arange(len(order)) - part_ids[order].searchsorted(part_ids[order]) < self.most_read
+        return np.sort(order[read]), order[~read]
 
     def accusations(self, signals: Array) -> Array:
         """(signals, rows), from (rows, signals); minus infinity for a signal that does not accuse."""
