@@ -11,7 +11,7 @@ from ingroup.methods.registry import method_named
 from ingroup.methods.targets import FIELDS, LEAST_EXAMPLES, Outputs, Targets
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
-from ingroup.readers.rows import as_text
+from ingroup.readers.values import as_text
 from ingroup.text.identify import identify
 from ingroup.text.languages import UNDETERMINED, language
 from ingroup.text.texts import Texts

@@ -133,6 +133,8 @@ def find_markers(scorer: Scorer, dataset: TrainingSet) -> list[Marker]:
 
     Against a background of mostly news, every informal word would pass the first test.
     """
+    if dataset.presumed is not None:  # self-training repeats the labelled documents, and a marker must be in several
+        dataset = dataset.take(np.unique(dataset.duplicates, return_index=True)[1])
     whole, markers = own_words(dataset), []
     cut = by_passage(whole)
     raw, sizes, labels = scorer.score(cut.tokens), np.diff(cut.tokens.offsets), whole.targets.label
