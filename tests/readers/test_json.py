@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import sys
 from struct import pack
 
@@ -132,49 +133,6 @@ def test_a_row_of_millions_of_values_is_skipped(read):
     assert batch["reason"].to_list() == [None, None, "too complex: too many values in one row", None, None]
 
 
-def test_reddit(read):
-    rows = [
-        {"body": "A comment", "subreddit": "moths", "created_utc": "1600000000", "permalink": "/r/moths/1"},
-        {"title": "A title", "selftext": "and more", "subreddit": "lamps", "created_utc": 1600000000.0},
-        {"title": "A link", "selftext": "", "subreddit": "lamps", "url": "https://news.example/1"},
-    ]
-    batch = read("RS.ndjson", as_lines(rows))
-    assert batch.select("text", "site", "date", "sections").rows() == [
-        ("A comment", "moths", "2020-09-13T12:26:40Z", None),
-        ("A title\nand more", "lamps", "2020-09-13T12:26:40Z", None),
-        ("A link", "lamps", None, None),
-    ]
-    assert batch["url"][0] == "https://www.reddit.com/r/moths/1"
-
-
-def test_reddit_escapes_are_undone_so_that_quoted_lines_are_seen(read):
-    rows = [{"body": "&gt; moths &amp; lamps\n\nNo &lt;3 &amp;gt;", "subreddit": "moths"}]
-    assert read("RC.ndjson", as_lines(rows))["text"].to_list() == ["> moths & lamps\n\nNo <3 &gt;"]
-
-
-CHAT = {
-    "name": "Moths",
-    "type": "public_channel",
-    "id": 5,
-    "messages": [
-        {"id": 1, "type": "service", "title": "Moths", "text": ""},
-        {"id": 2, "type": "message", "date_unixtime": "1600000000", "from": "Ann", "text": "plain"},
-        {"id": 3, "type": "message", "date": "2020-01-02", "text": ["the ", {"type": "bold", "text": "lamp"}, "s"]},
-    ],
-}
-
-
-@pytest.mark.parametrize("export", [CHAT, {"about": "", "chats": {"about": "", "list": [CHAT]}}], ids=["chat", "all"])
-@pytest.mark.parametrize("indent", [None, 1])
-def test_telegram(read, export, indent):
-    batch = read("result.json", json.dumps(export, indent=indent), keep=("from",))
-    assert batch.select("id", "site", "text", "reason", "date", "from").rows() == [
-        ("1", "Moths", None, "service message", None, None),
-        ("2", "Moths", "plain", None, "2020-09-13T12:26:40Z", "Ann"),
-        ("3", "Moths", "the lamps", None, "2020-01-02", None),
-    ]
-
-
 def test_a_post_with_its_comments_is_one_row(read):
     post = {"id": 1, "comments": [{"text": "b"}], "text": "a"}
     assert read("a.json", json.dumps([post], indent=1))["text"].to_list() == ["a"]
@@ -194,3 +152,57 @@ def test_a_field_on_one_late_row_of_a_large_file_is_read(tmp_path, place, colon)
     (tmp_path / "rows.jsonl").write_text("\n".join(lines))
     sites = read_all([str(tmp_path / "rows.jsonl")], Fields())[0]["site"]
     assert sites[place] == "late.example" and sites.null_count() == 59_999
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "piped"])
+@pytest.mark.parametrize("gap", [b"\0" * 512, b"\n" + b"\0" * 512, b"\0\0\n\0\0"], ids=["within", "before", "around"])
+def test_nul_bytes_between_lines_lose_none(read, name, gap):
+    batch = read(name, gap + b'{"text": "a"}' + gap + b'{"text": "b"}' + gap + b'{"text": "c"}\n' + gap)
+    assert batch["text"].to_list() == ["a", "b", "c"]
+
+
+def test_nul_bytes_after_a_torn_line_or_past_the_limit_lose_no_other(read):
+    batch = read("a.jsonl", b'{"text": "to\0\0\0{"text": "a"}\n' + b"\0" * 40_000_000 + b'{"text": "b"}\n')
+    assert batch.select("source", "text").rows() == [("a.jsonl:1", None), ("a.jsonl:1", "a"), ("a.jsonl:2", "b")]
+
+
+@pytest.mark.parametrize("form", ["%s\n%s\n", "[%s, %s]"])
+def test_an_escaped_byte_is_read(read, form):
+    batch = read("a.json", form % (r'{"text": "a\x0Bb\x1f"}', r'{"text": "C:\\x0B\x01"}'))
+    assert batch["text"].to_list() == ["a\vb\x1f", "C:\\x0B\x01"]
+
+
+DAMAGES = {
+    "a mark too many": ('"second"', '"12" wide"'),
+    "two marks too many": ('"second"', '"she said "no", and left"'),
+    "a mark and brackets": ('"second"', '"a " } b ] c"'),
+    "no closing mark": ('"second"', '"second'),
+    "no opening mark": ('"second"', 'second"'),
+    "a bad escape": ('"second"', r'"\q"'),
+    "no closing brace": (r'"second"\s*\}', '"second"'),
+    "no colon": (r': ?"second"', '"second"'),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("indent", [None, 0, 1])
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_a_damaged_item_loses_no_later_one(read, cut_finely, damage, indent, place):
+    texts = ["a", "b", "c", "d"]
+    texts[place] = "second"
+    messages = [{"id": number, "tags": [{"id": 1}, {"id": 2}], "text": text} for number, text in enumerate(texts)]
+    chats = [{"type": "private_group", "id": 1, "messages": messages[:3]}]
+    chats += [{"type": "private_group", "id": 2, "messages": messages[3:]}]
+    pattern, damaged = DAMAGES[damage]
+    content = re.sub(pattern, lambda _: damaged, json.dumps({"chats": {"list": chats}}, indent=indent))
+    for size in (1 << 20, 7):
+        cut_finely(size)
+        batch = read("result.json", content)
+        assert batch["text"].to_list() == [None if text == "second" else text for text in texts]
+        assert batch["site"].to_list() == ["t.me/c/1"] * 3 + ["t.me/c/2"]
+        assert batch["reason"][place] == "broken row: not valid JSON"
+
+
+def test_damage_that_has_no_end_says_that_the_rest_was_not_read(read):
+    batch = read("a.json", '[{"text": "a"}, {"text": oops, "x": [[' + '{"text": "b"}, ' * 9)
+    assert batch["reason"].to_list() == [None, "broken row: not valid JSON, and the rest of the file was not read"]

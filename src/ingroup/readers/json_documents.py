@@ -45,18 +45,10 @@ def as_lines(pieces: Pieces, fields: Fields | str | None) -> Iterator[bytes]:
     fields = fields if isinstance(fields, Fields) else Fields(fields)
     start = next(pieces, b"")
     cursor = Cursor(chain([start[script.end() :] if (script := SCRIPT.match(start)) else start], pieces))
-    lines: list[bytes] = []
-    try:
-        while cursor.next_mark():
-            for item, outer in items_in(cursor, fields.text, None):
-                lines += map(strict, rows_of(item, fields, outer))
-                if len(lines) >= 100:
-                    yield b"\n".join([*lines, b""])
-                    lines = []
-    except Unreadable:
-        yield b"\n".join([*lines, b""])
-        raise
-    yield b"\n".join([*lines, b""])
+    while cursor.next_mark():
+        for item, outer in items_in(cursor, fields.text, None):
+            for row in rows_of(item, fields, outer):
+                yield strict(row) + b"\n"
 
 
 def rows_of(item: Any, fields: Fields, outer: Record | None) -> Any:

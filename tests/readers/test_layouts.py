@@ -1,0 +1,393 @@
+"""Each platform's export, in the shape that its docs or its source give, and with no options."""
+
+import gzip
+import io
+import json
+import sys
+from dataclasses import dataclass
+from struct import iter_unpack
+
+import polars as pl
+import pytest
+
+from ingroup.documents import Section
+from ingroup.errors import IngroupError
+from ingroup.readers import Fields, from_memory, one_document, read_all, site_of
+
+NOON, SECONDS = "2020-09-13T12:26:40Z", 1_600_000_000
+SERVICE = "service message"
+
+
+@dataclass
+class Row:
+    text: str | None
+    id: str | None = None  # unless it is the source
+    site: str | None = None
+    date: str | None = None
+    quoted: str = ""
+    forwarded: bool = False
+    reason: str | None = None
+
+
+def rows(batch):
+    def quoted(row):
+        sections = iter_unpack("=3i", row["sections"] or b"")
+        return "|".join(row["text"].encode()[a:b].decode() for a, b, kind in sections if kind == Section.QUOTE)
+
+    return [
+        Row(
+            *(row["text"], None if row["id"] == row["source"] else row["id"], row["site"], row["date"]),
+            *(quoted(row), row["forwarded"], row["reason"]),
+        )
+        for row in batch.iter_rows(named=True)
+    ]
+
+
+def twice(text):
+    return text.encode().decode("latin-1")
+
+
+RUNS = ["é ", {"type": "bold", "text": "lamp"}, "s\n", {"type": "blockquote", "text": "thëirs"}, "\nNo &gt;"]
+MESSAGES = [
+    {"id": 1, "type": "service", "title": "Moths", "text": ""},
+    {"id": 2, "type": "message", "date_unixtime": str(SECONDS), "from": "Ann", "text": RUNS},
+    {"id": 3, "type": "message", "date": "2020-01-02", "forwarded_from": None, "text": "passed on"},
+]
+CHAT = {"name": "Moths", "type": "public_channel", "id": 5, "messages": MESSAGES}
+
+
+def chat_rows(prefix, site):
+    return [
+        Row(None, f"{prefix}1", site, reason=SERVICE),
+        Row("é lamps\nthëirs\nNo &gt;", f"{prefix}2", site, NOON, "thëirs"),
+        Row("passed on", f"{prefix}3", site, "2020-01-02", forwarded=True),
+    ]
+
+
+MOTHS = "reddit.com/r/moths"
+COMMENT = {"id": "c", "subreddit": "Moths", "created_utc": SECONDS, "body": "&gt; a &amp; b\n\nNo &lt;3 &amp;gt;"}
+COMMENT_ROW = Row("> a & b\n\nNo <3 &gt;", "c", MOTHS, NOON)
+SUBMISSION = {"id": "s", "subreddit": "moths", "title": "Q &amp; A", "selftext": "more", "url": "https://a.example/"}
+REDDIT = [
+    (COMMENT, COMMENT_ROW),
+    (SUBMISSION, Row("Q & A\nmore", "s", MOTHS)),
+    (SUBMISSION | {"selftext": "[removed]"}, Row("Q & A", "s", MOTHS)),
+    (SUBMISSION | {"selftext": "[deleted]", "title": "[deleted by user]"}, Row(None, "s", MOTHS, reason="deleted")),
+    (COMMENT | {"body": "[removed]"}, Row(None, "c", MOTHS, NOON, reason="deleted")),
+    (COMMENT | {"body": "[1] is [deleted]"}, Row("[1] is [deleted]", "c", MOTHS, NOON)),
+    (
+        SUBMISSION | {"selftext": "", "crosspost_parent_list": [{"selftext": "theirs"}]},
+        Row("Q & A\ntheirs", "s", MOTHS, forwarded=True),
+    ),
+]
+
+
+def listing(*things):
+    return {"kind": "Listing", "data": {"children": [{"kind": kind, "data": data} for kind, data in things]}}
+
+
+def discord(**fields):
+    return {"id": "7", "type": "Default", "timestamp": NOON, "content": "", "embeds": []} | fields
+
+
+GENERAL = ("7", "Lamps #general (discord.com/channels/1/2)", NOON)
+CARD = {"title": "News", "url": "https://a.example/", "description": "card", "fields": [{"name": "k", "value": "v"}]}
+DISCORD = [
+    (discord(content="<p>a</p> &gt;"), Row("<p>a</p> &gt;", *GENERAL)),
+    (discord(embeds=[CARD]), Row("News\n\ncard\n\nk\n\nv", *GENERAL)),
+    (
+        discord(content="Vile: https://a.example/", embeds=[CARD | {"fields": []}]),
+        Row("Vile: https://a.example/\n\nNews\n\ncard", *GENERAL, "News|card"),
+    ),
+    (
+        discord(forwardedMessage={"content": "theirs", "embeds": [{"description": "card"}]}),
+        Row("theirs\n\ncard", *GENERAL, forwarded=True),
+    ),
+    (discord(type="GuildMemberJoin", content="Joined the server."), Row(None, *GENERAL, reason=SERVICE)),
+]
+
+ANN = ("9", "x.com/ann", NOON)
+TWEET = {"id": 9, "id_str": "9", "created_at": "Sun Sep 13 12:26:40 +0000 2020", "user": {"screen_name": "Ann"}}
+LONG = {"text": "all…", "extended_tweet": {"full_text": "all &amp; more"}, "user": {"screen_name": "bo"}}
+X_1 = [
+    (TWEET | {"full_text": "&gt; a <br/>"}, Row("> a <br/>", *ANN)),
+    (LONG | TWEET, Row("all & more", *ANN)),
+    (TWEET | {"text": "RT @bo: al…", "retweeted_status": LONG}, Row("all & more", *ANN, forwarded=True)),
+    (TWEET | {"text": "No", "quoted_status": LONG}, Row("No\n\nall & more", *ANN, "all & more")),
+    ({"delete": {"status": {"id": 1}}}, Row(None, reason="deleted")),
+]
+TWEET_2 = {"id": "9", "author_id": "1", "created_at": NOON, "edit_history_tweet_ids": ["9"]}
+NOTE = {"id": "20", "text": "all…", "note_tweet": {"text": "all of it"}}
+QUOTING = {"text": "No", "referenced_tweets": [{"type": "replied_to", "id": "21"}, {"type": "quoted", "id": "20"}]}
+PAGE = {
+    "data": [
+        NOTE | TWEET_2,
+        TWEET_2 | QUOTING,
+        TWEET_2 | {"text": "RT @bo: N…", "referenced_tweets": [{"type": "retweeted", "id": "21"}]},
+        TWEET_2 | {"text": "RT @bo: gone", "author_id": "2", "referenced_tweets": [{"type": "retweeted", "id": "0"}]},
+    ],
+    "includes": {"users": [{"id": "1", "username": "Ann"}], "tweets": [NOTE, {"id": "21"} | QUOTING]},
+    "meta": {"result_count": 4},
+}
+PAGE_ROWS = [
+    Row("all of it", *ANN),
+    Row("No\n\nall of it", *ANN, "all of it"),
+    Row("No\n\nall of it", *ANN, "all of it", forwarded=True),
+    Row("RT @bo: gone", "9", "x.com/i/user/2", NOON, forwarded=True),
+]
+TWARC = TWEET_2 | {"author": {"username": "ann"}, "text": "RT…", "referenced_tweets": [NOTE | {"type": "retweeted"}]}
+
+PAT = ("4", "m.example/@pat", NOON)
+STATUS = {
+    "id": "4",
+    "created_at": NOON,
+    "spoiler_text": "",
+    "account": {"acct": "pat", "url": "https://m.example/@pat"},
+}
+THEIRS = {"content": "<p>theirs</p>", "url": "https://other.example/@bo/1"}
+MASTODON = [
+    (STATUS | {"content": "<p>a &lt;b&gt;</p><p>c</p>", "spoiler_text": "1 < 2"}, Row("1 < 2\na <b>\nc", *PAT)),
+    (STATUS | {"content": "<blockquote><p>theirs</p></blockquote><p>No</p>"}, Row("theirs\nNo", *PAT, "theirs")),
+    (STATUS | {"content": "", "reblog": THEIRS}, Row("theirs", *PAT, forwarded=True)),
+    (STATUS | {"content": "<p>No</p>", "quote": {"quoted_status": THEIRS}}, Row("No\ntheirs", *PAT, "theirs")),
+]
+ACTIVITY = {"id": "4", "actor": "https://m.example/users/pat", "published": NOON}
+OUTBOX = [
+    (ACTIVITY | {"type": "Create", "object": {"summary": "CW", "content": "<p>a</p>"}}, Row("CW\na", *PAT)),
+    (ACTIVITY | {"type": "Announce", "object": THEIRS["url"]}, Row("", *PAT, forwarded=True)),
+]
+
+URI = "at://did:plc:a/app.bsky.feed.post/3k"
+RECORD = {"$type": "app.bsky.feed.post", "text": "a &gt;", "createdAt": NOON}
+VIEW = {"uri": URI, "author": {"did": "did:plc:a", "handle": "ann.example"}, "record": RECORD}
+SKY, DID = (URI, "bsky.app/profile/ann.example", NOON), (URI, "bsky.app/profile/did:plc:a", NOON)
+EMBEDDED = {"record": {"value": {"text": "theirs"}}}
+REPOST = {"$type": "app.bsky.feed.defs#reasonRepost", "by": {"handle": "bo.example"}}
+FEED = [
+    ({"post": VIEW, "reply": {"parent": VIEW}}, Row("a &gt;", *SKY)),
+    ({"post": VIEW | {"author": {"handle": "handle.invalid"}}}, Row("a &gt;", *DID)),
+    ({"post": VIEW | {"embed": EMBEDDED}}, Row("a &gt;\n\ntheirs", *SKY, "theirs")),
+    ({"post": VIEW | {"embed": {"record": EMBEDDED}}}, Row("a &gt;\n\ntheirs", *SKY, "theirs")),
+    ({"post": VIEW, "reason": REPOST}, Row("a &gt;", URI, "bsky.app/profile/bo.example", NOON, forwarded=True)),
+]
+EVENT = {"did": "did:plc:a", "time_us": SECONDS * 10**6}
+COMMIT = {"operation": "create", "collection": "app.bsky.feed.post", "rkey": "3k"}
+JETSTREAM = [
+    (EVENT | {"identity": {}}, Row(None, None, *DID[1:], reason=SERVICE)),
+    (EVENT | {"commit": COMMIT | {"record": RECORD}}, Row("a &gt;", *DID)),
+    (EVENT | {"commit": COMMIT | {"operation": "delete"}}, Row(None, *DID, reason="deleted")),
+    (
+        EVENT | {"commit": COMMIT | {"collection": "app.bsky.feed.like"}},
+        Row(None, URI.replace("post", "like"), *DID[1:], reason=SERVICE),
+    ),
+]
+
+OPENER = {"no": 1, "resto": 0, "time": SECONDS, "id": "poster", "sub": "Q &amp; A", "com": "it&#039;s lo<wbr>ng<br>b"}
+BOARD = [(OPENER, Row("Q & A\nit's long\nb", "1", date=NOON)), ({"no": 2, "resto": 1}, Row("", "2"))]
+
+THREAD = "Zoë (inbox/zoe_1)"
+SENT = {"sender_name": "Ann", "timestamp_ms": SECONDS * 1000}
+MESSENGER = [
+    (SENT | {"content": twice("лампа 🦋")}, Row("лампа 🦋", None, THREAD, NOON)),
+    (SENT | {"content": "No", "share": {"share_text": twice("é")}}, Row("No\n\né", None, THREAD, NOON, "é")),
+    (SENT | {"is_unsent": True}, Row(None, None, THREAD, NOON, reason="deleted")),
+]
+UPDATE = {"timestamp": SECONDS, "title": "Ann updated her status."}
+PHOTO = [{"data": [{"media": {"description": "caption"}}]}]
+FACEBOOK = [
+    (UPDATE | {"data": [{"update_timestamp": 1}, {"post": twice("café")}]}, Row("café", date=NOON)),
+    (UPDATE | {"data": [], "attachments": PHOTO}, Row("caption", date=NOON)),
+    (UPDATE | {"data": []}, Row("", date=NOON)),
+]
+REMARK = UPDATE | {"data": [{"comment": {"comment": twice("да"), "group": twice("Zoë")}}]}
+INSTAGRAM = [
+    ({"media": [{"uri": "a.jpg", "creation_timestamp": SECONDS, "title": twice("né")}]}, Row("né", date=NOON)),
+    ({"string_map_data": {"Comment": {"value": "a"}, "Time": {"timestamp": SECONDS}}}, Row("a", date=NOON)),
+]
+
+
+def posts(pairs):
+    return [post for post, _ in pairs]
+
+
+def expected(pairs):
+    return [row for _, row in pairs]
+
+
+POSTS = {
+    "Reddit": REDDIT,
+    "Reddit's API": [({"kind": "t1", "data": COMMENT | {"replies": ""}}, COMMENT_ROW)],
+    "X 1.1": X_1,
+    "twarc": [(TWARC, Row("all of it", *ANN, forwarded=True))],
+    "X 2 stream": [(PAGE | {"data": PAGE["data"][1]}, PAGE_ROWS[1])],
+    "Mastodon": MASTODON,
+    "activities": OUTBOX,
+    "Bluesky feed": FEED,
+    "Bluesky records": [({"uri": URI, "value": RECORD}, Row("a &gt;", *DID)), (RECORD, Row("a &gt;", date=NOON))],
+    "Jetstream": JETSTREAM,
+    "4chan": [*BOARD, (OPENER | {"board": "po"}, Row("Q & A\nit's long\nb", "1", "boards.4chan.org/po", NOON))],
+    "Facebook": FACEBOOK,
+    "Instagram": INSTAGRAM,
+}
+EXPORTS = {
+    "Telegram chat": (CHAT, chat_rows("", "Moths (t.me/c/5)")),
+    "Telegram account": (
+        {
+            "about": "",
+            "contacts": {"list": [{}]},
+            "chats": {"list": [CHAT]},
+            "left_chats": {"list": [CHAT | {"id": 6}]},
+        },
+        chat_rows("5/", "Moths (t.me/c/5)") + chat_rows("6/", "Moths (t.me/c/6)"),
+    ),
+    "Reddit listing": (
+        listing(("t1", COMMENT | {"replies": listing(("t1", COMMENT), ("more", {"children": ["x"]}))})),
+        [COMMENT_ROW, COMMENT_ROW, Row(None, reason=SERVICE)],
+    ),
+    "Discord": (
+        {"guild": {"id": "1", "name": "Lamps"}, "channel": {"id": "2", "name": "general"}, "messages": posts(DISCORD)},
+        expected(DISCORD),
+    ),
+    "X search": ({"statuses": posts(X_1), "search_metadata": {}}, expected(X_1)),
+    "X page": (PAGE, PAGE_ROWS),
+    "outbox": ({"id": "outbox.json", "type": "OrderedCollection", "orderedItems": posts(OUTBOX)}, expected(OUTBOX)),
+    "Bluesky feed": ({"feed": posts(FEED), "cursor": "a"}, expected(FEED)),
+    "Bluesky thread": ({"thread": {"post": VIEW, "replies": [{"post": VIEW}]}}, [Row("a &gt;", *SKY)] * 2),
+    "4chan thread": ({"posts": posts(BOARD)}, expected(BOARD)),
+    "4chan catalog": ({"page": 1, "threads": [OPENER | {"last_replies": posts(BOARD)[1:]}]}, expected(BOARD)),
+    "Messenger": (
+        {"participants": [], "messages": posts(MESSENGER), "title": twice("Zoë"), "thread_path": "inbox/zoe_1"},
+        expected(MESSENGER),
+    ),
+    "Facebook comments": ({"comments_v2": [REMARK]}, [Row("да", None, "Zoë", NOON)]),
+}
+
+
+def as_lines(values):
+    return "".join(json.dumps(value) + "\n" for value in values)
+
+
+@pytest.mark.parametrize("name", POSTS)
+def test_posts_read_alike_in_every_form(read, monkeypatch, name):
+    given, wanted = posts(POSTS[name]), expected(POSTS[name])
+    assert rows(read("a.jsonl", as_lines(given))) == wanted
+    assert rows(read("a.json", json.dumps(given, indent=1))) == wanted
+    assert rows(from_memory(given, Fields())) == wanted
+    assert [rows(pl.DataFrame([one_document(post)]))[0] for post in given] == wanted
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(as_lines(given).encode()))))
+    assert rows(read_all(["-"], Fields())[0]) == wanted
+
+
+@pytest.mark.parametrize("name", ["Reddit", "X 1.1", "Mastodon", "Bluesky feed", "Jetstream", "4chan"])
+def test_posts_in_parquet(tmp_path, name):
+    pl.read_ndjson(as_lines(posts(POSTS[name])).encode()).write_parquet(path := tmp_path / "a.parquet")
+    assert rows(read_all([str(path)], Fields())[0]) == expected(POSTS[name])
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_exports_read_alike_however_they_were_saved_or_cut(read, cut_finely, name):
+    export, wanted = EXPORTS[name]
+    whole = read("a.json", json.dumps(export, indent=1, ensure_ascii=False))
+    assert rows(whole) == wanted
+    assert read("a.json", json.dumps(export)).equals(whole)
+    assert rows(read("a.jsonl", as_lines([export] * 2))) == wanted * 2
+    assert rows(read("a.json", json.dumps([export] * 2))) == wanted * 2
+    cut_finely(7)
+    assert read("a.json", json.dumps(export)).equals(whole)
+
+
+def test_a_post_is_read_the_same_far_into_a_file_of_plain_rows(read):
+    pairs = [pair for pairs in POSTS.values() for pair in pairs]
+    plain = [{"text": "an ordinary row of words"}] * 40_000
+    batch = read("a.jsonl", as_lines([*plain, *posts(pairs), *plain[:50]]))
+    assert rows(batch[40_000:-50]) == expected(pairs)
+    assert batch["source"].to_list() == [f"a.jsonl:{line + 1}" for line in range(batch.height)]
+
+
+def test_the_archive_of_an_account_on_x(write):
+    tweets = [{"tweet": {"id_str": "9", "full_text": "RT @bo: a &amp; b", "created_at": TWEET["created_at"]}}]
+    write("data/tweets.js", f"window.YTD.tweets.part0 = {json.dumps(tweets, indent=2)}")
+    write("data/note-tweet.js", 'window.YTD.note_tweet.part0 = [{"noteTweet":{"noteTweetId":1,"core":{"text":"all"}}}]')
+    write("data/block.js", 'window.YTD.block.part0 = [{"blocking": {}}]')
+    assert rows(read_all(["data"], Fields())[0]) == [
+        Row(None, reason="not a page: .js"),
+        Row("all", "1"),
+        Row("RT @bo: a & b", "9", None, NOON, forwarded=True),
+    ]
+
+
+def test_tables_from_discord_and_reddit(read):
+    content = f'AuthorID,Author,Date,Content,Attachments,Reactions\n"1","ann","{NOON}","a","",""\n'
+    assert rows(read("Lamps - general [2] [part 2].csv", content)) == [Row("a", None, "Lamps - general [2]", NOON)]
+    content = f"id,subreddit,created_utc,body\nc,r/Moths,{SECONDS}.0,&gt; a\nd,,,[deleted]\n"
+    assert rows(read("a.csv", content)) == [Row("> a", "c", MOTHS, NOON), Row(None, "d", reason="deleted")]
+
+
+@pytest.mark.parametrize(
+    ("post", "url"),
+    [
+        (COMMENT, "https://old.reddit.com/r/moths/comments/1/a/"),
+        (COMMENT | {"subreddit": "u_Ann"}, "https://www.reddit.com/user/ann/"),
+        (X_1[0][0], "https://mobile.twitter.com/ANN/status/1"),
+        (MASTODON[0][0], "https://m.example/@pat/1"),
+        (OUTBOX[0][0], "https://m.example/@pat/1"),
+        (VIEW, "https://bsky.app/profile/ann.example/post/1"),
+        (OPENER | {"board": "po"}, "https://boards.4channel.org/po/thread/1"),
+    ],
+)
+def test_a_dump_and_a_url_have_one_site(post, url):
+    assert one_document(post)["site"] == site_of(url)
+
+
+def test_a_post_gets_its_address():
+    found = [COMMENT | {"permalink": "/r/moths/1"}, X_1[0][0], VIEW]
+    assert from_memory(found, Fields())["url"].to_list() == [
+        "https://www.reddit.com/r/moths/1",
+        "https://x.com/Ann/status/9",
+        "https://bsky.app/profile/did:plc:a/post/3k",
+    ]
+
+
+def test_what_a_user_added_to_a_post_is_read(read):
+    batch = read(
+        "a.jsonl", as_lines([X_1[1][0] | {"site": "mine", "label": "moth", "n": 2}]), targets=True, keep=("n",)
+    )
+    assert batch.select("text", "site", "label", "n").rows() == [("all & more", "mine", "moth", 2)]
+
+
+def test_fields_are_kept_from_a_post_or_from_what_holds_it(read):
+    assert read("a.json", json.dumps(CHAT), keep=("from", "name")).select("from", "name").row(1) == ("Ann", "Moths")
+    assert read("a.json", json.dumps(PAGE), keep=("author.username",))["author.username"][0] == "Ann"
+
+
+def test_another_field_of_a_post_can_be_its_text(read):
+    assert rows(read("a.jsonl", as_lines([X_1[1][0]]), text="user.screen_name")) == [Row("Ann", *ANN)]
+    assert rows(read("a.json", json.dumps(CHAT), text="text")) == chat_rows("", "Moths (t.me/c/5)")
+
+
+def test_a_page_that_is_cut_off_keeps_its_whole_posts(read):
+    batch = read("a.json", json.dumps(PAGE).partition("RT @bo")[0])
+    assert batch["text"].to_list() == ["all of it", "No", None]
+    assert batch["reason"][-1].startswith("cut off")
+
+
+def test_in_memory_a_document_is_one_post():
+    assert from_memory([OPENER | {"last_replies": [OPENER]}], Fields()).height == 1
+    with pytest.raises(IngroupError, match="holds 4 posts"):
+        one_document(PAGE)
+
+
+@pytest.mark.parametrize("odd", [None, 7, "a", [], [None, 1, [2]], {}, {"text": {"a": 1}}], ids=repr)
+def test_a_value_of_the_wrong_type_anywhere_is_no_crash(read, odd):
+    def altered(value):
+        for key, item in (
+            value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+        ):
+            for new in (odd, *altered(item)):
+                yield value | {key: new} if isinstance(value, dict) else [*value[:key], new, *value[key + 1 :]]
+
+    values = [*(post for pairs in POSTS.values() for post in posts(pairs)), *(export for export, _ in EXPORTS.values())]
+    lines = [{"text": "a"}, *(other for value in values for other in altered(value))]
+    batch = read("a.jsonl", as_lines(lines))
+    assert batch["source"].n_unique() == len(lines)
+    assert not batch["text"].str.contains(r"""\{["']""").any()
