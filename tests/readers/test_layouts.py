@@ -173,7 +173,7 @@ FEED = [
 EVENT = {"did": "did:plc:a", "time_us": SECONDS * 10**6}
 COMMIT = {"operation": "create", "collection": "app.bsky.feed.post", "rkey": "3k"}
 JETSTREAM = [
-    (EVENT | {"identity": {}}, Row(None, None, *DID[1:], reason=SERVICE)),
+    (EVENT | {"identity": {"seq": 1}}, Row(None, None, *DID[1:], reason=SERVICE)),
     (EVENT | {"commit": COMMIT | {"record": RECORD}}, Row("a &gt;", *DID)),
     (EVENT | {"commit": COMMIT | {"operation": "delete"}}, Row(None, *DID, reason="deleted")),
     (
@@ -301,6 +301,7 @@ def test_a_post_is_read_the_same_far_into_a_file_of_plain_rows(read):
     plain = [{"text": "an ordinary row of words"}] * 40_000
     batch = read("a.jsonl", as_lines([*plain, *posts(pairs), *plain[:50]]))
     assert rows(batch[40_000:-50]) == expected(pairs)
+    assert rows(from_memory([*plain[:2], OPENER], Fields())[2:]) == expected(BOARD)[:1]
     assert batch["source"].to_list() == [f"a.jsonl:{line + 1}" for line in range(batch.height)]
 
 

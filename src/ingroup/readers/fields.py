@@ -80,7 +80,7 @@ class Fields:
         """The same for the first rows of a file whose later rows may bring more fields."""
         names = list(names)
         field_map = self.field_map(names or [self.text or "text"], where)
-        late = [*PLAIN, *REDDIT, *(TEXTS if "subreddit" in field_map else ()), *(TRAINING if self.targets else ())]
+        late = [*PLAIN, *TEXTS, *REDDIT, *(TRAINING if self.targets else ())]
         late = [name for name in late if not (self.text and name in (*TEXTS, self.text))]
         field_map |= INTERNAL
         return {name: name for name in late} | {PASSTHROUGH + name: name for name in self.extra} | field_map

@@ -15,11 +15,12 @@ from ingroup.readers.streams import REST_UNREAD, Pieces, Unreadable
 
 FILLER = re.compile(r"[\s,:;\0]*")
 STRAY = re.compile(r'[^"\[{][^,\[\]{}]*')
+GOES_ON = re.compile(r" ?[^\s,;\[\]{}\0\x1a]")
 OUTSIDE_STRINGS = re.compile(r'["\[\]{}]')
 # An escape, or what ends a string: a line break, a mark that JSON goes on after, or the brace before another item.
 IN_STRING = re.compile(
-    r'[\\\n"}](?:(?<=\\).|(?<=\n)|(?<=")(?=\s*(?:[\]}]|[:,]\s*(?:["\[{\d-]|true|false|null)))'
-    r'|(?<=\})(?=\s*,\s*\{\s*"\w+":))'
+    r'[\\\n"}](?:(?<=\\).|(?<=\n)|(?<=")(?=\s*(?:[\]}](?! ?[^\s,\[\]{}])|[:,]\s*(?:["\[{\d-]|true|false|null)))'
+    r'|(?<=\})(?=[\s\]}]*,\s*\{\s*"\w+":))'
 )
 LOOKAHEAD = 200
 NOT_JSON = f"{SkipReason.BROKEN_ROW}: not valid JSON"
@@ -60,13 +61,16 @@ class Cursor:
         while True:
             try:
                 value, end = DECODER.raw_decode(self.buffer, self.at)
+                size = end - self.at
+                if end + 4 > len(self.buffer) and self.extend():  # a number may go on, and so may a broken object
+                    continue
+                if isinstance(value, dict) and GOES_ON.match(self.buffer, self.at + size):
+                    raise ValueError("A stray quotation mark has ended it early")
             except (ValueError, RecursionError) as error:
                 if reason := self.failure_reason(error):
                     self.skip(ENDS_EARLY if self.is_at_end(error) else reason + REST_UNREAD)
                     return {SKIPPED: reason}
-                continue
-            size = end - self.at
-            if end < len(self.buffer) or not self.buffer[end - 1].isdigit() or not self.extend():  # a number may go on
+            else:
                 self.at += size
                 return value
 

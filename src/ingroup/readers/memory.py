@@ -9,9 +9,9 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.readers.fields import PASSTHROUGH, PLAIN, SKIPPED, TEXTS, Fields, tidy
+from ingroup.readers.fields import OTHER_TEXTS, PASSTHROUGH, PLAIN, SKIPPED, TEXTS, Fields, tidy
 from ingroup.readers.hosts import site_of
-from ingroup.readers.layouts.posts import is_post
+from ingroup.readers.layouts.posts import HOLDER_KEYS, SIGN_KEYS, is_post
 from ingroup.readers.layouts.table import DELETED_TEXTS
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.nested import as_frame, as_record, checked_field_map, flattened, is_flat
@@ -32,7 +32,7 @@ def from_memory(data: Any, fields: Fields, labels: Iterable[Any] | None = None) 
     columns = columns_of(data, fields)
     was_read = {"sections", "reason"} <= columns.keys()
     nested = (name for name, values in columns.items() if holds_nested(values))
-    if was_read or is_flat(columns, nested, fields):
+    if was_read or (is_flat(columns, nested, fields) and not is_mixed(columns)):
         field_map = fields.field_map(columns, "The data")
         frame = pl.DataFrame({name: to_series(columns[name]) for name in field_map.values()})
     else:
@@ -57,6 +57,14 @@ def holds_nested(values: Any) -> bool:
     if getattr(values, "dtype", None) is not None and values.dtype.kind != "O":
         return False
     return any(map(is_nested, dict(zip(map(type, values), values, strict=True)).values()))  # one of each type
+
+
+def is_mixed(columns: dict[str, Any]) -> bool:
+    """Whether some of the dicts lack the text that others have, and may be a platform's posts."""
+    if (SIGN_KEYS | HOLDER_KEYS).isdisjoint(columns.keys() - PLAIN):
+        return False
+    texts = [values for name, values in columns.items() if tidy(name) in (*TEXTS, *OTHER_TEXTS)]
+    return any(isinstance(values, list) and any(value is None for value in values) for values in texts)
 
 
 def from_records(columns: dict[str, Any], fields: Fields) -> tuple[pl.DataFrame, dict[str, str]]:

@@ -49,18 +49,16 @@ def with_one_text(row: Record, field_map: Mapping[str, str]) -> Record:
 
 def is_flat(names: Iterable[str], nested: Iterable[str], fields: Fields) -> bool:
     """Whether a table with these columns can be read a column at a time. `nested` are those of lists or objects."""
-    names, nested = list(names), set(nested)
+    names = list(names)
     if not fields.reads_posts:
         return True
     if not TELLING_KEYS.isdisjoint(names) or not set(fields.paths) <= set(names):
         return False
-    if not nested:
-        return True
     try:
         field_map = fields.field_map(names, "")
     except NoText:
         return False
-    return nested.isdisjoint([*text_fields(field_map), field_map.get("title")])
+    return {*text_fields(field_map), field_map.get("title")}.isdisjoint(nested)
 
 
 def as_record(row: Mapping[Any, Any]) -> Record:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import polars as pl
 
 from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
-from ingroup.readers.fields import Fields
+from ingroup.readers.fields import PASSTHROUGH, Fields
+from ingroup.readers.layouts.posts import kept_values
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.nested import SAMPLE, as_frame, as_record, checked_field_map, flattened, is_flat
 from ingroup.readers.pages import Page
@@ -50,8 +52,19 @@ def nested_field_map(frame: pl.LazyFrame, schema: pl.Schema, fields: Fields, nam
         first = frame.head(SAMPLE).collect().iter_rows(named=True)
     except pl.exceptions.PolarsError:
         first = iter(())
-    rows = [*flattened(map(as_record, first), fields)[0], dict.fromkeys(fields.keep & schema.keys())]
-    return checked_field_map(partial(fields.possible_field_map, skips=True), rows, name)
+    shape = example(pl.Struct(schema))
+    declared = dict.fromkeys(kept_values(shape, (*fields.keep, *filter(None, [fields.text]))))
+    rows = [*flattened(map(as_record, first), fields)[0], declared]
+    field_map = checked_field_map(partial(fields.possible_field_map, skips=True), rows, name)
+    present = {key for row in rows for key in row}
+    return {key: field for key, field in field_map.items() if field in present or not key.startswith(PASSTHROUGH)}
+
+
+def example(dtype: Any) -> Any:
+    """A value that has every path of a type."""
+    if isinstance(dtype, pl.Struct):
+        return {field.name: example(field.dtype) for field in dtype.fields}
+    return [example(dtype.inner)] if isinstance(dtype, pl.List | pl.Array) else ""
 
 
 def rows_in_block(frame: pl.LazyFrame, stored_size: float) -> int:

@@ -46,7 +46,7 @@ def repaired(text: str) -> str:
         return text
     from ftfy import fix_encoding
 
-    return fix_encoding(text)
+    return fix_encoding(text, restore_byte_a0=False, replace_lossy_sequences=False, fix_c1_controls=False)
 
 
 def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:

@@ -71,7 +71,8 @@ def first(getters: list[Getter], post: Any) -> Any:
 
 
 def telegram_run(run: Any) -> Run:
-    return (str(run.get("text", "")), run.get("type") == "blockquote") if isinstance(run, dict) else (str(run), False)
+    text, quoted = (run.get("text"), run.get("type") == "blockquote") if isinstance(run, dict) else (run, False)
+    return text if isinstance(text, str) else "", quoted
 
 
 def joined(parts: list[list[Run]]) -> list[Run]:

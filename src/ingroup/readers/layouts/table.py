@@ -78,7 +78,7 @@ TELEGRAM = Layout(
 TELEGRAM_ACCOUNT = replace(TELEGRAM, signs=("^.^.list & ^.type",), id=("{^.id}/{id}", "{^.name}/{id}"))
 
 REDDIT = Layout(
-    signs=("^.kind=t1|t3", "crosspost_parent_list", "^.data & subreddit"),
+    signs=("^.kind=t1|t3 & !kind", "crosspost_parent_list", "^.data & subreddit"),
     replies=("replies",),
     join=with_crossposted_text,
 )
