@@ -91,6 +91,7 @@ SHOWN = {
     "<div>one<script>two()</script></div>": "one",
     "cafÃ© donâ€™t ð\x9f¦\x8b": "café don’t 🦋",
     "<p>Ð´Ð°</p>": "да",
+    "🦋 cafÃ©": "🦋 café",
 }
 PLAIN = [
     "a < b && c > d, <3",
@@ -99,8 +100,9 @@ PLAIN = [
     "Close it with `</p>`, as in `<p>a</p>`",
     "Use <br> or <p>, or <b>this</b>",
     "<user> wrote <url> <script>alert(1)</script>",
-    "“CAFÉ” « IRMÃ » Spaß“ é’” \x85\r\n ﬁ",
+    "“CAFÉ” SÃO Spaß“ é’” \x85\r\n ﬁ",
     "[removed] by mistake",
+    "« IRMÃ »",
 ]
 
 

@@ -40,9 +40,8 @@ def is_by_line(head: bytes, named_so: bool) -> bool:
     return bool(reader_of(rows[0])) or not (wraps or any(key in rows[0] for key in CHAT_LISTS))
 
 
-def as_lines(pieces: Pieces, fields: Fields | str | None) -> Iterator[bytes]:
+def as_lines(pieces: Pieces, fields: Fields) -> Iterator[bytes]:
     """The document as JSON Lines of flat rows, so that an item's place is its number."""
-    fields = fields if isinstance(fields, Fields) else Fields(fields)
     start = next(pieces, b"")
     cursor = Cursor(chain([start[script.end() :] if (script := SCRIPT.match(start)) else start], pieces))
     while cursor.next_mark():

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import and_, or_
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ingroup.documents import SkipReason
-from ingroup.native.simd import WINDOW
 from ingroup.readers.blocks import blocks, count_lines
 from ingroup.readers.fields import INTERNAL, SKIPPED, Fields
 from ingroup.readers.inputs import Source
-from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, objects_on, repair_line, strict
+from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, objects_on, strict
 from ingroup.readers.layouts.posts import TELLING_KEYS, flat_rows
 from ingroup.readers.limits import HEAD, MAX_STRUCTURE
 from ingroup.readers.nested import SAMPLE, FieldMap, checked_field_map, text_fields, with_one_text
@@ -25,13 +25,12 @@ from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, most_b
 from ingroup.readers.streams import Pieces, Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, ready, skipped
 
-__all__ = ["cut", "first_rows", "repair_line"]
-
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 MAX_LINES = 100_000
 LINE = "ingroup:line"
 BROKEN = {SKIPPED: f"{SkipReason.BROKEN_ROW}: not a JSON object"}
 LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
+PLAIN_NAME = re.compile(r"[\w$:]{2,40}", re.ASCII)  # which no writer escapes
 AS_JSON = r'^(?:\[(?:["\[{\]\d-]|true|false|null)|\{["}])'  # how polars gives a list or an object as a string
 
 
@@ -63,8 +62,8 @@ class LineReader:
         keys = Keys(block)
         if (frame := self.read_clean(block, count, keys)) is None:
             return self.read_singly(enumerate(block.split(b"\n"), line))
-        frame = frame.with_columns(pl.int_range(line, line + count, eager=True).alias(LINE))
-        if not (nested := self.nested_rows(frame, keys)).any():
+        frame = frame.hstack([pl.Series(LINE, np.arange(line, line + count))])
+        if (nested := self.nested_rows(frame, keys)) is None or not nested.any():
             return frame
         lines = block.split(b"\n")
         again = self.read_singly((line + row, lines[row]) for row in nested.arg_true())
@@ -87,22 +86,20 @@ class LineReader:
             return None
         return frame if frame.height == count else None
 
-    def nested_rows(self, frame: pl.DataFrame, keys: "Keys") -> pl.Series:
+    def nested_rows(self, frame: pl.DataFrame, keys: "Keys") -> pl.Series | None:
         """Which rows may be a platform's posts, or have a list or an object for a text or a title."""
-        texts = [name for name in text_fields(self.field_map) if name in frame]
-        written = [name for name in (*texts, self.field_map.get("title", "")) if name in frame]
+        present = {column.name for column in frame if column.null_count() < frame.height}
+        texts = [name for name in text_fields(self.field_map) if name in present]
+        written = [name for name in (*texts, self.field_map.get("title", "")) if name in present]
         signs = [frame[name].str.contains(AS_JSON) for name in written if keys.may_have(name, NESTED)]
         if self.fields:
-            signs += [column.is_not_null() for column in frame if column.name in TELLING_KEYS]
-        nested = pl.repeat(bool(self.fields), frame.height, eager=True)
-        for name in texts:
-            nested &= frame[name].is_null()
-        for sign in signs:
-            nested |= sign.fill_null(False)
-        return nested
+            signs += [frame[name].is_not_null() for name in present & TELLING_KEYS]
+            if all(frame[name].has_nulls() for name in texts):
+                signs.append(reduce(and_, (frame[name].is_null() for name in texts), frame[LINE].is_not_null()))
+        return reduce(or_, signs).eq_missing(True) if signs else None
 
     def rows_of(self, record: Record) -> list[Record]:
-        return [*flat_rows(record, self.fields)] or [{}] if self.fields else [record]
+        return (flat_rows(record, self.fields) or [{}]) if self.fields else [record]
 
     def read_singly(self, lines: Iterable[tuple[int, bytes]]) -> pl.DataFrame | None:
         numbers, written = [], []
@@ -122,13 +119,12 @@ class Keys:
     """Which keys a block may have, going by their last letters. A small block may have any."""
 
     def __init__(self, block: bytes) -> None:
-        self.seen = key_endings(np.frombuffer(block, np.uint8)) if len(block) >= HEAD else None
-        self.tail = block[-3 * WINDOW :]
+        self.seen = key_endings(block) if len(block) >= HEAD else None
 
     def may_have(self, name: str, kind: int = KEY) -> bool:
-        if self.seen is None or len(name) < 2 or not re.fullmatch(r"[\w$:]+", name, re.ASCII):  # it could be escaped
+        if self.seen is None or not PLAIN_NAME.fullmatch(name):
             return True
-        return bool(self.seen[ending_slot(name)] & kind) or f'{name[-3:]}"'.encode() in self.tail
+        return bool(self.seen[ending_slot(name)] & kind)
 
 
 def first_rows(opened: OpenFile, fields: Fields) -> tuple[list[Record], LineReader]:
@@ -146,8 +142,9 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source, line, offset = opened.source, 1, 0
     rows, reader = first_rows(opened, fields)
     opened.note_fields(name for row in rows for name in row)
+    pieces = without_holes(opened) if source.size and opened.format == "jsonl" else opened.pieces
     try:
-        for block, left_out in blocks(opened.pieces if source.size is None else without_holes(opened)):
+        for block, left_out in blocks(pieces):
             count = 1 if left_out else count_lines(block)
             if left_out:
                 named = LEADING_ID.search(block)

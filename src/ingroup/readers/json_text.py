@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 
 from ingroup.documents import SkipReason
-from ingroup.readers.encodings import decode
 from ingroup.readers.limits import MAX_STRUCTURE
 from ingroup.readers.paths import Record
 
@@ -29,11 +28,6 @@ def with_standard_escapes(text: str) -> str:
     return BYTE_ESCAPE.sub(lambda match: rf"\u00{match[1]}" if match[1] else match[0], text)
 
 
-def repair_line(line: bytes) -> bytes | None:
-    """A line as strict JSON, or None if it is no object."""
-    return found[1] if (found := parsed(line)) else None
-
-
 def parsed(line: bytes) -> tuple[Record, bytes] | None:
     """A line's object and its strict JSON, or None if it is no object.
 
@@ -43,7 +37,8 @@ def parsed(line: bytes) -> tuple[Record, bytes] | None:
         row = orjson.loads(line)
     except orjson.JSONDecodeError:
         try:
-            line = strict(json.loads(with_standard_escapes(decode(line)), strict=False, parse_constant=lambda _: None))
+            text = with_standard_escapes(line.decode("utf-8-sig", "replace"))
+            line = strict(json.loads(text, strict=False, parse_constant=lambda _: None))
             row = orjson.loads(line)
         except (ValueError, RecursionError):
             return None

@@ -39,8 +39,10 @@ def checked_field_map(choose: Callable[[Iterable[str], str], FieldMap], rows: li
 
 def with_one_text(row: Record, field_map: Mapping[str, str]) -> Record:
     """Without a list or an object for a text or a title. A row that is left with no text is skipped."""
+    if SHOWN in row:
+        return row
     texts = text_fields(field_map)
-    if not (nested := [name for name in (*texts, field_map.get("title", "")) if is_nested(row.get(name))]):
+    if not (nested := [name for name in (*texts, field_map.get("title", "")) if name in row and is_nested(row[name])]):
         return row
     lost = any(len(row[name]) for name in nested if name in texts)
     row = row | dict.fromkeys(nested)

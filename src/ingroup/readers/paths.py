@@ -90,9 +90,11 @@ def template(written: str) -> Getter:
 
 def single(value: Any) -> Any:
     """The first of a list. None for an object or an empty text."""
+    if type(value) is str:
+        return value or None
     if isinstance(value, list):
         value = value[0] if value else None
-    return None if value == "" or isinstance(value, dict | list) else value
+    return None if value == "" or isinstance(value, (dict, list)) else value
 
 
 def text_paths(records: Iterable[Record]) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch, SkipReason
@@ -54,7 +55,8 @@ def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
         if not key.startswith(PASSTHROUGH) and column.null_count() < rows.height
     }
     columns |= identity(columns) | content(columns, rows.height)
-    columns["forwarded"] = typed(columns.get("forwarded"), "forwarded", pl.Boolean, rows.height).fill_null(False)
+    marks = columns.get("forwarded")
+    columns["forwarded"] = pl.Series(np.zeros(rows.height, bool)) if marks is None else marks.eq_missing("true")
     documents = [typed(columns.get(name), name, dtype, rows.height) for name, dtype in DOCUMENT.items()]
     return pl.DataFrame([*documents, *(read_targets(columns, rows["source"]) if fields.targets else ()), *passthrough])
 
@@ -85,18 +87,21 @@ def content(columns: dict[str, pl.Series], height: int) -> dict[str, pl.Series]:
     title = shown_titles(filled(columns["title"].str.strip_chars())) if "title" in columns else None
     reason = columns.get("reason")
     if text is not None:
-        text, title, reason = without_deleted(text, title, reason)
+        text, reason = without_deleted(text, title, reason)
         text, markup = shown_texts(text)
         html = first_of(markup, html)
-    text, html = first_of(columns.get("shown"), text), first_of(columns.get("markup"), html)
+    if "shown" in columns:
+        text = columns["shown"] if text is None else first_of(columns["shown"], text)
+    html = first_of(columns.get("markup"), html)
     parts = {"text": text, "sections": columns.get("sections"), "reason": reason}
     frame = pl.DataFrame([typed(column, name, DOCUMENT[name], height) for name, column in parts.items()])
-    textless = frame["text"].is_null() & frame["reason"].is_null()
+    untitled = frame
     if title is not None:
         frame = with_titles(frame, title, rows_of(REDDIT_COLUMNS, columns))
     if html is not None:
-        frame = with_pages(frame, html, textless, title)
-    if (too_large := frame["text"].str.len_bytes() > MAX_DOCUMENT).any():
+        frame = with_pages(frame, html, untitled["text"].is_null() & untitled["reason"].is_null(), title)
+    if frame["text"].estimated_size() > MAX_DOCUMENT:
+        too_large = pl.col("text").str.len_bytes() > MAX_DOCUMENT
         frame = frame.with_columns(reason=pl.when(too_large).then(pl.lit(TOO_LARGE)).otherwise("reason"))
     if frame["text"].has_nulls() or frame["reason"].null_count() < height:
         readable = pl.when(pl.col("reason").is_null())
@@ -106,14 +111,15 @@ def content(columns: dict[str, pl.Series], height: int) -> dict[str, pl.Series]:
 
 def without_deleted(
     text: pl.Series, title: pl.Series | None, reason: pl.Series | None
-) -> tuple[pl.Series, pl.Series | None, pl.Series | None]:
+) -> tuple[pl.Series, pl.Series | None]:
     """A post whose text was removed is read by its title, or else skipped."""
-    if not (deleted := text.is_in(DELETED_TEXTS).fill_null(False)).any():
-        return text, title, reason
-    text = text.set(deleted, None)
+    if not (deleted := text.is_in(DELETED_TEXTS)).any():
+        return text, reason
+    text = text.clone().scatter(deleted.arg_true(), None)
     if title is not None:
         deleted &= title.is_in(DELETED_TEXTS).fill_null(True)
-    return text, title, first_of(reason, text.clear(len(text)).set(deleted, SkipReason.DELETED.value))
+    reasons = text.clear(len(text)).scatter(deleted.arg_true(), SkipReason.DELETED.value)
+    return text, reasons if reason is None else reason.fill_null(reasons)
 
 
 def with_titles(frame: pl.DataFrame, title: pl.Series, on_reddit: pl.Series | None) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 
 FEW_BYTES = 1 << 16  # are not worth loading compiled code for
@@ -46,7 +47,7 @@ def repaired(text: str) -> str:
         return text
     from ftfy import fix_encoding
 
-    return fix_encoding(text, restore_byte_a0=False, replace_lossy_sequences=False, fix_c1_controls=False)
+    return fix_encoding(text, restore_byte_a0=False, fix_c1_controls=False)
 
 
 def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
@@ -57,12 +58,14 @@ def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
 
 def stored_rows(texts: pl.Series) -> pl.Series:
     """The rows that `as_shown` may change. The pattern alone would take half as long as parsing their JSON."""
-    sizes = texts.str.len_bytes().fill_null(0).cast(pl.Int64)
-    if sizes.sum() < FEW_BYTES:
+    if texts.estimated_size() < FEW_BYTES:
         return texts.str.contains(STORED.pattern).arg_true()
+    from ingroup.native.simd import WINDOW
     from ingroup.readers.sieves import rows_with_markup
 
-    rows = pl.Series(rows_with_markup(texts.str.join("").cast(pl.Binary).item(), sizes.to_numpy()))
+    padded = texts.clone().append(pl.Series([" " * 2 * WINDOW]))
+    sizes = np.nan_to_num(padded.str.len_bytes().to_numpy()).astype(np.int64)
+    rows = pl.Series(rows_with_markup(padded.str.join("").cast(pl.Binary).item(), sizes))
     return rows.filter(texts.gather(rows).str.contains(STORED.pattern)) if len(rows) else rows
 
 

@@ -6,7 +6,8 @@ from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
 from ingroup.native.simd import WINDOW, bytes_between, popcount
 
 KEY, NESTED = 1, 2  # bits of `key_endings`
-ENDING = 3
+ENDING = 3  # letters of a key that choose its slot, by six bits each
+SLOTS = 1 << 6 * ENDING
 
 
 def ending_slot(name: str) -> int:
@@ -26,12 +27,11 @@ def opening(content: Array, at: int) -> int:
 
 
 @kernel
-def key_endings(content: Array) -> Array:
-    """uint8 (2 ** 18,): KEY at the slot of each key in the JSON `content`, and NESTED if it may have a list or object.
+def note_keys(content: Array, seen: Array) -> None:
+    """Set KEY in `seen` (SLOTS,) for each key in the JSON `content`, and NESTED if it may have a list or an object.
 
     The last two windows are not looked at.
     """
-    seen = np.zeros(1 << 18, np.uint8)
     for at in range(ENDING, len(content) - WINDOW - 3, WINDOW):
         spaced = bytes_between(content, at + 1, 0, ord(" "))
         closers = equal(content, at, ord('"')) & (equal(content, at + 1, ord(":")) | spaced)
@@ -46,6 +46,13 @@ def key_endings(content: Array) -> Array:
                 slot = slot << 6 | content[end - np.uint64(back)] & 63
             seen[np.uint64(slot)] |= KEY | NESTED * np.int64(nested >> np.uint64(bit) & np.uint64(1))
             closers &= closers - np.uint64(1)
+
+
+def key_endings(block: bytes) -> Array:
+    """uint8 (SLOTS,): what `note_keys` finds in all of a block."""
+    seen = np.zeros(SLOTS, np.uint8)
+    for content in (block, block[-4 * WINDOW :] + bytes(3 * WINDOW)):
+        note_keys(np.frombuffer(content, np.uint8), seen)
     return seen
 
 
@@ -65,7 +72,7 @@ def markup_starts(texts: Array, at: int) -> int:
     """A bit for each place in a window at which `shown.STORED` may match."""
     letter = bytes_between(texts, at + 1, ord("#"), ord("z"))
     tag = equal(texts, at + 1, ord("/")) | equal(texts, at + 2, ord(">"))
-    tag |= equal(texts, at + 2, ord("r")) | equal(texts, at + 2, ord("R"))
+    tag |= equal(texts, at + 1, ord("b")) | equal(texts, at + 1, ord("B"))
     trail = bytes_between(texts, at + 2, 0xC2, 0xC2) | bytes_between(texts, at + 2, 0xC5, 0xCB)
     twice = equal(texts, at, 0xC3) & (trail | equal(texts, at + 2, 0xE2))
     return equal(texts, at, ord("&")) & letter | equal(texts, at, ord("<")) & tag | twice  # type: ignore[no-any-return]
@@ -73,11 +80,13 @@ def markup_starts(texts: Array, at: int) -> int:
 
 @kernel
 def rows_with_markup(texts: Array, sizes: Array) -> Array:
-    """int64: the rows in which `shown.STORED` may match. `texts` has their bytes end to end, and `sizes` is (rows,)."""
+    """int64: the rows in which `shown.STORED` may match.
+
+    `texts` has their bytes end to end, then two windows of spaces. `sizes` is (rows,).
+    """
     found = np.zeros(len(sizes), np.bool_)
     row, end = 0, sizes[0]
-    whole = (len(texts) - 2) // WINDOW * WINDOW
-    for at in range(0, whole, WINDOW):
+    for at in range(0, len(texts) - WINDOW - 1, WINDOW):
         starts = markup_starts(texts, at)
         while starts:
             while end <= at + np.int64(trailing_zeros(starts)):
@@ -85,8 +94,4 @@ def rows_with_markup(texts: Array, sizes: Array) -> Array:
                 end += sizes[row]
             found[row] = True
             starts &= starts - np.uint64(1)
-    row, start = len(sizes), len(texts)
-    while row and start > whole:  # the rows in the last bytes, which fill no window
-        row -= 1
-        found[row], start = True, start - sizes[row]
     return np.flatnonzero(found)

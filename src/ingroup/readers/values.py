@@ -1,15 +1,17 @@
 """Cells and columns of any type as text."""
 
+from functools import lru_cache
 from typing import Any
 
 import orjson
 import polars as pl
 
 DATE_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+NESTED = (list, dict, tuple, set)
 
 
 def is_nested(value: Any) -> bool:
-    return isinstance(value, list | dict | tuple | set) or getattr(value, "ndim", 0) > 0
+    return isinstance(value, NESTED) or getattr(value, "ndim", 0) > 0
 
 
 def as_text(value: Any) -> str | None:
@@ -35,9 +37,15 @@ def as_strings(column: pl.Series) -> pl.Series:
     return pl.Series(column.name, [as_text(value) for value in column.to_list()], pl.String)
 
 
+@lru_cache(256)
+def no_rows(name: str, dtype: Any) -> pl.Series:
+    """Making a column anew takes longer than filling it with nulls."""
+    return pl.Series(name, dtype=dtype)
+
+
 def typed(column: pl.Series | None, name: str, dtype: Any, height: int) -> pl.Series:
     if column is None:
-        return pl.Series(name, dtype=dtype).clear(height)
+        return no_rows(name, dtype).clear(height)
     if column.dtype != dtype:
         column = as_strings(column)
         column = column == "true" if dtype == pl.Boolean else column.cast(dtype)
@@ -46,8 +54,8 @@ def typed(column: pl.Series | None, name: str, dtype: Any, height: int) -> pl.Se
 
 def filled(column: pl.Series) -> pl.Series:
     """Null in place of the empty string."""
-    empty = column.str.len_bytes() == 0
-    return column.set(empty.fill_null(False), None) if empty.any() else column
+    empty = column == ""
+    return column.zip_with(~empty, column.clear(1)) if empty.any() else column
 
 
 def first_of(*columns: pl.Series | None) -> pl.Series | None:

@@ -1,8 +1,11 @@
 """The layouts whose fields are flat, read a column at a time."""
 
+from functools import lru_cache, reduce
+from operator import and_
+
 import polars as pl
 
-from ingroup.readers.hosts import sites_of
+from ingroup.readers.hosts import site_of
 from ingroup.readers.layouts.table import ColumnLayout, Entries
 from ingroup.readers.paths import PLACEHOLDER
 from ingroup.readers.values import DATE_FORMAT, filled, first_of
@@ -15,7 +18,7 @@ def rows_of(layout: ColumnLayout, columns: Columns) -> pl.Series | None:
     """Which rows have this layout. None if no row can."""
     if not all(sign in columns for sign in layout.signs):
         return None
-    return pl.select(pl.all_horizontal(filled(columns[sign]).is_not_null() for sign in layout.signs)).to_series()
+    return reduce(and_, (filled(columns[sign]).is_not_null() for sign in layout.signs))
 
 
 def described(layout: ColumnLayout, columns: Columns, rows: pl.Series) -> Columns:
@@ -24,14 +27,20 @@ def described(layout: ColumnLayout, columns: Columns, rows: pl.Series) -> Column
         columns = columns | {"file": columns["source"].str.extract(FILE_NAME)}
     found = {"site": first_of(*(sites(entry, columns) for entry in layout.site))}
     if (url := values(layout.url, columns)) is not None:
-        found["url"] = url.str.replace("^/", layout.origin + "/")
+        found["url"] = (layout.origin + url).zip_with(url.str.starts_with("/"), url)
     if (date := values(layout.date, columns)) is not None:
-        seconds = date.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).clip(0, 1 << 37)
-        found["date"] = first_of(pl.from_epoch(seconds).dt.strftime(DATE_FORMAT), date)
+        found["date"] = as_dates(date)
     if (original := values(layout.forwarded, columns)) is not None:
         found["forwarded"] = original.is_not_null().cast(pl.String)
     present = {key: column for key, column in found.items() if column is not None}
     return present if rows.all() else {key: column.set(~rows, None) for key, column in present.items()}
+
+
+def as_dates(column: pl.Series) -> pl.Series:
+    """Seconds in ISO 8601. Anything else stays."""
+    seconds = pl.lit(column).cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).clip(0, 1 << 37)
+    moments = pl.from_epoch(seconds)
+    return pl.select(pl.coalesce(moments.dt.strftime(DATE_FORMAT), column)).to_series()
 
 
 def values(entries: Entries, columns: Columns) -> pl.Series | None:
@@ -42,7 +51,13 @@ def sites(entry: str, columns: Columns) -> pl.Series | None:
     """A field as it is, or the site of a URL that is made from one."""
     if not (placeholder := PLACEHOLDER.search(entry)):
         return columns.get(entry)
-    names = columns[placeholder[1]]
+    names, start = columns[placeholder[1]], entry[: placeholder.start()]
     distinct = names.drop_nulls().unique()
-    urls = entry[: placeholder.start()] + distinct.str.strip_chars().str.replace("^/?r/", "")
-    return names.replace_strict(distinct, sites_of(urls), default=None, return_dtype=pl.String)
+    found = pl.Series([site_under(start, name) for name in distinct.to_list()], dtype=pl.String)
+    return names.replace_strict(distinct, found, default=None)
+
+
+@lru_cache(1 << 16)
+def site_under(start: str, name: str) -> str | None:
+    """The name may repeat the last part of the start, as `r/moths` does."""
+    return site_of(start + name.strip().rpartition("/")[2])

@@ -120,11 +120,15 @@ TELLING_KEYS = frozenset(
 
 
 def reader_of(record: Record) -> PostReader | None:
-    if not SIGN_KEYS.isdisjoint(record):
-        for key, test, reader in SIGNS:
-            if key in record and test(record):
-                return reader
+    for test, reader in signs_among(tuple(record)):
+        if test(record):
+            return reader
     return None
+
+
+@lru_cache(1024)
+def signs_among(keys: tuple[str, ...]) -> list[tuple[Callable[[Record], bool], PostReader]]:
+    return [(test, reader) for key, test, reader in SIGNS if key in keys]
 
 
 def is_post(record: Record) -> bool:
@@ -158,27 +162,31 @@ def held(value: Record, keys: Any, outer: Record | None, depth: int) -> list[tup
     return [post for item in items for post in posts_in(within(item, outer), depth + 1)]
 
 
-def flat_rows(record: Record, fields: Fields, outer: Record | None = None) -> Iterator[Record]:
+def flat_rows(record: Record, fields: Fields, outer: Record | None = None) -> list[Record]:
     """A row for each document in a record, with a key for each path that is asked for.
 
     A record that needs nothing is given back itself.
     """
     if SHOWN in record:
-        yield record
-        return
+        return [record]
     placed = within(record, outer)
-    for post, reader in [(placed, reader_of(placed))] if names_text(record, fields) else posts_in(placed):
+    if (reader := reader_of(placed)) and not reader.layout.replies:
+        return [reader.row(placed, fields)]
+    rows: list[Record] = []
+    found = [(placed, None)] if not reader and names_text(record, fields) else posts_in(placed)
+    for post, reader in found:
         if reader:
-            yield reader.row(post, fields)
+            rows.append(reader.row(post, fields))
         elif fields.paths:
-            yield from rows_along_path(post, fields)
+            rows += rows_along_path(post, fields)
         else:
-            yield record if post is placed else plain_row(post, fields)
+            rows.append(record if post is placed else plain_row(post, fields))
+    return rows
 
 
 def names_text(record: Record, fields: Fields) -> bool:
     """Whether the user's path starts here, rather than at the posts that the record holds."""
-    return fields.text in fields.paths and getter(fields.text)(record) is not None
+    return fields.text in fields.paths and getter(fields.text or "")(record) is not None
 
 
 def rows_along_path(record: Record, fields: Fields) -> Iterator[Record]:
