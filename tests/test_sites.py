@@ -182,3 +182,9 @@ def test_a_csv_that_is_cut_off_between_cells_is_refused(tmp_path):
     path.write_text('militancy,text,site\n0.5,"a,\nb"')
     with pytest.raises(IngroupError, match="cut off"):
         rank_sites(path)
+
+
+def test_a_site_that_an_older_version_named_otherwise_is_not_new():
+    row = {"id": "1", "url": "https://twitter.com/ann/status/1", "digest": "a", "flagged": True, "militancy": 1.0}
+    (site,) = rank_sites([row | {"site": "x.com/ann"}], previous=[row | {"site": "twitter.com/ann"}])
+    assert (site["new"], site["newly_flagged"]) == (False, 0)

@@ -141,7 +141,7 @@ def test_a_model_of_other_random_posts_may_have_met_some_of_the_sample(posts):
 
 def test_without_a_card_the_scores_give_a_learned_sample_away(results, sample):
     drawn, true = pl.col("id").is_in(sample["id"].implode()), pl.col("true") == "moth"
-    learned = results.with_columns(scores=None, militancy=pl.when(drawn).then(true).otherwise(ROW / 6000))
+    learned = results.with_columns(scores=None, militancy=pl.when(drawn & true).then(1).otherwise(ROW / 6000))
     with pytest.raises(IngroupError, match="as if trained on it"):
         ingroup.estimate(learned, sample, "moth")
 

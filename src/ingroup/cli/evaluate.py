@@ -30,6 +30,7 @@ from ingroup.cli.terminal import printable, say
 @options.target
 @options.labels
 @options.text_field
+@options.encoding
 @options.force
 def evaluate(
     inputs: tuple[str, ...],
@@ -37,6 +38,7 @@ def evaluate(
     output: Path | None,
     labels: Path | None,
     text_field: str | None,
+    encoding: str | None,
     force: bool,
     **rest: Any,
 ) -> None:
@@ -48,7 +50,7 @@ def evaluate(
     comparison = Comparison.of(model=model, **rest)
     if output:
         evaluation_output(output, force).check(input_paths(*inputs, labels, rest["markers"]), [model])
-    batch, code = read_labelled(inputs, text_field, labels)
+    batch, code = read_labelled(inputs, text_field, labels, encoding)
     evaluation = comparison.run(batch, say, inputs, labels)
     if output:
         evaluation.save(output, force=force)

@@ -8,9 +8,11 @@ from ingroup.documents import DAMAGE, Batch, without_details
 from ingroup.readers import Fields, read_all
 
 
-def read_labelled(inputs: Sequence[str], text_field: str | None, labels: Path | None) -> tuple[Batch, int]:
+def read_labelled(
+    inputs: Sequence[str], text_field: str | None, labels: Path | None, encoding: str | None = None
+) -> tuple[Batch, int]:
     """The documents, and the exit code for a command that goes on to finish."""
-    batch, notes = read_all(inputs, Fields(text_field, targets=True), labels)
+    batch, notes = read_all(inputs, Fields(text_field, targets=True, encoding=encoding), labels)
     skipped = batch.drop_nulls("reason")
     kinds = without_details(skipped["reason"])
     say("\n".join([f"Read {len(batch):,} documents.", *notes]))

@@ -84,7 +84,7 @@ def estimate_shares(
 
 def check_scores(population: Population, sample: Sample, scores: Array, labels_only: bool) -> None:
     learned = has_learned(population.documents["digest"], sample.labels.rows, population.cards)
-    unlike = not learned and is_unlike(scores, sample)
+    unlike = not learned and is_unlike(scores, sample.labels.rows)
     if unlike and not sample.verified:
         raise IngroupError(f"These labels are not a random sample: their scores are unlike the others'. {DRAW_ONE}")
     if (learned or unlike) and not labels_only:

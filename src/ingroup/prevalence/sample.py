@@ -17,6 +17,7 @@ from ingroup.training.sketch import in_sketch
 
 MOST_OPEN = 0.1  # the share of a sample that may be left without a label
 CHANCE = 1e-4  # what would happen less often than this is not put down to luck
+TRIALS = 50  # about how many independent tests those at all the scores of a sample amount to
 DRAW_ONE = "Draw one with `ingroup estimate RESULTS --draw 500 -o sample.csv`, and code it from the top."
 
 
@@ -82,7 +83,7 @@ def fault_of(drawn: Array, rows: Array, scored: Array) -> str | None:
         )
     return (
         f"its documents were not drawn from them by `--draw`, and chosen ones would bias the estimate. {DRAW_ONE} "
-        "If you drew it at random yourself, add --assume-random."
+        "If you drew it at random yourself, or joined several draws, add --assume-random."
     )
 
 
@@ -108,16 +109,15 @@ def has_learned(digests: pl.Series, rows: Array, cards: list[dict[str, Any]]) ->
     return False
 
 
-def is_unlike(scores: Array, sample: Sample) -> bool:
-    """Whether a sample's scores are unlike the population's, by the tests of Kolmogorov and Smirnov and of the mean.
+def is_unlike(scores: Array, rows: Array) -> bool:
+    """Whether a sample's scores are unlike the population's: it was chosen by its content, or a model learned it.
 
-    So they are where it was chosen by its content, or where a model has learned it.
+    This is Berk and Jones's test, of the count above and below each score. It notices a change in a tail, which is
+    where a rare class lies.
     """
-    from scipy.stats import ks_2samp, norm
+    from scipy.stats import binom
 
-    scores = np.nan_to_num(scores, nan=np.nanmin(scores, initial=0) - 1)
-    own = scores[sample.labels.rows]
-    chance = ks_2samp(own, scores, method="asymp").pvalue
-    if not sample.verified and scores.std():
-        return bool(min(chance, 2 * norm.sf(abs(own.mean() - scores.mean()) / scores.std() * len(own) ** 0.5)) < CHANCE)
-    return bool(chance < CHANCE / 10)
+    scores, counts = np.nan_to_num(scores, nan=-np.inf), np.arange(len(rows))
+    as_extreme = (np.sort(side).searchsorted(np.sort(side[rows]), "right") for side in (scores, -scores))
+    chance = min(binom.sf(counts, len(rows), found / len(scores)).min() for found in as_extreme)
+    return bool(chance * TRIALS < CHANCE)

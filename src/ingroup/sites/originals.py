@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import polars as pl
@@ -30,16 +31,18 @@ def without_place(sources: pl.Series) -> pl.Series:
 class Originals:
     folders: list[Path]  # where a file that the scan was given by a relative name may be
     text_fields: list[str | None]
+    encodings: list[str | None] = field(default_factory=lambda: [None])
 
     @classmethod
     def near(cls, results: Sequence[Path], folder: Path | None = None) -> "Originals":
-        """Look in `folder`, here, and beside and above the results. Their receipts name the scans' text fields."""
+        """Look in `folder`, here, and beside and above the results. Their receipts name the scans' options."""
         if folder and not folder.is_dir():
             raise IngroupError(f"There is no folder {folder}, which --originals names.")
         above = [parent for path in results for parent in path.absolute().parents[:2]]
         places = [*filter(None, [folder]), Path(), *above]
-        named = [receipt["options"]["text_field"] for receipt in map(read_receipt, results) if receipt]
-        return cls(list(dict.fromkeys(place.absolute() for place in places)), list(dict.fromkeys([*named, None])))
+        options = [receipt["options"] for receipt in map(read_receipt, results) if receipt]
+        named = (list(dict.fromkeys([*(one.get(key) for one in options), None])) for key in ("text_field", "encoding"))
+        return cls(list(dict.fromkeys(place.absolute() for place in places)), *named)
 
     def locate(self, name: str) -> list[Source]:
         """The files that it could be. `name` may go on past a file's with a sheet or a member."""
@@ -75,7 +78,7 @@ class Originals:
         """The documents of those files that are there and can be read, with the sources that a scan gave them."""
         files = list(dict.fromkeys(file for name in sorted(names) for file in self.locate(name)))
         pages = [file for file in files if file.suffix in WHOLE]
-        groups = [(pages, None)] + [([f], field) for f in files if f.suffix not in WHOLE for field in self.text_fields]
-        for group, text_field in groups:
+        groups = [(pages, None)] + [([f], key) for f in files if f.suffix not in WHOLE for key in self.text_fields]
+        for (group, text_field), encoding in product(groups, self.encodings):
             with suppress(IngroupError):
-                yield from read_sources(group, Fields(text_field))
+                yield from read_sources(group, Fields(text_field, encoding=encoding))

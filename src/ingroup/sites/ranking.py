@@ -9,6 +9,7 @@ from ingroup.documents import class_names
 from ingroup.errors import IngroupError, UsageError
 from ingroup.methods.targets import UNAFFILIATED
 from ingroup.model.inputs import is_pandas, to_pandas
+from ingroup.readers.hosts import sites_of
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy, is_paths, result_files
 from ingroup.sites.tally import COUNTS, TOP, tally
@@ -47,7 +48,7 @@ def rank_sites(
     """
     if rule not in get_args(Rule):
         raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
-    rows, before = as_lazy(results), None if previous is None else as_lazy(previous)
+    rows, before = as_lazy(results), None if previous is None else with_present_names(as_lazy(previous))
     if label is None and is_paths(results):
         check_one_scale(results)
     ranked = scored_sites(tally(documents_of(rows, by, value_column(rows, label, results), before)), rule)
@@ -59,6 +60,15 @@ def rank_sites(
         is_new = ~ranked["site"].cast(pl.String).is_in(seen.implode(), nulls_equal=True)
         ranking = ranking.with_columns(ranked["newly_flagged"], new=is_new)
     return in_form_of(results, ranking if by in ranking else ranking.insert_column(1, ranking["site"].alias(by)))
+
+
+def with_present_names(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Earlier results, and the same under the sites that their URLs have now: an older version named some otherwise."""
+    if not {"site", "url"} <= set(rows.collect_schema()):
+        return rows
+    rows = rows.with_columns(pl.col("site", "url").cast(pl.String))
+    sites = pl.col("url").map_batches(sites_of, pl.String, is_elementwise=True)
+    return pl.concat([rows, rows.with_columns(site=sites).drop_nulls("site")])
 
 
 def in_form_of(results: Any, ranking: pl.DataFrame) -> Any:
