@@ -147,6 +147,7 @@ def test_a_folder_gives_a_folder_even_inside_itself(run):
     assert found == {"in/kept/x/a.jsonl.gz", "in/kept/y/a.csv"} and (receipt.read, receipt.removed) == (3, 2)
     assert gzip.decompress(Path("in/kept/x/a.jsonl.gz").read_bytes()) == line(PLAIN)
     assert Path("in/kept/y/a.csv").read_bytes() == b"text\n"
+    assert ingroup.filter_files("in/kept/x", screen(), "in/kept").read == 1
 
 
 @pytest.mark.parametrize(

@@ -72,17 +72,18 @@ class Filter:
         self.output, self.force = None if output == "-" else Path(output), force
         self.removed = Output(Path(removed), COMMAND, force) if removed else None
         self.is_folder = self.output is not None and names_folder(output, scan.sources)
-        scan.sources = [source for source in scan.sources if not self.is_earlier_output(source)]
+        scan.sources = self.without_earlier_outputs()
         self.left_out = [source.name for source in scan.sources if plan.is_beside_data(source)]
         scan.sources = [source for source in scan.sources if not plan.is_beside_data(source)]
         if not scan.sources:
             raise IngroupError(f"There is nothing to filter in {', '.join(scan.inputs)}.")
 
-    def is_earlier_output(self, source: Source) -> bool:
-        """One that lies in an input folder is no input."""
+    def without_earlier_outputs(self) -> list[Source]:
+        """An output that lies in an input folder is no input."""
         outputs = [path.resolve() for path in (self.output, self.removed and self.removed.path) if path]
-        path = Path(source.location)
-        return source.found and any(map(path.is_relative_to, outputs)) and Output(path, COMMAND).is_own()
+        named = [Path(name).resolve() for name in self.scan.inputs]
+        inner = [path for path in outputs if not any(name.is_relative_to(path) for name in named)]
+        return [source for source in self.scan.sources if not is_own_under(source, inner)]
 
     def write(self, show: Callable[[Iterable[Bytes]], None] | None = None) -> FilterReceipt:
         """Write every output, going on from where an earlier run of the same filter stopped."""
@@ -165,6 +166,11 @@ class Filter:
             if part.path:
                 part.path.parent.mkdir(parents=True, exist_ok=True)
                 Output(part.path, COMMAND, self.force).commit(stage / f"kept-{number}")
+
+
+def is_own_under(source: Source, outputs: list[Path]) -> bool:
+    path = Path(source.location)
+    return source.found and any(map(path.is_relative_to, outputs)) and Output(path, COMMAND).is_own()
 
 
 def kept_bytes(part: plan.Part, marks: Marks, archives: Archives, removed: Removed) -> Iterator[Bytes]:
