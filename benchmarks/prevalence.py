@@ -12,11 +12,11 @@ import polars as pl
 
 import ingroup
 from ingroup.prevalence.intervals import Labels, predict, shares
-from ingroup.prevalence.lots import draw_order, lots_of
+from ingroup.prevalence.lots import lots_of, shuffled
 from ingroup.training.metrics import Z, rate
 
 POSTS, LABELS = 100_000, 500
-TRAINED = (200, 2000, 12_000)
+TRAINED = (200, 12_000)
 SHARES = 0.02 + 0.07 * np.linspace(0, 1, 12) ** 1.2  # by month; their mean is 5.2%
 GROUP, OTHER = "group", "other"
 
@@ -60,7 +60,7 @@ def simulate(results: pl.DataFrame, scores: np.ndarray, seeds: range) -> str:
     truth = np.append(np.bincount(month, true) / np.bincount(month), true.mean())
     lots, filled, held, widths = lots_of(results), np.nan_to_num(scores), [], []
     for seed in seeds:
-        rows = draw_order(lots, seed)[:LABELS]
+        rows = np.argpartition(shuffled(lots, seed), LABELS)[:LABELS]
         labels = Labels(rows, true[rows])
         predicted = predict(scores, labels)
         *_, low, high = np.hstack([shares(groups, labels, predicted) for groups in (month, 0 * month)])

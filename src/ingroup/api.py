@@ -110,9 +110,10 @@ def estimate(
     """
     from ingroup.prevalence.estimate import estimate_from_labels
     from ingroup.prevalence.groups import Grouping
+    from ingroup.readers.targets import read_label
     from ingroup.readers.values import as_text
 
-    grouping, label = Grouping(by, every, date_order), as_text(label)
+    grouping, label = Grouping(by, every, date_order), read_label(as_text(label) or "")
     case = results if labels is None else labels
     if isinstance(case, str | os.PathLike) and is_case(Path(case)):
         from ingroup.review.estimate import estimate_from_case
@@ -120,7 +121,7 @@ def estimate(
         return estimate_from_case(Path(case), None if labels is None else results, label, grouping, labels_only)
     if labels is None or label is None:
         raise UsageError("Give a coded sample with --labels FILE, and the class to count with --label CLASS.")
-    return estimate_from_labels(results, labels, label.strip(), grouping, labels_only, assume_random)
+    return estimate_from_labels(results, labels, label, grouping, labels_only, assume_random)
 
 
 def markers(

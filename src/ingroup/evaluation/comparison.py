@@ -92,7 +92,7 @@ class Comparison:
         if model and not methods and (settings or markers or targets):
             raise UsageError("A saved model is tested as it is: --set, --markers and --target need a --method.")
         options = {
-            "model": model if model is None else "in memory" if isinstance(model, Model) else str(model),
+            "model": None if model is None or isinstance(model, Model) else str(model),
             "background": as_string(background),
             "markers": markers and str(markers),
             "max_false_positives": max_false_positives,

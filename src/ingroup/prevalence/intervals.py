@@ -14,8 +14,9 @@ from ingroup.native.jit import Array
 from ingroup.training.metrics import Z
 
 BAGS = 100
-LEAST_GAIN = 0.05  # the share of the labels' variance that scores must explain, or they are not used
+LEAST_GAIN = 0.08  # the share of the labels' variance that scores must explain, or they are not used
 PRIOR_ERRORS = 2.0  # imagined errors of each kind, so that a sample with none is not taken as certain
+LEAST_FREEDOM = 30
 PRIOR_SQUARE = 0.25  # one imagined error of a half: a few labels often hold none of the documents that a model doubts
 
 
@@ -89,6 +90,13 @@ def shares(groups: Array, labels: Labels, predicted: Array | None) -> Shares:
     return found._replace(low=np.minimum(found.low, least.low), high=np.maximum(found.high, most.high))
 
 
+def student_z(positives: Array, labelled: Array) -> Array:
+    """The calibration is fitted, and the errors' variance rests on the few labels of the rarer kind."""
+    from scipy.special import stdtrit
+
+    return np.asarray(stdtrit(np.maximum(np.minimum(positives, labelled - positives), LEAST_FREEDOM), 0.975))
+
+
 def score_interval(groups: Array, labels: Labels, predicted: Array) -> Shares:
     """As in Wilson's interval, each end is judged by the variance that would hold there, not at the estimate.
 
@@ -107,7 +115,8 @@ def score_interval(groups: Array, labels: Labels, predicted: Array) -> Shares:
     squares, cubes = (total((errors - bias[own]) ** power) for power in (2, 3))
     mean, mean_square = (np.bincount(groups, predicted**power) / documents for power in (1, 2))
     variance = (squares + PRIOR_SQUARE * predicted.any()) / count
-    scale = Z * Z * (1 - count / documents) / count  # a census has no error
+    z = student_z(total(labels.values), labelled) if predicted.any() else Z
+    scale = z * z * (1 - count / documents) / count  # a census has no error
 
     def distance(side: int, typical: Array) -> Array:
         """`typical` is the mean prediction of the documents whose labels would have to differ."""

@@ -17,7 +17,7 @@ NO_RATING = frozenset({"", "-", "?", "na", "n/a", "nan", "null", "none"})
 
 
 def read_label(cell: str) -> str | None:
-    return re.sub(r"^(-?\d+)\.0$", r"\1", cell.strip()) or None
+    return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", cell.strip())) or None
 
 
 def read_list(cell: str) -> list[str]:
