@@ -17,7 +17,7 @@ from scale import ingroup, write_archive
 sys.path.insert(0, str(Path(__file__).parents[1] / "starter"))
 import corpus
 
-POSTS, ARCHIVE_BYTES = 500_000, 1e8
+POSTS, ARCHIVE_BYTES = 1_000_000, 1e8
 
 
 def flagged(rows, folder):
@@ -51,16 +51,19 @@ def shares(corpora, folder):
 
 
 def write_inputs(corpora, folder):
-    """Ordinary comments, repeated, each ending in its own number; and ordinary pages."""
-    texts = corpus.read(corpora, "ordinary").filter(split="train", source="comments")["text"]
+    """Ordinary comments, repeated, each ending in its own number; articles, four times; and ordinary pages."""
+    ordinary = corpus.read(corpora, "ordinary").filter(split="train")
+    articles = ordinary.filter(pl.col("source").is_in(["news", "usenet", "sermons"])).select("id", "text")
+    pl.concat([articles] * 4).write_parquet(folder / "articles.parquet", row_group_size=len(articles))
+    texts = ordinary.filter(source="comments")["text"]
     number = pl.int_range(POSTS)
     posts = pl.select(id=number, text=pl.format("{} {}", pl.lit(texts).gather(number % len(texts)), number))
-    posts.write_ndjson(folder / "a.jsonl")
-    posts.write_csv(folder / "a.csv")
-    posts.write_parquet(folder / "a.parquet")
-    with (folder / "a.jsonl").open("rb") as plain, gzip.open(folder / "a.jsonl.gz", "wb", 1) as packed:
+    posts.write_ndjson(folder / "comments.jsonl")
+    posts.write_csv(folder / "comments.csv")
+    posts.write_parquet(folder / "comments.parquet")
+    with (folder / "comments.jsonl").open("rb") as plain, gzip.open(folder / "comments.jsonl.gz", "wb", 1) as packed:
         shutil.copyfileobj(plain, packed)
-    return [*sorted(folder.glob("a.*")), write_archive(corpora, folder / "a.warc.gz", ARCHIVE_BYTES)]
+    return [*sorted(folder.iterdir()), write_archive(corpora, folder / "pages.warc.gz", ARCHIVE_BYTES)]
 
 
 def speed(corpora, folder):
@@ -75,7 +78,7 @@ def speed(corpora, folder):
         runs = [[ingroup(*command) for command in commands] for _ in range(2)]
         scan, filtered = map(min, zip(*runs, strict=True))
         print(
-            f"| `{source.name[1:]}` | {scan.seconds:.1f} s | {filtered.seconds:.1f} s "
+            f"| `{source.name}` | {scan.seconds:.1f} s | {filtered.seconds:.1f} s "
             f"| {scan.seconds / filtered.seconds:.0%} | {scan.cpu / filtered.cpu:.0%} |"
         )
 

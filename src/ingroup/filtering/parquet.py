@@ -59,13 +59,15 @@ def schema_of(source: Source) -> Any:
 
 def writer_like(file: Any, sink: Sink) -> Any:
     """The file's own metadata holds its Arrow schema, if it has one, so that is copied and not made anew."""
-    columns, groups = list(file.schema), file.metadata.num_row_groups
-    codecs = [file.metadata.row_group(0).column(at).compression if groups else "SNAPPY" for at in range(len(columns))]
-    codec = max(codecs, key=codecs.count)
+    columns = list(file.schema)
+    chunks = [file.metadata.row_group(0).column(at) for at in range(len(columns))] if file.num_row_groups else []
+    codecs = [chunk.compression for chunk in chunks]
+    codec = max(codecs, key=codecs.count, default="SNAPPY")
     writer = pq.ParquetWriter(
         sink,
         file.schema_arrow,
         compression=CODECS.get(codec, codec),
+        use_dictionary=[chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page] if chunks else True,
         store_schema=False,
         use_compliant_nested_type=False,  # a list's items keep their name
         use_deprecated_int96_timestamps=any(column.physical_type == "INT96" for column in columns),
