@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from frostwork import encoding as browser
@@ -67,6 +68,7 @@ def guess(content: bytes) -> str:
     return codec_named(browser.resolve_label(name or "") or "utf-8")
 
 
+@cache
 def codec_named(name: str) -> str:
     """Python's codec for a name that the web or Python gives an encoding."""
     if codec := browser.codec_name(name):

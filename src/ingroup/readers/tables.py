@@ -119,29 +119,30 @@ def rows_after_stray_mark(buffer: bytes, dialect: Dialect) -> int:
 
 def read_block(block: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
     encoding = detect(block, header.encoding)
-    for rows in read_text(encoding.decode(block), header, field_map, name, line):
+    for rows in read_utf8(encoding.to_utf8(block), header, field_map, name, line):
         yield rows.with_columns(pl.lit(encoding.codec).alias(GUESSED)) if encoding.guessed else rows
 
 
-def read_text(text: str, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
-    frame = read_regular(text, header, line)
+def read_utf8(content: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
+    frame = read_regular(content, header, line)
     if frame is None:
-        found = records(text, header.separator, line, len(header.names), header.quotes)
+        found = records(decode(content, "utf-8"), header.separator, line, len(header.names), header.quotes)
         yield from table_rows(found, header, field_map, f"{name}:")
     else:
         columns = {field: frame.to_series(header.names.index(field)) for field in field_map.values()}
         yield name_cells(columns, field_map, f"{name}:", frame["line"])
 
 
-def read_regular(text: str, header: Header, line: int) -> pl.DataFrame | None:
+def read_regular(content: bytes, header: Header, line: int) -> pl.DataFrame | None:
     """Every cell and each record's `line`, if the records are so regular that polars reads them as `records` would."""
-    content, width, mark = text.encode(), len(header.names), re.escape(header.separator)
+    width, mark = len(header.names), re.escape(header.separator)
     cell = rf'(?:{OPEN_CELL}"|[^{mark}"\r\n]*+)'
     pattern = rf"(?:{cell}(?:{mark}{cell}){{{width - 1}}}\r?\n)++"
     if width < 2 or len(header.separator) > 1 or not re.fullmatch(pattern.encode(), content):
         return None
     names = {str(place): name for place, name in enumerate(header.names)}
-    frame = pl.read_csv(content, has_header=False, separator=header.separator, schema=dict.fromkeys(names, pl.String))
+    schema = dict.fromkeys(names, pl.String)
+    frame = pl.read_csv(content, has_header=False, separator=header.separator, schema=schema, encoding="utf8-lossy")
     if not header.quotes and frame.height < count_lines(content):  # stray marks may have run rows together
         return None
     cells = pl.col(*names).fill_null("")
