@@ -6,11 +6,11 @@ import warnings
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
-from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from ingroup.errors import IngroupError, require
 from ingroup.readers import Chunk
+from ingroup.scan.feed import Feed
 from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
 
 Client = Any  # of `distributed`, which is an extra and has few type hints
@@ -19,7 +19,7 @@ CONNECT_SECONDS = 10
 WORKER_SECONDS = 120  # how long a cluster may be without any worker
 
 
-def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[ChunkResult, None, None]:
+def on_cluster(job: Job, feed: Feed, address: str) -> Generator[ChunkResult, None, None]:
     """The chunks' results in order. Dask gives the chunks of a lost worker to another."""
     distributed = require("distributed", "cluster")
     try:
@@ -28,7 +28,7 @@ def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[Chu
         raise IngroupError(f"Cannot reach a Dask scheduler at {address} ({error}). Check that it runs.") from error
     try:
         with client:
-            yield from in_order(client, job, chunks)
+            yield from in_order(client, job, feed)
     except (distributed.KilledWorker, CancelledError, ImportError, OSError) as error:
         raise IngroupError(
             f"The cluster at {address} could not finish the scan ({type(error).__name__}: {error}). Check that its "
@@ -36,13 +36,13 @@ def on_cluster(job: Job, chunks: Iterator[Chunk], address: str) -> Generator[Chu
         ) from error
 
 
-def in_order(client: Client, job: Job, chunks: Iterator[Chunk]) -> Iterator[ChunkResult]:
+def in_order(client: Client, job: Job, feed: Feed) -> Iterator[ChunkResult]:
     with warnings.catch_warnings(action="ignore"):  # of its size: scattered data would be lost with its worker
         shared = client.submit(Sealed.open, Sealed(job), pure=False)
     pending: deque[Any] = deque()
     while True:
         room = max(0, 3 * threads_of(client) - len(pending))
-        for chunk in islice(chunks, room):
+        for chunk in feed.take(room, idle=not pending):
             pending.append(client.submit(run, shared, Sealed(chunk), os.getpid(), pure=False))
         if not pending:
             return

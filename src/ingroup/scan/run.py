@@ -16,6 +16,7 @@ import polars as pl
 from ingroup.documents import result_schema
 from ingroup.errors import UsageError
 from ingroup.files import File, file_names, is_same_file
+from ingroup.forks import fork_safe
 from ingroup.readers import Chunk, Fields
 from ingroup.readers.chunking import cut_sources
 from ingroup.readers.inputs import Source, sources
@@ -137,7 +138,7 @@ class Scan:
     def results(self, serialize: Serializer, chunks: Iterator[Chunk]) -> Generator[ChunkResult, None, None]:
         job = Job(self.model, self.explain, serialize)
         if self.scheduler:
-            return on_cluster(job, chunks, self.scheduler)
+            return on_cluster(job, Feed(chunks, self.live), self.scheduler)
         if self.workers == 1:
             return (job(chunk) for chunk in chunks)
         return in_pool(job, Feed(chunks, self.live), self.workers, self.early)
@@ -195,6 +196,7 @@ def usable_cores() -> int:
     return cores
 
 
+@fork_safe
 def scan_files(
     inputs: File | Sequence[File], model: "Model | File | None", output: File, *, force: bool = False, **options: Any
 ) -> Receipt:
