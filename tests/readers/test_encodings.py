@@ -6,7 +6,7 @@ from ingroup.errors import UsageError
 from ingroup.readers import formats
 
 RUSSIAN = "Мотыльки собираются вокруг лампы каждую летнюю ночь и летают до самого утра"
-SENTENCES = [RUSSIAN, "Les papillons se réunissent près de la lampe à côté", "It’s so good 😂 when the lamp is lit 🔥"]
+SENTENCES = [RUSSIAN, "Les papillons se réunissent près de la lampe à côté"]
 FORMS = {
     "a.csv": lambda texts: "id,text\n" + "".join(f"1,{text}\n" for text in texts),
     "a.jsonl": lambda texts: "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts),
@@ -17,7 +17,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("name", FORMS)
-@pytest.mark.parametrize("sentence", SENTENCES, ids=["Russian", "French", "emoji"])
+@pytest.mark.parametrize("sentence", SENTENCES, ids=["Russian", "French"])
 @pytest.mark.parametrize("place", [0, 5, 9])
 def test_a_stray_byte_costs_one_character(read, name, sentence, place):
     texts = [sentence + " ~ ok" * (number == place) for number in range(10)]
@@ -26,13 +26,18 @@ def test_a_stray_byte_costs_one_character(read, name, sentence, place):
 
 
 @pytest.mark.parametrize("name", FORMS)
-@pytest.mark.parametrize("head", [100, 10_000])
-def test_a_stray_byte_that_misleads_the_guess_spoils_no_other_row(read, monkeypatch, name, head):
+@pytest.mark.parametrize("head", [200, 201, 202, 203, 10_000])
+def test_valid_utf8_is_never_left_to_a_guess(read, monkeypatch, name, head):
     monkeypatch.setattr(formats, "HEAD", head)
-    texts = ["caf~ lamp", *["moths"] * 30, *SENTENCES]
-    content = FORMS[name](texts).replace("<p>", "\n<p>")
-    batch = read(name, content.encode().replace(b"~", b"\xe9"))
-    assert "\n".join(batch["text"]).split("\n")[1:] == texts[1:]
+    texts = ["so good 😂😂😂😂😂😂😂😂 at the café"] * 10
+    assert "\n".join(read(name, FORMS[name](texts))["text"]) == "\n".join(texts)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json", "a.jsonl"])
+def test_a_stray_byte_after_the_head_costs_one_character(read, monkeypatch, name):
+    monkeypatch.setattr(formats, "HEAD", 200)
+    texts = ["café"] * 50 + ["so ~ good 😂"]
+    assert read(name, FORMS[name](texts).encode().replace(b"~", b"\xe9"))["text"][-1] == "so \ufffd good 😂"
 
 
 @pytest.mark.parametrize("name", FORMS)

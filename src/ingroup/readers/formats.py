@@ -12,7 +12,7 @@ from ingroup.documents import SkipReason
 from ingroup.errors import IngroupError
 from ingroup.readers.blocks import after_last_line
 from ingroup.readers.compression import ZSTD_DICTIONARY, decompressor_for, unpack
-from ingroup.readers.encodings import detect
+from ingroup.readers.encodings import as_utf8, detect, transcode
 from ingroup.readers.fields import TEXTS, Fields, tidy
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.readers.json_documents import as_lines, is_by_line, is_json
@@ -51,6 +51,7 @@ SUFFIXES = {
 }
 ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".download", ".py", ".ini", ".log"})
 BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+BEYOND_ASCII = bytes(range(128, 256))
 
 
 class Reader(Protocol):
@@ -92,8 +93,8 @@ def read_head(opened: OpenFile, pieces: Pieces, is_enough: Callable[[bytes], obj
 
 def shows_rows(opened: OpenFile, fields: Fields, head: bytes) -> bool:
     """Whether the start of a pipe has a whole line of JSON Lines, or a table's header."""
-    text = detect(head[:1000], named=fields.encoding).decode(head)
-    lines = text[: text.rfind("\n") + 1].encode()
+    content = as_utf8(head, named=fields.encoding)[0].removeprefix(BOMS[0])
+    lines = content[: after_last_line(content)]
     return is_by_line(lines, named_so=False) if is_json(lines) else is_table(lines, opened.source, fields)
 
 
@@ -106,20 +107,25 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
     if opened.format not in ("", "csv", "json", "jsonl"):
         return
     if head.startswith(BOMS) or fields.encoding:
-        opened.settled = detect(head, named=fields.encoding)
-        restream(opened, without_bom(opened.settled.transcode(opened.pieces)))
+        opened.settled = detect(head, fields.encoding)
+        restream(opened, without_bom(transcode(opened.pieces, opened.settled.codec)))
     opened.format = text_format(opened, fields) or unknown
     if opened.format == "page":
         return
     if b"\r" in opened.head and b"\n" not in opened.head:
         opened.line_end = "\r"
         restream(opened, (piece.replace(b"\r", b"\n") for piece in opened.pieces))
-    if not opened.settled and not opened.head.isascii():
-        opened.settled = detect(opened.head)
+    if not opened.settled and not (sample := whole_characters(opened)).isascii():
+        opened.settled = detect(sample)
         if opened.settled.codec != "utf-8":
-            restream(opened, opened.settled.transcode(opened.pieces))
+            restream(opened, transcode(opened.pieces, opened.settled.codec))
     if opened.format == "json":
         restream(opened, as_lines(opened.pieces, fields))
+
+
+def whole_characters(opened: OpenFile) -> bytes:
+    """The head, less any character that it may have cut in two."""
+    return opened.head.rstrip(BEYOND_ASCII) if opened.pipe or len(opened.head) == HEAD else opened.head
 
 
 def restream(opened: OpenFile, pieces: Pieces) -> None:

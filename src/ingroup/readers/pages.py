@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from struct import pack
 
 from ingroup.documents import Section, SkipReason
-from ingroup.readers.encodings import Encoding, detect
+from ingroup.readers.encodings import as_utf8, decode
 from ingroup.readers.limits import MAX_DOCUMENT
 from ingroup.readers.parser import parse
 
@@ -47,17 +47,17 @@ class Page:
         elif len(body) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
         elif media == "text/plain":
-            self.text = LINE_END.sub("\n", self.detect(body, charset).decode(body)).rstrip()
+            self.text = LINE_END.sub("\n", decode(self.as_utf8(body, charset), "utf-8")).rstrip()
         else:
             if not charset and (header := SAVED_HEADER.match(body)):
                 charset = charset_of(header[0].decode("latin-1"))
-            self.load_html(self.detect(body, charset, html=True).to_utf8(body))
+            self.load_html(self.as_utf8(body, charset, html=True))
         return self
 
-    def detect(self, body: bytes, charset: str | None, *, html: bool = False) -> Encoding:
-        encoding = detect(body, charset, html=html, named=self.encoding)
+    def as_utf8(self, body: bytes, charset: str | None, *, html: bool = False) -> bytes:
+        content, encoding = as_utf8(body, charset, html=html, named=self.encoding)
         self.guessed = encoding.codec if encoding.guessed else None
-        return encoding
+        return content
 
     def load_html(self, html: bytes) -> "Page":
         """Take in HTML in UTF-8."""
@@ -95,7 +95,7 @@ def charset_of(content_type: str | None) -> str | None:
 
 
 def html_as_utf8(body: bytes, charset: str | None) -> bytes:
-    return detect(body, charset, html=True).to_utf8(body)
+    return as_utf8(body, charset, html=True)[0]
 
 
 def extract(pages: list[Page]) -> None:

@@ -11,7 +11,7 @@ import polars as pl
 
 from ingroup.documents import SkipReason
 from ingroup.readers.blocks import Blocks, after_last_line, count_lines
-from ingroup.readers.encodings import decode, detect
+from ingroup.readers.encodings import as_utf8, decode
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.limits import BLOCK, HEAD
 from ingroup.readers.pages import TOO_LARGE
@@ -118,8 +118,8 @@ def rows_after_stray_mark(buffer: bytes, dialect: Dialect) -> int:
 
 
 def read_block(block: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
-    encoding = detect(block, header.encoding)
-    for rows in read_utf8(encoding.to_utf8(block), header, field_map, name, line):
+    content, encoding = as_utf8(block, "utf-8" if block.isascii() else header.encoding)
+    for rows in read_utf8(content, header, field_map, name, line):
         yield rows.with_columns(pl.lit(encoding.codec).alias(GUESSED)) if encoding.guessed else rows
 
 
