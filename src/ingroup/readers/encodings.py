@@ -31,7 +31,9 @@ def as_utf8(
 ) -> tuple[bytes, Encoding]:
     """The content in UTF-8, in which a bad byte may be left for its reader to replace, and the encoding that it had."""
     if codec := declared_codec(content, declared, html, named):
-        return content if codec == "utf-8" else content.decode(codec, "replace").encode(errors="replace"), Encoding(codec)
+        return content if codec == "utf-8" else content.decode(codec, "replace").encode(errors="replace"), Encoding(
+            codec
+        )
     from resiliparse.parse.encoding import bytes_to_str, detect_encoding
 
     guess = codec_named(browser.resolve_label(detect_encoding(content, 0, html5_compatible=False) or "") or "utf-8")
