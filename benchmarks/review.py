@@ -1,6 +1,6 @@
 """How soon the review queue finds what is sought, and how the app and the report bear a large input.
 
-python benchmarks/review.py CORPORA [queue] [screens] [report]
+python benchmarks/review.py CORPORA [queue] [posts] [screens] [report]
 """
 
 import argparse
@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import httpx
 import numpy as np
 import polars as pl
 
+from ingroup.review import reranking
 from ingroup.review.importer import Importer
 from ingroup.review.learning import Learner
 from ingroup.review.queue import Queue
@@ -26,8 +28,11 @@ FIRST_LABELS = 5  # of each kind
 LESSON_EVERY = 5  # decisions; in the app a lesson follows each one
 
 
-def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path) -> dict[str, float]:
-    """A reviewer who is always right works through the real queue, with no model, until 95% are found."""
+def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path, most: float = np.inf) -> dict[str, float]:
+    """A reviewer who is always right works through the real queue, with no model, until 95% are found.
+
+    They stop sooner if they have read `most`.
+    """
     others = voice.filter(label="other")
     sought = voice.filter(label=group).sample(round(len(others) * PREVALENCE / (1 - PREVALENCE)), seed=seed)
     pool = pl.concat([sought, others]).sample(fraction=1, shuffle=True, seed=seed)
@@ -37,7 +42,7 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path) -> dict[s
     texts = {row[0]: (row[1], row[2] in members) for row in case.query("SELECT number, digest, text FROM texts")}
     first = [number for kind in (True, False) for number in [n for n in texts if texts[n][1] == kind][:FIRST_LABELS]]
     learner, found, read, lessons = Learner(queue), 0, 0, []
-    while found < 0.95 * len(sought):
+    while found < 0.95 * len(sought) and read < most:
         if read >= len(first) and read % LESSON_EVERY == 0:
             start = time.process_time()
             list(learner.retrain())
@@ -47,7 +52,8 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path) -> dict[s
         found, read = found + member, read + 1
     estimate = queue.estimates()["prevalence"]
     covered = estimate["low"] <= len(sought) / len(texts) <= estimate["high"]
-    return {"share": read / len(texts), "pages": len(texts), "lesson": statistics.median(lessons), "covered": covered}
+    figures = {"share": read / len(texts), "pages": len(texts), "found": found / len(sought), "covered": covered}
+    return figures | {"lesson": statistics.median(lessons), "first": lessons[0]}
 
 
 def queue_table(options: argparse.Namespace, folder: Path) -> None:
@@ -61,6 +67,27 @@ def queue_table(options: argparse.Namespace, folder: Path) -> None:
         )
         rest = f"{runs['covered'].sum()} of {len(runs)} | {runs['lesson'].median():.2f} s"
         print(f"| {group} | {runs['pages'][0]:,} | {len(runs)} | {shares} | {rest} |", flush=True)
+
+
+def posts_table(options: argparse.Namespace, folder: Path) -> None:
+    """Among short posts, with and without the encoder, which has learned from none of these groups."""
+
+    def posts(name: str) -> pl.DataFrame:
+        rows = pl.read_ndjson(options.corpora / f"{name}.jsonl.gz", infer_schema_length=None)
+        return rows.filter(pl.col("text").str.count_matches(r"\S+").is_between(5, 100)).select("text", "label")
+
+    rows = pl.concat([posts("channels"), posts("ordinary").sample(3000, seed=0)])
+    print("| Sought | Encoder | Found in 150 decisions | First retraining | Later ones |\n|---|---|--:|--:|--:|")
+    for group, longest in product(("jihadist", "far-right"), (0, reranking.LONGEST_POST)):
+        reranking.LONGEST_POST = longest
+        (own := folder / str(longest)).mkdir(exist_ok=True)
+        runs = (
+            pl.DataFrame([simulate(rows, group, seed, own, 150) for seed in range(options.seeds)])
+            .mean()
+            .row(0, named=True)
+        )
+        figures = f"{runs['found']:.0%} | {runs['first']:.2f} s | {runs['lesson']:.2f} s"
+        print(f"| {group} | {'yes' if longest else 'no'} | {figures} |", flush=True)
 
 
 def write_posts(corpora: Path, count: int, path: Path) -> None:
@@ -139,7 +166,7 @@ def report_table(options: argparse.Namespace, folder: Path) -> None:
 
 
 def main() -> None:
-    tables = {"queue": queue_table, "screens": screens_table, "report": report_table}
+    tables = {"queue": queue_table, "posts": posts_table, "screens": screens_table, "report": report_table}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("tables", nargs="*", help=f"of {', '.join(tables)}; by default all")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from invented import unseen
 
 import ingroup
 from ingroup.demo.web import training_documents
@@ -45,6 +46,21 @@ def test_a_search_and_a_few_decisions_give_a_queue(demo):
     work(session, 3, "members", Filter("noonfolk"))
     list(Learner(session.queue).retrain())
     assert sum(site.startswith("members") for site in work(session, 20, "members")) >= 18  # 15% of the pages are
+
+
+@pytest.mark.parametrize(("repeats", "found"), [(1, True), (12, False)])
+def test_among_short_posts_the_encoder_finds_what_shares_no_word(write, repeats, found):
+    decided = ["We will kill them all.", "They should be hunted down and shot.", "Burn those vermin alive."]
+    hidden = "Somebody ought to murder every filthy Vorn."
+    ordinary = [line for stock in ("cooking", "football", "software", "walking", "gardening") for line in unseen(stock)]
+    rows = [{"site": "members", "text": text} for text in decided] + [{"site": "hidden", "text": hidden}]
+    rows += [{"site": "other", "text": " ".join([text] * repeats)} for text in ordinary]
+    session = open_session(write("posts.jsonl", rows), no_model=True, random_share=0)
+    work(session, 3, "members", Filter(site="members"))
+    list((learner := Learner(session.queue)).retrain())
+    assert learner.bonus.any() == found
+    if found:
+        assert learner.bonus.argmax() == session.queue.next() and work(session, 1, "hidden") == ["hidden"]
 
 
 def test_decisions_overrule_the_scan(demo):

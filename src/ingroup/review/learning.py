@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from ingroup.native.jit import Array
 from ingroup.review.case import Case, to_frame
 from ingroup.review.markers import verdicts
 from ingroup.review.queue import Queue
+from ingroup.review.reranking import Reranker
 from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import Texts
@@ -62,8 +64,14 @@ class Learner:
     def __init__(self, queue: Queue) -> None:
         self.queue, self.cursor = queue, 0
         self.margins = np.full(queue.index.array_size, UNRANKED, np.float32)
+        self.bonus = np.zeros_like(self.margins)  # from the encoder
         self.languages = queue.index.texts["lang"].value_counts(sort=True)["lang"].drop_nulls().head(5).to_list()
         self.learned = 0  # how many decisions the order rests on
+
+    @cached_property
+    def reranker(self) -> Reranker:
+        texts = self.queue.prevalence.population
+        return Reranker(partial(read_tokens, self.queue.case), texts[~self.queue.flagged[texts]], self.queue.seed)
 
     def retrain(self) -> Iterator[None]:
         """Retrain, and reorder the queue a step at a time. It may be left for a new round after any step."""
@@ -75,9 +83,13 @@ class Learner:
             self.queue.priority, self.learned = self.queue.prior, 0
             return
         trust = self.trust(states)
-        for numbers in self.batches(states):
+        for step, numbers in enumerate(self.batches(states)):
             self.margins[numbers] = model.score(read_tokens(self.queue.case, numbers))
-            self.queue.priority, self.learned = self.margins + trust * self.queue.prior, decided
+            priority = self.margins + trust * self.queue.prior
+            if step == 0:
+                self.queue.priority = priority + self.bonus  # the encoder's first reading takes a second or two
+                self.bonus = self.reranker.bonus(states, self.margins, priority)
+            self.queue.priority, self.learned = priority + self.bonus, decided
             yield
 
     def trust(self, states: Array) -> float:

@@ -71,3 +71,11 @@ def weighed_passages(tokens: Tokens, spans: Spans) -> tuple[Spans, Array, Array]
     read = evenly_spaced(span_ids, MOST_READ)
     span_ids, sizes = span_ids[read], (passages.last - passages.first)[read]
     return passages.take(read), span_ids, sizes / np.bincount(span_ids, sizes)[span_ids]
+
+
+def mean_vectors(encoder: Encoder, tokens: Tokens) -> Array:
+    """(documents, dimensions)."""
+    passages, row_ids, shares = weighed_passages(tokens, tokens.documents)
+    means = np.zeros((len(tokens), len(encoder.probe)), np.float32)
+    np.add.at(means, row_ids, encoder.vectors(plain_texts(tokens, passages)) * shares[:, None].astype(np.float32))
+    return means

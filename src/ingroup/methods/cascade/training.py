@@ -10,7 +10,6 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import orjson
-from scipy import sparse
 
 from ingroup.documents import Batch
 from ingroup.errors import UsageError
@@ -18,8 +17,9 @@ from ingroup.features.embeddings.sentences import plain_texts
 from ingroup.methods.cascade.conversion import open_pretrained, to_encoder, to_transformers
 from ingroup.methods.cascade.encoder import Encoder, remembering
 from ingroup.methods.cascade.examples import telling_passages
-from ingroup.methods.cascade.scorer import MOST_READ, CascadeScorer, weighed_passages
+from ingroup.methods.cascade.scorer import MOST_READ, CascadeScorer, mean_vectors, weighed_passages
 from ingroup.methods.cascade.tuning import tune
+from ingroup.methods.dense import DenseBlock
 from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.linear.training import fit_linear, fit_outputs
 from ingroup.methods.method import Method
@@ -73,7 +73,7 @@ def fit_second_stage(dataset: TrainingSet, extra: Counterfactuals) -> tuple[Enco
         documents = np.cumsum(np.diff(dataset.duplicates, prepend=-1) != 0)
         dataset = dataset.take(evenly_spaced(documents, MOST_READ))
     tokens, outputs, values = dataset.tokens, dataset.targets.outputs, dataset.targets.values
-    passages, row_ids, shares = weighed_passages(tokens, tokens.documents)
+    passages, row_ids, _ = weighed_passages(tokens, tokens.documents)
     miner = linear_stage(dataset, MINING_COST)
     targets = as_shares(dataset.targets)[row_ids]
     telling = telling_passages(miner.score(tokens, passages), targets, dataset.duplicates[row_ids])
@@ -86,19 +86,16 @@ def fit_second_stage(dataset: TrainingSet, extra: Counterfactuals) -> tuple[Enco
         encoder = frozen(dataset.settings["encoder"])
     rows = np.arange(len(tokens)) if outputs.rated else np.unique(row_ids[telling])
     step = -(-len(rows) // MOST_HEAD_ROWS)
-    read = np.flatnonzero(np.isin(row_ids, rows := rows[::step]))
-    pooling = sparse.csr_array((shares[read], (rows.searchsorted(row_ids[read]), np.arange(len(read)))), dtype="f")
-    means = pooling @ encoder.vectors(plain_texts(tokens, passages.take(read)))
+    means = mean_vectors(encoder, tokens.take(rows := rows[::step]))
     vectors = np.concatenate([means, encoder.vectors(extra.texts[::step])])
     return encoder, *fit_head(vectors, Targets(outputs, np.concatenate([values[rows], extra.targets[::step]])))
 
 
 def fit_head(vectors: Array, targets: Targets) -> tuple[Array, Array]:
-    centre, width = vectors.mean(axis=0), vectors.shape[1]
-    spread = np.float32(np.sqrt(vectors.var(axis=0).sum()) + 1e-6)
-    identity = sparse.eye_array(width, dtype=np.float32, format="csr")
-    weights, bias = fit_outputs(sparse.csr_array((vectors - centre) / spread), identity, targets, HEAD_COST, width)
-    return weights / spread, bias - np.einsum("d,do->o", centre, weights / spread, dtype=float)
+    dense = DenseBlock.of(vectors)
+    weights, bias = fit_outputs(dense.rows, dense.expansion, targets, HEAD_COST, len(dense.centre))
+    weights /= dense.spread
+    return weights, bias - np.einsum("d,do->o", dense.centre, weights, dtype=float)
 
 
 def as_shares(targets: Targets) -> Array:

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from ingroup.features.embeddings.encoder import SentenceEncoder, locate, open_encoder
 from ingroup.features.embeddings.sentences import sentences
+from ingroup.methods.dense import DenseBlock
 from ingroup.methods.linear.training import fit_outputs, linear_scorer, ngram_matrix
 from ingroup.methods.method import Method, Settings
 from ingroup.methods.semantic.scorer import EncodedSentences, SemanticScorer
@@ -24,17 +25,15 @@ class SemanticMethod(Method):
 
 def fit_semantic(dataset: TrainingSet) -> SemanticScorer:
     encoder, tokens, cost = open_encoder(locate(dataset.settings["encoder"])), dataset.tokens, dataset.settings["cost"]
-    matrix, means = ngram_matrix(dataset), dataset.once("means", lambda: mean_vectors(encoder, tokens))
-    centre, width = means.mean(axis=0), means.shape[1]
-    spread = float(np.sqrt(means.var(axis=0).sum())) + 1e-6
-    dense, identity = sparse.csr_array(means - centre), sparse.eye_array(width, dtype=np.float32, format="csr")
-    rows = sparse.hstack([matrix.rows, dense * (WITH_TERMS / spread)], "csr")
-    expansion = sparse.block_diag([matrix.expansion, identity], "csr")
+    matrix, dense = ngram_matrix(dataset), dataset.once("means", lambda: DenseBlock.of(mean_vectors(encoder, tokens)))
+    centre, width = dense.centre, len(dense.centre)
+    rows = sparse.hstack([matrix.rows, dense.rows * WITH_TERMS], "csr")
+    expansion = sparse.block_diag([matrix.expansion, dense.expansion], "csr")
     joint, bias = fit_outputs(rows, expansion, dataset.targets, cost, width)
-    alone, bias_alone = fit_outputs(dense * (ALONE / spread), identity, dataset.targets, cost, width)
+    alone, bias_alone = fit_outputs(dense.rows * ALONE, dense.expansion, dataset.targets, cost, width)
     linear = linear_scorer(matrix, joint[:-width], bias, tokens.lexicon)
     language_filter = LanguageFilter.learn(tokens, dataset.languages, matrix.terms[0].keys)
-    weights = np.stack([joint[-width:] * WITH_TERMS, alone * ALONE]) / spread
+    weights = np.stack([joint[-width:] * WITH_TERMS, alone * ALONE]) / dense.spread
     return SemanticScorer(encoder.place, encoder.fingerprint, language_filter, linear, centre, weights, bias_alone)
 
 
