@@ -94,7 +94,7 @@ def test_verdicts_on_markers_reach_the_queue_the_export_and_the_model(demo):
     exports.export_markers(session, Output(Path("m.csv"), "review"))
     exports.export_model(session, Output(Path("b.model"), "review"))
     listed = {line.split(",")[0] for line in Path("m.csv").read_text("utf-8").splitlines()[1:]}
-    assert listed == {marker.phrase for marker in ingroup.load("b.model").predictor.markers}
+    assert listed == {marker.phrase for marker in ingroup.load("b.model").predictor.markers if not marker.habit}
     assert "oven" in listed
     assert rejected.phrase not in listed
 
