@@ -1,6 +1,7 @@
 """Screening: a document is flagged only when one passage of its writer's own words turns both keys."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class ScreeningPredictor(Predictor):
     def budgets(self) -> tuple[float, float] | None:
         return (float(self.curve.budgets[0]), self.budget) if self.curve else None
 
-    @property
+    @cached_property
     def point(self) -> OperatingPoint:
         return self.curve.at(self.budget) if self.curve else AS_TRAINED
 
