@@ -44,7 +44,8 @@ def self_train(dataset: TrainingSet) -> TrainingSet:
     if dataset.targets.known.all():
         return dataset
     matrix, labels = design_matrix(dataset.tokens, dataset.sources), dataset.targets.label
-    known, unlabelled = np.flatnonzero(dataset.targets.known), np.flatnonzero(~dataset.targets.known)
+    known = np.flatnonzero(dataset.targets.known)
+    unlabelled = np.flatnonzero(~np.isin(dataset.duplicates, dataset.duplicates[known]))
     shares = np.minimum(
         np.mean(dataset.targets.values[known, dataset.targets.outputs.class_columns] == 1, 0), MOST_SHARE
     )
