@@ -26,6 +26,7 @@ QUOTATION, POST, BODY = ("|".join(TABLE["classes"][kind]) for kind in ("quotatio
 UNRELATED = frozenset(TABLE["classes"]["unrelated"].split())
 POST_NAME = re.compile(rf"(?:{POST})[-_0-9]*|.*(?:{POST})[-_]*(?:{BODY})[-_0-9]*", re.IGNORECASE)
 CONTENT_NAME = re.compile(rf"{POST_NAME.pattern}|(?:{POST}|article|page|main)[-_]*(?:{POST}|{BODY})")
+LETTER = re.compile(r"\w")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 LINK, INLINE_TAG, LINE_END = re.compile(r"<a\b.*?</a>"), re.compile(r"</?span\b[^>]*>"), re.compile(r"<[^>]*>|\f")
 DATED = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b(?:19|20)\d\d\b|(?:No\.|#|№) ?\d|\bago\b")
@@ -129,7 +130,7 @@ def inside(node: Node, tag: str) -> bool:
 def lines_of(html: str) -> list[str]:
     """The lines of some markup that have words outside links."""
     lines = LINE_END.split(INLINE_TAG.sub("", LINK.sub("", html)).replace("&nbsp;", " "))
-    return [line.strip() for line in lines if re.search(r"\w", line)]
+    return [line.strip() for line in lines if LETTER.search(line)]
 
 
 def is_prose(line: str) -> bool:
@@ -141,15 +142,18 @@ def is_prose(line: str) -> bool:
 
 def page_holders(blockquotes: list[Node], body: Node) -> list[Node]:
     """These `blockquote`s if they hold the page itself, as a thread of posts or as a margin. Otherwise none."""
-    held = [node.html or "" for node in blockquotes]
-    if not held or 3 * sum(len(node.text()) for node in blockquotes) < len(body.text()):
+    headed = any(node.css_first("h1, h2, h3") for node in blockquotes)
+    if not (headed or len(blockquotes) >= LEAST_POSTS):
         return []
+    if 3 * sum(len(node.text()) for node in blockquotes) < len(body.text()):
+        return []
+    held = [node.html or "" for node in blockquotes]
     gaps, rest = [], body.html or ""
     for html in held:
         gap, _, rest = rest.partition(html)
         gaps.append(lines_of(gap))
     prose = [line for gap in (*gaps, lines_of(rest)) for line in gap if is_prose(line)]
-    if not prose and any(node.css_first("h1, h2, h3") for node in blockquotes) and len(lines_of(rest)) < 3:
+    if not prose and headed and len(lines_of(rest)) < 3:
         return blockquotes
     outweighs = sum(map(len, held)) > 2 * sum(map(len, prose))
     return blockquotes if outweighs and is_thread(blockquotes, gaps) else []
