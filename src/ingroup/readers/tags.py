@@ -1,4 +1,4 @@
-"""Finding the tags of a page, for compiled code. `html` is a one-dimensional uint8 array of UTF-8."""
+"""Finding the tags of a page, for compiled code. `html` is a uint8 array of UTF-8, with PADDING zeros past its end."""
 # ruff: noqa: SIM109  (numba compiles `in` to a loop)
 
 from functools import reduce
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ingroup.native.jit import Array, inlined
+from ingroup.native.jit import Array, inlined, trailing_zeros
+from ingroup.native.simd import bytes_between
 
 INLINE, SPAN, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(15)
 TAGS = {
@@ -62,6 +63,9 @@ def byte(html: Array, at: int) -> int:
 @inlined
 def find(html: Array, value: int, start: int) -> int:
     """Where a byte next stands, or the length."""
+    near = bytes_between(html, min(start, len(html)), value, value)
+    if near:
+        return start + int(np.int64(trailing_zeros(near)))
     base = np.int64(html.ctypes.data)
     found = memchr(base + start, value, max(len(html) - start, 0))
     return found - base if found else len(html)
