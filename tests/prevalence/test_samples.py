@@ -50,6 +50,11 @@ def test_shared_ids_and_lost_zeros(results, code):
     short = results.with_columns(id=(ROW % 5000).cast(pl.String).str.zfill(5))
     sample = code(short, 60)
     assert overall(short, sample.select(ID.cast(pl.Int64), "label")) == overall(short, sample)
+    assert overall(short[1000:], sample)["labelled"] == sample["text"].is_in(short["text"][1000:].implode()).sum()
+    alike = results.with_columns(id=(ROW % 100).cast(pl.String))
+    assert overall(alike, code(alike))["labelled"] == 400
+    with pytest.raises(IngroupError, match="fits 60 documents"):
+        overall(alike, code(alike).unique("id").drop("key"))
 
 
 @pytest.mark.parametrize("coded", [12, 150])

@@ -23,6 +23,7 @@ from ingroup.readers.values import as_strings, to_series
 KEY = r"^k[0-9a-f]{16}$"
 NUMBER = r"^\d+(?:\.0+)?$|^\d\.\d{10,}[eE]\+?\d\d$"
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d", re.IGNORECASE)
+MOST_SHARING = 20  # documents with one id, among which the draw can still tell
 OPEN = "?"  # a coder's way to say that a text cannot be decided
 
 
@@ -62,19 +63,15 @@ class Coded:
         """
         coders.check_one_each(self.rows, self.name, "id")
         coded = self.rows.group_by("key", maintain_order=True).agg(pl.first("id"), labels=coders.most_chosen())
-        coded, documents = coded.with_columns(rows=pl.lit(None, pl.List(pl.UInt32))), ids.to_frame("id")
-        ways = [(pl.col("id").str.strip_chars(), pl.col("id")), (as_number(pl.col("id")), as_number(pl.col("id")))]
-        if coded["key"].str.contains(KEY).any():
-            documents, ways = documents.with_columns(keys_of(lots)), [(pl.col("key"), pl.col("key")), *ways]
-        for ours, theirs in ways:
-            if coded["rows"].has_nulls():
-                wanted = coded.select(way=theirs)
-                found = (
-                    documents.select(way=ours).with_row_index("rows").join(wanted, "way", "semi").group_by("way").all()
-                )
-                found = wanted.join(found, "way", "left", maintain_order="left")
-                coded = coded.with_columns(pl.coalesce("rows", found["rows"].cast(pl.List(pl.UInt32))))
-        self.check_found(coded, ids)
+        keyed, rows = coded["key"].str.contains(KEY), pl.Series(dtype=pl.List(pl.UInt32)).clear(len(coded))
+        if keyed.any():
+            rows = rows_with(coded["key"], keys_of(lots))
+        spare = coded["id"].set(keyed, None) if rows.count() else coded["id"]
+        for spelling in (pl.first().str.strip_chars(), as_number(pl.first())):
+            if (rows.is_null() & spare.is_not_null()).any():
+                found = rows_with(*(side.to_frame().select(spelling).to_series() for side in (spare, ids)))
+                rows = rows.zip_with(rows.is_not_null(), found)
+        self.check_found(coded := coded.with_columns(rows=rows), ids)
         return coded
 
     def check_found(self, coded: pl.DataFrame, ids: pl.Series) -> None:
@@ -82,6 +79,11 @@ class Coded:
         if rounded := next(filter(ROUNDED.fullmatch, lost), None):
             raise IngroupError(
                 f"A spreadsheet has rounded the ids in {self.name}, such as {rounded}. "
+                "Put back the column `key` that the draw wrote."
+            )
+        if len(shared := coded.filter(pl.col("rows").list.len() > MOST_SHARING)):
+            raise IngroupError(
+                f"The id {shared['id'][0]!r} in {self.name} fits {len(shared['rows'][0]):,} documents. "
                 "Put back the column `key` that the draw wrote."
             )
         if len(lost) == len(coded):
@@ -92,6 +94,13 @@ class Coded:
 
     def counts(self) -> Counter[str]:
         return Counter(self.rows["label"])
+
+
+def rows_with(wanted: pl.Series, values: pl.Series) -> pl.Series:
+    """For each wanted value, the list of the rows that have it; null if none does."""
+    asked = wanted.to_frame("value")
+    found = values.to_frame("value").with_row_index("rows").join(asked, "value", "semi").group_by("value").all()
+    return asked.join(found, "value", "left", maintain_order="left")["rows"].cast(pl.List(pl.UInt32))
 
 
 def as_table(labels: Any) -> tuple[str, pl.DataFrame, pl.Series]:
