@@ -239,6 +239,13 @@ def test_a_cut_off_wacz_keeps_its_whole_records(read, records):
     assert damaged(batch)[-1]
 
 
+def test_a_cut_off_collection_is_not_taken_for_its_first_package(read, records):
+    content = zipped({"1.wacz": wacz(by_record(records[:3])), "2.wacz": wacz(by_record(records[3:]))})
+    batch = read("a.wacz", content[: content.index(b"2.wacz") + 100])
+    assert batch["text"].drop_nulls().to_list() == TEXTS[:3]
+    assert damaged(batch)[-1]
+
+
 def test_arc(read):
     about = b"1 0 Test\nURL IP-address Archive-date Content-type Archive-length\n"
     response = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + PAGE

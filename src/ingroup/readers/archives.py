@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import takewhile
+from typing import IO
 
 from ingroup.documents import SkipReason
 from ingroup.readers import warc
@@ -24,7 +25,7 @@ REMOTE_BLOCK = 16 * BLOCK  # each cut in a remote file costs a request
 MAX_NESTING = 4  # of packages
 ZIP = b"PK\3\4"
 ARCHIVE_NAME = re.compile(r"(?:^|/)[^./][^/]*\.(warc|wacz)(?:\.gz|\.zst)?$", re.IGNORECASE)
-ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
 DAMAGED_PACKAGE = f"{SkipReason.BROKEN_RECORD}: the package is damaged{REST_UNREAD}"
 
 
@@ -98,8 +99,8 @@ def read_plain(source: Source, start: int, end: int) -> Iterator[Record]:
 def cut_wacz(opened: OpenFile) -> Iterator[Records]:
     source = opened.source
     try:
-        package = zipfile.ZipFile(opened.file if opened.plain else io.BytesIO(b"".join(opened.pieces)))
-    except zipfile.BadZipFile:  # its index, which comes last, is gone, but its archives are stored as they are
+        package = open_package(opened.file if opened.plain else io.BytesIO(b"".join(opened.pieces)))
+    except ZIP_FAULTS:  # its index, which comes last, is gone, but its archives are stored as they are
         size = (source.size or 0) if opened.plain else 0
         first = next(warc.member_starts(opened.file, 0, size), size) if size else 0
         yield from cut_members(opened, size, first)
@@ -109,6 +110,14 @@ def cut_wacz(opened: OpenFile) -> Iterator[Records]:
     for task in bundle(package_records(package, source.name)):
         opened.progress = max(opened.progress, opened.file.tell() if opened.plain else 0)
         yield task
+
+
+def open_package(file: IO[bytes]) -> zipfile.ZipFile:
+    """If it is cut off, the last index that is left may be that of a package inside it."""
+    package = zipfile.ZipFile(file)
+    if min((member.header_offset for member in package.infolist()), default=0):
+        raise zipfile.BadZipFile
+    return package
 
 
 def package_records(package: zipfile.ZipFile, name: str, depth: int = 1) -> Iterator[Record]:
@@ -122,7 +131,7 @@ def package_records(package: zipfile.ZipFile, name: str, depth: int = 1) -> Iter
             yield from inner_records(package, member, place, depth)
         elif magic == b"filedesc://":
             yield from with_sources(warc.arc_records(pieces), place)
-        elif magic.startswith(b"WARC/") or kind == "warc":
+        elif magic.startswith(b"WARC/") or kind == "warc" or (member.file_size and not magic):  # it cannot be opened
             yield from with_sources(warc.stream_records(PieceFile(pieces)), place)
         else:
             continue
@@ -137,7 +146,7 @@ def inner_records(package: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, 
         return
     try:
         with package.open(member) as file:
-            yield from package_records(zipfile.ZipFile(file), name, depth + 1)
+            yield from package_records(open_package(file), name, depth + 1)
     except ZIP_FAULTS:
         yield Record(0, Page(name, reason=DAMAGED_PACKAGE))
 
