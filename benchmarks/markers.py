@@ -82,7 +82,7 @@ def correlations(rows):
 def print_headline(trial):
     config, trials = TrainConfig("tfidf", background="mild"), [trial, *(redealt(trial, seed) for seed in range(DEALS))]
     given, *others = (spearmans(as_trained(one, config, "mild")) for one in trials)
-    rows = [["target", ".38 / .70"], ["the set's own folds", shown(given)]]
+    rows = [["the set's own folds", shown(given)]]
     rows += [
         [f"{name} of {DEALS} other deals of its sites", shown(of(others, axis=0))] for name, of in SUMMARIES.items()
     ]
