@@ -18,6 +18,7 @@ from ingroup.cli.terminal import say
 @options.target
 @options.labels
 @options.text_field
+@options.encoding
 @options.force
 def markers(
     inputs: tuple[str, ...],
@@ -28,6 +29,7 @@ def markers(
     targets: tuple[str, ...],
     labels: Path | None,
     text_field: str | None,
+    encoding: str | None,
     force: bool,
 ) -> None:
     """Propose a group's us, them and threat words, as a list to edit and pass to `train --markers`."""
@@ -40,7 +42,7 @@ def markers(
 
     file = output and table_output(output, "markers", force).check(input_paths(*inputs, labels, seeds))
     listed = read_markers(seeds) if seeds else None
-    batch, code = read_labelled(inputs, text_field, labels)
+    batch, code = read_labelled(inputs, text_field, labels, encoding)
     table = propose_markers(batch, background, listed, most, targets)
     for (group,), rows in table.group_by("group", maintain_order=True):
         say(f"{len(rows):,} markers{f' of {group}' * bool(group)}, led by: {', '.join(rows['marker'][:8])}")
