@@ -18,7 +18,7 @@ from random import Random
 from statistics import mean
 
 import ingroup
-from ingroup.demo.web import BACKGROUND, _sentences, training_documents
+from ingroup.demo.web import BACKGROUND, stock_sentences, training_documents
 
 SITES, SITE_PAGES, FETCHES, WEBS = 500, 10, 500, 3
 TARGETS = 250
@@ -31,7 +31,7 @@ def invented_texts():
 
     def write(random, target):
         stocks = ["firm", "fervent"] if target else [random.choice(["reporter", "critic", "cooking", "football"])]
-        return " ".join(random.sample(_sentences(stocks, "web"), 8))
+        return " ".join(random.sample(stock_sentences(stocks, "web"), 8))
 
     return ingroup.train(training_documents(), background=BACKGROUND), write
 

@@ -14,7 +14,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 import ingroup
-from ingroup.demo.web import BACKGROUND, _sentences, training_documents
+from ingroup.demo.web import BACKGROUND, stock_sentences, training_documents
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -116,7 +116,7 @@ def page():
     random = Random(0)
 
     def write(*links, militant=False):
-        text = " ".join(random.sample(_sentences(["firm", "fervent"] if militant else ["cooking"], "web"), 10))
+        text = " ".join(random.sample(stock_sentences(["firm", "fervent"] if militant else ["cooking"], "web"), 10))
         return f"<html><body><p>{text}</p>" + "".join(f'<a href="{link}">more</a> ' for link in links)
 
     return write

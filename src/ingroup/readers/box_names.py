@@ -58,7 +58,7 @@ def box_names() -> Array:
 
 
 @inlined
-def look_up(html: Array, at: int, length: int, names: Array) -> int:
+def look_up(html: Array, at: Any, length: Any, names: Array) -> int:
     key = ((np.int64(eight_bytes(html, at)) | LOWER_CASE) & (1 << 8 * min(length, 6)) - 1) << 6 | length
     slot = np.int64(U64(key) * MIX >> U64(52))
     while byte(names, slot) and byte(names, slot) >> BITS != key:
@@ -97,7 +97,7 @@ def read_names(html: Array, at: int, end: int, names: Array) -> int:
             initials &= initials - U64(1)
         first = 0
         while gaps:
-            gap, gaps = np.int64(trailing_zeros(gaps)), gaps & (gaps - U64(1))
+            gap, gaps = int(np.int64(trailing_zeros(gaps))), gaps & (gaps - U64(1))
             found, first = found | look_up(html, at + first, gap - first, names) & (NAMES_QUOTE | NAMES_POST), gap + 1
         at += first
     return found

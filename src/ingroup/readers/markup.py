@@ -66,7 +66,7 @@ def copy_words(html: Array, at: int, out: Array, size: int) -> tuple[int, int]:
     blanks, one = bytes_between(html, at, 0, SPACE), np.uint64(1)
     stops = bytes_between(html, at, 0, SPACE - 1) | (blanks & blanks << one) | one << np.uint64(WINDOW - 1)
     stops |= bytes_between(html, at, LESS, LESS) | bytes_between(html, at, AMPERSAND, AMPERSAND)
-    length = np.int64(trailing_zeros(stops & ~one))
+    length = int(np.int64(trailing_zeros(stops & ~one)))
     copy(out, size, html, at, WINDOW)
     return at + length, size + length
 

@@ -55,7 +55,7 @@ KEYS, KINDS = tag_table()
 
 
 @inlined
-def byte(html: Array, at: int) -> int:
+def byte(html: Array, at: Any) -> int:
     """An unsigned index spares the test for a negative one."""
     return np.int64(html[np.uint64(at)])  # type: ignore[return-value]
 
