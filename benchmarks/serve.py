@@ -53,12 +53,10 @@ class Served:
         """Requests answered, and the seconds of the server's processor that each took."""
         (lines := self.folder / "bodies").write_bytes(b"\n".join(map(orjson.dumps, bodies)))
         (script := self.folder / "post.lua").write_text(SCRIPT)
-        command, before = (
-            ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", script, self.url + path, "--", lines],
-            self.cpu(),
-        )
+        command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", script, self.url + path, "--", lines]
+        before = self.cpu()
         report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-        if "Non-2xx" in report and path != ANALYZE:
+        if "Non-2xx" in report:
             raise SystemExit(report)
         count = int(re.search(r"(\d+) requests in", report)[1])
         return count, (self.cpu() - before) / count
@@ -114,7 +112,8 @@ def against_model(served, model, documents):
 def speed(sources):
     comments = sources["comments"]
     attributes = {"IDENTITY_ATTACK": {}, "THREAT": {}}
-    analyses = [{"comment": {"text": row["text"]}, "requestedAttributes": attributes} for row in comments]
+    request = {"requestedAttributes": attributes, "dropUnsupportedAttributes": True}
+    analyses = [request | {"comment": {"text": row["text"]}} for row in comments]
     with serving() as served:
         for title, path, bodies in [
             ("Comments", "/scan", comments),

@@ -99,6 +99,13 @@ def test_long_bodies_share_a_limit_that_spares_posts():
     assert [client.post("/scan", json=text).status_code for text in (POST * 200, POST)] == [429, 200]
 
 
+def test_what_may_be_slow_does_not_wait_with_the_posts():
+    client, service = in_process(classifier())
+    service.queues.short.max_waiting = 0
+    assert client.post("/scan", json=POST).status_code == 429
+    assert all(client.post("/scan", json=slow).is_success for slow in (["a"] * 17, POST * 200, f"<p>{POST}</p>"))
+
+
 @posix
 def test_a_stalled_page_or_a_slow_client_holds_up_nobody_and_sigterm_finishes_them(launch):
     setup = "import ingroup.serve.limits as limits; limits.STOP_SECONDS = 2"
@@ -124,9 +131,7 @@ def test_a_stalled_page_or_a_slow_client_holds_up_nobody_and_sigterm_finishes_th
 
 @posix
 def test_the_log_holds_no_text_even_of_a_fault(launch):
-    setup = (
-        "import ingroup.serve.scanning as s; s.results_of = lambda *arguments: int(arguments[2])"
-    )
+    setup = "import ingroup.serve.scanning as s; s.results_of = lambda *arguments: int(arguments[2])"
     with launch("--fast", setup=setup) as served:
         response = served.scan("private words", key="private")
         assert response.status_code == 500 and "private" not in response.text

@@ -13,7 +13,7 @@ from ingroup.model.model import Model
 from ingroup.readers import one_document
 from ingroup.serve.queues import Queue
 
-FEW, MOST = 8, 64  # fewer are scored sooner one by one, and more would keep the first of them waiting
+FEW, MOST = 14, 64  # fewer are scored sooner one by one, and more would keep the first of them waiting
 
 
 def is_post(document: Any) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 SHORT_BYTES = 4096  # a body up to this size is scored in a moment, even if the encoder reads all of it
+SHORT_LIST = 16  # the same for documents or sentences, each of which the encoder may have to read
 BODY_SECONDS = 20.0  # for a body to arrive
 STOP_SECONDS = 5.0  # the same, once the service is told to stop
 HELD_BODIES = 10  # all longer bodies in memory together, as a multiple of the largest

@@ -50,7 +50,7 @@ class Queues:
     def __iter__(self) -> Iterator[Queue]:
         return iter((self.short, self.long, self.pages))
 
-    def for_body(self, body: bytes | bytearray, in_bulk: bool = False) -> Queue:
+    def for_body(self, body: bytes | bytearray, in_bulk: bool) -> Queue:
         if TAG.search(body):
             return self.pages
         return self.short if len(body) <= SHORT_BYTES and not in_bulk else self.long

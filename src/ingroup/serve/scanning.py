@@ -13,7 +13,7 @@ from ingroup.readers.fields import NoText
 from ingroup.serve import schemas
 from ingroup.serve.bodies import parse_json
 from ingroup.serve.gathering import is_post
-from ingroup.serve.limits import FIELDS_EACH, Limits
+from ingroup.serve.limits import FIELDS_EACH, SHORT_LIST, Limits
 from ingroup.serve.queues import Queue
 from ingroup.serve.responses import RequestError, json_response
 from ingroup.serve.service import Service
@@ -27,8 +27,8 @@ async def scan(request: Request) -> Response:
     service, options = Service.of(request), scan_options(request)
     async with service.bodies.read(request) as body:
         documents = parse_json(body)
-        check_documents(documents, service.limits)
-        results = await results_of(service, service.queues.for_body(body), documents, options)
+        queue = service.queues.for_body(body, count_documents(documents, service.limits) > SHORT_LIST)
+        results = await results_of(service, queue, documents, options)
     service.metrics.count_results(as_rows(results))
     return json_response(results)
 
@@ -43,7 +43,8 @@ def scan_options(request: Request) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}
 
 
-def check_documents(documents: Any, limits: Limits) -> None:
+def count_documents(documents: Any, limits: Limits) -> int:
+    """How many there are, if they are of a form and a number that is taken."""
     if isinstance(documents, dict):
         count = max((len(column) for column in documents.values() if isinstance(column, list)), default=1)
         items = [documents]
@@ -58,6 +59,7 @@ def check_documents(documents: Any, limits: Limits) -> None:
     fields: set[str] = set().union(*(item for item in items if isinstance(item, dict))) if dict in kinds else set()
     if len(fields) * count > FIELDS_EACH * Limits.max_documents:
         raise RequestError(413, "The documents have too many different fields. Split the list, or leave some out.")
+    return count
 
 
 async def results_of(service: Service, queue: Queue, documents: Any, options: dict[str, Any]) -> Any:

@@ -5,6 +5,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from ingroup.serve.bodies import parse_json
+from ingroup.serve.limits import SHORT_LIST
 from ingroup.serve.perspective.analysis import analyze, check_comment, response_of, supported_attributes
 from ingroup.serve.perspective.batch import Call, join_batch, split_batch
 from ingroup.serve.perspective.discovery import ANALYZE, VERSION, discovery_document
@@ -12,6 +13,7 @@ from ingroup.serve.perspective.messages import AnalyzeCommentRequest, AnalyzeCom
 from ingroup.serve.responses import RequestError, json_response
 from ingroup.serve.schemas import errors, json_body
 from ingroup.serve.service import Service
+from ingroup.text.characters import STOPS
 
 BODY = json_body(
     {"$ref": f"#/components/schemas/{AnalyzeCommentRequest.__name__}"},
@@ -44,6 +46,7 @@ async def answer(service: Service, body: bytes | bytearray, in_bulk: bool = Fals
     request = parse_request(parse_json(body))
     check_comment(request.comment)
     attributes = supported_attributes(request, service.model)
+    in_bulk |= request.span_annotations and sum(map(request.comment.text.count, (*STOPS, "\n"))) > SHORT_LIST
     analysis = await service.queues.for_body(body, in_bulk).run(partial(analyze, service.model, request))
     service.metrics.count_results([analysis.result])
     return json_response(response_of(request, attributes, analysis, service.model))
