@@ -33,6 +33,12 @@ encoding = option(
     help="Of text files and pages; by default what they declare, or a guess.",
 )
 fast = option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
+scan_budget = option(
+    "--max-false-positives",
+    metavar="SHARE",
+    type=float,
+    help="The share of ordinary documents that may be flagged; by default the model's own.",
+)
 workers = option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
 scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 labels = option("--labels", metavar="FILE", type=Path, help="Labels to join on id, URL or site.")

@@ -27,12 +27,7 @@ if TYPE_CHECKING:
 )
 @click.option("--keep", metavar="FIELD", multiple=True, help="Carry this field into the results.")
 @options.fast
-@click.option(
-    "--max-false-positives",
-    metavar="SHARE",
-    type=float,
-    help="The share of ordinary documents that may be flagged; by default the model's own.",
-)
+@options.scan_budget
 @options.text_field
 @options.encoding
 @options.workers

@@ -16,12 +16,7 @@ COUNT = click.IntRange(1)
 @click.option("--port", metavar="N", default=8000, type=click.IntRange(0, 65535), help="0 takes any free port.")
 @click.option("--token", metavar="TOKEN", envvar="INGROUP_TOKEN", show_envvar=True, help="What clients must send.")
 @options.fast
-@click.option(
-    "--max-false-positives",
-    metavar="SHARE",
-    type=float,
-    help="The share of ordinary documents that may be flagged; by default the model's own.",
-)
+@options.scan_budget
 @click.option("--max-bytes", metavar="N", default=Limits.max_bytes, type=COUNT, help="In the body of a request.")
 @click.option("--max-documents", metavar="N", default=Limits.max_documents, type=COUNT, help="In a list.")
 @click.option("--max-waiting", metavar="N", default=Limits.max_waiting, type=COUNT, help="Requests in each queue.")
