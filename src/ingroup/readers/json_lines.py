@@ -20,14 +20,14 @@ from ingroup.readers.limits import HEAD, MAX_STRUCTURE
 from ingroup.readers.nested import SAMPLE, FieldMap, checked_field_map, text_fields, with_one_text
 from ingroup.readers.pages import TOO_LARGE, Page
 from ingroup.readers.paths import Record
-from ingroup.readers.rows import RawRows, rename_fields
-from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, most_brackets
+from ingroup.readers.rows import SUSPECT, RawRows, rename_fields
+from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, lines_with_markup, most_brackets
 from ingroup.readers.streams import Pieces, Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, ready, skipped
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 MAX_LINES = 100_000
-LINE = "ingroup:line"
+LINE, SUSPECTS = "ingroup:line", "ingroup:suspect"
 BROKEN = {SKIPPED: f"{SkipReason.BROKEN_ROW}: not a JSON object"}
 LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
 PLAIN_NAME = re.compile(r"[\w$:]{2,40}", re.ASCII)  # which no writer escapes
@@ -54,7 +54,7 @@ class LineReader:
         elif len(block) > MAX_STRUCTURE and is_too_complex(block.replace(b"\0", b"")):
             yield Page(f"{self.name}:{line}", reason=TOO_MANY_VALUES)
         elif (frame := self.frame(block, line, count)) is not None:
-            present = {key: field for key, field in self.field_map.items() if field in frame}
+            present = {key: field for key, field in (self.field_map | {SUSPECT: SUSPECTS}).items() if field in frame}
             yield rename_fields(frame, present, f"{self.name}:", frame[LINE])
 
     def frame(self, block: bytes, line: int, count: int) -> pl.DataFrame | None:
@@ -62,7 +62,9 @@ class LineReader:
         keys = Keys(block)
         if (frame := self.read_clean(block, count, keys)) is None:
             return self.read_singly(enumerate(block.split(b"\n"), line))
-        frame = frame.hstack([pl.Series(LINE, np.arange(line, line + count))])
+        frame = frame.rechunk().hstack([pl.Series(LINE, np.arange(line, line + count))])
+        if len(block) >= HEAD:
+            frame = frame.hstack([pl.Series(SUSPECTS, lines_with_markup(np.frombuffer(block, np.uint8), count))])
         if (nested := self.nested_rows(frame, keys)) is None or not nested.any():
             return frame
         lines = block.split(b"\n")
@@ -141,8 +143,8 @@ def first_rows(opened: OpenFile, fields: Fields) -> tuple[list[Record], LineRead
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source, line, offset = opened.source, 1, 0
     rows, reader = first_rows(opened, fields)
-    opened.note_fields(name for row in rows for name in row)
-    pieces = without_holes(opened) if source.size and opened.format == "jsonl" else opened.pieces
+    opened.note_fields({name for row in rows for name in row})
+    pieces = whole_lines(opened) if source.size and opened.format == "jsonl" else opened.pieces
     try:
         for block, left_out in blocks(pieces):
             count = 1 if left_out else count_lines(block)
@@ -159,12 +161,19 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
         yield skipped(f"{source.name}:{line}", str(fault))
 
 
-def without_holes(opened: OpenFile) -> Pieces:
-    """A long run of NUL bytes as a short one, or it would put the lines beside it over the limit."""
+def whole_lines(opened: OpenFile) -> Pieces:
+    """Pieces that end with a line, which spares copying each block to cut it there.
+
+    A long run of NUL bytes becomes a short one, or it would put the lines beside it over the limit.
+    """
+    rest = b""
     for piece in opened.pieces:
         if piece.startswith(b"\0") and not piece.strip(b"\0"):
             piece, opened.plain = b"\0", False
-        yield piece
+        end = piece.rfind(b"\n") + 1 or len(piece)
+        yield rest + memoryview(piece)[:end]
+        rest = piece[end:]
+    yield rest
 
 
 @dataclass(frozen=True)

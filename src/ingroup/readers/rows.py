@@ -20,17 +20,18 @@ from ingroup.readers.limits import BLOCK, MAX_DOCUMENT
 from ingroup.readers.pages import TOO_LARGE, Page, extract, title_section
 from ingroup.readers.shown import shown_texts, shown_titles
 from ingroup.readers.targets import read_targets
-from ingroup.readers.values import as_strings, as_text, filled, first_of, typed
-
-__all__ = ["RawRows", "as_strings", "as_text", "filled", "page_rows", "rename_fields", "to_batch"]
+from ingroup.readers.values import as_strings, filled, first_of, typed
 
 RawRows = pl.DataFrame
+DELETED = pl.Series([DELETED_TEXTS])
+SUSPECT = "suspect"  # a column that a reader may add for `shown.stored_rows`
 
 
 def rename_fields(frame: pl.DataFrame, field_map: Mapping[str, str], name: str, places: pl.Series | pl.Expr) -> RawRows:
     """Raw rows from a frame with the input's own names. Each row's source is `name` and then its place."""
     columns = [frame[field].alias(key) for key, field in field_map.items()]
-    return frame.select(*columns, source=pl.format("{}{}", pl.lit(name), places))
+    numbers = frame.select(places).to_series() if isinstance(places, pl.Expr) else places
+    return pl.DataFrame([*columns, (name + numbers.cast(pl.String)).alias("source")])
 
 
 def page_rows(pages: list[Page]) -> RawRows:
@@ -45,6 +46,7 @@ def page_rows(pages: list[Page]) -> RawRows:
 def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
     """Finish raw rows. Passthrough fields get the given types, and the others become strings."""
     columns = {column.name: column for column in rows}
+    suspects = columns.pop(SUSPECT, None)
     passthrough = [
         typed(columns.get(PASSTHROUGH + name), passthrough_column(name), types.get(name, pl.String), rows.height)
         for name in fields.extra
@@ -54,7 +56,7 @@ def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
         for key, column in columns.items()
         if not key.startswith(PASSTHROUGH) and column.null_count() < rows.height
     }
-    columns |= identity(columns) | content(columns, rows.height)
+    columns |= identity(columns) | content(columns, rows.height, suspects)
     marks = columns.get("forwarded")
     columns["forwarded"] = pl.Series(np.zeros(rows.height, bool)) if marks is None else marks.eq_missing("true")
     documents = [typed(columns.get(name), name, dtype, rows.height) for name, dtype in DOCUMENT.items()]
@@ -81,14 +83,14 @@ def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
     return {key: column for key, column in found.items() if column is not None}
 
 
-def content(columns: dict[str, pl.Series], height: int) -> dict[str, pl.Series]:
+def content(columns: dict[str, pl.Series], height: int, suspects: pl.Series | None) -> dict[str, pl.Series]:
     """Each row's text and sections, or its reason."""
     text, html = first_of(*map(columns.get, ("text", "body", "selftext"))), first_of(columns.get("html"))
-    title = shown_titles(filled(columns["title"].str.strip_chars())) if "title" in columns else None
+    title = shown_titles(filled(columns["title"].str.strip_chars()), suspects) if "title" in columns else None
     reason = columns.get("reason")
     if text is not None:
         text, reason = without_deleted(text, title, reason)
-        text, markup = shown_texts(text)
+        text, markup = shown_texts(text, suspects)
         html = first_of(markup, html)
     if "shown" in columns:
         text = columns["shown"] if text is None else first_of(columns["shown"], text)
@@ -113,11 +115,11 @@ def without_deleted(
     text: pl.Series, title: pl.Series | None, reason: pl.Series | None
 ) -> tuple[pl.Series, pl.Series | None]:
     """A post whose text was removed is read by its title, or else skipped."""
-    if not (deleted := text.is_in(DELETED_TEXTS)).any():
+    if not (deleted := text.is_in(DELETED)).any():
         return text, reason
     text = text.clone().scatter(deleted.arg_true(), None)
     if title is not None:
-        deleted &= title.is_in(DELETED_TEXTS).fill_null(True)
+        deleted &= title.is_in(DELETED).fill_null(True)
     reasons = text.clear(len(text)).scatter(deleted.arg_true(), SkipReason.DELETED.value)
     return text, reasons if reason is None else reason.fill_null(reasons)
 

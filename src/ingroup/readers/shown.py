@@ -1,8 +1,10 @@
 """A text field as its reader saw it, where it was stored as HTML, with entities, or as UTF-8 encoded twice."""
 
+import importlib
 import re
+from functools import cache
+from typing import Any
 
-import numpy as np
 import polars as pl
 
 FEW_BYTES = 1 << 16  # are not worth loading compiled code for
@@ -20,6 +22,12 @@ NO_MARKUP = re.compile(rf"`[^`\n]*<|<(?!/?(?:{BLOCKS}|{INLINE})(?:\s[^<>]*|/)?>)
 LINE_TAG = re.compile(r"<(?:br|p|div|li)\b", re.IGNORECASE)
 
 
+@cache
+def ftfy() -> Any:
+    """Imported when a text first needs it."""
+    return importlib.import_module("ftfy")
+
+
 def is_html(text: str) -> bool:
     """Whether it is markup throughout. Code, `a < b` and a tag that is only mentioned are not."""
     if PAGE.match(text) and text.rstrip().endswith(">") and "</" in text:
@@ -34,20 +42,14 @@ def with_line_breaks(html: str) -> str:
 
 def unescaped(text: str) -> str:
     """Without entities. Only one that ends in a semicolon counts, so `?a=1&copy=2` stays."""
-    if "&" not in text:
-        return text
-    from ftfy.fixes import unescape_html
-
-    return unescape_html(text)
+    return ftfy().fixes.unescape_html(text) if "&" in text else text
 
 
 def repaired(text: str) -> str:
     """`café` for `cafÃ©`."""
     if text.isascii() or not TWICE_ENCODED.search(text):
         return text
-    from ftfy import fix_encoding
-
-    return fix_encoding(text, restore_byte_a0=False, fix_c1_controls=False)
+    return str(ftfy().fix_encoding(text, restore_byte_a0=False, fix_c1_controls=False))
 
 
 def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
@@ -56,29 +58,29 @@ def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
     return (None, with_line_breaks(text)) if "<" in text and is_html(text) else (unescaped(text), None)
 
 
-def stored_rows(texts: pl.Series) -> pl.Series:
-    """The rows that `as_shown` may change. The pattern alone would take half as long as parsing their JSON."""
+def stored_rows(texts: pl.Series, suspects: pl.Series | None = None) -> pl.Series:
+    """The rows that `as_shown` may change. The pattern alone would take half as long as parsing their JSON.
+
+    `suspects` is false for rows that a reader has already ruled out, and is used unless it has nulls.
+    """
     if texts.estimated_size() < FEW_BYTES:
         return texts.str.contains(STORED.pattern).arg_true()
-    from ingroup.native.simd import WINDOW
     from ingroup.readers.sieves import rows_with_markup
 
-    padded = texts.clone().append(pl.Series([" " * 2 * WINDOW]))
-    sizes = np.nan_to_num(padded.str.len_bytes().to_numpy()).astype(np.int64)
-    rows = pl.Series(rows_with_markup(padded.str.join("").cast(pl.Binary).item(), sizes))
+    rows = (rows_with_markup(texts) if suspects is None or suspects.has_nulls() else suspects).arg_true()
     return rows.filter(texts.gather(rows).str.contains(STORED.pattern)) if len(rows) else rows
 
 
-def shown_texts(texts: pl.Series) -> tuple[pl.Series, pl.Series | None]:
+def shown_texts(texts: pl.Series, suspects: pl.Series | None) -> tuple[pl.Series, pl.Series | None]:
     """`as_shown` for a column. The second is None where no row is HTML."""
-    if (rows := stored_rows(texts)).is_empty():
+    if (rows := stored_rows(texts, suspects)).is_empty():
         return texts, None
-    plain, html = (pl.Series(part, dtype=pl.String) for part in zip(*map(as_shown, texts.gather(rows)), strict=True))
-    pages = texts.clear(len(texts)).scatter(rows, html) if plain.has_nulls() else None
-    return texts.clone().scatter(rows, plain), pages
+    plain, html = zip(*map(as_shown, texts.gather(rows).to_list()), strict=True)
+    pages = texts.clear(len(texts)).scatter(rows, pl.Series(html, dtype=pl.String)) if any(html) else None
+    return texts.clone().scatter(rows, pl.Series(plain, dtype=pl.String)), pages
 
 
-def shown_titles(titles: pl.Series) -> pl.Series:
-    if (rows := stored_rows(titles)).is_empty():
+def shown_titles(titles: pl.Series, suspects: pl.Series | None) -> pl.Series:
+    if (rows := stored_rows(titles, suspects)).is_empty():
         return titles
-    return titles.clone().scatter(rows, [unescaped(repaired(title)) for title in titles.gather(rows)])
+    return titles.clone().scatter(rows, [unescaped(repaired(title)) for title in titles.gather(rows).to_list()])

@@ -1,19 +1,28 @@
 """Compiled passes over bytes that tell which slower work can be left out."""
 
 import numpy as np
+import polars as pl
 
 from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
-from ingroup.native.simd import WINDOW, bytes_between, popcount
+from ingroup.native.simd import WINDOW, bytes_between, eight_bytes, popcount
 
 KEY, NESTED = 1, 2  # bits of `key_endings`
-ENDING = 3  # letters of a key that choose its slot, by six bits each
-SLOTS = 1 << 6 * ENDING
+SLOTS = 1 << 16
+SHORT, LONG = 3, 7  # how many of a key's last bytes choose its slots
+SPREAD = 0x9E3779B97F4A7C15
 
 
 def ending_slot(name: str) -> int:
     """Where `key_endings` notes a key of two letters or more."""
-    first, second, third = f'"{name}'.encode()[-ENDING:]
-    return (first & 63) << 12 | (second & 63) << 6 | (third & 63)
+    ending = f'"{name}'.encode()
+    ending = ending[-LONG if len(ending) >= LONG else -SHORT :]
+    return int.from_bytes(ending, "little") * SPREAD % 2**64 >> 48
+
+
+@inlined
+def slot(word: int, size: int) -> int:
+    """`ending_slot` for the last `size` of eight bytes."""
+    return (word >> np.uint64(64 - 8 * size)) * np.uint64(SPREAD) >> np.uint64(48)  # type: ignore[return-value]
 
 
 @inlined
@@ -30,9 +39,9 @@ def opening(content: Array, at: int) -> int:
 def note_keys(content: Array, seen: Array) -> None:
     """Set KEY in `seen` (SLOTS,) for each key in the JSON `content`, and NESTED if it may have a list or an object.
 
-    The last two windows are not looked at.
+    The first eight bytes and the last two windows are not looked at.
     """
-    for at in range(ENDING, len(content) - WINDOW - 3, WINDOW):
+    for at in range(8, len(content) - WINDOW - 3, WINDOW):
         spaced = bytes_between(content, at + 1, 0, ord(" "))
         closers = equal(content, at, ord('"')) & (equal(content, at + 1, ord(":")) | spaced)
         gap = bytes_between(content, at + 2, 0, ord(" "))
@@ -40,18 +49,17 @@ def note_keys(content: Array, seen: Array) -> None:
         nested = opening(content, at + 2) | gap & opening(content, at + 3) | wide
         while closers:
             bit = trailing_zeros(closers)
-            end = np.uint64(at + np.int64(bit))
-            slot = 0
-            for back in range(ENDING, 0, -1):
-                slot = slot << 6 | content[end - np.uint64(back)] & 63
-            seen[np.uint64(slot)] |= KEY | NESTED * np.int64(nested >> np.uint64(bit) & np.uint64(1))
+            word = eight_bytes(content, at + np.int64(bit) - 8)
+            kind = KEY | NESTED * np.int64(nested >> np.uint64(bit) & np.uint64(1))
+            seen[slot(word, SHORT)] |= kind
+            seen[slot(word, LONG)] |= kind
             closers &= closers - np.uint64(1)
 
 
 def key_endings(block: bytes) -> Array:
     """uint8 (SLOTS,): what `note_keys` finds in all of a block."""
     seen = np.zeros(SLOTS, np.uint8)
-    for content in (block, block[-4 * WINDOW :] + bytes(3 * WINDOW)):
+    for content in (block, bytes(8) + block[:WINDOW] + block[-4 * WINDOW :] + bytes(3 * WINDOW)):
         note_keys(np.frombuffer(content, np.uint8), seen)
     return seen
 
@@ -68,23 +76,29 @@ def most_brackets(content: Array) -> int:
 
 
 @inlined
-def markup_starts(texts: Array, at: int) -> int:
-    """A bit for each place in a window at which `shown.STORED` may match."""
-    letter = bytes_between(texts, at + 1, ord("#"), ord("z"))
-    tag = equal(texts, at + 1, ord("/")) | equal(texts, at + 2, ord(">"))
-    tag |= equal(texts, at + 1, ord("b")) | equal(texts, at + 1, ord("B"))
-    trail = bytes_between(texts, at + 2, 0xC2, 0xC2) | bytes_between(texts, at + 2, 0xC5, 0xCB)
-    twice = equal(texts, at, 0xC3) & (trail | equal(texts, at + 2, 0xE2))
-    return equal(texts, at, ord("&")) & letter | equal(texts, at, ord("<")) & tag | twice  # type: ignore[no-any-return]
+def markup_starts(content: Array, at: int) -> int:
+    """A bit for each place in a window of UTF-8 at which `shown.STORED` may match."""
+    entity = equal(content, at, ord("&")) & bytes_between(content, at + 1, ord("#"), ord("z"))
+    name = equal(content, at + 1, ord("/")) | equal(content, at + 2, ord(">"))
+    name |= equal(content, at + 1, ord("b")) | equal(content, at + 1, ord("B"))
+    trail = equal(content, at + 2, 0xC2) | bytes_between(content, at + 2, 0xC5, 0xCB) | equal(content, at + 2, 0xE2)
+    return entity | equal(content, at, ord("<")) & name | equal(content, at, 0xC3) & trail
+
+
+@inlined
+def escaped_starts(content: Array, at: int) -> int:
+    r"""The same where JSON has an escape: `\u0026`, `\u003c`, `<\/`, or a letter of Latin-1 before another escape."""
+    before = (equal(content, at, ord("<")) | equal(content, at, ord("&"))) & equal(content, at + 1, ord("\\"))
+    before |= equal(content, at, 0xC3) & equal(content, at + 2, ord("\\"))
+    latin = equal(content, at, ord("\\")) & equal(content, at + 1, ord("u"))
+    latin &= equal(content, at + 2, ord("0")) & equal(content, at + 3, ord("0"))
+    followed = equal(content, at + 6, ord("\\")) | bytes_between(content, at + 6, 0xC2, 0xE2)
+    return before | latin & (bytes_between(content, at + 4, ord("2"), ord("3")) | followed)
 
 
 @kernel
-def rows_with_markup(texts: Array, sizes: Array) -> Array:
-    """int64: the rows in which `shown.STORED` may match.
-
-    `texts` has their bytes end to end, then two windows of spaces. `sizes` is (rows,).
-    """
-    found = np.zeros(len(sizes), np.bool_)
+def note_rows(texts: Array, sizes: Array, found: Array) -> None:
+    """Set `found` (rows,) where `shown.STORED` may match. `texts` has the rows' bytes end to end, `sizes` how many."""
     row, end = 0, sizes[0]
     for at in range(0, len(texts) - WINDOW - 1, WINDOW):
         starts = markup_starts(texts, at)
@@ -94,4 +108,26 @@ def rows_with_markup(texts: Array, sizes: Array) -> Array:
                 end += sizes[row]
             found[row] = True
             starts &= starts - np.uint64(1)
-    return np.flatnonzero(found)
+
+
+def rows_with_markup(texts: pl.Series) -> pl.Series:
+    """Whether `shown.STORED` may match each text."""
+    padded = texts.clone().append(pl.Series([" " * 2 * WINDOW]))
+    sizes, found = np.nan_to_num(padded.str.len_bytes().to_numpy()).astype(np.int64), np.zeros(len(padded), np.bool_)
+    note_rows(np.frombuffer(padded.str.join("").cast(pl.Binary).item(), np.uint8), sizes, found)
+    return pl.Series(found[:-1])
+
+
+@kernel
+def lines_with_markup(content: Array, count: int) -> Array:
+    """bool (count,): whether `shown.STORED` may match a string on each line of the JSON Lines `content`."""
+    found, line = np.zeros(count + 1, np.bool_), 0
+    for at in range(0, len(content) - WINDOW - 6, WINDOW):
+        starts, breaks = markup_starts(content, at) | escaped_starts(content, at), equal(content, at, ord("\n"))
+        while starts:
+            below = (starts - np.uint64(1)) & ~starts
+            found[line + popcount(breaks & below)] = True
+            starts &= starts - np.uint64(1)
+        line += popcount(breaks)
+    found[line:] = True  # those in the last bytes, which fill no window
+    return found[:count]

@@ -11,6 +11,8 @@ from ingroup.readers.paths import PLACEHOLDER
 from ingroup.readers.values import DATE_FORMAT, filled, first_of
 
 Columns = dict[str, pl.Series]
+SECONDS = pl.col("date").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).clip(0, 1 << 37)
+AS_DATE = pl.from_epoch(SECONDS).dt.strftime(DATE_FORMAT).fill_null(pl.col("date"))
 FILE_NAME = r"([^/\\]+?)(?: \[part \d+\])?(?:\.\w+)+:\d+$"  # in a row's source
 
 
@@ -29,18 +31,11 @@ def described(layout: ColumnLayout, columns: Columns, rows: pl.Series) -> Column
     if (url := values(layout.url, columns)) is not None:
         found["url"] = (layout.origin + url).zip_with(url.str.starts_with("/"), url)
     if (date := values(layout.date, columns)) is not None:
-        found["date"] = as_dates(date)
+        found["date"] = date.to_frame("date").select(AS_DATE).to_series()
     if (original := values(layout.forwarded, columns)) is not None:
         found["forwarded"] = original.is_not_null().cast(pl.String)
     present = {key: column for key, column in found.items() if column is not None}
     return present if rows.all() else {key: column.set(~rows, None) for key, column in present.items()}
-
-
-def as_dates(column: pl.Series) -> pl.Series:
-    """Seconds in ISO 8601. Anything else stays."""
-    seconds = pl.lit(column).cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).clip(0, 1 << 37)
-    moments = pl.from_epoch(seconds)
-    return pl.select(pl.coalesce(moments.dt.strftime(DATE_FORMAT), column)).to_series()
 
 
 def values(entries: Entries, columns: Columns) -> pl.Series | None:
@@ -52,9 +47,7 @@ def sites(entry: str, columns: Columns) -> pl.Series | None:
     if not (placeholder := PLACEHOLDER.search(entry)):
         return columns.get(entry)
     names, start = columns[placeholder[1]], entry[: placeholder.start()]
-    distinct = names.drop_nulls().unique()
-    found = pl.Series([site_under(start, name) for name in distinct.to_list()], dtype=pl.String)
-    return names.replace_strict(distinct, found, default=None)
+    return pl.Series([name and site_under(start, name) for name in names.to_list()], dtype=pl.String)
 
 
 @lru_cache(1 << 16)

@@ -13,7 +13,7 @@ from ingroup.readers.fields import FORWARDED, OTHER_TEXTS, SHOWN, SKIPPED, TEXTS
 from ingroup.readers.hosts import site_of
 from ingroup.readers.layouts.content import Content
 from ingroup.readers.layouts.table import HOLDERS, LAYOUTS, Entries, Layout
-from ingroup.readers.paths import OUTER, Record, condition, getter, listed, single, template
+from ingroup.readers.paths import OUTER, PLACEHOLDER, Getter, Record, condition, getter, listed, single, template
 from ingroup.readers.shown import repaired
 from ingroup.readers.values import DATE_FORMAT
 
@@ -30,7 +30,7 @@ class PostReader:
 
     def __init__(self, layout: Layout) -> None:
         self.layout, self.content = layout, Content(layout)
-        self.identity = [(key, first_of(getattr(layout, key))) for key in ADDED if getattr(layout, key)]
+        self.identity = [(key, finder(getattr(layout, key), FINISH.get(key))) for key in ADDED if getattr(layout, key)]
         self.forwarded = [*map(condition, (*layout.original, *layout.forwarded))]
         self.skipped = [(condition(written), reason.value) for written, reason in layout.skipped.items()]
 
@@ -54,9 +54,9 @@ class PostReader:
         """Add its id, site, URL, date and language, whether it is a forward, and any reason to skip it."""
         for key, get in self.identity:
             if (value := get(post)) is not None:
-                row[key] = TIDY[key](value) if key in TIDY else value
+                row[key] = value
         for key in ADDED:
-            if key in post and (key == "site" or key not in row) and (value := single(post[key])) is not None:
+            if (key == "site" or key not in row) and key in post and (value := single(post[key])) is not None:
                 row[key] = value
         for test in self.forwarded:
             if test(post):
@@ -68,16 +68,31 @@ class PostReader:
             row[SKIPPED] = post[SKIPPED]
 
 
-def first_of(entries: Entries) -> Callable[[Record], Any]:
+def finder(entries: Entries, finish: Getter | None) -> Getter:
+    """A function that gives the first of the entries that a post has."""
     getters = [*map(template, entries)]
 
-    def get(post: Record) -> Any:
-        for one in getters:
-            if (value := one(post)) is not None and (value := single(value)) is not None:
-                return value
+    def find(post: Record) -> Any:
+        for get in getters:
+            if (value := get(post)) is not None and (value := single(value)) is not None:
+                return finish(value) if finish else value
         return None
 
-    return get
+    paths = [path for entry in entries for path in PLACEHOLDER.findall(entry) or [entry]]
+    return once_for_each_holder(find) if all(path.startswith(OUTER) for path in paths) else find
+
+
+def once_for_each_holder(find: Getter) -> Getter:
+    """All messages of a chat have one site."""
+    last: tuple[Any, Any] = (None, None)
+
+    def cached(post: Record) -> Any:
+        nonlocal last
+        if (known := last)[0] is not post.get(OUTER):
+            known = last = post.get(OUTER), find(post)
+        return known[1]
+
+    return cached
 
 
 def as_site(value: Any) -> Any:
@@ -104,7 +119,7 @@ def as_date(value: Any) -> Any:
     return value
 
 
-TIDY = {"site": as_site, "url": as_url, "date": as_date}
+FINISH = {"site": as_site, "url": as_url, "date": as_date}
 READERS = [PostReader(layout) for layout in LAYOUTS]
 # Each sign under the key with which it starts, so that most are ruled out by one look.
 SIGNS = [(re.split(r"[ .=]", sign)[0], condition(sign), reader) for reader in READERS for sign in reader.layout.signs]
