@@ -79,7 +79,8 @@ class LineReader:
             first = objects_on(block[: block.find(b"\n") + 1 or None])
             if self.fields.paths or any(found and self.rows_of(found[0])[0] is not found[0] for found in first):
                 return None
-            names = [name for name in (*names, *TELLING_KEYS) if name not in INTERNAL.values()]
+            telling = [key for key, nested in TELLING_KEYS.items() if keys.may_have(key, NESTED if nested else KEY)]
+            names = [name for name in (*names, *telling) if name not in INTERNAL.values()]
         if len(block) > MAX_NESTING and most_brackets(np.frombuffer(block, np.uint8)) > MAX_NESTING:
             return None
         try:  # looking in every row for fields that the block does not have would take a quarter of the time
@@ -95,7 +96,7 @@ class LineReader:
         written = [name for name in (*texts, self.field_map.get("title", "")) if name in present]
         signs = [frame[name].str.contains(AS_JSON) for name in written if keys.may_have(name, NESTED)]
         if self.fields:
-            signs += [frame[name].is_not_null() for name in present & TELLING_KEYS]
+            signs += [frame[name].is_not_null() for name in present & TELLING_KEYS.keys()]
             if all(frame[name].has_nulls() for name in texts):
                 signs.append(reduce(and_, (frame[name].is_null() for name in texts), frame[LINE].is_not_null()))
         return reduce(or_, signs).eq_missing(True) if signs else None

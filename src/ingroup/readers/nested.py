@@ -51,10 +51,11 @@ def with_one_text(row: Record, field_map: Mapping[str, str]) -> Record:
 
 def is_flat(names: Iterable[str], nested: Iterable[str], fields: Fields) -> bool:
     """Whether a table with these columns can be read a column at a time. `nested` are those of lists or objects."""
-    names = list(names)
+    names, nested = list(names), set(nested)
     if not fields.reads_posts:
         return True
-    if not TELLING_KEYS.isdisjoint(names) or not set(fields.paths) <= set(names):
+    telling = [name for name in names if name in TELLING_KEYS and (name in nested or not TELLING_KEYS[name])]
+    if telling or not set(fields.paths) <= set(names):
         return False
     try:
         field_map = fields.field_map(names, "")

@@ -70,8 +70,8 @@ def as_sections(column: pl.Series) -> pl.Series:
 
 def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
     """Each row's id, address, site, date and language, and whether it is a forward."""
-    found = {key: first_of(columns[key].str.strip_chars()) for key in ("url", "site", "date", "lang") if key in columns}
-    found |= {"id": first_of(columns.get("id"), columns.get("source")), "forwarded": columns.get("forwarded")}
+    found = {"id": first_of(columns.get("id"), columns.get("source")), "forwarded": columns.get("forwarded")}
+    found |= {key: filled(columns[key].str.strip_chars()) for key in ("url", "site", "date", "lang") if key in columns}
     for layout in COLUMN_LAYOUTS:
         if (rows := rows_of(layout, columns)) is not None:
             for key, column in described(layout, columns, rows).items():

@@ -1,11 +1,14 @@
 """Compiled passes over bytes that tell which slower work can be left out."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
 from ingroup.native.simd import WINDOW, bytes_between, eight_bytes, popcount
 
+Bits = Any  # a uint64, with a bit for each byte of a window
 KEY, NESTED = 1, 2  # bits of `key_endings`
 SLOTS = 1 << 16
 SHORT, LONG = 3, 7  # how many of a key's last bytes choose its slots
@@ -26,12 +29,12 @@ def slot(word: int, size: int) -> int:
 
 
 @inlined
-def equal(content: Array, at: int, byte: int) -> int:
-    return bytes_between(content, at, byte, byte)  # type: ignore[no-any-return]
+def equal(content: Array, at: int, byte: int) -> Bits:
+    return bytes_between(content, at, byte, byte)
 
 
 @inlined
-def opening(content: Array, at: int) -> int:
+def opening(content: Array, at: int) -> Bits:
     return equal(content, at, ord("[")) | equal(content, at, ord("{"))
 
 
@@ -76,7 +79,7 @@ def most_brackets(content: Array) -> int:
 
 
 @inlined
-def markup_starts(content: Array, at: int) -> int:
+def markup_starts(content: Array, at: int) -> Bits:
     """A bit for each place in a window of UTF-8 at which `shown.STORED` may match."""
     entity = equal(content, at, ord("&")) & bytes_between(content, at + 1, ord("#"), ord("z"))
     name = equal(content, at + 1, ord("/")) | equal(content, at + 2, ord(">"))
@@ -86,7 +89,7 @@ def markup_starts(content: Array, at: int) -> int:
 
 
 @inlined
-def escaped_starts(content: Array, at: int) -> int:
+def escaped_starts(content: Array, at: int) -> Bits:
     r"""The same where JSON has an escape: `\u0026`, `\u003c`, `<\/`, or a letter of Latin-1 before another escape."""
     before = (equal(content, at, ord("<")) | equal(content, at, ord("&"))) & equal(content, at + 1, ord("\\"))
     before |= equal(content, at, 0xC3) & equal(content, at + 2, ord("\\"))

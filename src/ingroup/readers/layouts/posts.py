@@ -12,7 +12,7 @@ from ingroup.documents import SkipReason
 from ingroup.readers.fields import FORWARDED, OTHER_TEXTS, SHOWN, SKIPPED, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.hosts import site_of
 from ingroup.readers.layouts.content import Content
-from ingroup.readers.layouts.table import HOLDERS, LAYOUTS, Entries, Layout
+from ingroup.readers.layouts.table import HOLDERS, LAYOUTS, PLACEHOLDERS, Entries, Layout
 from ingroup.readers.paths import OUTER, PLACEHOLDER, Getter, Record, condition, getter, listed, single, template
 from ingroup.readers.shown import repaired
 from ingroup.readers.values import DATE_FORMAT
@@ -119,19 +119,21 @@ def as_date(value: Any) -> Any:
     return value
 
 
+def first_key(sign: str) -> str:
+    return re.split(r"[ .=]", sign)[0]
+
+
 FINISH = {"site": as_site, "url": as_url, "date": as_date}
 READERS = [PostReader(layout) for layout in LAYOUTS]
-# Each sign under the key with which it starts, so that most are ruled out by one look.
-SIGNS = [(re.split(r"[ .=]", sign)[0], condition(sign), reader) for reader in READERS for sign in reader.layout.signs]
+SIGNS = [(first_key(sign), condition(sign), reader) for reader in READERS for sign in reader.layout.signs]
 SIGN_KEYS = frozenset(key for key, _, _ in SIGNS)
-TELLING_KEYS = frozenset(
-    key
-    for key, _, reader in SIGNS
-    if key != OUTER
-    and reader.layout is not LAYOUTS[-1]
-    and not {*TEXTS, *OTHER_TEXTS}.isdisjoint(reader.layout.text or TEXTS)
-)
-"""A row that has a text in a usual field, and none of these keys, is no platform's post."""
+TELLING_KEYS = {
+    key: sign.startswith(f"{key}.")
+    for layout in LAYOUTS
+    for sign in layout.signs
+    if (key := first_key(sign)) not in (OUTER, *TEXTS) and not {*TEXTS, *OTHER_TEXTS}.isdisjoint(layout.text or TEXTS)
+}
+"""A row that has a text in a usual field, and none of these keys, is no platform's post. True: only if it is nested."""
 
 
 def reader_of(record: Record) -> PostReader | None:
@@ -173,7 +175,7 @@ def posts_in(value: Any, depth: int = 0) -> list[tuple[Record, PostReader | None
 def held(value: Record, keys: Any, outer: Record | None, depth: int) -> list[tuple[Record, PostReader | None]]:
     items = [item for key in keys for item in listed(value.get(key))]
     if depth == DEEPEST:
-        return [({SKIPPED: TOO_DEEP}, READERS[-1])] if items else []
+        return [({SKIPPED: TOO_DEEP}, PostReader(PLACEHOLDERS))] if items else []
     return [post for item in items for post in posts_in(within(item, outer), depth + 1)]
 
 
@@ -206,14 +208,14 @@ def names_text(record: Record, fields: Fields) -> bool:
 
 def rows_along_path(record: Record, fields: Fields) -> Iterator[Record]:
     """Where the path to the text goes through a list of objects, each of them is a row."""
-    path, _, last = (fields.text or "").rpartition(".")
-    holders = getter(path)(record) if path and fields.text not in record and not last.isdecimal() else None
+    path, _, last = (text := fields.text or "").rpartition(".")
+    holders = getter(path)(record) if path and text not in record and not last.isdecimal() else None
     if not isinstance(holders, list):
         yield plain_row(record, fields)
         return
     for holder in holders:
         if isinstance(holder, dict):
-            yield plain_row(holder | {OUTER: record, fields.text: holder.get(last)}, fields)
+            yield plain_row(holder | {OUTER: record, text: holder.get(last)}, fields)
 
 
 def plain_row(record: Record, fields: Fields) -> Record:

@@ -66,7 +66,10 @@ TELEGRAM_CHAT = (
     "|saved_messages|replies|verification_codes"
 )
 TELEGRAM = Layout(
-    signs=(TELEGRAM_CHAT, "date_unixtime & text", "text_entities", "forwarded_from & text", "^.type & type & text"),
+    signs=(
+        *(TELEGRAM_CHAT, "^.type & type=message|service & text"),
+        *("date_unixtime & text", "text_entities", "forwarded_from & text", "text.0 & type=message"),
+    ),
     text=("text",),
     written="runs",
     id=("id",),
@@ -180,7 +183,7 @@ BLUESKY_VIEW = Layout(  # a post as the API shows it, alone or in a feed or a th
     forwarded=("^.reason.by", "^.reason.$type=app.bsky.feed.defs#reasonRepost"),
 )
 BLUESKY_RECORD = Layout(  # as a repository stores it, bare or from listRecords
-    signs=("$type=app.bsky.feed.post|app.bsky.feed.repost", "value & uri^=at://"),
+    signs=("$type=app.bsky.feed.post|app.bsky.feed.repost", "value.createdAt & uri^=at://", "value.text & uri^=at://"),
     text=("value.text", "text"),
     id=("uri",),
     url=("uri",),
@@ -244,8 +247,8 @@ INSTAGRAM = Layout(  # posts, reels and stories, whose `title` is the caption; a
 
 PLACEHOLDERS = Layout(  # what Reddit, X's stream and Bluesky put where there is no post
     signs=("^.kind=more", "delete.status", "limit.track", "notFound & uri", "blocked & uri"),
-    text=("text",),
-    skipped={"delete": SkipReason.DELETED, "notFound": SkipReason.DELETED, "!text": SkipReason.SERVICE_MESSAGE},
+    text=("record.text",),
+    skipped={"delete": SkipReason.DELETED, "notFound": SkipReason.DELETED, "!record": SkipReason.SERVICE_MESSAGE},
 )
 
 LAYOUTS = (
