@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 @click.option("--label", metavar="CLASS", help="The class that the queue seeks.")
 @click.option("--random-share", metavar="SHARE", type=float, help="Of the queue; at first 0.1.")
 @options.text_field
+@options.encoding
 @options.originals
 @click.option("--export", metavar="OUT", type=Path, help="Write the decisions as training data, and stop.")
 @click.option("--export-markers", metavar="OUT", type=Path, help="Write the markers, and stop.")

@@ -19,6 +19,7 @@ from ingroup.model.card import card_lines
 @click.option("--id", "name", metavar="ID", help="Which document, if INPUT has several.")
 @options.settings
 @options.text_field
+@options.encoding
 def show(
     model: Path | None,
     as_json: bool,
@@ -29,21 +30,23 @@ def show(
     name: str | None,
     settings: dict[str, str],
     text_field: str | None,
+    encoding: str | None,
 ) -> None:
     """Print a model's card, and its markers, rules or tree. With no MODEL, the starter model's."""
     from ingroup.model.model import load
 
     if sum([as_json, svg, dot or (graph is not None and not svg)]) > 1:
         raise UsageError("Choose one of --json, --dot and --svg. A graph comes only as DOT or SVG.")
-    if graph is None and (name or settings or text_field):
-        raise UsageError("--id, --set and --text-field are for drawing a document. Add --graph INPUT.")
+    if graph is None and (name or settings or text_field or encoding):
+        raise UsageError("--id, --set, --text-field and --encoding are for drawing a document. Add --graph INPUT.")
     if dot or svg or graph is not None:
         from ingroup.model.diagrams import find_document, graph_dot, to_svg, tree_dot
 
         if graph is None:
             source = tree_dot(load(model))
         else:
-            source = graph_dot(find_document(graph, name, text_field), load(model) if model else None, settings)
+            document = find_document(graph, name, text_field, encoding)
+            source = graph_dot(document, load(model) if model else None, settings)
         print(to_svg(printable(source)) if svg else printable(source))
         return
     loaded = load(model)

@@ -82,10 +82,10 @@ def graph_lines(tokens: Tokens, vectorizer: GraphVectorizer, languages: list[str
             yield f"n{sources[item]} -> n{targets[item]} [{labelled(label)}]"
 
 
-def find_document(source: str, name: str | None, text_field: str | None) -> Batch:
+def find_document(source: str, name: str | None, text_field: str | None, encoding: str | None = None) -> Batch:
     """The document with this id, or else the only one."""
     found: list[Batch] = []
-    for batch in batches([source], Fields(text_field)):
+    for batch in batches([source], Fields(text_field, encoding=encoding)):
         found += (batch if name is None else batch.filter(pl.col("id") == name)).head(2).iter_slices(1)
         if len(found) > 1 and name is None:
             raise IngroupError(

@@ -126,7 +126,8 @@ class Case:
         """Those places, and the ones that the case's earlier inputs came from."""
         folders = [*near.folders, *map(Path, self.get("folders", []))]
         text_fields = near.text_fields + self.get("text_fields", [])
-        return Originals(list(dict.fromkeys(folders)), list(dict.fromkeys(text_fields)))
+        encodings = near.encodings + self.get("encodings", [])
+        return Originals(list(dict.fromkeys(folders)), list(dict.fromkeys(text_fields)), list(dict.fromkeys(encodings)))
 
     def original_files(self, near: Originals) -> Iterator[str]:
         return self.originals(near).of_rows(self.frames("documents", {"source": pl.String}))

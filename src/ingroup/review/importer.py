@@ -60,6 +60,7 @@ class Importer:
     model: Path | None = None
     no_model: bool = False
     text_field: str | None = None
+    encoding: str | None = None
     originals: Path | None = None
     own_classes: bool = False
     label: str | None = None
@@ -100,6 +101,7 @@ class Importer:
         if found or self.originals:
             case.set("folders", list(map(str, originals.folders)))
             case.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
+            case.set("encodings", list(dict.fromkeys([*originals.encodings, self.encoding])))
         self.add_results(case, results, case.originals(originals))
         if self.model:
             adopt_file(case, self.model)
@@ -140,9 +142,9 @@ class Importer:
         name, model = (None, None) if self.no_model else (case.get("model"), case.model())
         if name and model is None:
             raise IngroupError(f"{case.path} holds a model's results but not the model. Name its file with --model.")
-        if is_new(case, key := fingerprint(documents, name, self.text_field)):
+        if is_new(case, key := fingerprint(documents, name, self.text_field, *filter(None, [self.encoding]))):
             self.say(f"Adding the documents to {case.path}.")
-            for batch in read_sources(documents, Fields(self.text_field)):
+            for batch in read_sources(documents, Fields(self.text_field, encoding=self.encoding)):
                 case.set("unfinished", True)
                 scored = model.scan_batch(batch) if model else storing.unscored(batch)
                 storing.store_texts(case, batch.with_columns(scored["digest"]))
