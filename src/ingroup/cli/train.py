@@ -29,10 +29,17 @@ ORDINARY = re.compile(r"others?|background|normal|ordinary|neutral|benign|negati
 @options.target
 @options.labels
 @options.text_field
+@options.encoding
 @click.option("--subject", metavar="TEXT", help="What the model is about, for its card.")
 @options.force
 def train(
-    output: Path, inputs: tuple[str, ...], labels: Path | None, text_field: str | None, force: bool, **rest: Any
+    output: Path,
+    inputs: tuple[str, ...],
+    labels: Path | None,
+    text_field: str | None,
+    encoding: str | None,
+    force: bool,
+    **rest: Any,
 ) -> None:
     """Learn a model from labelled or rated documents.
 
@@ -49,7 +56,7 @@ def train(
 
     config = TrainConfig.of(**rest)
     model_output(output, force).check(input_paths(*inputs, labels, rest["markers"]))
-    batch, code = read_labelled(inputs, text_field, labels) if inputs else (None, 0)
+    batch, code = read_labelled(inputs, text_field, labels, encoding) if inputs else (None, 0)
     model = train_on_list(config) if batch is None else trainer.train(batch, config)
     model.save(output, force=force)
     say("\n".join([*card_lines(model.card), f"Wrote {output}."]))
@@ -58,13 +65,14 @@ def train(
         command = shlex.join(["ingroup", *sys.argv[1:], "--background", ordinary])
         say(f"This is a plain classifier, which flags nothing. For screening, run:\n  {command}")
     if MORE_LABELS in model.card["limits"]:
-        say(next_steps(inputs, text_field, output))
+        say(next_steps(inputs, text_field, encoding, output))
     raise SystemExit(code)
 
 
-def next_steps(inputs: tuple[str, ...], text_field: str | None, model: Path) -> str:
+def next_steps(inputs: tuple[str, ...], text_field: str | None, encoding: str | None, model: Path) -> str:
     case, decisions = f"{model.with_suffix('')}.case", f"{model.with_suffix('')}.decisions.csv"
     field = ["--text-field", text_field] if text_field else []
+    field += ["--encoding", encoding] if encoding else []
     review = shlex.join(["ingroup", "review", *inputs, *field, "--model", str(model), "--case", case])
     export = shlex.join(["ingroup", "review", "--case", case, "--export", decisions])
     return f"To get more labels:\n  {review}\n  {export}\nThen add {decisions} to the inputs, and train again."
