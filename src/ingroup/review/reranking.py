@@ -50,6 +50,6 @@ class Reranker:
 
 
 def are_english_posts(tokens: Tokens) -> bool:
-    codes = identify(tokens)
+    codes = identify(tokens).to_numpy()
     is_english = (codes == "en").sum() > ENGLISH_SHARE * (codes != UNDETERMINED).sum()
     return bool(is_english and len(tokens.word) <= LONGEST_POST * len(tokens))

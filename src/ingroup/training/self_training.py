@@ -46,10 +46,9 @@ def self_train(dataset: TrainingSet) -> TrainingSet:
     matrix, labels = design_matrix(dataset.tokens, dataset.sources), dataset.targets.label
     known = np.flatnonzero(dataset.targets.known)
     unlabelled = np.flatnonzero(~np.isin(dataset.duplicates, dataset.duplicates[known]))
-    shares = np.minimum(
-        np.mean(dataset.targets.values[known, dataset.targets.outputs.class_columns] == 1, 0), MOST_SHARE
-    )
-    groups = [label for label in np.flatnonzero(shares) if label != dataset.background]
+    count = len(dataset.targets.outputs.classes)
+    shares = np.minimum(np.mean(labels[known, None] == np.arange(count), axis=0), MOST_SHARE)
+    groups = [label for label in range(count) if shares[label] and label != dataset.background]
     if not groups:
         return dataset.labelled()
     rows, classes, cost = known, labels[known], LABELS_COST
@@ -59,7 +58,7 @@ def self_train(dataset: TrainingSet) -> TrainingSet:
         chosen, presumed = presume(scores, part * shares[groups])
         rows, cost = np.concatenate([np.tile(known, COPIES), half[chosen]]), COST
         classes = np.concatenate([np.tile(labels[known], COPIES), np.array([*groups, dataset.background])[presumed]])
-    taken, count = dataset.take(rows), len(dataset.targets.outputs.classes)
+    taken = dataset.take(rows)
     taken.targets.values[classes >= 0, :count] = np.eye(count)[classes[classes >= 0]]
     return replace(taken, presumed=np.arange(len(rows)) >= len(known))
 
