@@ -9,11 +9,24 @@ from io import BufferedReader
 from typing import IO, Any, cast
 
 ENDED = (OSError, EOFError, pickle.UnpicklingError)  # how a pipe tells that the other process is gone
+ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
 def send(message: object, pipe: IO[bytes]) -> None:
     pickle.dump(message, pipe, protocol=5)
     pipe.flush()
+
+
+def serving(module: str) -> str:
+    """A program that runs a module's `serve`, and leaves Ctrl-C to its parent."""
+    return f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {module}; {module}.serve()"
+
+
+def answer_pipe() -> IO[bytes]:
+    """In the child: its standard output, kept from whatever a library prints, which would be taken for an answer."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return answers
 
 
 class Child:

@@ -16,13 +16,12 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from ingroup.child import ENDED, Child, send
+from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serving
 from ingroup.errors import IngroupError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.forks as f; f.serve()"
-ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+PROGRAM = serving(__name__)
 
 
 class Delegate(Child):
@@ -86,8 +85,7 @@ def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
 
 
 def serve() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    answers = answer_pipe()
     owners: dict[int, object] = {}
     with suppress(*ENDED):
         while True:

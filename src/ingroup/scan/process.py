@@ -8,13 +8,12 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from ingroup.child import ENDED, Child, send
+from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serving
 from ingroup.readers import Chunk
 from ingroup.readers.pipes import widen
 from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
 
-ONE_THREAD = dict.fromkeys(["POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-PROGRAM = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import ingroup.scan.process as p; p.serve()"
+PROGRAM = serving(__name__)
 
 
 class Worker(Child):
@@ -36,8 +35,7 @@ def started_early(count: int, owner: object) -> list[Worker]:
 
 def serve() -> None:
     """Take the job, then answer chunks until the parent is gone. A thread sends each answer while the next is made."""
-    answers, sender = os.fdopen(os.dup(1), "wb"), ThreadPoolExecutor(1)
-    os.dup2(2, 1)  # whatever a library prints must not be taken for an answer
+    answers, sender = answer_pipe(), ThreadPoolExecutor(1)
     keep_freed_memory()
     importlib.import_module("ingroup.model.model")  # while the parent does the same, and has no job to give yet
     with suppress(*ENDED):
