@@ -9,13 +9,14 @@ from struct import iter_unpack
 
 import polars as pl
 import pytest
+from invented import prose, screen
 
 from ingroup.documents import Section
 from ingroup.errors import IngroupError
 from ingroup.readers import Fields, from_memory, one_document, read_all, site_of
 
 NOON, SECONDS = "2020-09-13T12:26:40Z", 1_600_000_000
-SERVICE = "service message"
+SERVICE, NO = "service message", "I could not agree with this less."
 
 
 @dataclass
@@ -96,12 +97,17 @@ DISCORD = [
     (discord(content="<p>a</p> &gt;"), Row("<p>a</p> &gt;", *GENERAL)),
     (discord(embeds=[CARD]), Row("News\n\ncard\n\nk\n\nv", *GENERAL)),
     (
-        discord(content="Vile: https://a.example/", embeds=[CARD | {"fields": []}]),
-        Row("Vile: https://a.example/\n\nNews\n\ncard", *GENERAL, "News|card"),
+        discord(content=f"{NO} https://a.example/", embeds=[CARD | {"fields": []}]),
+        Row(f"{NO} https://a.example/\n\nNews\n\ncard", *GENERAL, "News|card"),
     ),
     (
         discord(forwardedMessage={"content": "theirs", "embeds": [{"description": "card"}]}),
         Row("theirs\n\ncard", *GENERAL, forwarded=True),
+    ),
+    (discord(content="Vile: https://a.example/", embeds=[CARD]), Row("Vile: https://a.example/", *GENERAL)),
+    (
+        discord(content=CARD["url"], embeds=[CARD | {"fields": []}]),
+        Row("https://a.example/\n\nNews\n\ncard", *GENERAL, forwarded=True),
     ),
     (discord(type="GuildMemberJoin", content="Joined the server."), Row(None, *GENERAL, reason=SERVICE)),
 ]
@@ -113,12 +119,12 @@ X_1 = [
     (TWEET | {"full_text": "&gt; a <br/>"}, Row("> a <br/>", *ANN)),
     (LONG | TWEET, Row("all & more", *ANN)),
     (TWEET | {"text": "RT @bo: al…", "retweeted_status": LONG}, Row("all & more", *ANN, forwarded=True)),
-    (TWEET | {"text": "No", "quoted_status": LONG}, Row("No\n\nall & more", *ANN, "all & more")),
+    (TWEET | {"text": NO, "quoted_status": LONG}, Row(f"{NO}\n\nall & more", *ANN, "all & more")),
     ({"delete": {"status": {"id": 1}}}, Row(None, reason="deleted")),
 ]
 TWEET_2 = {"id": "9", "author_id": "1", "created_at": NOON, "edit_history_tweet_ids": ["9"]}
 NOTE = {"id": "20", "text": "all…", "note_tweet": {"text": "all of it"}}
-QUOTING = {"text": "No", "referenced_tweets": [{"type": "replied_to", "id": "21"}, {"type": "quoted", "id": "20"}]}
+QUOTING = {"text": NO, "referenced_tweets": [{"type": "replied_to", "id": "21"}, {"type": "quoted", "id": "20"}]}
 PAGE = {
     "data": [
         NOTE | TWEET_2,
@@ -131,8 +137,8 @@ PAGE = {
 }
 PAGE_ROWS = [
     Row("all of it", *ANN),
-    Row("No\n\nall of it", *ANN, "all of it"),
-    Row("No\n\nall of it", *ANN, "all of it", forwarded=True),
+    Row(f"{NO}\n\nall of it", *ANN, "all of it"),
+    Row(f"{NO}\n\nall of it", *ANN, "all of it", forwarded=True),
     Row("RT @bo: gone", "9", "x.com/i/user/2", NOON, forwarded=True),
 ]
 TWARC = TWEET_2 | {"author": {"username": "ann"}, "text": "RT…", "referenced_tweets": [NOTE | {"type": "retweeted"}]}
@@ -149,7 +155,7 @@ MASTODON = [
     (STATUS | {"content": "<p>a &lt;b&gt;</p><p>c</p>", "spoiler_text": "1 < 2"}, Row("1 < 2\na <b>\nc", *PAT)),
     (STATUS | {"content": "<blockquote><p>theirs</p></blockquote><p>No</p>"}, Row("theirs\nNo", *PAT, "theirs")),
     (STATUS | {"content": "", "reblog": THEIRS}, Row("theirs", *PAT, forwarded=True)),
-    (STATUS | {"content": "<p>No</p>", "quote": {"quoted_status": THEIRS}}, Row("No\ntheirs", *PAT, "theirs")),
+    (STATUS | {"content": f"<p>{NO}</p>", "quote": {"quoted_status": THEIRS}}, Row(f"{NO}\ntheirs", *PAT, "theirs")),
 ]
 ACTIVITY = {"id": "4", "actor": "https://m.example/users/pat", "published": NOON}
 OUTBOX = [
@@ -166,8 +172,14 @@ REPOST = {"$type": "app.bsky.feed.defs#reasonRepost", "by": {"handle": "bo.examp
 FEED = [
     ({"post": VIEW, "reply": {"parent": VIEW}}, Row("a &gt;", *SKY)),
     ({"post": VIEW | {"author": {"handle": "handle.invalid"}}}, Row("a &gt;", *DID)),
-    ({"post": VIEW | {"embed": EMBEDDED}}, Row("a &gt;\n\ntheirs", *SKY, "theirs")),
-    ({"post": VIEW | {"embed": {"record": EMBEDDED}}}, Row("a &gt;\n\ntheirs", *SKY, "theirs")),
+    (
+        {"post": VIEW | {"record": {"text": NO, "createdAt": NOON}, "embed": EMBEDDED}},
+        Row(f"{NO}\n\ntheirs", *SKY, "theirs"),
+    ),
+    (
+        {"post": VIEW | {"record": {"text": NO, "createdAt": NOON}, "embed": {"record": EMBEDDED}}},
+        Row(f"{NO}\n\ntheirs", *SKY, "theirs"),
+    ),
     ({"post": VIEW, "reason": REPOST}, Row("a &gt;", URI, "bsky.app/profile/bo.example", NOON, forwarded=True)),
 ]
 EVENT = {"did": "did:plc:a", "time_us": SECONDS * 10**6}
@@ -189,7 +201,7 @@ THREAD = "Zoë (inbox/zoe_1)"
 SENT = {"sender_name": "Ann", "timestamp_ms": SECONDS * 1000}
 MESSENGER = [
     (SENT | {"content": twice("лампа 🦋")}, Row("лампа 🦋", None, THREAD, NOON)),
-    (SENT | {"content": "No", "share": {"share_text": twice("é")}}, Row("No\n\né", None, THREAD, NOON, "é")),
+    (SENT | {"content": NO, "share": {"share_text": twice("é")}}, Row(f"{NO}\n\né", None, THREAD, NOON, "é")),
     (SENT | {"is_unsent": True}, Row(None, None, THREAD, NOON, reason="deleted")),
 ]
 UPDATE = {"timestamp": SECONDS, "title": "Ann updated her status."}
@@ -368,7 +380,7 @@ def test_another_field_of_a_post_can_be_its_text(read):
 
 def test_a_page_that_is_cut_off_keeps_its_whole_posts(read):
     batch = read("a.json", json.dumps(PAGE).partition("RT @bo")[0])
-    assert batch["text"].to_list() == ["all of it", "No", None]
+    assert batch["text"].to_list() == ["all of it", NO, None]
     assert batch["reason"][-1].startswith("cut off")
 
 
@@ -392,3 +404,23 @@ def test_a_value_of_the_wrong_type_anywhere_is_no_crash(read, odd):
     batch = read("a.jsonl", as_lines(lines))
     assert batch["source"].n_unique() == len(lines)
     assert not batch["text"].str.contains(r"""\{["']""").any()
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "",
+        "Vile.",
+        "No. No. No. No. No. No. No. No.",
+        "@a @b @c @d @e @f #g https://a.example/b/c/d",
+        f'"{NO}" Sure',
+        NO,
+    ],
+)
+def test_whoever_quotes_a_post_is_not_flagged_for_it(remark):
+    theirs = prose("fervent", 12)
+    tweet = TWEET | {"text": remark, "quoted_status": {"text": theirs}}
+    status = STATUS | {"content": f"<p>{remark}</p>", "quote": {"content": f"<p>{theirs}</p>"}}
+    *quoting, repost = screen().scan([tweet, status, TWEET | {"text": "RT…", "retweeted_status": {"text": theirs}}])
+    assert [(bool(row["flagged"]), bool(row["quoted"])) for row in quoting] == [(False, remark == NO)] * 2
+    assert (repost["flagged"], repost["forwarded"]) == (True, True)

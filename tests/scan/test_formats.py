@@ -136,3 +136,15 @@ def test_the_template_writes_the_bytes_that_polars_writes(rows):
 def test_the_template_writes_real_results(posts, model):
     frame = model.scan(posts, keep=["channel", "n"])
     assert [json.loads(line) for line in bytes(templated_lines(frame)).splitlines()] == frame.to_dicts()
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_forward_is_marked_and_older_results_are_still_read(suffix, model, tmp_path):
+    (tweets := tmp_path / "tweets.jsonl").write_text(
+        '{"id_str": "1", "text": "RT @a: the lamp is lit"}\n{"id_str": "2", "text": "the lamp is lit"}\n'
+    )
+    ingroup.scan_files(tweets, model, output := tmp_path / f"out{suffix}")
+    results = read_results(output).collect()
+    assert results["forwarded"].to_list() == [True, False]
+    write_table(results.drop("forwarded"), table_output(older := tmp_path / f"older{suffix}", "test", force=True))
+    assert ingroup.rank_sites([older, output])["documents"].to_list() == [4]

@@ -37,7 +37,8 @@ def is_by_line(head: bytes, named_so: bool) -> bool:
     if named_so or len(rows) != 1 or len(lines) > 1:
         return named_so or bool(rows)
     wraps = any(isinstance(rows[0].get(key), list) for key in LISTS) or len(posts_in(rows[0])) > 1
-    return bool(reader_of(rows[0])) or not (wraps or any(key in rows[0] for key in CHAT_LISTS))
+    is_post = reader_of(rows[0]) or any(key in rows[0] for key in TEXTS)
+    return bool(is_post) or not (wraps or any(key in rows[0] for key in CHAT_LISTS))
 
 
 def as_lines(pieces: Pieces, fields: Fields) -> Iterator[bytes]:

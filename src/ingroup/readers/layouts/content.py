@@ -1,12 +1,13 @@
 """A post's text as its reader saw it: its own words, then what it passes on, embeds and quotes."""
 
+import re
 from collections.abc import Callable
 from html import escape
 from struct import pack
 from typing import Any
 
-from ingroup.documents import Section
-from ingroup.readers.fields import MARKUP, NOT_ONE_TEXT, SECTIONS, SHOWN, SKIPPED
+from ingroup.documents import LEAST_OWN_WORDS, Section
+from ingroup.readers.fields import FORWARDED, MARKUP, NOT_ONE_TEXT, SECTIONS, SHOWN, SKIPPED
 from ingroup.readers.layouts.table import EMBED_TEXTS, Layout
 from ingroup.readers.paths import Getter, Record, getter, listed
 from ingroup.readers.shown import repaired, unescaped, with_line_breaks
@@ -14,6 +15,12 @@ from ingroup.readers.values import as_text
 
 Run = tuple[str, bool]  # a piece of the text, and whether it is quoted
 BREAK = ("\n\n", False)
+LINK = re.compile(r"https?://\S+")
+NOT_PROSE = re.compile(  # links, quotations, tags, names and hashtags
+    r'<(a|q|blockquote)\b.*?(?:</\1>|\Z)|^(?:>|&gt;)[^\n]*|["“„«][^"“”»\n]*["“”»]?|<[^<>]*>|https?://\S+|[@#&]\S+',
+    re.DOTALL | re.MULTILINE,
+)
+PROSE_WORD = re.compile(r"\w,? (?=[^\W\d])")  # before each word that starts no sentence
 DECODERS: dict[str, Callable[[str], str]] = {"escaped": unescaped, "twice encoded": repaired, "html": with_line_breaks}
 
 
@@ -33,7 +40,9 @@ class Content:
         if isinstance(text, dict) or (isinstance(text, list) and text is post.get("text") and not self.has_runs):
             return {SHOWN: None, SKIPPED: NOT_ONE_TEXT}
         runs = self.runs(post)
-        return {SHOWN: None, MARKUP: as_markup(runs)} if self.is_html else as_plain(runs)
+        row = {SHOWN: None, MARKUP: as_markup(runs)} if self.is_html else as_plain(runs)
+        shares_link = self.embeds and isinstance(text, str) and LINK.fullmatch(text.strip()) and row[SHOWN] != text
+        return row | {FORWARDED: True} if shares_link else row
 
     def runs(self, post: Record) -> list[Run]:
         own = self.own_runs(post)
@@ -44,13 +53,19 @@ class Content:
         return self.with_attached(post, own)
 
     def with_attached(self, post: Record, own: list[Run]) -> list[Run]:
-        """The preview of a link has the linked page's words. Any other embed has its sender's."""
-        parts, links = [own], any("http" in text for text, _ in own)
+        """A quoted post and the preview of a link are quotations, unless the link is shared without a word.
+
+        A model takes a quotation with next to nothing around it for the writer's own, so under a short remark such as
+        "Vile." they are left out.
+        """
+        parts, theirs = [own], [self.own_runs(quoted) for quoted in listed(first(self.quoted, post))]
+        remarks_on_link = self.embeds and LINK.search(text := text_of(own)) and LINK.sub("", text).strip()
         for embed in listed(first(self.embeds, post)):
             texts = [text for path in EMBED_TEXTS for text in listed(getter(path)(embed)) if isinstance(text, str)]
-            parts += [[(text, links and bool(getter("url")(embed)))] for text in texts if text]
-        for quoted in listed(first(self.quoted, post)):
-            parts.append([(text, True) for text, _ in self.own_runs(quoted)])
+            is_preview = remarks_on_link and getter("url")(embed)
+            (theirs if is_preview else parts).extend([(text, False)] for text in texts if text)
+        if theirs and len(PROSE_WORD.findall(NOT_PROSE.sub(".", text_of(own)))) >= LEAST_OWN_WORDS:
+            parts += [[(text, True) for text, _ in runs] for runs in theirs]
         return joined(parts)
 
     def own_runs(self, post: Any) -> list[Run]:
@@ -75,6 +90,10 @@ def telegram_run(run: Any) -> Run:
     return text if isinstance(text, str) else "", quoted
 
 
+def text_of(runs: list[Run]) -> str:
+    return "".join([text for text, _ in runs])
+
+
 def joined(parts: list[list[Run]]) -> list[Run]:
     return [run for part in parts if part for run in (BREAK, *part)][1:]
 
@@ -85,7 +104,7 @@ def as_markup(runs: list[Run]) -> str:
 
 def as_plain(runs: list[Run]) -> Record:
     if not any(quoted for _, quoted in runs):
-        return {SHOWN: "".join([text for text, _ in runs])}
+        return {SHOWN: text_of(runs)}
     content, sections = bytearray(), b""
     for text, quoted in runs:
         start = len(content)

@@ -167,7 +167,7 @@ ACTIVITY = Layout(  # outbox.json in a Mastodon archive
 )
 
 BLUESKY_VIEW = Layout(  # a post as the API shows it, alone or in a feed or a thread
-    signs=("record.text & uri^=at://",),
+    signs=("record.text & uri^=at://", "record.text & author.handle"),
     text=("record.text", "value.text"),
     id=("^.reason.uri", "uri"),
     site=(
