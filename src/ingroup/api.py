@@ -24,11 +24,16 @@ if TYPE_CHECKING:
 __all__ = ["draw", "estimate", "evaluate", "load", "markers", "read", "train"]
 
 
-def read(*inputs: File | Sequence[File], text_field: str | None = None, labels: File | None = None) -> Corpus:
+def read(
+    *inputs: File | Sequence[File],
+    text_field: str | None = None,
+    labels: File | None = None,
+    encoding: str | None = None,
+) -> Corpus:
     """Files, folders or globs, to give to `train`, `Model.scan` or `evaluate`, or to iterate over."""
     names = tuple(name for item in inputs for name in file_names(item))
     files(names)  # a missing input is an error now, not at first use
-    return Corpus(names, text_field, None if labels is None else Path(labels))
+    return Corpus(names, text_field, None if labels is None else Path(labels), encoding)
 
 
 def train(
