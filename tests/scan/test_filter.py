@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -63,3 +64,10 @@ def test_the_default_budget_is_stricter_and_can_be_set():
     assert strict.predictor.curve.threshold(strict.budget) > starter.predictor.curve.threshold(starter.budget)
     assert starter.for_filtering(max_false_positives=0.01).budget == 0.01
     assert strict.for_filtering().budget == starter.predictor.budgets[0]
+
+
+def test_a_model_with_no_budget_to_change_removes_what_it_flags_and_says_so(model, posts, run, tmp_path):
+    replace(model, predictor=replace(model.predictor, curve=None)).save(old := tmp_path / "old.model")
+    done = run("filter", posts, "--model", old, "-o", tmp_path / "kept.jsonl", "--workers", 1)
+    flagged = ingroup.load(old).scan(posts)["flagged"].sum()
+    assert flagged and f"Removed {flagged} and" in done.stderr and "cannot be made stricter" in done.stderr
