@@ -69,7 +69,7 @@ def trial(group, ordinary, method, seed):
     return found
 
 
-def main(corpora, method="linear", draws=6):
+def main(corpora, method="linear", draws=4):
     ordinary = posts(corpora, "ordinary").filter(split="train")
     print(f"| Group | {' | '.join(COLUMNS)} |\n|---|{'--:|' * len(COLUMNS)}")
     for name, group in groups(corpora):

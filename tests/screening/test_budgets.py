@@ -56,7 +56,15 @@ def test_long_documents_keep_to_the_budget_of_a_model_that_saw_only_posts(budget
     assert flags(of_posts(), dialect_posts(20, 5, words=4000, member=True), budget).mean() > 0.8
     predictor = of_posts().predictor
     free = replace(predictor, thresholds=replace(predictor.thresholds, length_cost=0.0))
-    assert flags(replace(of_posts(), predictor=free), ordinary, budget).mean() > 2 * budget
+    assert flags(replace(of_posts(), predictor=free), ordinary, 0.05).mean() > 0.1
+
+
+def test_a_paragraph_of_a_page_is_asked_as_much_as_the_page():
+    predictor, page = of_posts().predictor, dialect_posts(1, 6, words=300)[0]
+    steep = replace(predictor.thresholds, strength=np.array([0.4, 0.4, 0.4, 0.4, 50]), length_cost=0.0)
+    model = replace(of_posts(), predictor=replace(predictor, thresholds=steep))
+    posts = dialect_posts(100, 7, words=40, member=True)
+    assert flags(model, posts).mean() > 0.3 and not flags(model, [f"{page}\n\n{post}" for post in posts]).any()
 
 
 def test_a_few_long_documents_do_not_vouch_for_their_length():

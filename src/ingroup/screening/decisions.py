@@ -48,6 +48,9 @@ class Thresholds:
     def decide(self, passages: ScoredPassages, ratings: list[float], point: OperatingPoint = AS_TRAINED) -> Decisions:
         """Training sets its budget by this, and a scan flags by it."""
         scores, (leads, spare) = passages.scores, self.surplus(passages.scores, passages.spans)
+        if self.strength[-1] > self.strength[0]:  # a model of posts asks as much of a page's paragraph as of the page
+            whole = np.interp(passages.parts.last - passages.parts.first, self.lengths, self.strength)
+            leads = np.minimum(leads, scores.strength - whole[passages.part_ids])
         leads -= self.cost_of_length(passages, self.usual_length)
         margins = np.where((scores.voice > 0) & (spare >= 0), leads - point.rise, -np.inf)
         if point.alone is not None:

@@ -29,6 +29,8 @@ from ingroup.training.metrics import rate, spearman
 
 SLOPE = 4.0
 POST_MILITANCY = 0.002  # of an ordinary post, at least
+JOINED = 1.25  # times the covered length
+FOUND_IF_JOINED = 0.8  # of the groups' held-out stretches
 ANY_LENGTH = 1e12
 BUDGETS = np.outer([1e-5, 1e-4, 1e-3, 1e-2, 1e-1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel().round(9)
 Columns = TypeVar("Columns", Samples, Decisions)
@@ -66,6 +68,7 @@ def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]
     sizes = np.concatenate([np.diff(fold.passages.tokens.offsets)[fold.budgeted] for fold in folds])
     usual = covered_length(sizes, budget)
     strength = np.maximum.accumulate(strength[::-1])[::-1]  # a shorter passage is asked no less than a longer one
+    strength = np.where(JOINED * usual < LENGTHS, np.maximum(strength, [group_floor(one) for one in pooled]), strength)
     cost = max(length_cost(one.strength[one.ordinary], usual) for one in pooled)
     thresholds = Thresholds(LENGTHS, strength, markers, SLOPE, usual, cost, ANY_LENGTH)
     thresholds = replace(thresholds, strength=strength + rise_for(ordinary_leads(folds, thresholds, ratings), budget))
@@ -75,6 +78,12 @@ def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]
 
     thresholds = replace(thresholds, usual_length=safe_length(usual, sizes, budget, flagged))
     return thresholds if usual >= PASSAGE else for_posts(thresholds, folds, ratings)
+
+
+def group_floor(samples: Samples) -> float:
+    """For a length that only joined posts reach. Those say little of a real page, so it must sound as members do."""
+    own = samples.strength[~samples.ordinary]
+    return float(np.quantile(own, 1 - FOUND_IF_JOINED)) if len(own) else 0.0
 
 
 def for_posts(thresholds: Thresholds, folds: list[HeldOutFold], ratings: list[float]) -> Thresholds:
