@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.documents import Section
+from ingroup.documents import LEAST_OWN_WORDS, Section
 from ingroup.native.checks import ascending, expect, expect_array
 from ingroup.native.jit import Array, inlined, kernel
 from ingroup.screening.curve import AS_TRAINED, OperatingPoint
@@ -16,7 +16,6 @@ from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
 from ingroup.text.passages import LONGEST_WHOLE, PASSAGE
 from ingroup.text.tokens import Spans
 
-LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
 NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
 MARKER_SLOPE = 1.5
 

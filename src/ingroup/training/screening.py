@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from ingroup.documents import LEAST_OWN_WORDS
 from ingroup.errors import IngroupError
 from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
@@ -16,7 +17,7 @@ from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet, evenly_spaced
 from ingroup.native.jit import Array
 from ingroup.screening.curve import ONE_KEY_FROM
-from ingroup.screening.decisions import LEAST_OWN_WORDS, NOT_PROSE, are_framed
+from ingroup.screening.decisions import NOT_PROSE, are_framed
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.rule import ScreeningRule
 from ingroup.text.language_filter import LanguageFilter
