@@ -302,6 +302,7 @@ def test_exports_read_alike_however_they_were_saved_or_cut(read, cut_finely, nam
     whole = read("a.json", json.dumps(export, indent=1, ensure_ascii=False))
     assert rows(whole) == wanted
     assert read("a.json", json.dumps(export)).equals(whole)
+    assert sorted(map(repr, rows(read("a.json", json.dumps(export, sort_keys=True))))) == sorted(map(repr, wanted))
     assert rows(read("a.jsonl", as_lines([export] * 2))) == wanted * 2
     assert rows(read("a.json", json.dumps([export] * 2))) == wanted * 2
     cut_finely(7)
@@ -371,6 +372,34 @@ def test_what_a_user_added_to_a_post_is_read(read):
 def test_fields_are_kept_from_a_post_or_from_what_holds_it(read):
     assert read("a.json", json.dumps(CHAT), keep=("from", "name")).select("from", "name").row(1) == ("Ann", "Moths")
     assert read("a.json", json.dumps(PAGE), keep=("author.username",))["author.username"][0] == "Ann"
+
+
+def test_keeping_a_field_changes_no_text(read):
+    pairs = [*FACEBOOK, *MASTODON]
+    batch = read("a.jsonl", as_lines(posts(pairs)), keep=("title", "content"))
+    assert rows(batch) == expected(pairs)
+    assert batch["title"][0] == UPDATE["title"]
+
+
+def test_posts_that_went_through_a_table(read):
+    saved = [
+        {"date_unixtime": SECONDS, "text": "a", "forwarded_from": None},
+        {"id_str": "1", "text": "b", "retweeted_status": False},
+        {"edit_history_tweet_ids": ["1"], "body": "c"},
+    ]
+    assert read("a.jsonl", as_lines(saved)).select("text", "forwarded").rows() == [(text, False) for text in "abc"]
+
+
+def test_no_input_sets_the_fields_of_a_flat_row(read):
+    row = {"text": "a", "ingroup:shown": "b", "ingroup:sections": "not hex", "ingroup:forwarded": True}
+    assert rows(read("a.json", json.dumps([row]))) == rows(from_memory([row], Fields())) == [Row("a")]
+    assert rows(read("a.jsonl", as_lines([row, row]) + "{"))[:2] == [Row("a")] * 2
+
+
+@pytest.mark.parametrize("key", ["data", "other"])
+def test_any_depth_of_nesting_gives_a_row(read, key):
+    items = [f'{{"{key}":' * depth + "1" + "}" * depth for depth in range(100, 1100, 3)]
+    assert read("a.json", f'[{{"text": "a"}}, {",".join(items)}]').height == 1 + len(items)
 
 
 def test_another_field_of_a_post_can_be_its_text(read):

@@ -56,7 +56,6 @@ class Fields:
         platform = [name for group in (REDDIT, DISCORD) if group[0] in spelled for name in group]
         wanted = (*PLAIN, *TEXTS, *platform, *(TRAINING if self.targets else ()))
         field_map = {key: spelled[key] for key in wanted if key in spelled}
-        field_map |= {key: name for key, name in INTERNAL.items() if name in spelled}
         held = ((name, spelled.get(name, spelled.get(tidy(name)))) for name in self.extra)
         field_map |= {PASSTHROUGH + name: found for name, found in held if found}
         alike = [name for name in names if tidy(name) == tidy(self.text or "text")]
@@ -66,7 +65,7 @@ class Fields:
             return field_map
         choices = [self.text if self.text in spelled else tidy(self.text)] if self.text else OTHER_TEXTS
         if len(texts := [spelled[name] for name in choices if name in spelled]) != 1:
-            if "shown" in field_map:
+            if SHOWN in spelled:  # flat rows have their text already
                 return field_map
             lack = f"has no field {self.text!r}" if self.text else "has no field that is plainly the text"
             listed = ", ".join(repr(name[:40]) for name in names[:40] if name not in INTERNAL.values())
@@ -76,13 +75,12 @@ class Fields:
         }
         return others | {"html" if "html" in tidy(texts[0]) else "text": texts[0]}
 
-    def possible_field_map(self, names: Iterable[str], where: str, *, skips: bool) -> dict[str, str]:
+    def possible_field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
         """The same for the first rows of a file whose later rows may bring more fields."""
         names = list(names)
         field_map = self.field_map(names or [self.text or "text"], where)
         late = [*PLAIN, *TEXTS, *REDDIT, *(TRAINING if self.targets else ())]
         late = [name for name in late if not (self.text and name in (*TEXTS, self.text))]
-        field_map |= INTERNAL
         return {name: name for name in late} | {PASSTHROUGH + name: name for name in self.extra} | field_map
 
 

@@ -16,6 +16,10 @@ from ingroup.readers.streams import Pieces, Unreadable
 Item = tuple[Any, Record | None]  # a value, and the object that holds it
 LISTS = frozenset({*ROW_LISTS, *POST_LISTS})
 CHAT_LISTS = ("chats", "left_chats")
+WRAPPERS = {
+    "[": {*LISTS, *CHAT_LISTS, "list"},
+    "{": {*CHAT_LISTS},
+}  # by how their value starts
 MAX_HELD = 50_000  # items that wait for the rest of the object that holds them
 JSON_START = re.compile(rb'[\s\0]*(?:\{\s*["}]|\[\s*[{"\]])')
 # The files of an X archive that hold the account's posts are scripts.
@@ -51,7 +55,7 @@ def as_lines(pieces: Pieces, fields: Fields) -> Iterator[bytes]:
                 yield strict(row) + b"\n"
 
 
-def rows_of(item: Any, fields: Fields, outer: Record | None) -> Any:
+def rows_of(item: Any, fields: Fields, outer: Record | None) -> list[Any]:
     if isinstance(item, dict):
         return flat_rows(item, fields, outer) if fields.reads_posts else [item]
     if isinstance(item, list) and item and all(isinstance(one, dict) for one in item):  # a page of rows
@@ -77,7 +81,7 @@ def items_in_object(cursor: Cursor, text_field: str | None, outer: Record | None
     try:
         for _ in cursor.members():
             key, mark = str(cursor.take()), cursor.next_mark()
-            if is_row(seen, key, text_field) or not ((mark == "[" and key in (*LISTS, "list")) or key in CHAT_LISTS):
+            if is_row(seen, key, text_field) or key not in WRAPPERS.get(mark, ()):
                 seen[key] = cursor.take()
                 continue
             wraps, seen[key] = True, []
@@ -106,7 +110,7 @@ def unless_held(items: Iterator[Item], held: list[Item]) -> Iterator[Item]:
     for item, outer in islice(items, 1):
         held.append((item, outer))
         reader = reader_of(within(item, outer)) if isinstance(item, dict) else None
-        if reader and reader.layout.looks_ahead:
+        if reader and reader.layout.awaits and reader.layout.awaits not in (outer or ()):
             for later in islice(items, MAX_HELD):
                 held.append(later)
             if len(held) <= MAX_HELD:

@@ -114,7 +114,7 @@ class LineReader:
                     written.append(original if row is record else strict(row))
         if not numbers:
             return None
-        schema = dict.fromkeys([*self.field_map.values(), SKIPPED], pl.String)
+        schema = dict.fromkeys(self.field_map.values(), pl.String)
         return pl.read_ndjson(b"\n".join(written), schema=schema).with_columns(pl.Series(LINE, numbers))
 
 
@@ -137,8 +137,8 @@ def first_rows(opened: OpenFile, fields: Fields) -> tuple[list[Record], LineRead
     rows = [found[0] for line in lines for found in objects_on(line) if found]
     if unflattened:
         rows = [row for record in rows for row in flat_rows(record, fields)]
-    field_map = checked_field_map(partial(fields.possible_field_map, skips=True), rows, name)
-    return rows, LineReader(name, field_map | {"reason": SKIPPED}, unflattened)
+    field_map = checked_field_map(fields.possible_field_map, rows, name)
+    return rows, LineReader(name, field_map, unflattened)
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:

@@ -30,7 +30,7 @@ class EveryField(Fields):
         named = [name for name in names if name.strip()]
         return {f"column:{tidy(name)}": next(n for n in named if tidy(n) == tidy(name)) for name in named}
 
-    def possible_field_map(self, names: Iterable[str], where: str, *, skips: bool) -> dict[str, str]:
+    def possible_field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
         return self.field_map([*names, *TRAINING], where)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.readers.fields import OTHER_TEXTS, PASSTHROUGH, PLAIN, SKIPPED, TEXTS, Fields, tidy
+from ingroup.readers.fields import OTHER_TEXTS, PASSTHROUGH, PLAIN, TEXTS, Fields, tidy
 from ingroup.readers.hosts import site_of
 from ingroup.readers.layouts.posts import HOLDER_KEYS, SIGN_KEYS, is_post
 from ingroup.readers.layouts.table import DELETED_TEXTS
@@ -74,7 +74,7 @@ def from_records(columns: dict[str, Any], fields: Fields) -> tuple[pl.DataFrame,
     rows, numbers = flattened(records, fields)
     rows = own_rows(records, rows, numbers)
     absent = dict.fromkeys(name for name in columns if tidy(name) in (*TEXTS, *map(tidy, fields.keep), fields.text))
-    field_map = checked_field_map(fields.field_map, [*rows, absent], "The data") | {"reason": SKIPPED}
+    field_map = checked_field_map(fields.field_map, [*rows, absent], "The data")
     return as_frame(rows, field_map, columns, list(range(len(rows)))), field_map
 
 

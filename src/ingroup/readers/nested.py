@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.readers.fields import NOT_ONE_TEXT, PASSTHROUGH, SHOWN, SKIPPED, TEXTS, Fields, NoText
+from ingroup.readers.fields import INTERNAL, NOT_ONE_TEXT, PASSTHROUGH, SHOWN, SKIPPED, TEXTS, Fields, NoText
 from ingroup.readers.layouts.posts import TELLING_KEYS, flat_rows
 from ingroup.readers.paths import Record, text_paths
 from ingroup.readers.values import as_text, is_nested, to_series
@@ -20,7 +20,7 @@ def text_fields(field_map: Mapping[str, str]) -> list[str]:
 
 
 def checked_field_map(choose: Callable[[Iterable[str], str], FieldMap], rows: list[Record], where: str) -> FieldMap:
-    """What `choose` makes of the rows' names. If that holds no text, the error offers the likely paths."""
+    """What `choose` makes of the names of flat rows. If that holds no text, the error offers the likely paths."""
     try:
         field_map = choose({str(name): None for row in rows for name in row if name != SKIPPED}, where)
         texts = [(name, row[name]) for name in text_fields(field_map) for row in rows[:SAMPLE] if name in row]
@@ -34,7 +34,7 @@ def checked_field_map(choose: Callable[[Iterable[str], str], FieldMap], rows: li
         if paths := text_paths(rows[:SAMPLE]):
             raise NoText(f"{refusal} The likeliest: {', '.join(paths)}") from None
         raise
-    return field_map
+    return field_map | INTERNAL
 
 
 def with_one_text(row: Record, field_map: Mapping[str, str]) -> Record:

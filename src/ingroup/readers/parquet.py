@@ -55,7 +55,7 @@ def nested_field_map(frame: pl.LazyFrame, schema: pl.Schema, fields: Fields, nam
     shape = example(pl.Struct(schema))
     declared = dict.fromkeys(kept_values(shape, (*fields.keep, *filter(None, [fields.text]))))
     rows = [*flattened(map(as_record, first), fields)[0], declared]
-    field_map = checked_field_map(partial(fields.possible_field_map, skips=True), rows, name)
+    field_map = checked_field_map(fields.possible_field_map, rows, name)
     present = {key for row in rows for key in row}
     return {key: field for key, field in field_map.items() if field in present or not key.startswith(PASSTHROUGH)}
 

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch, SkipReason
-from ingroup.readers.fields import PASSTHROUGH, Fields, passthrough_column
+from ingroup.readers.fields import PASSTHROUGH, TEXTS, Fields, passthrough_column
 from ingroup.readers.hosts import sites_of
 from ingroup.readers.layouts.columns import described, rows_of
 from ingroup.readers.layouts.table import COLUMN_LAYOUTS, DELETED_TEXTS, REDDIT_COLUMNS
@@ -85,6 +85,7 @@ def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
 
 def content(columns: dict[str, pl.Series], height: int, suspects: pl.Series | None) -> dict[str, pl.Series]:
     """Each row's text and sections, or its reason."""
+    columns = without_kept_texts(columns)
     text, html = first_of(*map(columns.get, ("text", "body", "selftext"))), first_of(columns.get("html"))
     title = shown_titles(filled(columns["title"].str.strip_chars()), suspects) if "title" in columns else None
     reason = columns.get("reason")
@@ -109,6 +110,13 @@ def content(columns: dict[str, pl.Series], height: int, suspects: pl.Series | No
         readable = pl.when(pl.col("reason").is_null())
         frame = frame.with_columns(readable.then(pl.col("text").fill_null("")), readable.then("sections"))
     return {column.name: column for column in frame}
+
+
+def without_kept_texts(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
+    """A flat row has a `title` or a `content` only because it is to be kept."""
+    flat = [columns[key].is_not_null() for key in ("shown", "markup") if key in columns]
+    kept = [key for key in (*TEXTS, "title") if flat and key in columns]
+    return columns | {key: columns[key].set(flat[0] | flat[-1], None) for key in kept}
 
 
 def without_deleted(

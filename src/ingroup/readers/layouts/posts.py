@@ -9,7 +9,18 @@ from functools import lru_cache
 from typing import Any
 
 from ingroup.documents import SkipReason
-from ingroup.readers.fields import FORWARDED, OTHER_TEXTS, SHOWN, SKIPPED, TEXTS, TRAINING, Fields, tidy
+from ingroup.readers.fields import (
+    FORWARDED,
+    MARKUP,
+    OTHER_TEXTS,
+    SECTIONS,
+    SHOWN,
+    SKIPPED,
+    TEXTS,
+    TRAINING,
+    Fields,
+    tidy,
+)
 from ingroup.readers.hosts import site_of
 from ingroup.readers.layouts.content import Content
 from ingroup.readers.layouts.table import HOLDERS, LAYOUTS, PLACEHOLDERS, Entries, Layout
@@ -20,6 +31,7 @@ from ingroup.readers.values import DATE_FORMAT
 DEEPEST = 150  # levels of replies and holders
 TOO_DEEP = f"{SkipReason.TOO_COMPLEX}: replies nested too deeply"
 ADDED = ("id", "site", "url", "date", "lang")  # fields that a user may have added to a post
+RESERVED = frozenset({SHOWN, MARKUP, SECTIONS, FORWARDED, OUTER})  # no input may set these
 HOLDER_KEYS = frozenset(HOLDERS)
 AT_POST = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/(.+)")
 named_site = lru_cache(1 << 14)(site_of)
@@ -31,7 +43,7 @@ class PostReader:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.content = layout, Content(layout)
         self.identity = [(key, finder(getattr(layout, key), FINISH.get(key))) for key in ADDED if getattr(layout, key)]
-        self.forwarded = [*map(condition, (*layout.original, *layout.forwarded))]
+        self.forwarded = [*map(getter, layout.original), *map(condition, layout.forwarded)]
         self.skipped = [(condition(written), reason.value) for written, reason in layout.skipped.items()]
 
     def row(self, post: Record, fields: Fields) -> Record:
@@ -39,16 +51,20 @@ class PostReader:
             post = self.layout.join(post)
         if not self.layout.text:
             return plain_row(post, fields)
-        if fields.text and fields.text not in self.layout.text:
+        row = None if fields.text and fields.text not in self.layout.text else self.content.of(post)
+        if row is None or (not (row[SHOWN] or row.get(MARKUP)) and self.has_other_text(post)):
             row = plain_row(post, fields)
-        else:
-            row = self.content.of(post)
-            if fields.keep or fields.targets:
-                row |= kept_values(post, (*fields.extra, *(TRAINING if fields.targets else ())))
+        elif fields.keep or fields.targets:
+            row |= kept_values(post, (*fields.extra, *(TRAINING if fields.targets else ())))
         self.describe(post, row)
         if self.layout.written == "twice encoded":
             row |= {key: repaired(value) for key, value in row.items() if key != SHOWN and isinstance(value, str)}
         return row
+
+    def has_other_text(self, post: Record) -> bool:
+        """Whether whoever saved it moved its text to a usual field."""
+        names = (name for name in (*TEXTS, *OTHER_TEXTS) if name not in self.layout.text)
+        return any(isinstance(post.get(name), str) and post[name] for name in names)
 
     def describe(self, post: Record, row: Record) -> None:
         """Add its id, site, URL, date and language, whether it is a forward, and any reason to skip it."""
@@ -184,8 +200,8 @@ def flat_rows(record: Record, fields: Fields, outer: Record | None = None) -> li
 
     A record that needs nothing is given back itself.
     """
-    if SHOWN in record:
-        return [record]
+    if not RESERVED.isdisjoint(record):
+        record = {name: value for name, value in record.items() if name not in RESERVED}
     placed = within(record, outer)
     if (reader := reader_of(placed)) and not reader.layout.replies:
         return [reader.row(placed, fields)]
@@ -219,9 +235,7 @@ def rows_along_path(record: Record, fields: Fields) -> Iterator[Record]:
 
 
 def plain_row(record: Record, fields: Fields) -> Record:
-    row = kept_values(record, fields.paths) | record
-    row.pop(OUTER, None)
-    return row
+    return {name: value for name, value in (kept_values(record, fields.paths) | record).items() if name not in RESERVED}
 
 
 def kept_values(post: Record, names: tuple[str, ...]) -> Record:

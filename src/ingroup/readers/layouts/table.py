@@ -35,7 +35,7 @@ class Layout:
     skipped: Mapping[str, SkipReason] = field(default_factory=dict)  # by condition
     replies: Entries = ()  # further posts inside it
     join: Callable[[Record], Record] | None = None  # fetches what the export stores elsewhere
-    looks_ahead: bool = False  # it needs keys of its holder that come after the list of posts
+    awaits: str = ""  # a key of its holder that it needs, and that may come after the list of posts
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ TELEGRAM_CHAT = (
 )
 TELEGRAM = Layout(
     signs=(
-        *(TELEGRAM_CHAT, "^.type & type=message|service & text"),
+        *(TELEGRAM_CHAT, "^.messages & type=message|service & id & text"),
         *("date_unixtime & text", "text_entities", "forwarded_from & text", "text.0 & type=message"),
     ),
     text=("text",),
@@ -75,8 +75,9 @@ TELEGRAM = Layout(
     id=("id",),
     site=("{^.name} (t.me/c/{^.id})", "t.me/c/{^.id}", "^.name", "^.type"),
     date=("date", "date_unixtime"),
-    forwarded=("forwarded_from?",),  # null where that account is gone
+    forwarded=("forwarded_from", "forwarded_from? & ^.messages"),  # an export has null where that account is gone
     skipped={"type=service": SkipReason.SERVICE_MESSAGE},
+    awaits="type",
 )
 TELEGRAM_ACCOUNT = replace(TELEGRAM, signs=("^.^.list & ^.type",), id=("{^.id}/{id}", "{^.name}/{id}"))
 
@@ -135,7 +136,7 @@ X_2 = Layout(  # API 2 and twarc 2, in pages or flattened
     original=("referenced_tweets[type=retweeted]",),
     forwarded=("text^=RT @",),
     join=with_includes,
-    looks_ahead=True,
+    awaits="includes",
 )
 X_NOTE = Layout(  # note-tweet.js in an account's archive, which has the whole text of long posts
     signs=("noteTweetId",), text=("core.text",), written="escaped", id=("noteTweetId",), date=("createdAt",)
@@ -226,7 +227,7 @@ MESSENGER = Layout(  # Instagram's messages too
     date=("timestamp_ms", "timestamp"),
     quoted=("share",),
     skipped={"is_unsent=True & !content": SkipReason.DELETED, "call_duration": SkipReason.SERVICE_MESSAGE},
-    looks_ahead=True,
+    awaits="thread_path",
 )
 FACEBOOK = Layout(  # posts and comments, whose `title` is Facebook's own sentence about them
     signs=(
