@@ -29,6 +29,9 @@ SITES = {
         https://webcache.googleusercontent.com/search?q=cache:AbCdEfGh_123:https://moth.example/a+&cd=1
         https://webcache.googleusercontent.com/search?hl=en&q=cache%3Amoth.example%2Fa
         https://translate.google.com/translate?sl=auto&u=https%3A%2F%2Fmoth.example%2Fa
+        https://web.archive.org/web/*/moth.example* https://moth.example\\@lamp.example/ https://touch.moth.example/
+        https://timetravel.mementoweb.org/memento/2020/http://moth.example/
+        https://warp.ndl.go.jp/info:ndljp/pid/123/moth.example/a
         https://www-moth-example.translate.goog/a?_x_tr_sl=auto
         https://moth-example.cdn.ampproject.org/c/s/moth.example/a https://www.google.co.uk/amp/s/amp.moth.example/a
     """,
@@ -54,7 +57,7 @@ SITES = {
     """,
     "t.me/c/123": "https://t.me/c/123/4 https://t.me/c/-100123",
     "t.me/joinchat/abc": "https://t.me/+abc https://t.me/joinchat/abc",
-    "reddit.com/r/moths": "https://old.reddit.com/r/Moths/comments/1 https://np.reddit.com/r/moths",
+    "reddit.com/r/moths": "https://old.reddit.com/r/Moths/comments/1 https://np.reddit.com/r/moths.json",
     "reddit.com/user/ann": "https://reddit.com/u/ann https://www.reddit.com/r/u_ann/comments/1",
     "youtube.com/@moths": "https://m.youtube.com/@Moths/videos",
     "youtube.com/@моль": "https://youtube.com/@%D0%9C%D0%BE%D0%BB%D1%8C https://youtube.com/@Моль",
@@ -71,9 +74,9 @@ SITES = {
     "instagram.com/ann": "https://instagram.com/stories/ann/1 https://www.instagram.com/ann/p/1",
     "vk.com/club12": """
         https://vk.com/wall-12_3 https://m.vk.com/wall-12_4?reply=5 https://vk.ru/public12 https://vk.com/topic-12_6
-        https://vk.com/feed?w=wall-12_7
+        https://vk.com/feed?w=wall-12_7 https://vk.com/story-12_8 https://vk.com/podcast-12_9
     """,
-    "vk.com/id12": "https://vk.com/wall12_3 https://vk.com/photo12_4",
+    "vk.com/id12": "https://vk.com/wall12_3 https://vk.com/photo12_4 https://vk.com/story12_5",
     "vk.com/moths": "https://vk.com/moths?w=wall-12_3 https://vk.com/@moths-the-lamp",
     "vk.com/club12moths": "",
     "bsky.app/profile/did:plc:a": "at://did:plc:a/app.bsky.feed.post/1 https://bsky.app/profile/did:plc:a/post/1",
@@ -83,11 +86,15 @@ SITES = {
     "gettr.com/user/ann": "https://gettr.com/user/Ann/comments",
     "gettr.com": "https://gettr.com/post/p1",
     "gab.com/ann": "https://gab.ai/Ann/posts/1",
-    "sites.google.com/view/moths": "https://sites.google.com/view/moths/home",
+    "sites.google.com/view/moths": "https://sites.google.com/view/moths/home https://sites.google.com/u/0/view/moths",
     "moths.substack.com": "https://open.substack.com/pub/moths/p/lamp https://moths.substack.com/p/lamp",
     "moths.tumblr.com": "https://www.tumblr.com/moths/1 https://tumblr.com/blog/view/moths/1",
     "moths.blogspot.com": "http://moths.blogspot.co.uk/a http://www.moths.blogspot.de/?m=1",
     "medium.com/@ann": "https://ann.medium.com/lamp-1 https://medium.com/@ann/lamp-1",
+    "moths.wordpress.com": "https://moths.files.wordpress.com/2020/a.pdf",
+    "groups.io/g/moths": "https://groups.io/g/Moths/message/1",
+    "quora.com/profile/ann": "https://www.quora.com/profile/Ann/answers",
+    "steemit.com/@ann": "https://steemit.com/night/@ann/lamp https://steemit.com/@ann",
     "github.com/ann": "https://github.com/Ann/moths",
     "geocities.com/athens/forum/1234": "http://www.oocities.org/Athens/Forum/1234/a.html",
 }

@@ -13,10 +13,10 @@ import polars as pl
 
 # Python and polars read these patterns alike.
 SCHEME = r"(?:https?:/+|[a-z][a-z0-9+.-]*://|//)?"
-ORIGIN = rf"{SCHEME}(?:[^/?#@\s]*@)?"
-HOST = r"\[[0-9a-f:.]+\]|[^/?#:\s]+"
+ORIGIN = rf"{SCHEME}(?:[^/\\?#@\s]*@)?"  # to a browser a backslash is a slash
+HOST = r"\[[0-9a-f:.]+\]|[^/\\?#:*\s]+"
 LABELS = r"(?:[a-z0-9-]+\.)*"
-PORT = r"(?::[^/?#\s]*)?"
+PORT = r"(?::[^/\\?#\s]*)?"
 ENCODED = rf"(?:https?%3a|at://|{ORIGIN}[^/?#]*(?:\.translate\.goog|[^\x00-\x7f]))"  # only Python can read on
 SHORTHAND = {"NAME": r"[^/?#&\s]+", "STAMP": r"(?:[0-9]{1,17}\*?|\*|\+)(?:-[0-9]+\*?)?(?:[a-z]{2}_)?"}
 ADDRESS = re.compile(rf"{ORIGIN}({HOST})({PORT})/*(.*)", re.DOTALL)
@@ -53,7 +53,8 @@ class Platform:
 
 class SiteTable:
     def __init__(self, table: dict[str, Any]) -> None:
-        self.platforms = [Platform.of(*row) for row in [*table["platforms"].items(), (None, table["plain"])]]
+        self.platforms = [Platform.of(host, row) for host, row in table["platforms"].items()]
+        self.platforms += [Platform.of(None, row) for row in table["shared"]]
         self.anywhere = Platform.of(None, table["anywhere"])
         self.mirrors: dict[str, str] = table["mirrors"]
         self.hosts = re.compile("|".join(f"(?:{platform.hosts})()" for platform in self.platforms))
