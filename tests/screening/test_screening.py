@@ -52,11 +52,19 @@ def test_a_quotation_amid_reporting_is_listed_apart_and_raises_nothing(document)
     [
         f'"{MEMBER}"',
         {"html": f"<title>Notes</title><a href=/>{ORDINARY}</a><blockquote>{MEMBER}</blockquote>"},
+        {"html": f"<title>Notes</title>Home<h1>Our notes</h1><blockquote>{MEMBER}</blockquote>"},
         f'{prose("firm")} As we say: "{MEMBER}"',
     ],
 )
 def test_quotation_marks_hide_nothing(document):
     assert verdict(document) == "flagged"
+
+
+@pytest.mark.parametrize("remark", ["This is disgusting.", "Reported.", "wtf"])
+def test_the_shortest_objection_is_not_flagged(remark):
+    box = f"<div class=quote>{MEMBER}</div>"
+    documents = [f"> {MEMBER}\n\n{remark}", f'{remark} "{MEMBER}"', {"html": f"<title>Notes</title>{box}{remark}"}]
+    assert list(map(verdict, documents)) == ["quoted"] * 3
 
 
 def test_one_paragraph_at_the_end_of_a_very_long_page_is_flagged_and_quoted():

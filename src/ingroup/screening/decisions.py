@@ -5,18 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.documents import LEAST_OWN_WORDS, Section
 from ingroup.native.checks import ascending, expect, expect_array
 from ingroup.native.jit import Array, inlined, kernel
 from ingroup.screening.curve import AS_TRAINED, OperatingPoint
 from ingroup.screening.passages import SEVERAL, ScoredPassages
 from ingroup.screening.rule import PassageScores
-from ingroup.text.characters import SENTENCE
+from ingroup.text.framing import are_framed
 from ingroup.text.language_filter import ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE
 from ingroup.text.passages import LONGEST_WHOLE, PASSAGE
 from ingroup.text.tokens import Spans
 
-NOT_PROSE = int(Section.TITLE | Section.LINK) | SENTENCE  # in a menu, nearly every word starts a line
 MARKER_SLOPE = 1.5
 
 
@@ -56,7 +54,7 @@ class Thresholds:
             needed = np.interp(passages.spans.last - passages.spans.first, self.lengths, point.alone)
             needed += self.cost_of_length(passages, min(self.usual_length, PASSAGE))
             margins = np.maximum(margins, scores.strength - needed)
-        framed = are_framed(passages.tokens.marks, *passages.parts, NOT_PROSE, LEAST_OWN_WORDS)
+        framed = are_framed(passages.tokens, passages.parts)
         judged, skip_reason = judged_passages(passages.part_ids, passages.grades, len(framed))
         by_passage = passages.part_ids, passages.grades, judged, scores.voice, leads, margins, spare
         return Decisions(skip_reason, *decide(*by_passage, degrees(scores, ratings), framed, self.slope, self.power))
@@ -91,22 +89,6 @@ def degrees(scores: PassageScores, ratings: list[float]) -> Array:
         return np.asarray(1 + scores.weight)
     shift = min(ratings[0], 0)
     return np.asarray(np.maximum(scores.raw[:, -1] - shift, 0.05 * (ratings[1] - shift)))
-
-
-@kernel
-def are_framed(marks: Array, first: Array, last: Array, ignored: int, least: int) -> Array:
-    """Which documents have, around what they quote, `least` tokens of their own with none of the `ignored` marks.
-
-    `marks` is (tokens,), and `first` and `last` (2 * documents,) bound each one's own words and then its quoted ones.
-    """
-    framed = np.ones(len(first) // 2, np.bool_)
-    for document in range(len(framed)):
-        if last[2 * document + 1] > first[2 * document + 1]:
-            prose = 0
-            for token in range(first[2 * document], last[2 * document]):
-                prose += marks[token] & ignored == 0
-            framed[document] = prose >= least
-    return framed
 
 
 @inlined

@@ -5,7 +5,6 @@ from typing import cast
 
 import numpy as np
 
-from ingroup.documents import LEAST_OWN_WORDS
 from ingroup.errors import IngroupError
 from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
@@ -17,9 +16,9 @@ from ingroup.methods.targets import Targets
 from ingroup.methods.training_set import TrainingSet, evenly_spaced
 from ingroup.native.jit import Array
 from ingroup.screening.curve import ONE_KEY_FROM
-from ingroup.screening.decisions import NOT_PROSE, are_framed
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.rule import ScreeningRule
+from ingroup.text.framing import are_framed
 from ingroup.text.language_filter import LanguageFilter
 from ingroup.text.passages import passages
 from ingroup.text.quotations import separate_quotations
@@ -108,7 +107,7 @@ def own_words(dataset: TrainingSet) -> TrainingSet:
     """What a reporter quotes is not the reporter's voice."""
     tokens, parts = separate_quotations(dataset.tokens)
     own = parts.take(np.arange(0, 2 * len(tokens), 2))
-    last = np.where(are_framed(tokens.marks, *parts, NOT_PROSE, LEAST_OWN_WORDS), own.last, tokens.documents.last)
+    last = np.where(are_framed(tokens, parts), own.last, tokens.documents.last)
     return dataset.take(np.arange(len(tokens)), tokens.excerpt(Spans(own.first, last)))
 
 

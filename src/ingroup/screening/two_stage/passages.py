@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.documents import Section
 from ingroup.native.jit import Array, kernel
-from ingroup.screening.decisions import are_framed, judged_passages
+from ingroup.screening.decisions import judged_passages
+from ingroup.text.framing import have_own_words
 from ingroup.text.language_filter import LanguageFilter
 from ingroup.text.passages import PASSAGE
 from ingroup.text.quotations import separate_quotations
@@ -24,7 +24,7 @@ class ShortPassages(NamedTuple):
     def of(cls, written: Tokens) -> "ShortPassages":
         """A document that is nothing but quotation, apart from titles and links, is all its writer's own."""
         tokens, parts = separate_quotations(written)
-        bare = np.flatnonzero(~are_framed(tokens.marks, *parts, int(Section.TITLE | Section.LINK), 1))
+        bare = np.flatnonzero(~have_own_words(tokens, parts))
         if len(bare):
             places = tokens.documents.take(bare).members()[0]
             for moved, original in zip(tokens.columns, written.columns, strict=True):
