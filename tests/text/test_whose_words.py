@@ -34,12 +34,18 @@ def test_posts_are_their_writers_and_quotations_are_not(role, form, name):
     [
         ("<blockquote><h1>Moths</h1><p>They come to the lamp.</blockquote><a href=/>Home</a>", ""),
         ("<blockquote><h1>Moths</h1><p>They come to the lamp.", ""),
+        ("<blockquote> <blockquote><h1>Moths</h1><p>They come to the lamp.</blockquote></blockquote>", ""),
         ("<blockquote><h1>Moths</h1><p>They come to the lamp.</blockquote>Vile!", "Moths They come to the lamp"),
         ("<blockquote>They come to the lamp.</blockquote>vile", "They come to the lamp"),
     ],
 )
 def test_a_blockquote_that_only_indents_the_page_is_no_quotation(html, quoted):
     assert own_and_quoted({"html": html})[1] == quoted
+
+
+def test_a_link_in_an_earlier_mail_does_not_end_it():
+    html = "Vile!<p>From: Ann<br>Sent: Monday</p><p><a href=/>Look</a> here</p><p>Moths"
+    assert own_and_quoted({"html": html})[0] == "Vile"
 
 
 def test_a_class_is_found_anywhere_in_a_long_list():

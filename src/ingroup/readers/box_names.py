@@ -14,7 +14,19 @@ import numpy as np
 
 from ingroup.native.jit import Array, inlined, trailing_zeros
 from ingroup.native.simd import WINDOW, bytes_between, eight_bytes
-from ingroup.readers.tags import ANCHOR, BLOCKQUOTE, EQUALS, GREATER, HIDDEN, LINE, SPACE, SPAN, byte, read_value
+from ingroup.readers.tags import (
+    ANCHOR,
+    BLOCKQUOTE,
+    EQUALS,
+    GREATER,
+    HIDDEN,
+    LINE,
+    SPACE,
+    SPAN,
+    byte,
+    next_sign,
+    read_value,
+)
 
 NAMES_QUOTE, NAMES_POST = 1, 2
 SAYS_QUOTE, SAYS_POST, IS_LABEL = 4, 8, 16
@@ -108,10 +120,10 @@ def read_attributes(html: Array, at: int, kind: int, names: Array) -> tuple[int,
     """Where the `>` of a tag stands, as by `tag_end`, and NAMES_QUOTE and NAMES_POST for its class and id."""
     found, wanted = 0, kind == SPAN or LINE < kind < HIDDEN
     while at < len(html) and byte(html, at) != GREATER:
-        at += 1
-        if byte(html, at - 1) == EQUALS:
-            ending = (byte(html, at - 3) << 8 | byte(html, at - 2)) | 0x2020
-            start, end, at = read_value(html, at)
+        at = next_sign(html, at)
+        if byte(html, at) == EQUALS:
+            ending = (byte(html, at - 2) << 8 | byte(html, at - 1)) | 0x2020
+            start, end, at = read_value(html, at + 1)
             if wanted and (ending == CLASS or ending == ID):
                 found |= read_names(html, start, end, names)
                 for place in range(start, end if kind == BLOCKQUOTE else 0):

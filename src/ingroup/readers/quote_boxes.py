@@ -23,16 +23,20 @@ SELECTORS = {  # each with the names that it needs
     for role in ("quotes", "posts")
 }
 QUOTATION, POST, BODY = ("|".join(TABLE["classes"][kind]) for kind in ("quotation", "post", "body"))
-UNRELATED = frozenset(TABLE["classes"]["unrelated"].split())
+UNRELATED, LEADING = (frozenset(TABLE["classes"][kind].split()) for kind in ("unrelated", "leading"))
 POST_NAME = re.compile(rf"(?:{POST})[-_0-9]*|.*(?:{POST})[-_]*(?:{BODY})[-_0-9]*", re.IGNORECASE)
 CONTENT_NAME = re.compile(rf"{POST_NAME.pattern}|(?:{POST}|article|page|main)[-_]*(?:{POST}|{BODY})")
+LABEL_ENDING = 4  # bytes before its colon, by which a label is first looked for
+LABELS = {label: label.encode()[:-1][-LABEL_ENDING:].lower() for label in TABLE["boxes"]["labels"]}
 LETTER = re.compile(r"\w")
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 LINK, INLINE_TAG, LINE_END = re.compile(r"<a\b.*?</a>"), re.compile(r"</?span\b[^>]*>"), re.compile(r"<[^>]*>|\f")
-DATED = re.compile(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d|\b(?:19|20)\d\d\b|(?:No\.|#|№) ?\d|\bago\b")
+CLOCK = re.compile(r"\d:\d\d")
+DATED = re.compile(rf"{CLOCK.pattern}|\d[-/.]\d\d?[-/.]\d|\b(?:19|20)\d\d\b|(?:No\.|#|№) ?\d|\bago\b")
 SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?…。！？؟][\"”)]?$")
 LONGEST_LABEL = 7  # words in a line that is no sentence
-LEAST_POSTS, LEAST_UNDATED_POSTS = 2, 3
+LONGEST_NAME = 4  # words; a longer name is made from a heading
+LEAST_UNDATED_POSTS = 3
 
 
 def mark_quote_boxes(tree: LexborHTMLParser, html: bytes) -> None:
@@ -65,8 +69,12 @@ def names_of(node: Node) -> list[str]:
 @lru_cache(1024)
 def is_quotation_name(name: str) -> bool:
     """True of `bbCodeQuote` and `quotemain`. Not of `has-quote`, `quotelink` or `SelectQuoteContainer`."""
-    parts = re.split(f"(?i)(?:{QUOTATION})d?", name)
-    return len(parts) > 1 and UNRELATED.isdisjoint(word.lower() for part in parts for word in WORD.findall(part))
+    before, *after = ([*map(str.lower, WORD.findall(part))] for part in re.split(f"(?i)(?:{QUOTATION})d?", name))
+    words = [word for part in (before, *after) for word in part]
+    is_slug = len(words) >= LONGEST_NAME and re.fullmatch("[a-z]+(?:-[a-z]+)+", name)
+    if not after or is_slug or ":" in name:  # Tailwind styles what is within by `blockquote:italic`
+        return False
+    return UNRELATED.isdisjoint(words) and LEADING.isdisjoint(before)
 
 
 def says_quotation(node: Node) -> bool:
@@ -78,12 +86,14 @@ def may_be_post(blockquote: Node) -> bool:
 
 
 def is_named_post(blockquote: Node) -> bool:
-    """An article may call what it quotes a `comment` too, but brings it in with a paragraph, or goes on after it."""
-    if not any(map(POST_NAME.fullmatch, names_of(blockquote))):
+    """An article may call what it quotes a `comment` too, but brings it in, or has paragraphs beside it."""
+    if not any(map(POST_NAME.fullmatch, names_of(blockquote))) or blockquote.parent is None:
         return False
-    before, after = (neighbour(blockquote, side) for side in ("prev", "next"))
-    introduced = before is not None and before.tag == "p" and before.text().strip().endswith(":")
-    return not (introduced or (after is not None and after.tag == "p" and is_prose(after.text().strip())))
+    before = neighbour(blockquote, "prev")
+    opening = before.text().strip() if before else ""
+    if opening.endswith(":") and len(opening.split()) > LONGEST_LABEL:
+        return False
+    return not any(node.tag == "p" and is_prose(node.text().strip()) for node in blockquote.parent.iter())
 
 
 def neighbour(node: Node, side: str) -> Node | None:
@@ -94,15 +104,28 @@ def neighbour(node: Node, side: str) -> Node | None:
     return sibling
 
 
+def is_only_child(node: Node) -> bool:
+    return neighbour(node, "prev") is None and neighbour(node, "next") is None
+
+
+def outermost(node: Node) -> Node:
+    """The highest element that holds nothing but this node, or else the node."""
+    while node.parent and is_only_child(node):
+        node = node.parent
+    return node
+
+
 def labelled_boxes(tree: LexborHTMLParser, html: bytes) -> Iterator[Node]:
-    """What follows a line such as "Quote:"."""
-    for label in TABLE["boxes"]["labels"]:
-        for holder in tree.css(f':lexbor-contains("{label}" i)') if label.encode()[1:] in html else ():
+    """What follows a line such as "Quote:", or the `fieldset` of which it is the legend."""
+    endings = {part[-LABEL_ENDING:].lower() for part in html.split(b":")}
+    for label in [label for label, ending in LABELS.items() if ending in endings]:
+        for holder in tree.css(f':lexbor-contains("{label}" i)'):
+            if holder.tag == "fieldset" and holder.text().strip().lower().startswith(label.lower()):
+                yield holder
             for node in holder.iter(include_text=True):
                 if node.is_text_node and node.text().strip().rpartition("\f")[2].strip().lower() == label.lower():
-                    while neighbour(node, "next") is None and neighbour(node, "prev") is None and node.parent:
-                        node = node.parent
-                    if (box := neighbour(node, "next")) is not None and box.tag in ("table", "tr", "div"):
+                    box = neighbour(outermost(node), "next")
+                    if box is not None and box.tag in ("table", "tr", "div"):
                         yield box
 
 
@@ -113,7 +136,7 @@ def is_quote_box(node: Node) -> bool:
     names = [name.lower() for name in names_of(node)]
     if any(CONTENT_NAME.fullmatch(name) for name in names) and not any(re.fullmatch(QUOTATION, name) for name in names):
         return False
-    return node.css_first("form, blockquote[p]") is None
+    return node.css_first("form, main, blockquote[p]") is None
 
 
 def ancestors(node: Node) -> list[Node]:
@@ -142,46 +165,79 @@ def is_prose(line: str) -> bool:
 
 def page_holders(blockquotes: list[Node], body: Node) -> list[Node]:
     """These `blockquote`s if they hold the page itself, as a thread of posts or as a margin. Otherwise none."""
-    headed = any(node.css_first("h1, h2, h3") for node in blockquotes)
-    if not (headed or len(blockquotes) >= LEAST_POSTS):
-        return []
-    if 3 * sum(len(node.text()) for node in blockquotes) < len(body.text()):
+    if not blockquotes or 3 * sum(len(node.text()) for node in blockquotes) < len(body.text()):
         return []
     held = [node.html or "" for node in blockquotes]
     gaps, rest = [], body.html or ""
     for html in held:
         gap, _, rest = rest.partition(html)
         gaps.append(lines_of(gap))
-    prose = [line for gap in (*gaps, lines_of(rest)) for line in gap if is_prose(line)]
-    if not prose and headed and len(lines_of(rest)) < 3:
-        return blockquotes
-    outweighs = sum(map(len, held)) > 2 * sum(map(len, prose))
-    return blockquotes if outweighs and is_thread(blockquotes, gaps) else []
+    gaps.append(lines_of(rest))
+    prose = [line for gap in gaps for line in gap if is_prose(line)]
+    if not prose and len(gaps[-1]) < 3 and any(node.css_first("h1, h2, h3") for node in blockquotes):
+        return [margin for node in blockquotes for margin in margins(node)]
+    if sum(map(len, held)) <= 2 * sum(map(len, prose)):
+        return []
+    are_posts = is_thread(blockquotes, gaps[:-1]) if len(blockquotes) > 1 else is_lone_post(blockquotes[0], gaps[-1])
+    return blockquotes if are_posts else []
+
+
+def margins(blockquote: Node) -> list[Node]:
+    """It, and those within it that only indent it further."""
+    inner = [node for node in blockquote.iter() if node.tag == "blockquote" and is_only_child(node)]
+    return [blockquote, *(margins(inner[0]) if inner else ())]
+
+
+def is_lone_post(blockquote: Node, later: list[str]) -> bool:
+    """Whether it shares a box with nothing but a byline that has the time of day, and no answer follows the box."""
+    box = outermost(blockquote).parent
+    if box is None or box.tag in ("body", "html", "figure") or any(map(is_prose, later[:1])):
+        return False
+    before, after = around(blockquote, box)
+    return bool(CLOCK.search(as_text(before))) and not any(map(is_prose, lines_of(before))) and not lines_of(after)
 
 
 def is_thread(blockquotes: list[Node], gaps: list[list[str]]) -> bool:
     """Whether all have the same form, and nobody speaks between them. `gaps` has the lines before each."""
-    if len(blockquotes) < LEAST_POSTS or any(is_prose(line) for gap in gaps[1:] for line in gap):
+    template = template_lines(gaps)
+    if any(is_prose(line) and line not in template for gap in gaps[1:] for line in gap):
         return False
     paths = [ancestors(node) for node in blockquotes]
-    if (
-        len(
-            {
-                (node.attrs.sget("class"), *(up.tag for up in path))
-                for node, path in zip(blockquotes, paths, strict=True)
-            }
-        )
-        > 1
-    ):
+    forms = [tuple(ancestor.tag for ancestor in path) for path in paths]
+    if len(set(forms)) > 1 and (len(forms) < 3 or len(set(forms[1:])) > 1):  # the opening post may have its own form
         return False
     shared = Counter(ancestor.mem_id for path in paths for ancestor in path)
     boxes = [[ancestor for ancestor in path if shared[ancestor.mem_id] == 1] for path in paths]
     if not all(boxes):
         return all(gap and DATED.search(gap[-1]) for gap in gaps) and all(len(gap) == 1 for gap in gaps[1:])
-    parts = [(box[-1].html or "").partition(node.html or "") for node, box in zip(blockquotes, boxes, strict=True)]
-    if any(not DATED.search(line) for _, _, after in parts for line in lines_of(after)) or inside(
-        blockquotes[0], "figure"
-    ):
+    if inside(blockquotes[0], "figure") or any(map(is_answered, blockquotes)):
         return False
-    bylines = [LINE_END.sub(" ", before).strip() for before, _, _ in parts]
+    befores, afters = zip(*(around(node, box[-1]) for node, box in zip(blockquotes, boxes, strict=True)), strict=True)
+    if any(not (line in template or DATED.search(line)) for after in afters for line in lines_of(after)):
+        return False
+    bylines = list(map(as_text, befores))
     return all(bylines) and (len(bylines) >= LEAST_UNDATED_POSTS or all(map(DATED.search, bylines)))
+
+
+def template_lines(gaps: list[list[str]]) -> set[str]:
+    """The subjects and labels that stand between any two posts, such as `Re: Who came?` and `Posts:`."""
+    always = set(gaps[1]).intersection(*gaps[2:]) - {gap[-1] for gap in gaps if gap and gap[-1].endswith(":")}
+    labels = {line for line in always if not is_prose(line) or (line.endswith(":") and len(line.split()) < 3)}
+    recur = len(gaps) > 2  # one gap cannot show that
+    return {line for gap in gaps for line in gap if line.lower().startswith("re:")} | (labels if recur else set())
+
+
+def is_answered(blockquote: Node) -> bool:
+    """Whether running text follows it."""
+    after = neighbour(blockquote, "next")
+    return after is not None and (after.is_text_node or after.tag == "p") and bool(lines_of(after.html or ""))
+
+
+def around(node: Node, box: Node) -> tuple[str, str]:
+    """The markup of a box before one of its nodes, and after it."""
+    before, _, after = (box.html or "").partition(node.html or "")
+    return before, after
+
+
+def as_text(html: str) -> str:
+    return LINE_END.sub(" ", html).strip()

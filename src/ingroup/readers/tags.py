@@ -8,7 +8,7 @@ import numpy as np
 from numba import types
 
 from ingroup.native.jit import Array, inlined, trailing_zeros
-from ingroup.native.simd import bytes_between
+from ingroup.native.simd import WINDOW, bytes_between
 
 INLINE, SPAN, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(15)
 TAGS = {
@@ -107,10 +107,21 @@ def read_value(html: Array, at: int) -> tuple[int, int, int]:
 
 
 @inlined
+def next_sign(html: Array, at: int) -> int:
+    """Where the next `=` or `>` stands, or the length."""
+    while at < len(html):
+        signs = bytes_between(html, at, EQUALS, GREATER)
+        if signs:
+            return at + int(np.int64(trailing_zeros(signs)))
+        at += WINDOW
+    return len(html)
+
+
+@inlined
 def tag_end(html: Array, at: int) -> int:
     """Where the `>` of a tag stands, passing over quoted values."""
     while at < len(html) and byte(html, at) != GREATER:
-        at = read_value(html, at + 1)[2] if byte(html, at) == EQUALS else at + 1
+        at = read_value(html, at + 1)[2] if byte(html, at) == EQUALS else next_sign(html, at)
     return at
 
 

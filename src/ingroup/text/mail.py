@@ -8,13 +8,15 @@ import numpy as np
 
 from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.simd import WINDOW, bytes_between
 from ingroup.readers.box_names import quotation_table
 from ingroup.text.characters import BLOCK
 from ingroup.text.quoted_lines import next_marked
 from ingroup.text.tokens import Tokens
 
-QUOTE, LINK = int(Section.QUOTE), int(Section.LINK)
-COLON, AT, DASH, UNDERSCORE, SPACE, GREATER = b":@-_ >"
+QUOTE, LINK, TITLE = int(Section.QUOTE), int(Section.LINK), int(Section.TITLE)
+COLON, AT, DASH, SPACE, GREATER = b":@- >"
+RULES = np.array([chr(byte) in "-_=" for byte in range(256)])
 WIDE_COLON = "：".encode()[0]
 LONGEST_LINE, LONGEST_HEADER, LONGEST_FIELD = 200, 1500, 16  # bytes
 FIELD = r"[ \t*]*[^\s:：>][^\n:：]{0,24}[:：][^\n]*\n"
@@ -22,6 +24,7 @@ TIME = r"\d:\d\d"
 MARKED_BODY = re.compile(rf"[^\n]*\n(?:{FIELD}|[ \t\r]*\n)*?(?=[ \t]*[>|]|\w{{1,20}}>)".encode())
 NEXT_MESSAGE = re.compile(rf"\n\r?\nFrom \S[^\n]*{TIME}".encode())  # in an mbox file
 ADDRESS = re.compile(rb"https?:|www\.|\S+@")
+OWN_HEADER = re.compile(rb"(?:[\w-]+: [^\n]*\n){1,8}")  # all that stands above a line of a mail's own header
 STARTS_WITH_FIELD = re.compile(rb"From |[\w-]+: ")
 
 
@@ -32,7 +35,7 @@ def header_patterns() -> dict[str, re.Pattern[str]]:
     sender = rf"(?:{words['from']})\W?[:：]"
     sent = rf"\W*(?:{words['sent']})\W?[:：]"
     patterns = {
-        "certain": rf"(?:{words['separators']}) ?[-_]{{2}}|{sender}[^\n]*\n(?:{FIELD}){{0,2}}{sent}",
+        "certain": rf"(?:{words['separators']})\b[^\n]{{0,80}}?[-_=‐-―]{{2}}|{sender}[^\n]*\n(?:{FIELD}){{0,2}}{sent}",
         "header": rf"{sender}[^\n]*@[^\n]*\n(?:{FIELD}){{2}}",
         "attribution": rf"(?=[^\n]*(?:{TIME}|@))(?=[^\n]*\d{{4}})[^\n]*(?:{words['wrote']})[^\n]*[:：]\s*\n",
     }
@@ -61,14 +64,26 @@ def mark_replies(tokens: Tokens) -> Array:
 
 
 def header_at(tokens: Tokens, token: int, row: int) -> str | None:
-    """The kind of header that starts here. A bare one counts only after a blank line, and not in a file of mails."""
+    """The kind of header that starts here.
+
+    A bare one counts only after a blank line or a reply's last sentence, and not in a file of mails. On a page, "Ann
+    wrote:" with no address is the heading of Ann's own comment.
+    """
     data, start = tokens.texts.data.data, int(tokens.start[token])
     head = str(data[start : min(start + LONGEST_HEADER, tokens.texts.ends[row] + 1)], "utf-8", "ignore")
     kind = next((kind for kind, pattern in header_patterns().items() if pattern.match(head)), None)
+    if kind and OWN_HEADER.fullmatch(data, tokens.texts.begins[row], start):
+        return None
     if kind == "header":
-        apart = bytes(data[tokens.end[token - 1] : start]).count(b"\n") > 1
+        gap = bytes(data[tokens.end[token - 1] : start])
+        apart = gap.count(b"\n") > 1 or (gap[:1] in b".!?" and not is_page(tokens, row))
         return kind if apart and not STARTS_WITH_FIELD.match(data, tokens.texts.begins[row]) else None
-    return kind
+    return None if kind == "attribution" and is_page(tokens, row) and "@" not in head.partition("\n")[0] else kind
+
+
+def is_page(tokens: Tokens, row: int) -> bool:
+    """A mail has no title."""
+    return bool(tokens.marks[tokens.offsets[row]] & TITLE)
 
 
 def message_end(tokens: Tokens, token: int, row: int, kind: str) -> int:
@@ -88,14 +103,32 @@ def message_end(tokens: Tokens, token: int, row: int, kind: str) -> int:
         return int(tokens.start[lines[0]])
     if kind == "attribution" and re.compile(rb"\n>").search(data, start, end):
         return start
-    links = tokens.start[lines[tokens.marks[lines] & LINK > 0]].tolist()
+    links = tokens.start[lines[tokens.marks[lines] & LINK > 0]].tolist() if is_page(tokens, row) else []
     return min(end, next((at for at in links if not ADDRESS.match(data, at)), end))
 
 
 @inlined
 def is_ruled(data: Array, start: Any) -> bool:
+    """Whether two dashes or the like stand before a word."""
     at = start - 1 - (data[start - 1] == SPACE)
-    return bool((data[at] == DASH or data[at] == UNDERSCORE) and data[at - 1] == data[at])
+    doubled = RULES[data[at]] and data[at - 1] == data[at]
+    return bool(doubled or (is_long_dash(data, at) and is_long_dash(data, at - 3)))
+
+
+@inlined
+def is_long_dash(data: Array, last: Any) -> bool:
+    """Whether one of U+2010 to U+2015 ends with this byte."""
+    return bool(last >= 2 and data[last - 2] == 0xE2 and data[last - 1] == 0x80 and 0x90 <= data[last] <= 0x95)
+
+
+@inlined
+def has_rule(data: Array, begin: int, finish: int) -> bool:
+    """Whether three dashes stand together, in a text or just past it."""
+    found, one = np.uint64(0), np.uint64(1)
+    for at in range(begin, finish, WINDOW - 2):
+        dashes = bytes_between(data, at, DASH, DASH)
+        found |= dashes & dashes >> one & dashes >> one >> one
+    return bool(found)
 
 
 @inlined
@@ -124,6 +157,10 @@ def possible_headers(data: Array, start: Array, end: Array, marks: Array, offset
     for row in range(len(offsets) - 1):
         line, last = -1, offsets[row + 1]
         token = next_marked(marks, offsets[row] + 1, last, BLOCK)
+        if token == last > offsets[row] and has_rule(data, np.int64(start[offsets[row]]), np.int64(start[last - 1])):
+            for word in range(offsets[row] + 1, last):  # a text that has lost its line breaks
+                found[count, 0], found[count, 1] = word, row
+                count += is_ruled(data, np.int64(start[word]))
         while token < last:
             at = np.int64(start[token])
             if line >= 0 and is_attribution(data, np.int64(start[line]), np.int64(end[token - 1])):
@@ -138,6 +175,6 @@ def possible_headers(data: Array, start: Array, end: Array, marks: Array, offset
 @inlined
 def is_marked(data: Array, at: Any) -> bool:
     """Whether `>` stands before the first word of a line."""
-    while data[at - 1] == SPACE or data[at - 1] == DASH or data[at - 1] == UNDERSCORE:
+    while data[at - 1] == SPACE or RULES[data[at - 1]]:
         at -= 1
     return bool(data[at - 1] == GREATER)

@@ -9,7 +9,7 @@ from ingroup.native.jit import Array, inlined, kernel
 from ingroup.native.simd import copy
 from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
 from ingroup.text.mail import mark_replies
-from ingroup.text.quoted_lines import mark_quoted_lines, next_marked
+from ingroup.text.quoted_lines import initials_end, mark_quoted_lines, next_marked
 from ingroup.text.tokens import Spans, Tokens
 
 QUOTE = int(Section.QUOTE)
@@ -120,18 +120,32 @@ def opens_clearly(data: Array, start: Array, end: Array, token: int) -> bool:
 
 
 @inlined
+def is_arrow(data: Array, at: int) -> bool:
+    """Whether a closing mark is like that of `Next »`, which ends no sentence."""
+    return bool(data[at - 1] == ord(" ") and not (ROUNDS_OFF[data[at - 2]] or ROUNDS_OFF[data[at + 2]]))
+
+
+@inlined
 def may_pair(data: Array, start: Array, end: Array, marks: Array, first: int, last: int, at: int, way: int) -> bool:
     """Whether the mark at `at` can close one before the token `first`. Across paragraphs it may be a stray."""
     breaks = paragraph_breaks(data, start, end, marks, first, min(last, first + LONGEST))
     if breaks == 0:
         return True
     opening, ends_line = opens_clearly(data, start, end, first), last == len(marks) or marks[last] & BLOCK != 0
-    if way == INCHES:
-        return opening and ends_line and last - first <= REACH
+    if way == INCHES:  # or a year
+        return opening and ends_line and last - first <= REACH and ord("0") <= data[at - 3] <= ord("9")
+    if way == MAY_CLOSE or is_arrow(data, at):
+        return False
     closing = ROUNDS_OFF[data[at - 1]] or ends_line
     if opening and closing:
         return last - first <= LONGEST
     return last - first <= REACH and (opening or closing or (breaks == 1 and way != EITHER))
+
+
+@inlined
+def follows_initials(data: Array, start: Array, marks: Array, token: int) -> bool:
+    at = np.int64(start[token - 1])
+    return (token == 1 or marks[token - 1] & BLOCK != 0) and initials_end(data, at) > at
 
 
 @kernel
@@ -150,7 +164,7 @@ def mark_quotations(
         token = next_marked(marks, token + 1, count, QUOTATION_MARK)
         at, stop = np.int64(end[token - 1]) if token else begin, np.int64(start[token]) if token < count else finish
         inside_word = 0 < token < count and stop - at == 1 and data[at] == ord('"')  # as in Hebrew abbreviations
-        line_start = token == 0
+        line_start = token == 0 or follows_initials(data, start, marks, token)
         while at < stop and not inside_word:
             point, width = decode(data, at)
             quotes_lines |= point == ord(">") and line_start

@@ -7,11 +7,13 @@ from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
 from ingroup.native.simd import eight_bytes
 
 QUOTE, OF_A_PAGE = int(Section.QUOTE), int(Section.TITLE | Section.LINK)
-GREATER, SPACE, NEWLINE, RETURN, SLASH = b"> \n\r/"
+GREATER, LESS, SPACE, NEWLINE, RETURN, SLASH, BANG, COLON = b">< \n\r/!:"
 START, END, WIDTH, DEPTH, KIND = range(5)  # the columns of `lines`; DEPTH counts the marks that stand together
 BLANK, PLAIN, POST_LINK, EMPTY_QUOTE, QUOTED = range(5)
 NARROWEST, WIDEST = 30, 130  # characters at which text is wrapped
 SLACK = 6  # by which a line may have been broken early
+LONG_NUMBER = 5  # digits that are a post's number even where a word runs on from them
+MOST_INITIALS = 3
 LONGEST_MESSAGE = 4000  # characters, on Discord
 ENDS_SENTENCE, CLOSING = (np.array([chr(byte) in marks for byte in range(256)]) for marks in (".!?", "\"')*_"))
 
@@ -30,14 +32,34 @@ def next_marked(marks: Array, token: int, last: int, mark: int) -> int:
 
 
 @inlined
+def is_face_or_spoiler(data: Array, start: int, end: int) -> bool:
+    """Whether a line starts with `>_<`, `>:(` or Reddit's `>!hidden!<`."""
+    second, third = data[start + 1], data[start + 2]
+    if second == BANG:
+        for at in range(start + 2, end - 1):
+            if data[at] == BANG and data[at + 1] == LESS:
+                return True
+    return bool(end - start > 2 and second != SPACE and (third == LESS or (second == COLON and third != SPACE)))
+
+
+@inlined
+def initials_end(data: Array, start: int) -> int:
+    """Past the `AB` of `AB> `, as FidoNet and The Bat quote. Or else `start`."""
+    at = start
+    while at - start < MOST_INITIALS and ord("A") <= data[at] <= ord("Z"):
+        at += 1
+    return at if at - start > 1 and data[at] == GREATER else start
+
+
+@inlined
 def kind_of(data: Array, start: int, end: int, depth: int, depth_above: int) -> int:
     """`>>123` links to a post and `>>>/board/` to a board, unless a mail is quoted that deeply in the line above."""
-    if depth == 0:
+    if depth == 0 or (depth == 1 and is_face_or_spoiler(data, start, end)):
         return PLAIN if start < end else BLANK
     at = start + depth
     while at < end and ord("0") <= data[at] <= ord("9"):
         at += 1
-    numbered = at > start + depth and not ord("a") <= data[at] | 32 <= ord("z")
+    numbered = at - start - depth >= (LONG_NUMBER if ord("a") <= data[at] | 32 <= ord("z") else 1)
     if depth > 1 and depth_above < 2 and (numbered or (depth == 3 and data[at] == SLASH)):
         return POST_LINK
     return QUOTED if start + depth < end else EMPTY_QUOTE
@@ -59,6 +81,7 @@ def find_lines(data: Array, at: int, finish: int) -> Array:
         end, at = at, at + 1 + (data[at] == RETURN and data[at + 1] == NEWLINE)
         while end > start and data[end - 1] <= SPACE:
             end, width = end - 1, width - 1
+        start = initials_end(data, start) if end - start > MOST_INITIALS else start
         while start + depth < end and data[start + depth] == GREATER:
             depth += 1
         kind = kind_of(data, start, end, depth, depth_above)
@@ -104,6 +127,14 @@ def breaks_mid_sentence(data: Array, lines: Array, line: int) -> bool:
 
 
 @inlined
+def completes_sentence(data: Array, lines: Array, first: int, end: int) -> bool:
+    """Whether a quoted line starts a sentence with a capital, and leaves it to the lines up to `end` to finish."""
+    at = lines[first, START] + lines[first, DEPTH]
+    capital = ord("A") <= data[at + (data[at] == SPACE)] <= ord("Z")
+    return capital and not ends_sentence(data, lines, first) and ends_sentence(data, lines, end - 1)
+
+
+@inlined
 def paragraph_end(data: Array, lines: Array, first: int) -> int:
     """The line past a quotation that blank lines set off from the writer's words, as in Markdown. Or else 0."""
     end = first + 1
@@ -113,7 +144,8 @@ def paragraph_end(data: Array, lines: Array, first: int) -> int:
         return 0
     followed = lines[end + 1, KIND] == PLAIN
     if not ends_sentence(data, lines, first):
-        runs_on = breaks_mid_sentence(data, lines, first) or lines[first, WIDTH] >= 2 * NARROWEST
+        wide = lines[first, WIDTH] >= max(2 * NARROWEST, lines[first + 1, WIDTH] // 2)
+        runs_on = wide or breaks_mid_sentence(data, lines, first)
         return end if (followed and end > first + 2) or (runs_on and (followed or first > 0)) else 0
     answered = not (ends_sentence(data, lines, first + 1) or is_full(data, lines, first, lines[first + 1, WIDTH]))
     return end if followed and end > first + 2 and not answered else 0
@@ -124,7 +156,8 @@ def quotation_end(data: Array, lines: Array, first: int, marks_each_line: bool) 
     """The line past a quoted one and its unmarked continuation.
 
     In chats and on boards the next line is an answer, so it takes two signs of wrapping: a space after the mark, a
-    break in mid-sentence, or lines of one width. That last says nothing where the writer marks each line of others.
+    break in mid-sentence, a sentence that the later lines complete, or lines of one width. Those last two say nothing
+    where the writer marks each line of others.
     """
     spaced = data[lines[first, START] + lines[first, DEPTH]] == SPACE
     end = paragraph_end(data, lines, first) if spaced and not marks_each_line else 0
@@ -134,13 +167,15 @@ def quotation_end(data: Array, lines: Array, first: int, marks_each_line: bool) 
     if end == first + 1 or (first == 0 and end == 2 and len(lines) == 4):  # the second of two lines is an answer
         return first + 1
     signs = int(spaced) + int(breaks_mid_sentence(data, lines, first))
-    return end if signs + (0 if marks_each_line else int(forced >= 2) + int(forced >= 3)) >= 2 else first + 1
+    if not marks_each_line:
+        signs += int(forced >= 1 and completes_sentence(data, lines, first, end)) + int(forced >= 2) + int(forced >= 3)
+    return end if signs >= 2 else first + 1
 
 
 @inlined
 def quotes_the_rest(data: Array, lines: Array, line: int) -> bool:
-    """Whether this is Discord's `>>> `, and not a third level of mail."""
-    if lines[line, DEPTH] != 3 or data[lines[line, START] + 3] != SPACE:
+    """Whether this is the `>>>` of Discord or Slack, and not a third level of mail."""
+    if lines[line, DEPTH] != 3:
         return False
     width = lines[line, WIDTH]
     for later in range(line + 1, len(lines)):
