@@ -19,8 +19,8 @@ PLAIN = "The {} is in the {} with a {}."
 GERMAN = "Der {} ist nicht in dem {} und auf einem {}."
 
 
-def roles(*sayings, plain=PLAIN):
-    """The markers of a league whose pages, on six sites, each have half of these sayings, with their roles."""
+def pages_of(*sayings, plain=PLAIN):
+    """Ordinary pages, and those of a league on six sites, which each have half of these sayings."""
     random, rows = Random(0), []
     for page in range(120):
         site = page // 10
@@ -29,7 +29,11 @@ def roles(*sayings, plain=PLAIN):
         random.shuffle(lines)
         text = " ".join(line.format(*random.sample(NOUNS, 3)) for line in lines)
         rows.append({"site": f"s{site}.example", "label": "league" if site < 6 else "other", "text": text})
-    return dict(ingroup.markers(rows, background="other").select("marker", "role").rows())
+    return rows
+
+
+def roles(*sayings, plain=PLAIN):
+    return dict(ingroup.markers(pages_of(*sayings, plain=plain), background="other").select("marker", "role").rows())
 
 
 def test_the_dictionary_knows_common_words_by_their_form_and_rare_ones_by_their_stem():
@@ -86,6 +90,8 @@ def test_a_word_of_all_sites_leads_a_commoner_one_that_is_mostly_on_one():
         (["A {} of the zorblings is a {}."], None),
         (["A {} is for our zorblings and a {}.", "A {} is with those zorblings and a {}."], None),
         (["The {} is ours. Zorblings are a {}."], None),
+        (["A {} is with the so called zorblings and a {}."], None),
+        (["A {} is non zorblings and a {}.", "By the {} some join the zorblings, and a {}."], None),
     ],
 )
 def test_a_role_follows_use_and_is_empty_in_doubt(sayings, role):
@@ -100,6 +106,23 @@ def test_an_everyday_name_for_people_takes_either_side():
 def test_roles_in_another_language_come_from_its_pronouns():
     found = roles("Der {} ist für unsere Zorblinge und {}.", "Der {} ist für jene Quarlinge und {}.", plain=GERMAN)
     assert (found["zorblinge"], found["quarlinge"]) == ("us", "them")
+
+
+def test_they_after_a_word_does_not_settle_cues_that_disagree():
+    sayings = "A {} is with those zorblings and a {}.", "A {} of the zorblings and their {} is a {}."
+    assert roles(*sayings)["zorblings"] == "them"
+    assert roles(*sayings, "A {} is for our zorblings and a {}.")["zorblings"] is None
+
+
+def test_an_article_with_the_stem_of_a_pronoun_gives_no_role():
+    found = roles("Der {} ist mit der Zorbling und {}.", "Der {} ist für deren Quarling und {}.", plain=GERMAN)
+    assert (found["zorbling"], found["quarling"]) == (None, "them")
+
+
+def test_a_verb_takes_no_role_from_its_subject():
+    sayings = "Der {} ist, wo wir zorbeln und {}.", "Der {} ist, wo sie quarlen und sie {}."
+    found = roles(*sayings, plain=GERMAN)
+    assert (found["zorbeln"], found["quarlen"]) == (None, None)
 
 
 def test_the_demo_gets_no_role_backwards():
@@ -120,3 +143,14 @@ def test_screening_counts_habits_of_speech_but_does_not_list_them():
     listed = model.predictor.rule.describe().partition(": ")[2].split(", ")
     assert habits and "dialkin" in listed and habits.isdisjoint(listed)
     assert habits.isdisjoint(ingroup.markers(training_documents(), background=BACKGROUND)["marker"])
+
+
+def test_a_ranker_counts_habits_of_speech_but_lists_only_what_is_proposed(tmp_path):
+    rows = pages_of("Maybe, a {} or a {}.", "A {} of the zorblings is a {}.")
+    ingroup.train(rows, method="tfidf", background="other").save(tmp_path / "ranker.model")
+    model = ingroup.load(tmp_path / "ranker.model")
+    found = model.scan("Maybe the window is in the garden with the zorblings.")["evidence"]
+    assert {("Maybe", "habit"), ("zorblings", "marker")} <= {(piece["quote"], piece["kind"]) for piece in found}
+    scorer = model.predictor.scorer
+    shown = scorer.describe(model.predictor.calibrator.outputs)
+    assert "zorblings" in shown and "maybe" not in shown and "habits of speech" in shown

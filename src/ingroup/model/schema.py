@@ -48,7 +48,7 @@ KINDS = {
         "methods.gawron.scorer:MarkerScorer", "vectors weights bias rated background threshold spread"
     ),
     "marker_vectors": Kind("methods.gawron.scorer:MarkerVectorizer", "vocabulary usage tfidf"),
-    "vocabulary": Kind("features.markers.vocabulary:Vocabulary", "terms roles languages of_phrases idf"),
+    "vocabulary": Kind("features.markers.vocabulary:Vocabulary", "terms roles languages of_phrases idf habits"),
     "usage": Kind("features.markers.usage:UsageModel", "languages parsers terms relations others weights"),
     # Last et al.
     "bags": Kind(

@@ -6,10 +6,31 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ingroup.features.markers.matcher import PhraseMatcher
+from ingroup.native.jit import Array
+from ingroup.text.identify import word_list
 from ingroup.text.languages import language
+from ingroup.text.lexicon import keys_of
+from ingroup.text.tokens import Spans, Tokens, fold_words
 
 PRONOUNS = {"own": "us", "other": "them"}
+
+
+def find_cues(name: str, tokens: Tokens, codes: tuple[str, ...]) -> Array:
+    """Which tokens belong to an entry of a list.
+
+    A function word counts only in the form that is listed, since "der" has the stem of "deren".
+    """
+    found = np.zeros(len(tokens.word), bool)
+    if matcher := matcher_of(name, codes):
+        first, last, _ = matcher.match(tokens)
+        function_words = {word for code in codes for word in word_list(code, "common", "stop")}
+        unlisted = keys_of([*function_words.difference(fold_words(cues(name, codes)))])
+        kept = (last > first + 1) | ~np.isin(tokens.lexicon.keys[tokens.word[first]], unlisted)
+        found[Spans(first[kept], last[kept]).members()[0]] = True
+    return found
 
 
 @cache

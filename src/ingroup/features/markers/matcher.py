@@ -28,7 +28,7 @@ class Marker:
     role: str = ""  # one of ROLES, or empty
     group: str = ""  # the class that uses it; empty for any
     weight: float = 1.0  # the log of how much more the group uses it than others do
-    habit: bool = False  # a mere habit of speech: screening counts it, but does not list it among the markers
+    habit: bool = False  # a habit of speech or a mere subject: a model counts it, but does not list it as a marker
 
 
 class Matches(NamedTuple):

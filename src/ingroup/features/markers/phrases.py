@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from ingroup.documents import Section
-from ingroup.features.markers.cues import matcher_of
+from ingroup.features.markers.cues import find_cues
 from ingroup.features.markers.matcher import openings
 from ingroup.native.jit import Array
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE, script_number
 from ingroup.text.keys import chained
 from ingroup.text.languages import unspaced_scripts
+from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.passages import PASSAGE
-from ingroup.text.stems import stem
-from ingroup.text.tokens import Spans, Tokens
+from ingroup.text.stems import by_language, stem, stop_words
+from ingroup.text.tokens import Tokens
 
 WORD, CHARACTER = 3, 1  # the size of a token, in a script with spaces and in one without
 SHORTEST, LONGEST = 2, 9  # sizes of a run: one to three words, or two to nine characters
@@ -26,8 +27,9 @@ class Phrases:
     """Some documents, with the site of each. A run of tokens is known by the key of its stems."""
 
     def __init__(self, tokens: Tokens, sites: pl.Series, codes: Sequence[str]) -> None:
-        self.tokens, self.sites, self.codes, self.stemmed = tokens, sites, codes, stem(tokens, codes)
-        self.keys = self.stemmed.lexicon.keys[self.stemmed.stem]
+        self.tokens, self.sites, self.codes, stemmed = tokens, sites, codes, stem(tokens, codes)
+        self.keys = stemmed.lexicon.keys[stemmed.stem]
+        self.stop = stemmed.stop | by_language(tokens, codes, listed_stop_words)
         self.row_ids, self.scripts = tokens.row_ids(), tokens.lexicon.scripts[tokens.word]
         self.unspaced = np.isin(self.scripts, [*map(script_number, unspaced_scripts())])
         # Long documents are counted in stretches, so that two sides compare whatever their lengths.
@@ -39,16 +41,13 @@ class Phrases:
     def cue(self, name: str) -> Array:
         """Which tokens belong to an entry of a list of cues. A Chinese word is several tokens."""
         if name not in self.cues:
-            self.cues[name] = np.zeros(len(self.keys), bool)
-            if matcher := matcher_of(name, tuple(self.codes)):
-                found = matcher.match(self.tokens)
-                self.cues[name][Spans(found.first, found.last).members()[0]] = True
+            self.cues[name] = find_cues(name, self.tokens, tuple(self.codes))
         return self.cues[name]
 
     def follows(self, name: str, first: Array) -> Array:
         """Whether a cue stands just before each token, in the same clause. An article or particle may come between."""
         cue, before = self.cue(name), np.maximum(first - 1, 0)
-        between = self.cue("article")[before] | (self.unspaced[before] & self.stemmed.stop[before])
+        between = self.cue("article")[before] | (self.unspaced[before] & self.stop[before])
         return np.asarray(self.joined[first] & (cue[before] | (between & self.joined[before] & cue[before - 1])))
 
     def precedes(self, name: str, last: Array, gap: int = 0) -> Array:
@@ -82,7 +81,7 @@ class Phrases:
         """
         marks, cue, sizes = self.tokens.marks, self.cue, np.where(self.unspaced, CHARACTER, WORD)
         usable = wanted & (self.scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0) & ~cue("markup")
-        opens = ~self.stemmed.stop & ~cue("keep")
+        opens = ~self.stop & ~cue("keep")
         closes, continues = opens & ~cue("us") & ~cue("them"), np.append(usable & (marks & PAUSE == 0), False)
         first = np.flatnonzero(usable & opens)
         keys, size, frames = openings(self.keys[first]), sizes[first], []
@@ -97,7 +96,7 @@ class Phrases:
     def whole_words(self, runs: pl.DataFrame) -> pl.DataFrame:
         """Where no spaces part the words, leave out a run that nearly always goes on in the same way."""
         first, last = runs["first"].to_numpy(), runs["last"].to_numpy()
-        glue = np.append(self.keys * (self.unspaced & ~self.stemmed.stop), np.uint64(0))
+        glue = np.append(self.keys * (self.unspaced & ~self.stop), np.uint64(0))
         joined = self.joined
         beside = runs.select("key", before=glue[first - 1] * joined[first], after=glue[last] * joined[last])
         glued = (
@@ -131,6 +130,11 @@ class Phrases:
             beside=beside,
             setting=setting,
         )
+
+
+def listed_stop_words(lexicon: Lexicon, code: str) -> Array:
+    """By their form. `stem` spares those that have the stem of a pronoun, such as "der"."""
+    return np.isin(lexicon.keys[: len(lexicon)], keys_of([*stop_words(code)]))
 
 
 def totals(values: Array, first: Array, last: Array) -> Array:

@@ -70,7 +70,7 @@ def in_english(phrases: Phrases) -> Array:
     return np.asarray(english[likeliest_language(phrases.tokens, phrases.codes)])
 
 
-def relevance(uses: pl.DataFrame, usage: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+def with_relevance(uses: pl.DataFrame, usage: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     """Add `relevance`, from 0 to 1, and `habit` to `usage`, which has the columns of `meanings` and `count_sides`.
 
     The dictionary vouches for a word that names people, a creed or a harm, if the group uses it far more than others

@@ -10,10 +10,11 @@ from ingroup.text.tokens import Spans
 LEAST_USES = 1.8  # different sentences that take a side; a hint is part of one
 CHANCE = 0.35  # times the square root of all its sentences: so many take a side by chance
 LEAD = 2.5  # times as many as take the other side
+LEAST_NOUN = 0.1  # the share of its uses that must show a word to be a noun, for a pronoun to stand for it
 AHEAD, CLOSE = 8, 4  # tokens after a marker in which a pronoun may stand for it; in which its object may stand
 HINT = 0.5  # what such a pronoun or object counts for, against a cue right beside the marker
 USUAL_SHARE = 0.06  # the share of uses that have "they" after them, or a word of fear before, by chance
-MOSTLY = 0.6
+MOSTLY = 0.6  # of a word's senses, or of its uses
 
 
 def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
@@ -21,7 +22,7 @@ def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     first, last, cue = uses["first"].to_numpy(), uses["last"].to_numpy(), phrases.cue
     several = last > first + 1
     opposed = cue("opposite")[first] & several
-    acts = phrases.precedes("acting", last) | ~phrases.stemmed.stop.take(last, mode="clip")
+    acts = phrases.precedes("acting", last) | ~phrases.stop.take(last, mode="clip")
     acts_on_us = acts & phrases.joined[last] & phrases.precedes("object", last + 1, CLOSE)
     harms_us = acts_on_us & phrases.precedes("threat", last, CLOSE)
     found = uses.select(
@@ -45,11 +46,14 @@ def count_sides(uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
 
 
 def role_by_use() -> pl.Expr:
-    """From the columns of `count_sides`, and the shares of a marker's senses that name `people` and a `harm`."""
+    """From the columns of `count_sides`, `meanings` and `with_relevance`."""
     settings, col = pl.col("settings"), pl.col
     distant = (col("they") - USUAL_SHARE * settings - col("we") + 2 * col("acts_on_us")).clip(0)
     ours, theirs = col("ours") + col("named_ours"), col("theirs") + col("named_theirs")
-    hinted = theirs + pl.min_horizontal(HINT * distant, 2 * theirs + 2)  # hints alone tell little of a common word
+    # Any word for people has "they" after it. So hints tell little of a common word, and never settle a dispute.
+    undisputed = theirs - ours >= (theirs + ours).sqrt()  # by one standard deviation of a sign test
+    hints = pl.min_horizontal(HINT * distant, 2 * theirs + 2)
+    hinted = theirs + hints * (undisputed & (col("noun") >= LEAST_NOUN))
 
     def leads(side: pl.Expr, other: pl.Expr) -> pl.Expr:
         return (side >= (CHANCE * settings.sqrt()).clip(LEAST_USES)) & (side >= LEAD * other)

@@ -1,7 +1,7 @@
 """The vocabularies of Gawron et al., and their TF-IDF."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -28,6 +28,7 @@ class Vocabulary:
     languages: list[str]
     of_phrases: bool
     idf: Array
+    habits: list[int] = field(default_factory=list)  # the terms that are counted, but not listed as markers
 
     @classmethod
     def of_words(cls, words: list[str], tokens: Tokens, codes: list[str]) -> "Vocabulary":
@@ -39,7 +40,8 @@ class Vocabulary:
         firsts = np.unique(PhraseMatcher.of(listed, codes).match(tokenize_strings(listed)).marker)
         distinct = [markers[number] for number in firsts if markers[number].weight > 0]
         phrases, roles = [marker.phrase for marker in distinct], [marker.role for marker in distinct]
-        return cls(phrases, roles, codes, True, np.ones(len(phrases))).weighted(tokens)
+        habits = [term for term, marker in enumerate(distinct) if marker.habit]
+        return cls(phrases, roles, codes, True, np.ones(len(phrases)), habits).weighted(tokens)
 
     def weighted(self, tokens: Tokens) -> "Vocabulary":
         """With the IDF of these documents."""
@@ -52,6 +54,13 @@ class Vocabulary:
     @cached_property
     def matcher(self) -> PhraseMatcher:
         return PhraseMatcher.of(self.terms, self.languages)
+
+    @cached_property
+    def kinds(self) -> Array:
+        """What evidence calls each term."""
+        kinds = np.full(len(self.terms), "marker" if self.of_phrases else "word", object)
+        kinds[self.habits] = "habit"
+        return kinds
 
     @cached_property
     def table(self) -> Array:
@@ -77,6 +86,7 @@ class Vocabulary:
     def check(self) -> None:
         expect(self.languages and 0 < len(self.terms) == len(self.roles), "vocabulary")
         expect(set(self.roles) <= {"", *ROLES}, "roles of markers")
+        expect(all(0 <= term < len(self.terms) for term in self.habits), "habits among the markers")
         expect_array(self.idf, "IDF", np.float64, len(self.terms), low=0)
 
 

@@ -82,8 +82,8 @@ class MarkerScorer(Scorer):
         first, last, terms = (column[places] for column in found)
         added, vocabulary = np.bincount(cell, values) * self.weights[terms, 0], self.vectors.vocabulary
         notes = [vocabulary.roles[term] or "militancy" for term in terms.tolist()]
-        kind = "marker" if vocabulary.of_phrases else "word"
-        return Evidence.of(row_ids[places], tokens.start[first], tokens.end[last - 1], added, kind, notes).strongest()
+        kinds = vocabulary.kinds[terms]
+        return Evidence.of(row_ids[places], tokens.start[first], tokens.end[last - 1], added, kinds, notes).strongest()
 
     def describe(self, outputs: Outputs) -> str:
         vocabulary, lines = self.vectors.vocabulary, []
@@ -91,9 +91,12 @@ class MarkerScorer(Scorer):
         if not vocabulary.of_phrases:
             first = ", ".join(vocabulary.terms[term] for term in order[:MOST_LISTED])
             lines.append(f"{len(order):,} words, led by: {first}")
-        for role in (*ROLES, "") if vocabulary.of_phrases else ():
-            if listed := [vocabulary.terms[term] for term in order if vocabulary.roles[term] == role]:
+        markers = order[vocabulary.kinds[order] == "marker"]
+        for role in (*ROLES, ""):
+            if listed := [vocabulary.terms[term] for term in markers if vocabulary.roles[term] == role]:
                 lines.append(f"Markers{f' for {role}' * bool(role)}: {', '.join(listed)}")
+        if vocabulary.habits:
+            lines.append(f"Also counted: the group's habits of speech and subjects ({len(vocabulary.habits):,}).")
         if self.background is not None:
             lines.append(f"A document is flagged where its militancy is above {self.threshold:.4g}.")
         if self.vectors.usage is not None:

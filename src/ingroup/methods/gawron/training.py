@@ -10,7 +10,7 @@ from scipy import sparse
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
 from ingroup.features.idf import LEAST_DOCUMENTS
-from ingroup.features.markers.discovery import as_markers, discover
+from ingroup.features.markers.discovery import as_markers, discover_for_ranking
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.markers.parsing import choose_parsers
 from ingroup.features.markers.usage import UsageModel
@@ -112,12 +112,12 @@ def listed(dataset: TrainingSet) -> list[Marker]:
 
 
 def proposed(dataset: TrainingSet) -> list[Marker]:
-    """What `ingroup markers` would propose."""
+    """What `ingroup markers` would propose for any group, and then their habits."""
     markers = []
     for group, inside, outside in contrasts(dataset.targets, dataset.background):
-        found = discover(dataset.tokens, inside, outside, dataset.site_names, dataset.languages, habits=False)
+        found = discover_for_ranking(dataset.tokens, inside, outside, dataset.site_names, dataset.languages)
         markers += as_markers(found, group)
-    return markers
+    return sorted(markers, key=lambda marker: marker.habit)
 
 
 def matrix_of(vectors: MarkerVectorizer, dataset: TrainingSet) -> sparse.csr_array:
