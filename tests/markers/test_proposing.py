@@ -70,7 +70,8 @@ def test_a_slogan_that_is_a_sentence_in_itself_is_a_marker(pages):
 
 
 def test_examples_hold_no_addresses(pages):
-    rows = [{**page, "text": page["text"].replace("lords in", "lords (jo.b@mail.example, @jo) in")} for page in pages]
+    addresses = "lords (jo.b@mail.example, @jo, https://jo.example, mail.example/jo) in"
+    rows = [{**page, "text": page["text"].replace("lords in", addresses)} for page in pages]
     examples = " ".join(proposed(rows)["example"])
     assert "@..." in examples and "jo" not in examples and "mail" not in examples
 

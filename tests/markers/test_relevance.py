@@ -52,6 +52,17 @@ def test_remnants_of_markup_are_never_proposed(plain):
     assert not {"https", "youtube", "com", "rt", "amp", "nbsp", "jpg", "click", "expand"} & set(found)
 
 
+@pytest.mark.parametrize("plain", [PLAIN, GERMAN])
+@pytest.mark.parametrize(
+    "remnant",
+    ["https://quarl.example/quarls?quarled=1", "quarl.example/quarls", "www.quarl.example", "<quarl>", "[quarl]"],
+)
+def test_no_part_of_a_web_address_or_a_tag_is_proposed(remnant, plain):
+    found = roles(f"{{}} {remnant} {{}} {{}}.", "{} zorblings/gorblings {} {}.", plain=plain)
+    assert {"zorblings", "gorblings"} <= set(" ".join(found).replace("/", " ").split())
+    assert not any("quarl" in marker for marker in found)
+
+
 def test_habits_of_speech_and_the_names_of_quoted_members_are_left_out():
     habits = "Maybe a {} or a {}, lol.", "Thanks, I really think so, {} or {}."
     bylines = "Originally Posted by Grimbold: a {} or a {}.", "Vexley said: a {} or a {}."

@@ -8,6 +8,7 @@ import polars as pl
 from ingroup.documents import Section
 from ingroup.features.markers.cues import find_cues
 from ingroup.features.markers.matcher import openings
+from ingroup.features.markers.remnants import find_remnants
 from ingroup.native.jit import Array
 from ingroup.text.characters import BLOCK, PAUSE, SENTENCE, script_number
 from ingroup.text.keys import chained
@@ -37,6 +38,7 @@ class Phrases:
         self.joined = np.append(tokens.marks & PAUSE == 0, False)  # to the token before, with no punctuation between
         self.joined[tokens.offsets] = False
         self.cues: dict[str, Array] = {}
+        self.remnants = find_remnants(tokens, self.cue("markup"))
 
     def cue(self, name: str) -> Array:
         """Which tokens belong to an entry of a list of cues. A Chinese word is several tokens."""
@@ -75,12 +77,13 @@ class Phrases:
         return np.maximum(first - before, offsets[row_ids]), np.minimum(last + after, offsets[row_ids + 1])
 
     def runs(self, wanted: Array) -> pl.DataFrame:
-        """The key, `first` and `last` of each run of wanted tokens, outside links and quotations.
+        """The key, `first` and `last` of each run of wanted tokens, outside links, markup and quotations.
 
         None has punctuation in it, has a stop word or a negation at either end, or ends in a pronoun.
         """
         marks, cue, sizes = self.tokens.marks, self.cue, np.where(self.unspaced, CHARACTER, WORD)
-        usable = wanted & (self.scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0) & ~cue("markup")
+        usable = wanted & (self.scripts > 0) & (marks & np.uint8(Section.LINK | Section.QUOTE) == 0)
+        usable &= ~self.remnants
         opens = ~self.stop & ~cue("keep")
         closes, continues = opens & ~cue("us") & ~cue("them"), np.append(usable & (marks & PAUSE == 0), False)
         first = np.flatnonzero(usable & opens)

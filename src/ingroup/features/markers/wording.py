@@ -12,6 +12,8 @@ from ingroup.text.tokens import Tokens
 
 CONTEXT = 10  # tokens on either side, in an example
 NESTED = 0.7  # the share of a word's uses that a phrase must have to replace it
+WEB_ADDRESS = r"(https?://|www\.|[a-zA-Z0-9.-]+\.[a-z]{2,}/)[!-~]*"
+HANDLE = r"[\w.+-]*@[\w.-]+"  # or an e-mail address
 
 
 def describe(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
@@ -27,7 +29,7 @@ def describe(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.Dat
 def examples(phrases: Phrases, first: Array, last: Array) -> pl.Series:
     """The words around each use, without addresses."""
     text = as_written(phrases.tokens, *phrases.widened(first, last, CONTEXT, CONTEXT))
-    return text.str.replace_all(r"[\w.+-]*@[\w.-]+", "@...").str.head(300)
+    return text.str.replace_all(WEB_ADDRESS, "...").str.replace_all(HANDLE, "@...").str.head(300)
 
 
 def as_written(tokens: Tokens, first: Array, last: Array) -> pl.Series:
