@@ -25,6 +25,20 @@ def test_a_stray_byte_costs_one_character(read, name, sentence, place):
     assert "\n".join(batch["text"]) == "\n".join(texts).replace("~", "\ufffd")
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.txt"])
+@pytest.mark.parametrize("sentence", [*SENTENCES, "so good 😂😂 at the “café”"], ids=["Russian", "French", "emoji"])
+def test_a_stray_byte_that_misleads_the_guess_spoils_no_other_line(read, name, sentence):
+    batch = read(name, FORMS[name](["it~s here"] + [sentence] * 10).encode().replace(b"~", b"\x92"))
+    assert "\n".join(batch["text"]).split("\n")[1:] == [sentence] * 10
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_an_encoding_that_shows_only_after_the_head_is_guessed(read, monkeypatch, name):
+    monkeypatch.setattr(formats, "HEAD", 200)
+    texts = ["moths"] * 50 + [RUSSIAN] * 5
+    assert read(name, FORMS[name](texts).encode("cp1251"))["text"].to_list() == texts
+
+
 @pytest.mark.parametrize("name", FORMS)
 @pytest.mark.parametrize("head", [200, 201, 202, 203, 10_000])
 def test_valid_utf8_is_never_left_to_a_guess(read, monkeypatch, name, head):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from frostwork import encoding as browser
 
 from ingroup.errors import UsageError
+from ingroup.readers.blocks import Blocks
+from ingroup.readers.limits import BLOCK
 from ingroup.readers.streams import Pieces
 
 CODECS = {"gbk": "gb18030", "replacement": "utf-8", "x-user-defined": "cp1252"}  # where Python means less by a name
@@ -31,17 +33,21 @@ def as_utf8(
 ) -> tuple[bytes, Encoding]:
     """The content in UTF-8, in which a bad byte may be left for its reader to replace, and the encoding that it had."""
     if codec := declared_codec(content, declared, html, named):
-        return content if codec == "utf-8" else content.decode(codec, "replace").encode(errors="replace"), Encoding(
-            codec
-        )
-    from resiliparse.parse.encoding import bytes_to_str, detect_encoding
+        converted = content if codec == "utf-8" else content.decode(codec, "replace").encode(errors="replace")
+        return converted, Encoding(codec)
+    if content.isascii() or content.decode(errors="replace").encode() == content:
+        return content, Encoding("utf-8")
+    from resiliparse.parse.encoding import detect_encoding
 
     guess = codec_named(browser.resolve_label(detect_encoding(content, 0, html5_compatible=False) or "") or "utf-8")
-    converted = bytes_to_str(content, "utf-8", "replace", [guess]).encode()
-    if converted == content:
-        return content, Encoding("utf-8")
-    used_guess = converted != content.decode(errors="replace").encode()  # the library does not say
-    return converted, Encoding(guess if used_guess else "utf-8", guessed=True)
+    return by_line(content, guess), Encoding(guess, guessed=True)
+
+
+def by_line(content: bytes, guess: str) -> bytes:
+    """In UTF-8. The library uses a guess only for the lines that are not UTF-8, so a wrong one spoils no others."""
+    from resiliparse.parse.encoding import bytes_to_str
+
+    return "".join([bytes_to_str(line, "utf-8", "replace", [guess]) for line in content.splitlines(True)]).encode()
 
 
 def detect(content: bytes, named: str | None = None) -> Encoding:
@@ -69,8 +75,12 @@ def decode(content: bytes, declared: str | None = None) -> str:
     return as_utf8(content, declared)[0].decode("utf-8-sig", "replace")
 
 
-def transcode(pieces: Pieces, codec: str) -> Pieces:
+def transcode(pieces: Pieces, encoding: Encoding) -> Pieces:
     """The same text in UTF-8."""
+    codec, lines = encoding.codec, Blocks(pieces)
+    if encoding.guessed:
+        yield from (by_line(lines.take(BLOCK) if block is None else block, codec) for block in lines)
+        return
     try:
         yield from (text.encode(errors="replace") for text in codecs.iterdecode(pieces, codec, "replace"))
     except UnicodeError as error:  # as UTF-32 without a byte-order mark gives

@@ -108,7 +108,7 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
         return
     if head.startswith(BOMS) or fields.encoding:
         opened.settled = detect(head, fields.encoding)
-        restream(opened, without_bom(transcode(opened.pieces, opened.settled.codec)))
+        restream(opened, without_bom(transcode(opened.pieces, opened.settled)))
     opened.format = text_format(opened, fields) or unknown
     if opened.format == "page":
         return
@@ -118,7 +118,7 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
     if not opened.settled and not (sample := whole_characters(opened)).isascii():
         opened.settled = detect(sample)
         if opened.settled.codec != "utf-8":
-            restream(opened, transcode(opened.pieces, opened.settled.codec))
+            restream(opened, transcode(opened.pieces, opened.settled))
     if opened.format == "json":
         restream(opened, as_lines(opened.pieces, fields))
 

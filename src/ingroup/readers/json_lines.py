@@ -23,7 +23,7 @@ from ingroup.readers.paths import Record
 from ingroup.readers.rows import SUSPECT, RawRows, rename_fields
 from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, lines_with_markup, most_brackets
 from ingroup.readers.streams import Pieces, Unreadable
-from ingroup.readers.tasks import OpenFile, ReadTask, ready, skipped
+from ingroup.readers.tasks import OpenFile, ReadTask, read_decoded, ready, skipped
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 MAX_LINES = 100_000
@@ -41,6 +41,7 @@ class LineReader:
     name: str
     field_map: FieldMap
     fields: Fields | None  # None if the lines hold no posts that are still to be made flat
+    encoding: str | None  # unknown if the file's head has not settled it
 
     def read(self, block: bytes, line: int) -> Iterator[RawRows | Page]:
         """The rows of whole lines, the first of which has the number `line`."""
@@ -53,7 +54,11 @@ class LineReader:
             yield from self.read(block[middle:], line + block.count(b"\n", 0, middle))
         elif len(block) > MAX_STRUCTURE and is_too_complex(block.replace(b"\0", b"")):
             yield Page(f"{self.name}:{line}", reason=TOO_MANY_VALUES)
-        elif (frame := self.frame(block, line, count)) is not None:
+        else:
+            yield from read_decoded(block, self.encoding, partial(self.read_utf8, line=line, count=count))
+
+    def read_utf8(self, block: bytes, line: int, count: int) -> Iterator[RawRows]:
+        if (frame := self.frame(block, line, count)) is not None:
             present = {key: field for key, field in (self.field_map | {SUSPECT: SUSPECTS}).items() if field in frame}
             yield rename_fields(frame, present, f"{self.name}:", frame[LINE])
 
@@ -138,7 +143,7 @@ def first_rows(opened: OpenFile, fields: Fields) -> tuple[list[Record], LineRead
     if unflattened:
         rows = [row for record in rows for row in flat_rows(record, fields)]
     field_map = checked_field_map(fields.possible_field_map, rows, name)
-    return rows, LineReader(name, field_map, unflattened)
+    return rows, LineReader(name, field_map, unflattened, "utf-8" if opened.settled else None)
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:

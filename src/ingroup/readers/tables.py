@@ -11,7 +11,7 @@ import polars as pl
 
 from ingroup.documents import SkipReason
 from ingroup.readers.blocks import Blocks, after_last_line, count_lines
-from ingroup.readers.encodings import as_utf8, decode
+from ingroup.readers.encodings import decode
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.limits import BLOCK, HEAD
 from ingroup.readers.pages import TOO_LARGE
@@ -26,7 +26,7 @@ from ingroup.readers.records import (
 )
 from ingroup.readers.rows import RawRows, rename_fields
 from ingroup.readers.streams import REST_UNREAD, Pieces, Unreadable
-from ingroup.readers.tasks import GUESSED, OpenFile, ReadTask, skipped
+from ingroup.readers.tasks import OpenFile, ReadTask, read_decoded, skipped
 from ingroup.readers.values import filled
 
 SEPARATORS = ",\t;|"
@@ -118,9 +118,7 @@ def rows_after_stray_mark(buffer: bytes, dialect: Dialect) -> int:
 
 
 def read_block(block: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:
-    content, encoding = as_utf8(block, "utf-8" if block.isascii() else header.encoding)
-    for rows in read_utf8(content, header, field_map, name, line):
-        yield rows.with_columns(pl.lit(encoding.codec).alias(GUESSED)) if encoding.guessed else rows
+    return read_decoded(block, header.encoding, lambda content: read_utf8(content, header, field_map, name, line))
 
 
 def read_utf8(content: bytes, header: Header, field_map: dict[str, str], name: str, line: int) -> Iterator[RawRows]:

@@ -1,6 +1,6 @@
 """What a format's reader cuts a file into."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
@@ -8,7 +8,7 @@ from typing import IO
 import polars as pl
 
 from ingroup.documents import TARGETS
-from ingroup.readers.encodings import Encoding
+from ingroup.readers.encodings import Encoding, as_utf8
 from ingroup.readers.fields import tidy
 from ingroup.readers.inputs import Source
 from ingroup.readers.pages import Page
@@ -52,3 +52,12 @@ def ready(*items: pl.DataFrame | Page) -> ReadTask:
 
 def skipped(source: str, reason: str) -> ReadTask:
     return ready(Page(source, reason=reason))
+
+
+def read_decoded(
+    block: bytes, settled: str | None, read: Callable[[bytes], Iterable[pl.DataFrame]]
+) -> Iterator[pl.DataFrame]:
+    """A block's rows. If the file's head has not settled an encoding, the block's own may have to be guessed."""
+    content, encoding = as_utf8(block, settled)
+    for rows in read(content):
+        yield rows.with_columns(pl.lit(encoding.codec).alias(GUESSED)) if encoding.guessed else rows
