@@ -21,8 +21,6 @@ class Section(IntFlag):
     QUOTE = 4
 
 
-LEAST_OWN_WORDS = 6  # with fewer of prose, a document is no more than what it quotes
-
 DOCUMENT: dict[str, Any] = {
     "id": pl.String,  # never null: `source` stands in
     "site": pl.String,

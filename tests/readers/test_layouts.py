@@ -104,7 +104,7 @@ DISCORD = [
         discord(forwardedMessage={"content": "theirs", "embeds": [{"description": "card"}]}),
         Row("theirs\n\ncard", *GENERAL, forwarded=True),
     ),
-    (discord(content="Vile: https://a.example/", embeds=[CARD]), Row("Vile: https://a.example/", *GENERAL)),
+    (discord(content="🤮 https://a.example/", embeds=[CARD]), Row("🤮 https://a.example/", *GENERAL)),
     (
         discord(content=CARD["url"], embeds=[CARD | {"fields": []}]),
         Row("https://a.example/\n\nNews\n\ncard", *GENERAL, forwarded=True),
@@ -323,16 +323,60 @@ def test_the_archive_of_an_account_on_x(write):
     write("data/tweets.js", f"window.YTD.tweets.part0 = {json.dumps(tweets, indent=2)}")
     write("data/note-tweet.js", 'window.YTD.note_tweet.part0 = [{"noteTweet":{"noteTweetId":1,"core":{"text":"all"}}}]')
     write("data/block.js", 'window.YTD.block.part0 = [{"blocking": {}}]')
+    assert read_all(["data"], Fields())[0]["site"].null_count() == 3
+    write("data/account.js", 'window.YTD.account.part0 = [{"account": {"username" : "Ann"}}]')
     assert rows(read_all(["data"], Fields())[0]) == [
-        Row(None, reason="not a page: .js"),
-        Row("all", "1"),
-        Row("RT @bo: a & b", "9", None, NOON, forwarded=True),
+        *[Row(None, reason="not a page: .js")] * 2,
+        Row("all", "1", "x.com/ann"),
+        Row("RT @bo: a & b", "9", "x.com/ann", NOON, forwarded=True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "site"),
+    [
+        *[(path, "boards.4chan.org/po") for path in ("po/thread/1.json", "po/catalog.json", "po_1.json")],
+        ("4chan/out/1/1.json", "boards.4chan.org/out"),
+        *[(path, None) for path in ("out/1.json", "data/1.json", "po/notes/1.json")],
+    ],
+)
+def test_a_thread_is_on_the_board_that_its_path_names(write, path, site):
+    write(path, json.dumps({"posts": [OPENER, OPENER | {"board": "an"}, {"text": "not from there"}]}))
+    assert read_all([path], Fields())[0]["site"].to_list()[-3:] == [site, "boards.4chan.org/an", None]
+
+
+def test_a_whole_download_is_read_past_its_files_with_no_posts(write):
+    folder, no_text = "instagram-Ann.B-2024-01-02-x1", Row(None, reason="not a page: .json with no text field")
+    write(f"{folder}/ads/seen.json", json.dumps([{"label_values": [], "fbid": "1"}]))
+    with pytest.raises(IngroupError, match="--text-field"):
+        read_all([folder], Fields())
+    write(f"{folder}/content/posts_1.json", json.dumps([{"media": [{"creation_timestamp": SECONDS, "title": "a"}]}]))
+    assert rows(read_all([folder], Fields())[0]) == [no_text, Row("a", None, "instagram.com/ann.b", NOON)]
+    write("archive/actor.json", json.dumps({"type": "Person", "summary": "<p>a</p>"}))
+    write("archive/likes.json", json.dumps({"type": "OrderedCollection", "orderedItems": ["https://m.example/1"]}))
+    write("archive/outbox.json", json.dumps({"orderedItems": posts(OUTBOX)}))
+    assert rows(read_all(["archive"], Fields())[0]) == [no_text, Row(None, reason=SERVICE), *expected(OUTBOX)]
+
+
+def test_a_poll_is_read_by_its_question():
+    message = {"id": 1, "date_unixtime": "1", "text": "", "poll": {"question": "Lamps?"}, "text_entities": []}
+    assert one_document(message)["text"] == "Lamps?"
+
+
+def test_twarc_as_a_table(read):
+    header = "id,referenced_tweets.retweeted.id,author_id,created_at,text,author.username"
+    assert rows(read("a.csv", f"{header}\n1,9,4,{NOON},a &amp; b,Ann\n2,,4,,own,\n")) == [
+        Row("a & b", "1", "x.com/ann", NOON, forwarded=True),
+        Row("own", "2", site_of("https://x.com/i/user/4")),
+    ]
+    assert rows(read("b.csv", "id,author_id,text\n1,4,a\n")) == [Row("a", "1")]
 
 
 def test_tables_from_discord_and_reddit(read):
     content = f'AuthorID,Author,Date,Content,Attachments,Reactions\n"1","ann","{NOON}","a","",""\n'
-    assert rows(read("Lamps - general [2] [part 2].csv", content)) == [Row("a", None, "Lamps - general [2]", NOON)]
+    assert rows(read("Lamps - general [2] (after 2020-01-02) [part 2].csv", content)) == [
+        Row("a", None, "Lamps - general [2]", NOON)
+    ]
     content = f"id,subreddit,created_utc,body\nc,r/Moths,{SECONDS}.0,&gt; a\nd,,,[deleted]\n"
     assert rows(read("a.csv", content)) == [Row("> a", "c", MOTHS, NOON), Row(None, "d", reason="deleted")]
 
@@ -436,20 +480,17 @@ def test_a_value_of_the_wrong_type_anywhere_is_no_crash(read, odd):
 
 
 @pytest.mark.parametrize(
-    "remark",
+    ("remark", "frames"),
     [
-        "",
-        "Vile.",
-        "No. No. No. No. No. No. No. No.",
-        "@a @b @c @d @e @f #g https://a.example/b/c/d",
-        f'"{NO}" Sure',
-        NO,
+        *[(remark, False) for remark in ("", "🤮 !!", "@a @b #g https://a.example/b/c/d", f'"{NO}"')],
+        *[(remark, False) for remark in ("'so true'", "‘so true’", "「あ」", "&gt; so\ntrue", "&quot;so true&quot;")],
+        *[(remark, True) for remark in ("Vile.", "wtf", "@a no", f'"{NO}" Sure', NO)],
     ],
 )
-def test_whoever_quotes_a_post_is_not_flagged_for_it(remark):
+def test_whoever_quotes_a_post_is_not_flagged_for_it(remark, frames):
     theirs = prose("fervent", 12)
     tweet = TWEET | {"text": remark, "quoted_status": {"text": theirs}}
     status = STATUS | {"content": f"<p>{remark}</p>", "quote": {"content": f"<p>{theirs}</p>"}}
     *quoting, repost = screen().scan([tweet, status, TWEET | {"text": "RT…", "retweeted_status": {"text": theirs}}])
-    assert [(bool(row["flagged"]), bool(row["quoted"])) for row in quoting] == [(False, remark == NO)] * 2
+    assert [(bool(row["flagged"]), bool(row["quoted"])) for row in quoting] == [(False, frames)] * 2
     assert (repost["flagged"], repost["forwarded"]) == (True, True)

@@ -94,6 +94,8 @@ SHOWN = {
     "cafÃ© donâ€™t ð\x9f¦\x8b": "café don’t 🦋",
     "<p>Ð´Ð°</p>": "да",
     "🦋 cafÃ©": "🦋 café",
+    "<blockquote expandable>theirs</blockquote> I <3 lamps": "theirs\nI <3 lamps",
+    "one<br><center><font size=2>a < b</font></center>": "one\na < b",
 }
 PLAIN = [
     "a < b && c > d, <3",
@@ -105,6 +107,10 @@ PLAIN = [
     "“CAFÉ” SÃO Spaß“ é’” \x85\r\n ﬁ",
     "[removed] by mistake",
     "« IRMÃ »",
+    "NÃO É… “IRMÃ” AMANHÃ…",
+    "He wrote <i am sure that we all want lamps> and left<br>bye",
+    "if a <b and c> d then </div> ends",
+    "<p> Why does my <script> tag fail? I close it with </p>",
 ]
 
 

@@ -12,6 +12,7 @@ from ingroup.readers import formats
 from ingroup.readers.encodings import codec_named
 from ingroup.readers.fields import Fields, NoText
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources
+from ingroup.readers.layouts.downloads import is_in_download, site_of_file
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
 from ingroup.readers.passthrough import passthrough_types
@@ -119,32 +120,39 @@ def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
 def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[FileTask], int]]:
     """Small files and pages go several to a chunk and unopened. Each task of any other file is a chunk."""
     among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt") for source in found)
+    in_download = any(map(is_in_download, found))
     small: list[FileTask] = []
     size = 0
     for source in found:
         source = source if fields.targets else replace(source, label=None)
+        optional = source.found and (among_pages or (in_download and source.suffix == ".json"))
         whole = source.size is not None and (source.size < SMALL_FILE or source.suffix in PAGE_SUFFIXES)
         if small and (not whole or size > BLOCK or len(small) == MAX_FILES):
             yield small, size
             small, size = [], 0
         if whole:
-            small.append((source, partial(read_file, source, fields, among_pages)))
+            small.append((source, partial(read_file, source, fields, optional)))
             size += source.size or 0
         else:
-            yield from (([(source, task)], share) for task, share in cut_file(source, fields, among_pages))
+            yield from (([(source, task)], share) for task, share in cut_file(source, fields, optional))
     if small:
         yield small, size
 
 
-def read_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[RawRows | Page]:
-    return (item for task, _ in cut_file(source, fields, among_pages) for item in task())
+def read_file(source: Source, fields: Fields, optional: bool) -> Iterator[RawRows | Page]:
+    return (item for task, _ in cut_file(source, fields, optional) for item in task())
 
 
-def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tuple[ReadTask, int]]:
-    """A file's tasks, each with its share of the file's size. Data that lies among saved pages need hold no text."""
+def cut_file(source: Source, fields: Fields, optional: bool) -> Iterator[tuple[ReadTask, int]]:
+    """A file's tasks, each with its share of the file's size.
+
+    An `optional` file need hold no text: it lies among saved pages, or in an account's download.
+    """
     if source.found and source.name.rpartition("/")[2].startswith((".", "~$")):
         yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: a hidden file"), source.size or 0
         return
+    if source.suffix in (".json", ".js") and (site := site_of_file(source)):
+        fields = replace(fields, file_site=site)
     done, task = 0, None
     try:
         with formats.open_source(source, fields) as opened:
@@ -154,7 +162,7 @@ def cut_file(source: Source, fields: Fields, among_pages: bool) -> Iterator[tupl
         if task is None:
             yield ready(), opened.progress
     except NoText:
-        if not (source.found and among_pages):
+        if not optional:
             raise
         yield skipped(source.name, f"{SkipReason.NOT_A_PAGE}: {source.suffix} with no text field"), source.size or 0
 

@@ -11,6 +11,7 @@ from ingroup.errors import IngroupError
 PLAIN = ("id", "text", "html", "title", "url", "site", "date", "lang")
 REDDIT = ("subreddit", "permalink", "created_utc", "crosspost_parent")
 DISCORD = ("authorid", "author")
+TWARC = ("referenced_tweets.retweeted.id", "author_id", "author.username", "created_at")
 TRAINING = (*TARGETS, "fold", "split")
 TEXTS = ("text", "html", "body", "selftext")
 OTHER_TEXTS = ("content", "message", "full_text", "tweet", "comment", "post")
@@ -36,6 +37,7 @@ class Fields:
     keep: tuple[str, ...] = ()  # other fields to carry along
     targets: bool = False  # whether to read labels, ratings, `fold` and `split`
     encoding: str | None = None  # of every text file and page, in place of what is declared or guessed
+    file_site: str | None = None  # the site that the file's path tells, for a platform's posts that name none
     reads_posts: ClassVar[bool] = True  # whether a platform's post is read by its layout
 
     @cached_property
@@ -53,7 +55,7 @@ class Fields:
         """For each key, such as `text` or `url`, the name of the field that holds it."""
         names = list(names)
         spelled = {tidy(name): name for name in reversed(names)} | {name: name for name in names}
-        platform = [name for group in (REDDIT, DISCORD) if group[0] in spelled for name in group]
+        platform = [name for group in (REDDIT, DISCORD, TWARC) if group[0] in spelled for name in group]
         wanted = (*PLAIN, *TEXTS, *platform, *(TRAINING if self.targets else ()))
         field_map = {key: spelled[key] for key in wanted if key in spelled}
         held = ((name, spelled.get(name, spelled.get(tidy(name)))) for name in self.extra)

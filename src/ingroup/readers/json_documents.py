@@ -60,7 +60,7 @@ def rows_of(item: Any, fields: Fields, outer: Record | None) -> list[Any]:
         return flat_rows(item, fields, outer) if fields.reads_posts else [item]
     if isinstance(item, list) and item and all(isinstance(one, dict) for one in item):  # a page of rows
         return [row for one in item for row in rows_of(one, fields, outer)]
-    return [{fields.text or "text": item} if isinstance(item, str) else item]
+    return rows_of({fields.text or "text": item}, fields, outer) if isinstance(item, str) else [item]
 
 
 def items_in(cursor: Cursor, text_field: str | None, outer: Record | None, depth: int = 0) -> Iterator[Item]:

@@ -10,6 +10,7 @@ import polars as pl
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
 from ingroup.readers import coders, formats
+from ingroup.readers.chats import address_of, with_one_name_for_each_chat
 from ingroup.readers.chunking import read_sources
 from ingroup.readers.fields import TRAINING, Fields, tidy
 from ingroup.readers.hosts import site_of
@@ -64,6 +65,7 @@ def read_all(inputs: Sequence[str], fields: Fields, labels: Path | None = None) 
         known, places = table_with_sources(labels)
     taken = list(read_sources(found, fields))
     batch = pl.concat(taken, rechunk=True) if taken else to_batch(page_rows([]), fields, {})
+    batch = with_one_name_for_each_chat(batch)
     notes: list[str] = []
     if labels is not None:
         batch, notes = join_labels(batch, known, places, str(labels))
@@ -90,7 +92,8 @@ def url_key(url: str) -> str:
 
 
 def site_key(site: str) -> str:
-    return (site_of(site) if re.fullmatch(r"(?:\w+://|www\.)\S+|[\w.-]+\.\w+/?", site.strip()) else None) or tidy(site)
+    site = address_of(site.strip())
+    return (site_of(site) if re.fullmatch(r"(?:\w+://|www\.)\S+|[\w.-]+\.\w+/?", site) else None) or tidy(site)
 
 
 def file_key(name: str) -> str:

@@ -10,15 +10,21 @@ import polars as pl
 FEW_BYTES = 1 << 16  # are not worth loading compiled code for
 TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"  # a later byte of a character, read as Latin-1 or Windows-1252
 TWICE_ENCODED = re.compile(f"[Â-ß]{TRAIL}|[à-ô]{TRAIL}{TRAIL}")
+LOOK_ALIKE = re.compile(r"(?:(?<=[A-Z]{2})Ã|[ÉÊÍÓÚß])[“”’»…](?!\w)")  # as in “IRMÃ” or „Fuß“
 # Python and polars read this pattern alike.
 STORED = re.compile(rf"&#?[0-9A-Za-z]+;|</|<[bB][rR]|<[pP]>|{TWICE_ENCODED.pattern}")
 
-BLOCKS = "p|div|blockquote|h[1-6]|[uo]l|li|pre|table|article|section|figure"
-INLINE = "a|span|q|b|i|u|s|em|strong|del|ins|code|sub|sup|small|font|cite|img|br|wbr|hr|figcaption|t[rdh]|tbody|thead"
+BLOCKS = "p|div|blockquote|h[1-6]|[uod]l|li|pre|table|article|section|figure|aside|center|details"
+INLINE = (
+    "a|span|q|b|i|u|s|em|strong|del|ins|code|sub|sup|small|font|cite|img|br|wbr|hr|figcaption|t[rdh]|tbody|thead|d[dt]"
+    "|abbr|big|mark|strike|tt|time|summary|header|footer|picture|source|video|audio"
+)
 PAGE = re.compile(rf"\s*<(?:!doctype html|!--|(?:html|body|{BLOCKS})[\s>])", re.IGNORECASE)
 STRUCTURE = re.compile(rf"</(?:{BLOCKS}|a|span|q)>|[^\s(]<(?:br|p)>|<(?:br|p)>[^\s.,)]|<br ?/>", re.IGNORECASE)
-# A tag between backticks, or a < that opens no tag of running text.
-NO_MARKUP = re.compile(rf"`[^`\n]*<|<(?!/?(?:{BLOCKS}|{INLINE})(?:\s[^<>]*|/)?>)", re.IGNORECASE)
+ATTRIBUTES = r"(?:\s+(?:(?:async|controls|download|expandable|open)\s*)?(?:[\w:-]+\s*=[^<>]*)?)?/?"
+# A tag between backticks, or a < that opens no tag of running text and would take words with it. `<3` takes none.
+NO_MARKUP = re.compile(rf"`[^`\n]*<|<(?=[a-z/!?])(?!/?(?:{BLOCKS}|{INLINE}){ATTRIBUTES}>)", re.IGNORECASE)
+HIDING = ("script", "style", "template", "svg", "title", "textarea", "iframe")  # unclosed, each takes all after it
 LINE_TAG = re.compile(r"<(?:br|p|div|li)\b", re.IGNORECASE)
 
 
@@ -29,9 +35,10 @@ def ftfy() -> Any:
 
 
 def is_html(text: str) -> bool:
-    """Whether it is markup throughout. Code, `a < b` and a tag that is only mentioned are not."""
+    """Whether it is markup throughout. Code, a tag that is only mentioned and `<i mean it>` are not."""
     if PAGE.match(text) and text.rstrip().endswith(">") and "</" in text:
-        return True
+        lower = text.lower()
+        return not any(f"<{tag}>" in lower and f"</{tag}" not in lower for tag in HIDING)
     return bool(STRUCTURE.search(text)) and not NO_MARKUP.search(text)
 
 
@@ -47,7 +54,7 @@ def unescaped(text: str) -> str:
 
 def repaired(text: str) -> str:
     """`café` for `cafÃ©`."""
-    if text.isascii() or not TWICE_ENCODED.search(text):
+    if text.isascii() or not TWICE_ENCODED.search(LOOK_ALIKE.sub("", text)):
         return text
     return str(ftfy().fix_encoding(text, restore_byte_a0=False, fix_c1_controls=False))
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.native.jit import Array
+from ingroup.readers.chats import with_one_name_for_each_chat
 from ingroup.review.case import Case
 from ingroup.review.question import Question
 from ingroup.review.search import search
@@ -45,7 +46,7 @@ class DocumentIndex:
         self.by_probability = not case.query("SELECT 1 FROM documents WHERE militancy IS NOT NULL LIMIT 1")
         batches = case.frames("documents", LISTED | ({"scores": pl.String} if self.by_probability else {}))
         self.documents = (
-            pl.concat(map(self.scored, batches))
+            with_one_name_for_each_chat(pl.concat(map(self.scored, batches)))
             .join(self.texts.rename({"number": "text"}), "digest", "left")
             .sort("flagged", "score", "number", descending=[True, True, False], nulls_last=True)
             .cast(dict.fromkeys(["site", "label", "lang", "status"], pl.Categorical))

@@ -9,6 +9,7 @@ from ingroup.documents import class_names
 from ingroup.errors import IngroupError, UsageError
 from ingroup.methods.targets import UNAFFILIATED
 from ingroup.model.inputs import is_pandas, to_pandas
+from ingroup.readers.chats import addresses
 from ingroup.readers.hosts import sites_of
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy, is_paths, result_files
@@ -56,8 +57,8 @@ def rank_sites(
         check_has_militancy(rows)
     ranking = ranked.select(*COLUMNS, *TOP)
     if before is not None:
-        seen = before.select(site_column(before, by).cast(pl.String)).unique().collect(engine="streaming")["site"]
-        is_new = ~ranked["site"].cast(pl.String).is_in(seen.implode(), nulls_equal=True)
+        seen = before.select(addresses(site_column(before, by))).unique().collect(engine="streaming")["site"]
+        is_new = ~addresses(pl.col("site")).is_in(seen.implode(), nulls_equal=True)
         ranking = ranking.with_columns(ranked["newly_flagged"], new=is_new)
     return in_form_of(results, ranking if by in ranking else ranking.insert_column(1, ranking["site"].alias(by)))
 
@@ -157,7 +158,7 @@ def documents_of(rows: pl.LazyFrame, by: str, value: pl.Expr, before: pl.LazyFra
 
 def marks() -> list[pl.Expr]:
     """What tells that a site's document was seen before: its text or its address."""
-    site = pl.col("site").cast(pl.String).fill_null("")
+    site = addresses(pl.col("site")).fill_null("")
     return [pl.concat_str(site, pl.col(name).cast(pl.String), separator="\n") for name in ("digest", "url")]
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 import polars as pl
 
+from ingroup.readers.chats import addresses
+
 BATCH_ROWS = 100_000
 SHARDS = 8  # sites are tallied a share at a time, so that no step copies them all
 LOOSE_ROWS = 20_000  # the fewest documents of a share that are worth merging into their sites
@@ -32,7 +34,7 @@ def tally(documents: pl.LazyFrame) -> list[tuple[pl.DataFrame, pl.DataFrame]]:
 
     `key` joins the two. A quoted document has no value.
     """
-    keyed = documents.with_columns(key=(key := pl.col("site").hash()), shard=key % SHARDS)
+    keyed = documents.with_columns(key=(key := addresses(pl.col("site")).hash()), shard=key % SHARDS)
     shards = [Shard(pl.DataFrame(schema=keyed.collect_schema())) for _ in range(SHARDS)]
 
     def add(batch: pl.DataFrame) -> None:

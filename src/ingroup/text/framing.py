@@ -5,13 +5,14 @@
 
 import numpy as np
 
-from ingroup.documents import LEAST_OWN_WORDS, Section
+from ingroup.documents import Section
 from ingroup.native.jit import Array, kernel
 from ingroup.text.characters import SENTENCE
 from ingroup.text.tokens import Spans, Tokens
 
 TITLE, TITLE_OR_LINK = int(Section.TITLE), int(Section.TITLE | Section.LINK)
 NOT_PROSE = TITLE_OR_LINK | SENTENCE  # in a menu, nearly every word starts a line
+LEAST_OWN_WORDS = 6  # of prose, which frame a quotation wherever they stand
 ENDS_REMARK = np.array([chr(byte) in ".!?:" for byte in range(256)])
 
 

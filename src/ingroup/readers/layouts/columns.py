@@ -13,7 +13,7 @@ from ingroup.readers.values import DATE_FORMAT, filled, first_of
 Columns = dict[str, pl.Series]
 SECONDS = pl.col("date").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).clip(0, 1 << 37)
 AS_DATE = pl.from_epoch(SECONDS).dt.strftime(DATE_FORMAT).fill_null(pl.col("date"))
-FILE_NAME = r"([^/\\]+?)(?: \[part \d+\])?(?:\.\w+)+:\d+$"  # in a row's source
+FILE_NAME = r"([^/\\]+?)(?: \((?:after |before |\d{4}-)[^()]+\))?(?: \[part \d+\])?(?:\.\w+)+:\d+$"  # in a row's source
 
 
 def rows_of(layout: ColumnLayout, columns: Columns) -> pl.Series | None:
@@ -46,8 +46,10 @@ def sites(entry: str, columns: Columns) -> pl.Series | None:
     """A field as it is, or the site of a URL that is made from one."""
     if not (placeholder := PLACEHOLDER.search(entry)):
         return columns.get(entry)
-    names, start = columns[placeholder[1]], entry[: placeholder.start()]
-    return pl.Series([name and site_under(start, name) for name in names.to_list()], dtype=pl.String)
+    if (names := columns.get(placeholder[1])) is None:
+        return None
+    start = entry[: placeholder.start()]
+    return pl.Series([site_under(start, name) if name else None for name in names.to_list()], dtype=pl.String)
 
 
 @lru_cache(1 << 16)

@@ -6,7 +6,7 @@ from html import escape
 from struct import pack
 from typing import Any
 
-from ingroup.documents import LEAST_OWN_WORDS, Section
+from ingroup.documents import Section
 from ingroup.readers.fields import FORWARDED, MARKUP, NOT_ONE_TEXT, SECTIONS, SHOWN, SKIPPED
 from ingroup.readers.layouts.table import EMBED_TEXTS, Layout
 from ingroup.readers.paths import Getter, Record, getter, listed
@@ -16,11 +16,15 @@ from ingroup.readers.values import as_text
 Run = tuple[str, bool]  # a piece of the text, and whether it is quoted
 BREAK = ("\n\n", False)
 LINK = re.compile(r"https?://\S+")
-NOT_PROSE = re.compile(  # links, quotations, tags, names and hashtags
-    r'<(a|q|blockquote)\b.*?(?:</\1>|\Z)|^(?:>|&gt;)[^\n]*|["“„«][^"“”»\n]*["“”»]?|<[^<>]*>|https?://\S+|[@#&]\S+',
-    re.DOTALL | re.MULTILINE,
+# More than may be a quotation, so that a word which is left is surely the writer's.
+NOT_OWN_WORDS = re.compile(
+    r"""<(a|q|blockquote)\b.*?(?:</\1>|\Z) | <[^<>]*> | https?://\S+
+    | (?:(?:^|(?<=>))[ \t]*(?:>|&gt;) | \[quote | original\ message).*
+    | (?:["“”„«»‹›「『《〈‘‚] | (?<!\w)['’] | &(?:quot|\#39);) (?:.*["“”«»‹›」』》〉‘’'] | .*)
+    | [@\#&]\S+""",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
-PROSE_WORD = re.compile(r"\w,? (?=[^\W\d])")  # before each word that starts no sentence
+WORD = re.compile(r"[^\W\d_]")
 DECODERS: dict[str, Callable[[str], str]] = {"escaped": unescaped, "twice encoded": repaired, "html": with_line_breaks}
 
 
@@ -55,8 +59,7 @@ class Content:
     def with_attached(self, post: Record, own: list[Run]) -> list[Run]:
         """A quoted post and the preview of a link are quotations, unless the link is shared without a word.
 
-        A model takes a quotation with next to nothing around it for the writer's own, so under a short remark such as
-        "Vile." they are left out.
+        A model takes a quotation with no word around it for the writer's own, so there they are left out.
         """
         parts, theirs = [own], [self.own_runs(quoted) for quoted in listed(first(self.quoted, post))]
         remarks_on_link = self.embeds and LINK.search(text := text_of(own)) and LINK.sub("", text).strip()
@@ -64,7 +67,7 @@ class Content:
             texts = [text for path in EMBED_TEXTS for text in listed(getter(path)(embed)) if isinstance(text, str)]
             is_preview = remarks_on_link and getter("url")(embed)
             (theirs if is_preview else parts).extend([(text, False)] for text in texts if text)
-        if theirs and len(PROSE_WORD.findall(NOT_PROSE.sub(".", text_of(own)))) >= LEAST_OWN_WORDS:
+        if theirs and WORD.search(NOT_OWN_WORDS.sub(" ", text_of(own))):
             parts += [[(text, True) for text, _ in runs] for runs in theirs]
         return joined(parts)
 

@@ -57,6 +57,8 @@ class PostReader:
         elif fields.keep or fields.targets:
             row |= kept_values(post, (*fields.extra, *(TRAINING if fields.targets else ())))
         self.describe(post, row)
+        if fields.file_site and fields.file_site.partition("/")[0] == self.layout.host:
+            row.setdefault("site", fields.file_site)
         if self.layout.written == "twice encoded":
             row |= {key: repaired(value) for key, value in row.items() if key != SHOWN and isinstance(value, str)}
         return row

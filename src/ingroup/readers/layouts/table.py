@@ -25,6 +25,7 @@ class Layout:
     title: Entries = ()  # the writer's first line
     id: Entries = ()
     site: Entries = ()
+    host: str = ""  # where it names no site, one on this host that its file's path tells (see `downloads.py`)
     url: Entries = ()
     date: Entries = ()
     lang: Entries = ()
@@ -46,7 +47,7 @@ class ColumnLayout:
     site: Entries  # `{file}` is the name of the file, without its suffixes
     url: Entries = ()
     origin: str = ""  # before a URL that is only a path
-    date: Entries = ()  # in seconds since 1970
+    date: Entries = ()  # a number is seconds since 1970
     forwarded: Entries = ()
 
 
@@ -59,7 +60,13 @@ REDDIT_COLUMNS = ColumnLayout(
     forwarded=("crosspost_parent",),
 )
 DISCORD_CSV = ColumnLayout(signs=("authorid", "author", "date"), site=("file",))  # the file is named for its channel
-COLUMN_LAYOUTS = (REDDIT_COLUMNS, DISCORD_CSV)
+TWARC_CSV = ColumnLayout(
+    signs=("author_id",),
+    site=("https://x.com/{author.username}", "https://x.com/i/user/{author_id}"),
+    date=("created_at",),
+    forwarded=("referenced_tweets.retweeted.id",),
+)
+COLUMN_LAYOUTS = (REDDIT_COLUMNS, DISCORD_CSV, TWARC_CSV)
 
 TELEGRAM_CHAT = (
     "^.type=public_channel|private_channel|public_supergroup|private_supergroup|private_group|personal_chat|bot_chat"
@@ -70,7 +77,7 @@ TELEGRAM = Layout(
         *(TELEGRAM_CHAT, "^.messages & type=message|service & id & text"),
         *("date_unixtime & text", "text_entities", "forwarded_from & text", "text.0 & type=message"),
     ),
-    text=("text",),
+    text=("text", "poll.question"),
     written="runs",
     id=("id",),
     site=("{^.name} (t.me/c/{^.id})", "t.me/c/{^.id}", "^.name", "^.type"),
@@ -115,6 +122,7 @@ X_1 = Layout(  # API 1.1, twarc 1, and tweets.js in an account's archive
     written="escaped",
     id=("id_str", "id"),
     site=("https://x.com/{user.screen_name}", "https://x.com/i/user/{user.id_str}"),
+    host="x.com",
     url=("https://x.com/{user.screen_name}/status/{id_str}", "https://x.com/{user.screen_name}/status/{id}"),
     date=("created_at",),
     quoted=("quoted_status",),
@@ -139,7 +147,12 @@ X_2 = Layout(  # API 2 and twarc 2, in pages or flattened
     awaits="includes",
 )
 X_NOTE = Layout(  # note-tweet.js in an account's archive, which has the whole text of long posts
-    signs=("noteTweetId",), text=("core.text",), written="escaped", id=("noteTweetId",), date=("createdAt",)
+    signs=("noteTweetId",),
+    text=("core.text", "noteTweetResults.text"),
+    written="escaped",
+    id=("noteTweetId",),
+    host="x.com",
+    date=("createdAt",),
 )
 
 MASTODON = Layout(
@@ -215,6 +228,7 @@ FOUR_CHAN = Layout(  # its `id` is the poster's, and only collectors add the boa
     title=("sub",),
     id=("no",),
     site=("https://boards.4chan.org/{board}/", "https://boards.4chan.org/{^.board}/"),
+    host="boards.4chan.org",
     date=("time",),
     replies=("last_replies",),
 )
@@ -237,17 +251,22 @@ FACEBOOK = Layout(  # posts and comments, whose `title` is Facebook's own senten
     text=("data.post", "data.comment.comment", "attachments.data.media.description"),
     written="twice encoded",
     site=("data.comment.group",),
+    host="facebook.com",
     date=("timestamp",),
 )
 INSTAGRAM = Layout(  # posts, reels and stories, whose `title` is the caption; and comments
     signs=("media.creation_timestamp", "creation_timestamp & uri", "string_map_data.Comment"),
     text=("string_map_data.Comment.value", "title", "media.title"),
     written="twice encoded",
+    host="instagram.com",
     date=("creation_timestamp", "media.creation_timestamp", "string_map_data.Time.timestamp"),
 )
 
-PLACEHOLDERS = Layout(  # what Reddit, X's stream and Bluesky put where there is no post
-    signs=("^.kind=more", "delete.status", "limit.track", "notFound & uri", "blocked & uri"),
+PLACEHOLDERS = Layout(  # what the platforms put where there is no post, and Mastodon's lists of liked links
+    signs=(
+        *("^.kind=more", "delete.status", "limit.track", "meta.result_count=0"),
+        *("notFound & uri", "blocked & uri", "^.orderedItems & text"),
+    ),
     text=("record.text",),
     skipped={"delete": SkipReason.DELETED, "notFound": SkipReason.DELETED, "!record": SkipReason.SERVICE_MESSAGE},
 )
@@ -264,5 +283,6 @@ HOLDERS = (
     *("chats", "left_chats", "list", "children", "tweet", "tweets", "noteTweet", "ancestors", "descendants"),
     *("thread", "parent", "post", "replies", "threads", "comments", "status_updates", "group_posts_v2"),
     *("group_comments_v2", "comments_media_comments", "comments_reels_comments", "ig_reels_media", "ig_stories"),
+    "text_post_app_text_posts",
 )
 DELETED_TEXTS = ("[removed]", "[deleted]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]")

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from ingroup.readers.chats import address_of, addresses
 from ingroup.review.highlight import Run, focus, runs
 from ingroup.review.report.masking import mask, masks
 
@@ -63,11 +64,12 @@ def choose(
 ) -> tuple[dict[str | None, list[Excerpt]], list[Excerpt]]:
     """Each site's excerpts, and those of pages that only quote. A page that a model passed is never shown."""
     tops = {site: TopExcerpts(max(LEAST_EACH, MOST_IN_ALL // len(sites))) for site in sites}
+    by_address, address = {site and address_of(site): top for site, top in tops.items()}, addresses(pl.col("site"))
     quoted = TopExcerpts(MOST_QUOTED)
     for batch in explained:
         rows = batch.drop_nulls(["text", "score"]).sort("score", descending=True, maintain_order=True)
         quoted.offer(rows.filter("quoted"))
-        among = pl.col("site").is_in(pl.Series(sites, dtype=pl.String).implode(), nulls_equal=True)
-        for (site,), own in rows.filter(pl.col("flagged").fill_null(True), among).group_by("site"):
-            tops[site].offer(own)
+        among = address.is_in(pl.Series(list(by_address), dtype=pl.String).implode(), nulls_equal=True)
+        for (key,), own in rows.filter(pl.col("flagged").fill_null(True), among).group_by(address=address):
+            by_address[key].offer(own)
     return {site: top.excerpts for site, top in tops.items()}, quoted.excerpts
