@@ -213,6 +213,17 @@ def test_verify_sees_a_changed_original(write, scan, run, militant):
     assert (done.returncode, "changed (posts.jsonl:2)" in done.stderr, "kept" in done.stderr) == (1, True, False)
 
 
+def test_results_that_hold_a_text_as_shown_or_as_stored_are_verified(demo, write, scan, militant):
+    texts = [f"Q &amp; A. {militant}", f"<p>cafÃ©</p><p>{militant}</p>"]
+    stored = pl.DataFrame({"text": texts, "sections": None, "reason": None})  # rows that were read are left as they are
+    shown = scan(write("posts.jsonl", [{"text": text} for text in texts]))
+    earlier = ingroup.load("demo.model").scan(stored).with_columns(source=pl.Series(["posts.jsonl:1", "posts.jsonl:2"]))
+    assert earlier["text"].to_list() == texts
+    earlier.write_ndjson("earlier.jsonl")
+    for results in (shown, "earlier.jsonl"):
+        assert "matched the original files" in written(results, verify=True)
+
+
 def test_wrong_uses(demo):
     with pytest.raises(UsageError, match="-o report"):
         ingroup.report("results.jsonl")

@@ -38,7 +38,7 @@ class Fields:
     targets: bool = False  # whether to read labels, ratings, `fold` and `split`
     encoding: str | None = None  # of every text file and page, in place of what is declared or guessed
     file_site: str | None = None  # the site that the file's path tells, for a platform's posts that name none
-    reads_posts: ClassVar[bool] = True  # whether a platform's post is read by its layout
+    reads_posts: ClassVar[bool] = True  # whether posts are read by their layouts, and texts as they were shown
 
     @cached_property
     def paths(self) -> tuple[str, ...]:
@@ -84,6 +84,13 @@ class Fields:
         late = [*PLAIN, *TEXTS, *REDDIT, *(TRAINING if self.targets else ())]
         late = [name for name in late if not (self.text and name in (*TEXTS, self.text))]
         return {name: name for name in late} | {PASSTHROUGH + name: name for name in self.extra} | field_map
+
+
+@dataclass(frozen=True)
+class StoredFields(Fields):
+    """Reads each text as it is stored, which is how the results of earlier releases have it."""
+
+    reads_posts = False
 
 
 def tidy(name: str) -> str:

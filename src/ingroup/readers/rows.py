@@ -56,7 +56,7 @@ def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
         for key, column in columns.items()
         if not key.startswith(PASSTHROUGH) and column.null_count() < rows.height
     }
-    columns |= identity(columns) | content(columns, rows.height, suspects)
+    columns |= identity(columns) | content(columns, rows.height, suspects, as_shown=fields.reads_posts)
     marks = columns.get("forwarded")
     columns["forwarded"] = pl.Series(np.zeros(rows.height, bool)) if marks is None else marks.eq_missing("true")
     documents = [typed(columns.get(name), name, dtype, rows.height) for name, dtype in DOCUMENT.items()]
@@ -83,13 +83,16 @@ def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
     return {key: column for key, column in found.items() if column is not None}
 
 
-def content(columns: dict[str, pl.Series], height: int, suspects: pl.Series | None) -> dict[str, pl.Series]:
+def content(
+    columns: dict[str, pl.Series], height: int, suspects: pl.Series | None, *, as_shown: bool
+) -> dict[str, pl.Series]:
     """Each row's text and sections, or its reason."""
     columns = without_kept_texts(columns)
     text, html = first_of(*map(columns.get, ("text", "body", "selftext"))), first_of(columns.get("html"))
-    title = shown_titles(filled(columns["title"].str.strip_chars()), suspects) if "title" in columns else None
-    reason = columns.get("reason")
-    if text is not None:
+    title, reason = filled(columns["title"].str.strip_chars()) if "title" in columns else None, columns.get("reason")
+    if as_shown and title is not None:
+        title = shown_titles(title, suspects)
+    if as_shown and text is not None:
         text, reason = without_deleted(text, title, reason)
         text, markup = shown_texts(text, suspects)
         html = first_of(markup, html)

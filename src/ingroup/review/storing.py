@@ -90,6 +90,8 @@ def recover_texts(case: Case, originals: Originals) -> None:
     wanted = set(lacking["digest"])
     for batch in map(with_digests, originals.read(without_place(lacking["source"]).unique())):
         store_texts(case, batch.filter(pl.Series([digest in wanted for digest in batch["digest"]])))
+        if not (wanted := wanted.difference(batch["digest"])):
+            break
 
 
 def rescore(case: Case, model: Model, name: str) -> None:

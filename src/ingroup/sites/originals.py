@@ -13,8 +13,8 @@ import polars as pl
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
 from ingroup.files import local_name
-from ingroup.readers import Fields
 from ingroup.readers.chunking import read_sources
+from ingroup.readers.fields import Fields, StoredFields
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.results import as_lazy
@@ -75,10 +75,13 @@ class Originals:
                 yield from self.of_rows(as_lazy(one).select(pl.col("source").cast(pl.String)).collect_batches())
 
     def read(self, names: Iterable[str]) -> Iterator[Batch]:
-        """The documents of those files that are there and can be read, with the sources that a scan gave them."""
+        """The documents of those files that are there and can be read, with the sources that a scan gave them.
+
+        They come a second time with their texts as stored, so stop once all that is sought has come.
+        """
         files = list(dict.fromkeys(file for name in sorted(names) for file in self.locate(name)))
         pages = [file for file in files if file.suffix in WHOLE]
         groups = [(pages, None)] + [([f], key) for f in files if f.suffix not in WHOLE for key in self.text_fields]
-        for (group, text_field), encoding in product(groups, self.encodings):
+        for kind, (group, text_field), encoding in product((Fields, StoredFields), groups, self.encodings):
             with suppress(IngroupError):
-                yield from read_sources(group, Fields(text_field, encoding=encoding))
+                yield from read_sources(group, kind(text_field, encoding=encoding))

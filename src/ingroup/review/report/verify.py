@@ -54,6 +54,8 @@ def check_quotes(explained: Callable[[], Iterable[pl.DataFrame]], originals: Ori
         keys = fingerprints(batch, seed)
         places = np.searchsorted(wanted, keys) % len(wanted)
         found[places[wanted[places] == keys]] = True
+        if found.all():
+            break
     outcome, missing = Verification(), [name for name in names if not originals.locate(name)]
     for batch in explained():
         intact = found[np.searchsorted(wanted, fingerprints(batch, seed))]
