@@ -22,6 +22,7 @@ from ingroup.errors import IngroupError
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 PROGRAM = serving(__name__)
+FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC, among a Linux process's flags
 
 
 class Delegate(Child):
@@ -40,8 +41,16 @@ class Delegate(Child):
         return outcome
 
 
+def began_as_fork() -> bool:
+    """For a fork that came before this module was imported. Only Linux tells."""
+    with suppress(OSError):
+        flags = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[6]
+        return bool(int(flags) & FORKED_WITHOUT_EXEC)
+    return False
+
+
 idle: list[Delegate] = []  # each thread takes one for the length of a call
-forked = False
+forked = "polars" in sys.modules and began_as_fork()
 
 
 def is_forked() -> bool:

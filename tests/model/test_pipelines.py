@@ -44,6 +44,15 @@ expected = scan_all(model)
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(json.dumps([pool.apply(inherited, [0]) == expected, pool.apply(scan_all, [model]) == expected]))
 """
+IMPORTED_LATE = """
+import multiprocessing, polars
+def late(texts):
+    import ingroup
+    return [row["status"] for row in ingroup.load().scan(texts, fast=True)]
+polars.DataFrame({"n": range(100_000)}).group_by(polars.col("n") % 7).len()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply_async(late, [["The carrots were very good with honey.", ""]]).get(300))
+"""
 DATASETS = """
 import datasets, datasets.fingerprint
 strict = model.for_filtering()
@@ -107,6 +116,12 @@ def test_dir_lists_the_api():
 @forks
 def test_a_forked_child_scans_as_its_parent_does(tmp_path):
     assert output_of(FORKED, tmp_path) == [True, True]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of an earlier fork")
+def test_a_forked_child_scans_if_only_it_imports_the_package():
+    done = subprocess.run([sys.executable, "-c", IMPORTED_LATE], capture_output=True, text=True, check=True)
+    assert done.stdout == "['scored', 'skipped']\n"
 
 
 @forks
