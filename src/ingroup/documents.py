@@ -85,6 +85,7 @@ class SkipReason(StrEnum):
     NOT_A_PAGE = "not a page"
     SERVICE_MESSAGE = "service message"
     DELETED = "deleted"
+    NO_DOCUMENTS = "no documents"
     TOO_LARGE = "too large"
     TOO_COMPLEX = "too complex"
     BROKEN_ROW = "broken row"

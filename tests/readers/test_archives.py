@@ -164,7 +164,7 @@ def test_interim_responses_are_passed(read, record):
 
 def test_an_archive_without_pages_says_so(read, record):
     assert read("a.warc", record("{}", kind="metadata"))["reason"].to_list() == [
-        "not a page: the archive holds no captured page"
+        "no documents: the archive holds no captured page"
     ]
     assert read("a.wacz", zipped({}))["reason"].to_list() == ["broken record: the package holds no archive"]
 

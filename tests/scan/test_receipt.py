@@ -41,6 +41,23 @@ def test_it_names_the_files_that_gave_no_document(scan, monkeypatch, small_file)
     assert (saved["empty"], saved["read"]) == (["a.csv", "c.json"], 1)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "is_faulty"),
+    [
+        ("a.wat", b"WARC/1.0\r\nWARC-Type: metadata\r\nContent-Length: 2\r\n\r\n{}\r\n\r\n", True),
+        ("a.jsonl", bytes(5000), True),
+        ("a.csv", b"id,text\n", False),
+        ("a.json", b"[]", False),
+        ("a.jsonl.gz", gzip.compress(b"", mtime=0), False),
+    ],
+    ids=["metadata", "zeros", "header", "list", "packed"],
+)
+def test_no_document_is_a_fault_unless_the_file_says_that_it_has_none(model, tmp_path, name, content, is_faulty):
+    (tmp_path / name).write_bytes(content)
+    receipt = ingroup.scan_files(tmp_path / name, model, tmp_path / "out.jsonl", workers=1)
+    assert (receipt.scored, receipt.is_faulty) == (0, is_faulty)
+
+
 def test_it_names_the_encodings_that_were_guessed(scan):
     text = "Мотыльки собираются вокруг лампы каждую летнюю ночь"
     files = {

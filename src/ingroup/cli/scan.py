@@ -50,7 +50,7 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
     with saying_if_interrupted(output):
         deliver(run, output, force)
     say("\n".join(summary_lines(run, output)))
-    raise SystemExit(3 if run.receipt.damage else 0)
+    raise SystemExit(3 if run.receipt.is_faulty else 0)
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
         has_rows = has_rows or any(True for _ in task())
         yield task
     if not has_rows:
-        yield skipped(opened.source.name, f"{SkipReason.NOT_A_PAGE}: the archive holds no captured page")
+        yield skipped(opened.source.name, f"{SkipReason.NO_DOCUMENTS}: the archive holds no captured page")
 
 
 def cut_archive(opened: OpenFile) -> Iterator[Records]:

@@ -156,6 +156,8 @@ def cut_file(source: Source, fields: Fields, optional: bool) -> Iterator[tuple[R
     done, task = 0, None
     try:
         with formats.open_source(source, fields) as opened:
+            if opened.format == "jsonl" and opened.head and not opened.head.strip(b"\0"):
+                yield skipped(source.name, f"{SkipReason.BROKEN_ROW}: only NUL bytes where its rows should begin"), 0
             for task in formats.cut(opened, fields):
                 yield with_constants(task, opened), opened.progress - done
                 done = opened.progress

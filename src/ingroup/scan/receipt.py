@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.documents import DAMAGE, without_details
+from ingroup.documents import DAMAGE, SkipReason, without_details
 from ingroup.files import File, Output, read_stamp, temporary_beside
 from ingroup.readers.chunking import Guess
 from ingroup.readers.streams import REST_UNREAD
@@ -40,6 +40,11 @@ class Receipt:
     @property
     def read(self) -> int:
         return self.scored + self.skipped
+
+    @property
+    def is_faulty(self) -> bool:
+        """Whether an input was damaged, or held something other than documents. The exit code is then 3."""
+        return bool(self.damage) or SkipReason.NO_DOCUMENTS in self.reasons
 
     @classmethod
     def of(cls, results: pl.DataFrame) -> "Receipt":
@@ -106,10 +111,10 @@ def read_receipt(path: File) -> dict[str, Any] | None:
 
 
 class ResultFiles:
-    """A file of results and its receipt, which are replaced together. Without stamps, each vouches for the other."""
+    """A file of results and its receipt, which are replaced together. Unstamped, each may vouch for the other."""
 
-    def __init__(self, path: Path, command: str, force: bool) -> None:
-        self.rows = Output(path, command, force, matches_receipt)
+    def __init__(self, path: Path, command: str, force: bool, vouching: bool = True) -> None:
+        self.rows = Output(path, command, force, matches_receipt if vouching else None)
         self.receipt = Output(
             receipt_path(path), command, force, lambda file: not read_stamp(path) and bool(load_receipt(file))
         )
