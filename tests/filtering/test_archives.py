@@ -95,6 +95,12 @@ def test_gzip_members_are_copied_as_they_are_even_if_damaged(run):
     assert (receipt.removed, receipt.kept, len(receipt.damage)) == (1, 3, 2)
 
 
+def test_an_archive_whose_first_record_is_damaged_is_not_taken_for_empty(run):
+    damaged, sound = by_record([INFO])[:10] + b"\xff" * 50, by_record(capture("wget", 1, PLAIN))
+    assert run({"a.warc.gz": damaged + sound}, "kept.warc.gz")[1] == damaged + sound
+    assert run({"a.warc.gz": damaged + by_record(capture("wget", 2, MEMBER)) + sound}, "k.gz")[1] == damaged + sound
+
+
 def test_an_archive_inside_a_record_is_not_cut_into(run):
     inner = by_record(capture("unlinked", 1, MEMBER))
     holder = record("resource", "zip", "http://dial.example/a.gz", "x" * len(inner)).replace(b"x" * len(inner), inner)

@@ -75,3 +75,12 @@ def test_rows_too_damaged_to_copy_are_listed_as_removed(run, column):
     receipt, kept, removed = run({"a.parquet": bytes(content)}, "kept.parquet")
     assert [row["source"] for row in removed if "damaged" in row["reason"]] == [f"a.parquet:{n}" for n in (7, 8, 9)]
     assert len(pq.read_table(io.BytesIO(kept))) == receipt.kept == 9 - len(removed) and receipt.damage
+
+
+@pytest.mark.parametrize("store_schema", [False, True])
+def test_int96_times_far_from_today_are_kept(run, store_schema):
+    times = [datetime.datetime(year, 12, 31, 0, 0, 0, 5) for year in (2020, 9999, 1)]
+    table = pa.table({"text": TEXTS[:3], "until": times, "history": [[{"at": time}] for time in times]})
+    content = by_arrow(table, use_deprecated_int96_timestamps=True, store_schema=store_schema)
+    kept = run({"a.parquet": content}, "kept.parquet")[1]
+    assert pq.read_table(io.BytesIO(kept), coerce_int96_timestamp_unit="us").to_pylist() == table[1:].to_pylist()

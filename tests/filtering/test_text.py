@@ -18,6 +18,9 @@ from invented import classifier, prose, screen, seeded
 
 import ingroup
 from ingroup.readers.compression import zstd
+from ingroup.readers.limits import HEAD
+from ingroup.review.report.data import result_data
+from ingroup.sites import read_receipt
 
 MEMBER, PLAIN = prose("fervent"), prose("cooking", 2)
 QUOTING = f'{prose("walking", 3)} The leaflet said: "{MEMBER}" Police are looking into it.'
@@ -102,6 +105,40 @@ def test_a_row_of_several_posts_goes_whole_and_each_is_listed(run):
     assert [row["reason"].partition(":")[0] for row in removed] == ["in one row with a flagged document", "flagged"]
 
 
+def test_of_lines_that_nul_bytes_joined_only_the_flagged_one_goes(run):
+    parts = [line(PLAIN)[:-1], line(PLAIN)[:20], line(MEMBER)[:-1], line(QUOTING)]
+    receipt, kept, removed = run({"a.jsonl": line(PLAIN) + b"\0\0".join(parts)}, "kept.jsonl")
+    assert kept == line(PLAIN) + b"\0\0".join(parts).replace(parts[2], b"")
+    assert (list(map(original, removed)), receipt.kept) == ([parts[2]], 4)
+
+
+def test_a_late_line_feed_among_carriage_returns_does_not_shift_the_rows(run):
+    rows = [(False, f'0,"{PLAIN}"\r')] * (HEAD // len(PLAIN))
+    rows += [(False, f'1,"{PLAIN}\nBye"\r'), (True, f'2,"{MEMBER}\r\nBye"\r'), (False, f'3,"{PLAIN}"\r')]
+    check_split(run, "a.csv", "id,text\r", rows, "utf-8", None)
+
+
+def test_a_file_that_cannot_be_unpacked_holds_up_no_other(run):
+    files = {"a.jsonl.gz": gzip.compress(line(PLAIN))[:10] + b"\xff" * 50, "b.jsonl": line(MEMBER) + line(PLAIN)}
+    receipt, kept, _ = run(files, "kept.jsonl")
+    assert (kept, receipt.unread) == (line(PLAIN), ["a.jsonl.gz:1"])
+
+
+def test_only_what_is_no_data_is_left_out_of_a_folder(run):
+    data = dict.fromkeys(["in/license-plates.jsonl", "in/readme.pages.jsonl", "in/_posts.jsonl"], line(PLAIN))
+    other = dict.fromkeys(["in/LICENSE.txt", "in/dataset_info.json", "in/_committed_12", "in/a.cdx.gz"], b"{\n}")
+    assert run(data | other, "kept.jsonl", inputs="in")[1] == 3 * line(PLAIN)
+
+
+def test_removed_rows_are_results_with_a_receipt(run):
+    run({"a.jsonl": line(QUOTING) + line(MEMBER, url="https://noon.example/")}, "kept.jsonl")
+    saved = read_receipt("removed.jsonl")
+    assert (saved["read"], saved["kept"], saved["removed"], saved["card"]) == (2, 1, 1, screen().for_filtering().card)
+    data = result_data([Path("removed.jsonl")], None, "site", "pooled", None)
+    assert (data.cards, data.reasons()) == ([saved["card"]], [])
+    assert data.ranking.select("site", "flagged").rows() == [("noon.example", 1)]
+
+
 def test_a_named_encoding_is_kept(run):
     rows = ["\ufefftext\n", f'"{MEMBER}"\n', f'"{PLAIN}"\n']
     kept = run({"a.csv": "".join(rows).encode("utf-32-be")}, "kept.csv", encoding="utf-32")[1]
@@ -163,6 +200,12 @@ def test_a_folder_gives_a_folder_even_inside_itself(run):
             "k.csv",
             {},
             "differ in encoding",
+        ),
+        (
+            {"a.jsonl": '{"text": "café"}'.encode(), "b.jsonl": b'{"text": "un caf\xe9 noir"}'},
+            "k.json",
+            {},
+            "in encoding",
         ),
         ({"a.jsonl": line("a")}, "a.jsonl", {"force": True}, "also an input"),
         ({"a.jsonl": line("a")}, "./", {"force": True}, "also an input"),

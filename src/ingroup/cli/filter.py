@@ -45,7 +45,7 @@ def filter(inputs: tuple[str, ...], model: Path | None, output: str, **rest: Any
     with saying_if_interrupted(run.output), showing_progress(run.scan):
         receipt = run.write(show)
     say("\n".join([*summary_lines(run.scan, None), *outcome_lines(run, receipt)]))
-    raise SystemExit(3 if receipt.damage else 0)
+    raise SystemExit(3 if receipt.is_faulty else 0)
 
 
 def show(pieces: Iterable[Any]) -> None:
@@ -67,5 +67,5 @@ def outcome_lines(run: "Filter", receipt: "FilterReceipt") -> Iterator[str]:
     else:
         yield f"Its budget of false flags was {receipt.budget * 100:.3g}% of ordinary documents."
     yield f"Removed {receipt.removed:,} and kept {receipt.kept:,}." + " Skipped rows are kept." * bool(receipt.skipped)
-    if written := [str(path) for path in (run.output, run.removed and run.removed.path) if path]:
+    if written := [str(path) for path in (run.output, run.removed) if path]:
         yield f"Wrote {' and '.join(written)}."

@@ -14,6 +14,7 @@ from ingroup.filtering.related import Header, Place, owners
 from ingroup.filtering.removed import Removed
 from ingroup.readers import warc
 from ingroup.readers.compression import unpack
+from ingroup.readers.hosts import site_of
 from ingroup.readers.inputs import Source
 from ingroup.readers.limits import MAX_ROW
 from ingroup.readers.streams import Pieces, extended, failing, pieces_of
@@ -45,7 +46,7 @@ class Archives:
         flagged = [mark for mark in marks.look_ahead() if mark.name in self.layouts] if files else []
         self.flagged: dict[Place, Mark] = {(mark.name, mark.number, mark.inner): mark for mark in flagged}
         self.stops = self.by_stream(self.flagged)
-        self.names = {mark.results[key][mark.row] for mark in flagged for key in ("id", "url")} - {None, ""}
+        self.names = {mark.result(key) for mark in flagged for key in ("id", "url")} - {None, ""}
         headers = [header for source, _ in files if flagged for header in self.mentions(source)]
         self.owners = owners(headers, set(self.flagged))
         self.headers = {header.place: header for header in headers if header.place in self.owners}
@@ -137,7 +138,7 @@ class Archives:
             copies = [place for place in together[page] if place != page and self.is_document(place)]
             removed.add(mark, b"".join(self.stored(place) for place in together[page] if place not in copies))
             if copies:
-                reason = f"copy of {mark.results['id'][mark.row]}"
+                reason = f"copy of {mark.result('id')}"
                 rows = [row_of(self.headers[place], reason) for place in copies]
                 removed.add_unflagged(rows, list(map(self.stored, copies)))
 
@@ -150,7 +151,8 @@ class Archives:
         return self.spool.read(size)
 
 
-def row_of(header: Header, reason: str) -> dict[str, str]:
+def row_of(header: Header, reason: str) -> dict[str, str | None]:
     name, number, inner = header.place
     source = f"{name}:{number}+{inner}" if inner else f"{name}:{number}"
-    return {"id": header["record-id"], "url": header.url, "source": source, "status": "skipped", "reason": reason}
+    where = {"site": site_of(header.url), "url": header.url, "source": source}
+    return {"id": header["record-id"], **where, "status": "skipped", "reason": reason}

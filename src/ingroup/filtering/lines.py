@@ -1,11 +1,13 @@
 """JSON Lines and CSV without some of their rows. Nothing is decoded and encoded again, so the rest keep their bytes."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import reduce
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 
@@ -16,12 +18,14 @@ from ingroup.readers.compression import unpack
 from ingroup.readers.encodings import detect
 from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import Source
+from ingroup.readers.json_text import objects_on
 from ingroup.readers.records import csv_reader
 from ingroup.readers.streams import Pieces, Unreadable, extended, peek, pieces_of
 from ingroup.readers.tables import sniff
 from ingroup.readers.tasks import OpenFile
 
 END = sys.maxsize
+BETWEEN_NULS = re.compile(rb"([^\0\s][^\0\r\n]*)")
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,11 @@ def without_bom(codec: str, source: Source) -> str:
 
 
 class Lines:
-    """A stream that is taken a number of lines at a time."""
+    """A stream that is taken a number of lines at a time. As in a scan, a line feed ends one in any file."""
 
-    def __init__(self, pieces: Pieces, line_end: bytes) -> None:
-        self.pieces, self.unit = filter(None, pieces), np.frombuffer(line_end, f"u{len(line_end)}")
+    def __init__(self, pieces: Pieces, layout: TextLayout) -> None:
+        self.pieces, width = filter(None, pieces), len(layout.line_end)
+        self.units = np.unique(np.frombuffer(layout.line_end + "\n".encode(layout.codec), f"u{width}"))
         self.number = 1  # of the next line
         self.block, self.at, self.odd = memoryview(b""), 0, b""  # `odd` is the start of a code unit that a piece cut
         self.ends = np.zeros(0, np.int64)  # of the block's lines that have not been taken
@@ -84,11 +89,12 @@ class Lines:
                 return
 
     def refill(self) -> bool:
-        piece, width = next(self.pieces, b""), self.unit.itemsize
+        piece, width = next(self.pieces, b""), self.units.itemsize
         content = self.odd + piece
         whole = len(content) - len(content) % width * bool(piece)
         self.block, self.at, self.odd = memoryview(content)[:whole], 0, content[whole:]
-        self.ends = (np.flatnonzero(np.frombuffer(content, self.unit.dtype, whole // width) == self.unit) + 1) * width
+        units = np.frombuffer(content, self.units.dtype, whole // width)
+        self.ends = (np.flatnonzero(reduce(np.logical_or, (units == unit for unit in self.units))) + 1) * width
         return bool(content)
 
     def singly(self, number: int) -> Iterator[bytes]:
@@ -109,7 +115,7 @@ def copy_text(files: Sequence[tuple[Source, TextLayout]], marks: Marks, removed:
     for number, (source, layout) in enumerate(files):
         with source.open() as file:
             start, _ = extended(b"", pieces := readable(unpack(pieces_of(file))), len(layout.bom))
-            lines = Lines(chain([start.removeprefix(layout.bom)], pieces), layout.line_end)
+            lines = Lines(chain([start.removeprefix(layout.bom)], pieces), layout)
             if number == 0:
                 yield layout.bom * start.startswith(layout.bom)
             else:
@@ -122,21 +128,29 @@ def copy_text(files: Sequence[tuple[Source, TextLayout]], marks: Marks, removed:
 
 
 def kept_rows(lines: Lines, layout: TextLayout, marks: Iterator[Mark], removed: Removed) -> Iterator[Bytes]:
-    following = next(marks, None)
-    while mark := following:
-        yield from lines.until(mark.number)
-        following = next(marks, None)
-        if not mark.flagged:
-            continue
-        if lines.number > mark.number:  # the row held more than one document
-            removed.add(mark, b"")
-            continue
-        row, beyond = take_row(lines.singly(max(following.number if following else END, mark.number + 1)), layout)
-        if not row:
-            raise not_found(mark)
-        removed.add(mark, row)
-        yield from beyond
+    rows = ((number, list(group)) for number, group in groupby(marks, lambda mark: mark.number))
+    for (number, group), (following, _) in pairwise(chain(rows, [(END, [])])):
+        yield from lines.until(number)
+        if flagged := [mark for mark in group if mark.flagged]:
+            row, beyond = take_row(lines.singly(following), layout)
+            if not row:
+                raise not_found(flagged[0])
+            yield from filter(None, [without_flagged(row, flagged, removed), *beyond])
     yield from lines.until(END)
+
+
+def without_flagged(row: bytes, marks: list[Mark], removed: Removed) -> bytes:
+    """What stays of a row with a mark for each document: nothing, unless it is JSON lines that NUL bytes joined."""
+    parts = BETWEEN_NULS.split(row) if len(marks) > 1 and len(objects_on(row.rstrip())) == len(marks) else []
+    if len(parts) != 2 * len(marks) + 1:
+        for place, mark in enumerate(marks):
+            removed.add(mark, b"" if place else row)
+        return b""
+    for place, mark in zip(range(1, len(parts), 2), marks, strict=True):
+        if mark.result("flagged"):
+            removed.add(mark, parts[place])
+            parts[place] = b""
+    return b"".join(parts)
 
 
 def take_row(lines: Iterator[bytes], layout: TextLayout) -> tuple[bytes, list[bytes]]:

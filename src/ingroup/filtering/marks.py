@@ -1,7 +1,8 @@
 """What a scan tells the copying: where the flagged rows are, and how far it has come."""
 
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -20,6 +21,9 @@ class Mark(NamedTuple):
     flagged: bool  # it is, or another document in the same row of the input is
     results: pl.DataFrame
     row: int  # in `results`
+
+    def result(self, field: str) -> Any:
+        return self.results[field][self.row]
 
 
 def in_flagged_row(results: pl.DataFrame) -> pl.Series:
@@ -45,7 +49,8 @@ class Marks:
     """The marks of all inputs, in order. Asking for more of them drives the scan on."""
 
     def __init__(self, batches: Iterable[pl.DataFrame], names: Collection[str]) -> None:
-        self.rest = (mark for batch in batches for mark in marks_in(batch) if mark.flagged or mark.name in names)
+        every = chain.from_iterable(map(marks_in, batches))
+        self.rest: Iterator[Mark] = (mark for mark in every if mark.flagged or mark.name in names)
         self.next = next(self.rest, None)
 
     def of(self, name: str, last: float = float("inf")) -> Iterator[Mark]:
@@ -57,7 +62,7 @@ class Marks:
     def look_ahead(self) -> list[Mark]:
         """Finish the scan, and give every flagged mark that is still to be taken."""
         waiting = list(self.rest)
-        self.rest = (mark for mark in waiting)
+        self.rest = iter(waiting)
         return [mark for mark in (self.next, *waiting) if mark and mark.flagged]
 
     def check_done(self) -> None:
@@ -66,5 +71,5 @@ class Marks:
 
 
 def not_found(mark: Mark) -> IngroupError:
-    place = mark.results["source"][mark.row]
+    place = mark.result("source")
     return IngroupError(f"The flagged row at {place} could not be found again, so its file may have changed. Retry.")

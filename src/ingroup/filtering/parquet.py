@@ -43,10 +43,11 @@ class Sink(io.RawIOBase):
 
 
 @contextmanager
-def open_parquet(source: Source) -> Iterator[Any]:
+def open_parquet(source: Source, int96_unit: str = "ns") -> Iterator[Any]:
     with formats.open_source(source, Fields()) as opened:
         try:
-            file = pq.ParquetFile(opened.file if opened.plain else pa.BufferReader(b"".join(opened.pieces)))
+            content = opened.file if opened.plain else pa.BufferReader(b"".join(opened.pieces))
+            file = pq.ParquetFile(content, coerce_int96_timestamp_unit=int96_unit)
         except (pa.ArrowException, OSError) as error:
             raise IngroupError(f"Cannot read {source.name} as Parquet. It may be cut off: copy it again.") from error
         yield file
@@ -55,6 +56,22 @@ def open_parquet(source: Source) -> Iterator[Any]:
 def schema_of(source: Source) -> Any:
     with open_parquet(source) as file:
         return file.schema_arrow
+
+
+def has_far_times(source: Source) -> bool:
+    """Whether an INT96 timestamp is beyond Arrow's nanoseconds, as Spark's 9999-12-31 is. It would wrap around."""
+    with open_parquet(source, "us") as file:
+        if not (paths := [column.path for column in file.schema if column.physical_type == "INT96"]):
+            return False
+        with open_parquet(source) as exact:
+            in_nanoseconds = exact.read_row_groups([], paths).schema
+        try:
+            for group in range(file.num_row_groups):
+                for batch in readable_batches(file, group, paths):
+                    batch.cast(in_nanoseconds)
+        except pa.ArrowInvalid:
+            return True
+    return False
 
 
 def writer_like(file: Any, sink: Sink) -> Any:
@@ -80,11 +97,12 @@ def writer_like(file: Any, sink: Sink) -> Any:
 
 def copy_parquet(sources: Sequence[Source], marks: Marks, removed: Removed) -> Iterator[bytes]:
     """The kept rows of files that have one schema, with the first one's metadata."""
-    with open_parquet(sources[0]) as first:
+    int96_unit = "us" if any(map(has_far_times, sources)) else "ns"
+    with open_parquet(sources[0], int96_unit) as first:
         writer = writer_like(first, sink := Sink())
     with writer:
         for source in sources:
-            with open_parquet(source) as file:
+            with open_parquet(source, int96_unit) as file:
                 for table, start in read_tables(file, source.name, removed):
                     flagged = [mark for mark in marks.of(source.name, start + len(table)) if mark.flagged]
                     if kept := without_rows(table, start, flagged, removed):
@@ -114,13 +132,12 @@ def read_tables(file: Any, name: str, removed: Removed) -> Iterator[tuple[Any, i
         start = end
 
 
-def readable_batches(file: Any, group: int) -> Iterator[Any]:
+def readable_batches(file: Any, group: int, columns: list[str] | None = None) -> Iterator[Any]:
     try:
-        yield from file.iter_batches(BATCH_ROWS, [group], use_threads=False)
+        yield from file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False)
     except (pa.ArrowException, OSError) as error:
-        if getattr(error, "errno", None) or isinstance(
-            error, MemoryError | NotImplementedError
-        ):  # not the file's fault
+        is_damage = not (getattr(error, "errno", None) or isinstance(error, MemoryError | NotImplementedError))
+        if not is_damage:
             raise IngroupError(f"Cannot copy a Parquet file: {error}") from error
 
 

@@ -11,18 +11,22 @@ from ingroup.errors import UsageError
 from ingroup.filtering.archives import ArchiveLayout
 from ingroup.filtering.lines import TextLayout
 from ingroup.readers import formats
+from ingroup.readers.archives import is_read_by_member
 from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import URL, Source
 
 FORMAT_NAMES = {"jsonl": "JSON Lines", "csv": "CSV", "parquet": "Parquet", "warc": "WARC"}
-BESIDE_DATA = re.compile(r"[.~]|_(?:SUCCESS|(?:common_)?metadata)$|(?i:readme|licen[cs]e)\b|.*\.receipt\.json$")
+BESIDE_DATA = re.compile(
+    r"[.~].*|_(SUCCESS|(common_)?metadata|(started|committed)_\d+)|(?i:(readme|licen[cs]e)(\.(md|txt|rst))?)"
+    r"|dataset_infos?\.json|.*\.(receipt\.json|cdxj?(\.gz)?|md5|sha\d+)"
+)
 TO_A_FOLDER = "Name a folder, as in -o kept/, to get a file for each input."
 
 
 @dataclass(frozen=True)
 class Input:
     source: Source
-    format: str
+    format: str  # empty if there is nothing to copy
     layout: Any  # a TextLayout, an ArchiveLayout or an Arrow schema: inputs with equal ones can be joined
 
 
@@ -43,20 +47,18 @@ class Part:
 
 
 def is_beside_data(source: Source) -> bool:
-    """What a corpus's folder holds besides the corpus: hidden and empty files, a README, Spark's markers."""
-    return source.found and (not source.size or bool(BESIDE_DATA.match(source.name.rpartition("/")[2])))
+    """What a corpus's folder holds besides the corpus: hidden and empty files, a README, markers, indexes."""
+    return source.found and (not source.size or bool(BESIDE_DATA.fullmatch(source.name.rpartition("/")[2])))
 
 
 def inspect(source: Source, fields: Fields) -> Input:
     with formats.open_source(source, fields) as opened:
+        if opened.format == "warc":  # it has no head if its first record is damaged
+            return Input(source, "warc", ArchiveLayout(is_read_by_member(opened)))
         if not opened.head:
             return Input(source, "", TextLayout(b"\n"))
         if opened.format in ("jsonl", "csv"):
             return Input(source, opened.format, TextLayout.of(opened, fields))
-        if opened.format == "warc":
-            from ingroup.readers.archives import is_read_by_member
-
-            return Input(source, "warc", ArchiveLayout(is_read_by_member(opened)))
         if opened.format == "parquet":
             from ingroup.filtering.parquet import schema_of
 
@@ -83,7 +85,7 @@ def to_one_file(inputs: Sequence[Input], path: Path | None) -> Part:
             f"{first.source.name} is {FORMAT_NAMES[first.format]}, and `filter` keeps an input's format, so {path} "
             "would have a misleading name. Give it the input's extension."
         )
-    if first.format == "csv" and len({one.layout.encoding for one in inputs} - {None}) > 1:
+    if isinstance(first.layout, TextLayout) and len({one.layout.encoding for one in (first, *others)} - {None}) > 1:
         raise UsageError(f"The inputs differ in encoding, so they cannot go into one file. {TO_A_FOLDER}")
     return Part(path, [first, *others])
 

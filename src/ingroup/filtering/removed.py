@@ -1,8 +1,8 @@
 """The account of what was removed: a row of results for each document, or for archives the records themselves."""
 
 import base64
+import shutil
 import uuid
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from ingroup.filtering.marks import Mark
 from ingroup.filtering.packing import compressor_for, packed
 from ingroup.filtering.records import Records
 from ingroup.filtering.related import Header
-from ingroup.readers.streams import pieces_of
 from ingroup.scan.formats import format_of, json_lines
 from ingroup.scan.serializers import SERIALIZERS, blocks_to_parquet, opening
 
@@ -81,14 +80,12 @@ class RemovedRows(Removed):
         stored = pl.DataFrame(list(map(text_or_base64, originals)), ORIGINAL, orient="row")
         return SERIALIZERS[format_of(self.target)](results.hstack(stored))
 
-    def pieces(self) -> Iterator[bytes]:
-        """The finished file."""
+    def save(self, path: Path) -> None:
         self.flush()
-        whole = self.staged
         if self.target.suffix.lower() == ".parquet":
-            blocks_to_parquet(whole, whole := whole.with_suffix(".table"), self.count)
-        with whole.open("rb") as file:
-            yield from pieces_of(file)
+            blocks_to_parquet(self.staged, path, self.count)
+        else:
+            shutil.move(self.staged, path)
 
 
 class RemovedRecords(RemovedRows):

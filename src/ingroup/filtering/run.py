@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, Output, is_same_file, local_name, writing
+from ingroup.files import File, Output, is_same_file, local_name, temporary_beside, writing
 from ingroup.filtering import plan
 from ingroup.filtering.archives import Archives
 from ingroup.filtering.lines import copy_text
@@ -31,6 +31,7 @@ from ingroup.scan import Receipt, Scan
 from ingroup.scan.checkpoint import checkpointing
 from ingroup.scan.fingerprint import fingerprint
 from ingroup.scan.formats import format_of
+from ingroup.scan.receipt import ResultFiles
 from ingroup.scan.serializers import arrow_blocks, block_frame
 
 if TYPE_CHECKING:
@@ -43,12 +44,9 @@ COMMAND = "filter"
 class FilterReceipt(Receipt):
     """`read` = `kept` + `removed`. Besides the flagged, `removed` counts an archive's copies of them."""
 
+    kept: int = 0
     removed: int = 0
     budget: float | None = None  # None if the model's cannot be changed
-
-    @property
-    def kept(self) -> int:
-        return self.read - self.removed
 
 
 class Filter:
@@ -70,7 +68,7 @@ class Filter:
         scan.model = scan.model.for_filtering(fast, max_false_positives)
         scan.model_options = {"fast": fast, "max_false_positives": scan.model.budget}
         self.output, self.force = None if output == "-" else Path(output), force
-        self.removed = Output(Path(removed), COMMAND, force) if removed else None
+        self.removed = Path(removed) if removed else None
         self.is_folder = self.output is not None and names_folder(output, scan.sources)
         scan.sources = self.without_earlier_outputs()
         self.left_out = [source.name for source in scan.sources if plan.is_beside_data(source)]
@@ -80,7 +78,7 @@ class Filter:
 
     def without_earlier_outputs(self) -> list[Source]:
         """An output that lies in an input folder is no input."""
-        outputs = [path.resolve() for path in (self.output, self.removed and self.removed.path) if path]
+        outputs = [path.resolve() for path in (self.output, self.removed) if path]
         named = [Path(name).resolve() for name in self.scan.inputs]
         inner = [path for path in outputs if not any(name.is_relative_to(path) for name in named)]
         return [source for source in self.scan.sources if not is_own_under(source, inner)]
@@ -94,13 +92,19 @@ class Filter:
             key = fingerprint(scan.sources, provenance := scan.provenance(), COMMAND)
             with self.results(key, Path(scratch)) as (batches, stage):
                 removed = self.removed_file(stage)
-                marks = Marks(batches, {source.name for source in scan.sources})
+                marks = Marks(batches, {source.name for part in parts for source in part.sources})
                 self.copy(parts, marks, removed, stage, show)
                 if key != fingerprint(scan.sources, provenance, COMMAND):
                     raise IngroupError("An input changed while it was being filtered. Run the command again.")
-                self.commit(parts, removed, stage)
-        receipt = FilterReceipt(**vars(scan.receipt), removed=removed.count, budget=scan.model.budget)
-        return replace(receipt, damage=receipt.damage + removed.damage)
+                counts = {"kept": scan.receipt.read - removed.count, "removed": removed.count}
+                receipt = FilterReceipt(**vars(scan.receipt) | counts, budget=scan.model.budget)
+                receipt.damage = receipt.damage + removed.damage
+                if isinstance(removed, RemovedRows):  # first, so that nothing is ever missing without its account
+                    with temporary_beside(removed.target) as temporary:
+                        removed.save(temporary)
+                        self.account(removed.target).commit(temporary, receipt, provenance)
+                self.commit(parts, stage)
+        return receipt
 
     def checked_parts(self, originals: list[Source]) -> list[plan.Part]:
         scan = self.scan
@@ -110,15 +114,16 @@ class Filter:
         else:
             parts = [plan.to_one_file(inputs, self.output)]
         paths = [part.path for part in parts if part.path]
+        read = [*(one.location for one in originals), scan.model_path]
         if self.removed:
-            check_removed(self.removed.path, paths, inputs)
+            check_removed(self.removed, paths, inputs)
         if self.output and self.is_folder:
             with writing(self.output):
                 self.output.mkdir(exist_ok=True)
         outputs = [Output(path, COMMAND, self.force) for path in paths if not self.is_folder or path.parent.exists()]
-        check_outputs(
-            [*outputs, *filter(None, [self.removed])], [*(one.location for one in originals), scan.model_path]
-        )
+        check_outputs(outputs, read)
+        if self.removed:
+            self.account(self.removed).check(read)
         return parts
 
     @contextmanager
@@ -138,11 +143,15 @@ class Filter:
             finally:
                 shutil.rmtree(stage, ignore_errors=True)
 
+    def account(self, path: Path) -> ResultFiles:
+        """The removed documents and the receipt. A scan's results are not a filter's to replace."""
+        return ResultFiles(path, COMMAND, self.force, vouching=False)
+
     def removed_file(self, stage: Path) -> Removed:
         if self.removed is None:
             return Removed()
-        kind = RemovedRecords if plan.format_named(self.removed.path) == "warc" else RemovedRows
-        return kind(self.removed.path, stage / "removed", self.scan.no_results([]))
+        kind = RemovedRecords if plan.format_named(self.removed) == "warc" else RemovedRows
+        return kind(self.removed, stage / "removed", self.scan.no_results([]))
 
     def copy(self, parts: list[plan.Part], marks: Marks, removed: Removed, stage: Path, show: Any) -> None:
         files = [(one.source, one.layout) for part in parts for one in part.inputs if one.format == "warc"]
@@ -158,10 +167,7 @@ class Filter:
             marks.check_done()
             archives.account(removed)
 
-    def commit(self, parts: list[plan.Part], removed: Removed, stage: Path) -> None:
-        """The account comes first, so that nothing is ever missing without it."""
-        if self.removed and isinstance(removed, RemovedRows):
-            self.removed.write(removed.pieces())
+    def commit(self, parts: list[plan.Part], stage: Path) -> None:
         for number, part in enumerate(parts):
             if part.path:
                 part.path.parent.mkdir(parents=True, exist_ok=True)

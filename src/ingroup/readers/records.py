@@ -13,6 +13,7 @@ from ingroup.readers.streams import Pieces
 
 OPEN_CELL = r'"[^"]*+(?:""[^"]*+)*+'  # a quoted cell, but for its closing mark
 QUOTED_TEXT = re.compile(OPEN_CELL[1:].encode())
+SAMPLE_BYTES = 1 << 16
 TableRecord = tuple[int, list[str] | None]  # the line on which it starts, and its cells unless it is broken
 
 
@@ -39,6 +40,14 @@ class Dialect:
         later = [line for line in lines[1:] if line.strip()]
         rows = sum(self.is_row(line, lines[0]) for line in later)
         return len(self.split(lines[0])) >= self.width and (not later or 2 * rows > len(later))
+
+
+def ends_lines_with_cr(head: bytes) -> bool:
+    """Whether lines end in a bare carriage return, as on old Macs. A quoted cell may still hold line feeds."""
+    if b"\r" not in head or b"\n" not in head:
+        return b"\r" in head
+    unquoted = re.sub(rb'"[^"]*+"?', b"", head[:SAMPLE_BYTES])
+    return bool(re.match(rb"[^\r\n]*+\r++(?!\n)", unquoted)) and unquoted.count(b"\r") > 2 * unquoted.count(b"\n")
 
 
 def shows_quoting(text: str, separator: str) -> bool:

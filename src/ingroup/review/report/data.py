@@ -68,7 +68,7 @@ def result_data(
         pl.col("evidence").cast(pl.List(EVIDENCE)),
         score=value_column(rows, label, results).cast(pl.Float64),
     )
-    unassessed = rows.select(pl.col("reason").cast(pl.String)).drop_nulls()
+    unassessed = rows.filter(pl.col("status").cast(pl.String) == "skipped").select(pl.col("reason").cast(pl.String))
     rank = partial(rank_sites, results, by, rule, label)
     return ReportData(rank, unassessed, partial(explained.collect_batches, chunk_size=AT_ONCE), cards, by, rule, label)
 
