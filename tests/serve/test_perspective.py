@@ -111,6 +111,7 @@ def test_it_takes_every_spelling_that_google_does(client):
         (FRENCH, {}, LANGUAGE, "request languages: fr"),
         (FRENCH, {"languages": ["en"]}, LANGUAGE, "request languages: fr"),
         ("Das Wetter bleibt herrlich", {}, LANGUAGE, "request languages: de"),
+        ("Selamat pagi semua", {}, LANGUAGE, "request languages: und"),
         ("😀 123", {}, "LANGUAGE_DETECTION_FAILED", "Unable to detect language"),
     ],
     ids=lambda value: str(value)[:20],
@@ -119,6 +120,21 @@ def test_what_it_cannot_judge_gets_perspectives_error(client, text, fields, kind
     error = error_of(call(client, text, **fields))
     assert (error["code"], error["status"], error["details"][0]["errorType"]) == (400, "INVALID_ARGUMENT", kind)
     assert message in error["message"] and "lovely" not in str(error)
+
+
+def test_it_takes_the_loose_json_of_perspectives_own_sample(served, client):
+    fields = {"comment": {"text": KIND}, "requestedAttributes": BOTH}
+    bare = f'{{comment: {{text: "{KIND}"}},\n requestedAttributes: {{IDENTITY_ATTACK:{{}}, THREAT:{{}}}} }}'
+    answers = [
+        served.client.post("/v1alpha1/comments:analyze", content=body) for body in (bare, str(fields), bare[:-1])
+    ]
+    assert answers[0].json() == answers[1].json() == call(client, KIND).execute()
+    assert answers[2].status_code == 400 and "lovely" not in answers[2].text
+
+
+@pytest.mark.parametrize(("text", "fields"), [("Nice #zqxdays #zqxnights", {}), ("zqxdays", {"languages": ["en"]})])
+def test_new_words_are_scored_as_hashtags_or_in_a_declared_language(client, text, fields):
+    assert call(client, text, **fields).execute()["attributeScores"].keys() == BOTH.keys()
 
 
 def test_a_language_error_says_which_language(client):

@@ -3,9 +3,10 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+import pyjson5
 from starlette.requests import ClientDisconnect, Request
 
 from ingroup.serve.limits import BODY_SECONDS, HELD_BODIES, SHORT_BYTES, STOP_SECONDS
@@ -63,3 +64,10 @@ def parse_json(body: bytes | bytearray) -> Any:
     except (ValueError, RecursionError) as error:
         place = f" (line {error.lineno}, column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
         raise RequestError(400, f'The body is not JSON in UTF-8{place}. Send one such as {{"text": "..."}}.') from None
+
+
+def parse_json5(body: bytes | bytearray) -> Any:
+    """Google takes bare keys and single quotes. Perspective's sample request has them, and so do many programs."""
+    with suppress(UnicodeDecodeError, pyjson5.Json5Exception):
+        return pyjson5.decode(body.decode())
+    return parse_json(body)

@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import APIRouter, Request, Response
 
-from ingroup.serve.bodies import parse_json
+from ingroup.serve.bodies import parse_json5
 from ingroup.serve.limits import SHORT_LIST
 from ingroup.serve.perspective.analysis import analyze, check_comment, response_of, supported_attributes
 from ingroup.serve.perspective.batch import Call, join_batch, split_batch
@@ -43,7 +43,7 @@ async def analyze_comment(request: Request) -> Response:
 
 
 async def answer(service: Service, body: bytes | bytearray, in_bulk: bool = False) -> Response:
-    request = parse_request(parse_json(body))
+    request = parse_request(parse_json5(body))
     check_comment(request.comment)
     attributes = supported_attributes(request, service.model)
     in_bulk |= request.span_annotations and sum(map(request.comment.text.count, (*STOPS, "\n"))) > SHORT_LIST
