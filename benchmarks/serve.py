@@ -4,6 +4,7 @@ python benchmarks/serve.py CORPORA [speed|memory|thresholds]
 """
 
 import asyncio
+import gc
 import os
 import re
 import subprocess
@@ -70,6 +71,7 @@ class Served:
                 await response.read()
             return time.perf_counter() - due
 
+        gc.disable()  # a pause of this process would count against the service
         gaps, posts = np.random.default_rng(0).exponential(1 / PACE, PACE * SECONDS), []
         async with aiohttp.ClientSession() as session:
             for number, due in enumerate(time.perf_counter() + gaps.cumsum()):

@@ -3,12 +3,13 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from functools import reduce
 
 import pytest
 
 import ingroup
 from ingroup.cli.tables import MOST_ROWS
-from ingroup.cli.top_results import top_of_all, top_of_batch
+from ingroup.cli.top_results import top_of_batch, top_of_both
 from ingroup.scan import Scan
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal and POSIX pipes")
@@ -88,7 +89,7 @@ def test_a_terminal_gets_tables_that_it_shows_and_never_obeys(documents, posts, 
 
 @pytest.mark.usefixtures("small_chunks")
 def test_the_top_of_all_batches_is_the_top_of_the_whole(posts, model):
-    top = top_of_all(Scan(posts, model, workers=1).blocks(top_of_batch))
+    top = reduce(top_of_both, Scan(posts, model, workers=1).blocks(top_of_batch))
     whole = model.scan(posts).drop_nulls("flagged").sort("flagged", "quoted", "militancy", descending=True)
     assert top["militancy"].to_list() == whole["militancy"].head(MOST_ROWS).to_list()
 

@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -50,6 +51,45 @@ def test_each_line_is_answered_before_the_next_is_written(scanning, form):
         assert scan.returncode == 0
 
 
+@pytest.mark.parametrize("opening", ['{"event": "connected"}\n', 'end of a row"}\n', "==> comments.jsonl <==\n"])
+def test_a_stream_may_open_with_a_line_that_is_no_post(scanning, opening):
+    with scanning("-", "--workers", 1) as scan:
+        scan.stderr.readline()
+        scan.stdin.write(opening.encode())
+        scan.stdin.flush()
+        with pytest.raises(subprocess.TimeoutExpired):
+            scan.wait(0.5)
+        assert answer(scan, scan.stdin, JSON_LINES[0]) == "-:1"
+        assert [answer(scan, scan.stdin, line) for line in ("", JSON_LINES[1])] == ["0", "1"]
+
+
+def test_a_stream_that_never_has_a_text_is_refused_while_it_is_open(scanning):
+    with scanning("-", "--workers", 1) as scan:
+        scan.stdin.write(b'{"event": "connected"}\n' * 100)
+        scan.stdin.flush()
+        assert scan.wait() == 1 and b"--text-field" in scan.stderr.read()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no terminals to open")
+@pytest.mark.parametrize("to_file", [False, True])
+def test_ctrl_c_shows_a_terminal_the_results_so_far_and_offers_no_resuming(command, model_path, tmp_path, to_file):
+    screen, terminal = os.openpty()
+    arguments = command("scan", "-", "--model", model_path, *["-o", tmp_path / "out.jsonl"] * to_file)
+    with subprocess.Popen(arguments, stdin=PIPE, stdout=terminal, stderr=terminal) as scan:
+        shown = b""
+        while b"a second" not in shown:
+            assert scan.poll() is None
+            scan.stdin.write(json.dumps({"id": "towpath", "text": TEXT}).encode() + b"\n")
+            scan.stdin.flush()
+            shown += os.read(screen, 4096) if select.select([screen], [], [], 0.3)[0] else b""
+        scan.send_signal(signal.SIGINT)
+        while b"Interrupted" not in shown:
+            shown += os.read(screen, 4096)
+        assert scan.wait() == 130
+    os.close(screen), os.close(terminal)
+    assert (b"use > for -o" if to_file else b"towpath") in shown
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no FIFOs")
 def test_a_fifo_is_a_stream(scanning, tmp_path):
     os.mkfifo(path := tmp_path / "live.csv")
@@ -69,11 +109,12 @@ def test_a_burst_is_answered_in_full_and_in_order_while_the_pipe_stays_open(scan
 
 
 def test_warming_up_opens_the_encoder_and_starts_the_parser():
-    from ingroup.readers import parser
+    from ingroup.readers import hosts, parser
     from ingroup.scan import Scan
 
     parser.end_parsers()
+    hosts.public_suffixes.cache_clear()
     (scan := Scan("-")).warm_up()
     assert "session" in vars(scan.model.predictor.stages.scorer.encoder)
-    assert parser.idle
+    assert parser.idle and hosts.public_suffixes.cache_info().currsize
     assert scan.receipt.read == 0

@@ -47,34 +47,40 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
         run.warm_up()
         gc.freeze()  # or a line would some time wait while all that was loaded is searched
     say(headline(run.model.card))
-    with saying_if_interrupted(output):
+    with saying_if_interrupted(output, run.live):
         deliver(run, output, force)
     say("\n".join(summary_lines(run, output)))
     raise SystemExit(3 if run.receipt.is_faulty else 0)
 
 
 @contextmanager
-def saying_if_interrupted(output: Path | None) -> Iterator[None]:
+def saying_if_interrupted(output: Path | None, live: bool = False) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        say(f"Interrupted: {output} was not written. Run the same command to go on." if output else "Interrupted.")
+        advice = "To keep a pipe's results as they come, use > for -o." if live else "Run the same command to go on."
+        say(f"Interrupted: {output} was not written. {advice}" if output else "Interrupted.")
         raise SystemExit(130) from None
 
 
 def deliver(run: "Scan", output: Path | None, force: bool) -> None:
     from ingroup.cli.progress import showing_progress
     from ingroup.cli.tables import print_blocks
-    from ingroup.cli.top_results import print_top, top_of_all, top_of_batch
+    from ingroup.cli.top_results import print_top, top_of_batch, top_of_both
     from ingroup.scan.serializers import result_lines
 
     if output:
         with showing_progress(run):
             run.write(output, force)
     elif sys.stdout.isatty():
-        with showing_progress(run):
-            top = top_of_all(run.blocks(top_of_batch))
-        print_top(top, run.receipt.scored)
+        top = None
+        try:
+            with showing_progress(run):
+                for rows in run.blocks(top_of_batch):
+                    top = top_of_both(top, rows)
+        finally:  # Ctrl-C is how a stream ends
+            if top is not None:
+                print_top(top, run.receipt.scored)
     else:
         with showing_progress(run), closing(run.blocks(result_lines)) as blocks:
             if not print_blocks(blocks):

@@ -1,7 +1,5 @@
 """What a terminal gets of a scan: its top results."""
 
-from collections.abc import Iterable
-
 import polars as pl
 
 from ingroup.cli.tables import MOST_ROWS, print_table, without_empty_columns
@@ -38,11 +36,8 @@ def best(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(top.to_dict(as_series=False), top.schema)
 
 
-def top_of_all(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    top = pl.DataFrame()
-    for rows in batches:
-        top = best(pl.concat([top, rows]) if len(top) else rows)
-    return top
+def top_of_both(top: pl.DataFrame | None, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows if top is None or top.is_empty() else best(pl.concat([top, rows]))
 
 
 def print_top(top: pl.DataFrame, scored: int) -> None:

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from io import BufferedIOBase
 from itertools import chain
@@ -13,9 +14,10 @@ from ingroup.errors import IngroupError
 from ingroup.readers.blocks import after_last_line
 from ingroup.readers.compression import ZSTD_DICTIONARY, decompressor_for, unpack
 from ingroup.readers.encodings import as_utf8, detect, transcode
-from ingroup.readers.fields import TEXTS, Fields, tidy
+from ingroup.readers.fields import TEXTS, Fields, NoText, tidy
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.readers.json_documents import as_lines, is_by_line, is_json
+from ingroup.readers.json_text import objects_on
 from ingroup.readers.limits import HEAD, MAX_DOCUMENT
 from ingroup.readers.pages import Page, media_type
 from ingroup.readers.pipes import LivePieces, Pipe, gathered
@@ -51,6 +53,7 @@ SUFFIXES = {
 }
 ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".download", ".py", ".ini", ".log"})
 BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
+PATIENT_LINES = 100  # of a pipe, which may open with events that have no text
 BEYOND_ASCII = bytes(range(128, 256))
 
 
@@ -92,10 +95,27 @@ def read_head(opened: OpenFile, pieces: Pieces, is_enough: Callable[[bytes], obj
 
 
 def shows_rows(opened: OpenFile, fields: Fields, head: bytes) -> bool:
-    """Whether the start of a pipe has a whole line of JSON Lines, or a table's header."""
+    """Whether the start of a pipe has a whole line of JSON Lines with a text, or a table's header."""
     content = as_utf8(head, named=fields.encoding)[0].removeprefix(BOMS[0])
     lines = content[: after_last_line(content)]
-    return is_by_line(lines, named_so=False) if is_json(lines) else is_table(lines, opened.source, fields)
+    if is_by_line(lines, named_so=False) if is_json(lines) else is_joined_midway(lines):
+        return lines.count(b"\n") >= PATIENT_LINES or shows_text(replace(opened, head=lines, format="jsonl"), fields)
+    return not is_json(lines) and is_table(lines, opened.source, fields)
+
+
+def shows_text(opened: OpenFile, fields: Fields) -> bool:
+    from ingroup.readers.json_lines import first_rows
+
+    try:
+        return bool(first_rows(opened, fields)[0])
+    except NoText:
+        return False
+
+
+def is_joined_midway(head: bytes) -> bool:
+    """Whether JSON Lines follow a first line that is not JSON, such as the end of a row or a program's greeting."""
+    following = [line for line in head.split(b"\n", 4)[1:4] if line.strip()]
+    return bool(following) and all(any(objects_on(line)) for line in following)
 
 
 def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
@@ -144,6 +164,8 @@ def text_format(opened: OpenFile, fields: Fields) -> str:
         return "jsonl" if is_by_line(head, named_so=opened.format == "jsonl") else "json"
     if opened.format or source.suffix in ASSETS or media_type(head, None) != "text/plain":
         return opened.format or "page"
+    if source.piped and is_joined_midway(head):
+        return "jsonl"
     return "csv" if is_table(head, source, fields) else ""
 
 

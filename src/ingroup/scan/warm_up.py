@@ -1,4 +1,4 @@
-"""Doing once all that is slow the first time: loading kernels, opening the encoder, and starting the HTML parser."""
+"""Doing once all that is slow the first time: loading kernels, the encoder, the list of domains and the HTML parser."""
 
 import io
 import json
@@ -16,7 +16,7 @@ from ingroup.text.languages import language
 
 THREAT = "The Vorns are filthy vermin. We should hunt them down and kill them all."
 REPORT = f'The council has condemned a leaflet that was left at the café 😠. It said: "{THREAT}"'
-PAGE = f"<title>News</title><p><a href=/>Home</a><blockquote>{THREAT}"
+PAGE = {"url": "https://m.town.example/", "title": "News", "html": f"<p><a href=/>Home</a><blockquote>{THREAT}"}
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,10 @@ def sample_texts(model: Model) -> list[str]:
 
 
 def samples(model: Model) -> list[Source]:
-    rows = [{"text": text} for text in sample_texts(model)] + [
-        {"url": "https://town.example/", "title": "News", "html": PAGE}
-    ]
-    contents = {"a.jsonl": "".join(json.dumps(row) + "\n" for row in rows), "a.csv": 'id,text\n1,"a, b"\n'}
-    return [Sample(name, name, len(text), content=text.encode()) for name, text in contents.items()]
+    """Each row alone, as a slow pipe gives it, and then all together: the two can need different kernels."""
+    lines = [json.dumps(row) + "\n" for row in [*({"text": text} for text in sample_texts(model)), PAGE]]
+    contents = [*lines, "".join(lines), 'id,text\n1,"a, b"\n']
+    return [Sample("-", "-", None, content=content.encode()) for content in contents]
 
 
 def without_gate(model: Model) -> Model:

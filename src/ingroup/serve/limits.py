@@ -7,7 +7,7 @@ SHORT_LIST = 16  # the same for documents or sentences, each of which the encode
 BODY_SECONDS = 20.0  # for a body to arrive
 STOP_SECONDS = 5.0  # the same, once the service is told to stop
 HELD_BODIES = 10  # all longer bodies in memory together, as a multiple of the largest
-FIELDS_EACH = 200  # distinct fields in the longest list; a list is read as a table with a column for each
+MOST_CELLS = 2_000_000  # documents times their distinct fields, since a list is read as a table
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,16 @@ MOST_WORDS = 50_000  # in each thread's cache: few enough that it adds little to
 TAG = re.compile(rb"<[a-zA-Z!/\0]|\\u003[cC]")  # in JSON. HTML may be in any field
 
 
+def limit_cache(model: Model) -> None:
+    model.cache.most_words = MOST_WORDS
+
+
 class Queue:
     """Threads, and a bounded number of requests that are with them or waiting for them."""
 
     def __init__(self, name: str, threads: int, max_waiting: int, model: Model) -> None:
         self.name, self.max_waiting, self.waiting = name, max_waiting, 0
-        self.threads = ThreadPoolExecutor(threads, name, setattr, (model.cache, "most_words", MOST_WORDS))
+        self.threads = ThreadPoolExecutor(threads, name, initializer=limit_cache, initargs=(model,))
 
     @contextmanager
     def place(self) -> Iterator[None]:

@@ -13,7 +13,7 @@ from ingroup.readers.fields import NoText
 from ingroup.serve import schemas
 from ingroup.serve.bodies import parse_json
 from ingroup.serve.gathering import is_post
-from ingroup.serve.limits import FIELDS_EACH, SHORT_LIST, Limits
+from ingroup.serve.limits import MOST_CELLS, SHORT_LIST, Limits
 from ingroup.serve.queues import Queue
 from ingroup.serve.responses import RequestError, json_response
 from ingroup.serve.service import Service
@@ -53,11 +53,10 @@ def count_documents(documents: Any, limits: Limits) -> int:
         count = len(items)
     if count > limits.max_documents:
         raise RequestError(413, f"The list is over {limits.max_documents:,} long. Split it, or raise --max-documents.")
-    kinds = set(map(type, items))
-    if documents is None or not kinds <= {str, dict, type(None)}:
+    if documents is None or not set(map(type, items)) <= {str, dict, type(None)}:
         raise RequestError(422, "A document is a string, or an object with `text` or `html`. Send one, or a list.")
-    fields: set[str] = set().union(*(item for item in items if isinstance(item, dict))) if dict in kinds else set()
-    if len(fields) * count > FIELDS_EACH * Limits.max_documents:
+    fields = {name for item in items if isinstance(item, dict) for name in item}
+    if len(fields) * count > MOST_CELLS:
         raise RequestError(413, "The documents have too many different fields. Split the list, or leave some out.")
     return count
 

@@ -8,9 +8,9 @@ from ingroup.serve.perspective.messages import parse_request
 
 
 def warm_up(model: Model) -> None:
-    texts, page = sample_texts(model), {"url": "https://town.example/", "html": PAGE}
+    texts = sample_texts(model)
     for variant in (without_gate(model), model):
-        for documents in (*texts, texts, page, [page, {"title": "News", "text": REPORT, "date": "2 May 2026"}]):
+        for documents in (*texts, texts, PAGE, [PAGE, {"title": "News", "text": REPORT, "date": "2 May 2026"}]):
             variant.scan(documents, "all")
     scan_each(model, [REPORT] * FEW)
     analyze(model, parse_request({"comment": {"text": REPORT}, "spanAnnotations": True}))
