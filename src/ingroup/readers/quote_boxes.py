@@ -36,6 +36,7 @@ DATED = re.compile(rf"{CLOCK.pattern}|\d[-/.]\d\d?[-/.]\d|\b(?:19|20)\d\d\b|(?:N
 SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?…。！？؟][\"”)]?$")
 LONGEST_LABEL = 7  # words in a line that is no sentence
 LONGEST_NAME = 4  # words; a longer name is made from a heading
+LONGEST_FOOTER = 2  # lines
 LEAST_UNDATED_POSTS = 3
 
 
@@ -167,19 +168,25 @@ def page_holders(blockquotes: list[Node], body: Node) -> list[Node]:
     """These `blockquote`s if they hold the page itself, as a thread of posts or as a margin. Otherwise none."""
     if not blockquotes or 3 * sum(len(node.text()) for node in blockquotes) < len(body.text()):
         return []
-    held = [node.html or "" for node in blockquotes]
-    gaps, rest = [], body.html or ""
-    for html in held:
-        gap, _, rest = rest.partition(html)
-        gaps.append(lines_of(gap))
-    gaps.append(lines_of(rest))
-    prose = [line for gap in gaps for line in gap if is_prose(line)]
-    if not prose and len(gaps[-1]) < 3 and any(node.css_first("h1, h2, h3") for node in blockquotes):
-        return [margin for node in blockquotes for margin in margins(node)]
-    if sum(map(len, held)) <= 2 * sum(map(len, prose)):
+    headed = any(node.css_first("h1, h2, h3") for node in blockquotes)
+    signed = have_bylines(blockquotes) if len(blockquotes) > 1 else has_timed_byline(blockquotes[0])
+    if not (headed or signed):
         return []
-    are_posts = is_thread(blockquotes, gaps[:-1]) if len(blockquotes) > 1 else is_lone_post(blockquotes[0], gaps[-1])
-    return blockquotes if are_posts else []
+    gaps = lines_around(blockquotes, body)
+    prose = [line for gap in gaps for line in gap if is_prose(line)]
+    if headed and not prose and len(gaps[-1]) <= LONGEST_FOOTER:
+        return [margin for node in blockquotes for margin in margins(node)]
+    outweighs = sum(len(node.html or "") for node in blockquotes) > 2 * sum(map(len, prose))
+    return blockquotes if signed and outweighs and not is_discussed(blockquotes, gaps) else []
+
+
+def lines_around(nodes: list[Node], body: Node) -> list[list[str]]:
+    """The lines before each node, and then those after the last."""
+    gaps, rest = [], body.html or ""
+    for node in nodes:
+        gap, _, rest = rest.partition(node.html or "")
+        gaps.append(lines_of(gap))
+    return [*gaps, lines_of(rest)]
 
 
 def margins(blockquote: Node) -> list[Node]:
@@ -188,35 +195,56 @@ def margins(blockquote: Node) -> list[Node]:
     return [blockquote, *(margins(inner[0]) if inner else ())]
 
 
-def is_lone_post(blockquote: Node, later: list[str]) -> bool:
-    """Whether it shares a box with nothing but a byline that has the time of day, and no answer follows the box."""
+def has_timed_byline(blockquote: Node) -> bool:
+    """Whether a lone post shares its box with nothing but a byline that has the time of day."""
     box = outermost(blockquote).parent
-    if box is None or box.tag in ("body", "html", "figure") or any(map(is_prose, later[:1])):
+    if box is None or box.tag in ("body", "html", "figure"):
         return False
     before, after = around(blockquote, box)
     return bool(CLOCK.search(as_text(before))) and not any(map(is_prose, lines_of(before))) and not lines_of(after)
 
 
-def is_thread(blockquotes: list[Node], gaps: list[list[str]]) -> bool:
-    """Whether all have the same form, and nobody speaks between them. `gaps` has the lines before each."""
-    template = template_lines(gaps)
-    if any(is_prose(line) and line not in template for gap in gaps[1:] for line in gap):
-        return False
-    paths = [ancestors(node) for node in blockquotes]
-    forms = [tuple(ancestor.tag for ancestor in path) for path in paths]
+def have_bylines(blockquotes: list[Node]) -> bool:
+    """Whether all have the same form, and each stands under a name or a date."""
+    forms = [tuple(ancestor.tag for ancestor in ancestors(node)) for node in blockquotes]
     if len(set(forms)) > 1 and (len(forms) < 3 or len(set(forms[1:])) > 1):  # the opening post may have its own form
         return False
+    if not (boxes := own_boxes(blockquotes)):
+        return all(DATED.search(line_above(node)) for node in blockquotes)
+    if "figure" in forms[0] or any(map(is_answered, blockquotes)):
+        return False
+    bylines = [as_text(before) for before, _ in map(around, blockquotes, boxes)]
+    return all(bylines) and (len(bylines) >= LEAST_UNDATED_POSTS or all(map(DATED.search, bylines)))
+
+
+def line_above(node: Node) -> str:
+    """Among its siblings."""
+    while (sibling := node.prev) is not None:
+        if lines := lines_of(sibling.html or ""):
+            return lines[-1]
+        node = sibling
+    return ""
+
+
+def own_boxes(nodes: list[Node]) -> list[Node]:
+    """For each node, the highest element that holds it and none of the others. Empty unless all have one."""
+    paths = list(map(ancestors, nodes))
     shared = Counter(ancestor.mem_id for path in paths for ancestor in path)
     boxes = [[ancestor for ancestor in path if shared[ancestor.mem_id] == 1] for path in paths]
-    if not all(boxes):
-        return all(gap and DATED.search(gap[-1]) for gap in gaps) and all(len(gap) == 1 for gap in gaps[1:])
-    if inside(blockquotes[0], "figure") or any(map(is_answered, blockquotes)):
-        return False
-    befores, afters = zip(*(around(node, box[-1]) for node, box in zip(blockquotes, boxes, strict=True)), strict=True)
-    if any(not (line in template or DATED.search(line)) for after in afters for line in lines_of(after)):
-        return False
-    bylines = list(map(as_text, befores))
-    return all(bylines) and (len(bylines) >= LEAST_UNDATED_POSTS or all(map(DATED.search, bylines)))
+    return [box[-1] for box in boxes] if all(boxes) else []
+
+
+def is_discussed(blockquotes: list[Node], gaps: list[list[str]]) -> bool:
+    """Whether anybody speaks between them, or after a lone one. `gaps` is from `lines_around`."""
+    if len(blockquotes) == 1:
+        return any(map(is_prose, gaps[-1][:1]))
+    template, between = template_lines(gaps[:-1]), gaps[1:-1]
+    if any(is_prose(line) and line not in template for gap in between for line in gap):
+        return True
+    if not (boxes := own_boxes(blockquotes)):
+        return not all(len(gap) == 1 and DATED.search(gap[0]) for gap in between)
+    below = [line for _, after in map(around, blockquotes, boxes) for line in lines_of(after)]
+    return not all(line in template or DATED.search(line) for line in below)
 
 
 def template_lines(gaps: list[list[str]]) -> set[str]:
