@@ -31,14 +31,17 @@ from ingroup.text.tokens import tokenize_strings
         "a:'Q Q' b—‘Q’—c",
         "a\n‘Q Q.\n‘Q Q.’\nb",
         "a\r > Q Q\rb",
+        "> Q.\nQ Q.\nQ.\n\nb",
+        "> Q?\n" + "a " * 30 + "a.\n" + "b " * 30 + "\nb.\n\nc",
+        "a\n>Q " + "q " * 30 + "\nq q.",
         "a ``Q Q'' b \x93Q\x94 c",
     ],
 )
 def test_quoted_words_are_set_apart(text):
     tokens, parts = separate_quotations(tokenize_strings(["before", text, "after"]))
     own, quoted = ([tokens.quote(at, at + 1) for at in range(parts.first[n], parts.last[n])] for n in (2, 3))
-    assert "Q" not in own
-    assert [word[0] for word in quoted] == ["Q"] * text.count("Q")
+    assert {"Q", "q"}.isdisjoint(own)
+    assert [word[0].upper() for word in quoted] == ["Q"] * text.upper().count("Q")
 
 
 def test_forum_tags_quote():

@@ -158,7 +158,9 @@ def lines_of(html: str) -> list[str]:
 
 
 def is_prose(line: str) -> bool:
-    """Whether a line reports, answers or brings in a quotation, as a name, a date or a menu does not."""
+    """Whether a line reports, answers or brings in a quotation, as a name, a date, a subject or a menu does not."""
+    if line.lower().startswith("re:"):
+        return False
     if line.endswith(":"):
         return True
     return bool(SENTENCE_END.search(line)) or (len(line.split()) > LONGEST_LABEL and not DATED.search(line))
@@ -248,11 +250,11 @@ def is_discussed(blockquotes: list[Node], gaps: list[list[str]]) -> bool:
 
 
 def template_lines(gaps: list[list[str]]) -> set[str]:
-    """The subjects and labels that stand between any two posts, such as `Re: Who came?` and `Posts:`."""
+    """The labels and buttons that stand between any two posts, such as `Posts:`. One gap cannot show them."""
+    if len(gaps) < 3:
+        return set()
     always = set(gaps[1]).intersection(*gaps[2:]) - {gap[-1] for gap in gaps if gap and gap[-1].endswith(":")}
-    labels = {line for line in always if not is_prose(line) or (line.endswith(":") and len(line.split()) < 3)}
-    recur = len(gaps) > 2  # one gap cannot show that
-    return {line for gap in gaps for line in gap if line.lower().startswith("re:")} | (labels if recur else set())
+    return {line for line in always if not is_prose(line) or (line.endswith(":") and len(line.split()) < 3)}
 
 
 def is_answered(blockquote: Node) -> bool:

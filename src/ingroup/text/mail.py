@@ -122,7 +122,7 @@ def is_long_dash(data: Array, last: Any) -> bool:
 
 
 @inlined
-def has_rule(data: Array, begin: int, finish: int) -> bool:
+def has_rule(data: Array, begin: Any, finish: Any) -> bool:
     """Whether three dashes stand together, in a text or just past it."""
     found, one = np.uint64(0), np.uint64(1)
     for at in range(begin, finish, WINDOW - 2):

@@ -144,8 +144,8 @@ def may_pair(data: Array, start: Array, end: Array, marks: Array, first: int, la
 
 @inlined
 def follows_initials(data: Array, start: Array, marks: Array, token: int) -> bool:
-    at = np.int64(start[token - 1])
-    return (token == 1 or marks[token - 1] & BLOCK != 0) and initials_end(data, at) > at
+    at = int(np.int64(start[token - 1]))
+    return bool((token == 1 or marks[token - 1] & BLOCK != 0) and initials_end(data, at) > at)
 
 
 @kernel

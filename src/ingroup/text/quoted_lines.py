@@ -147,8 +147,11 @@ def paragraph_end(data: Array, lines: Array, first: int) -> int:
         wide = lines[first, WIDTH] >= max(2 * NARROWEST, lines[first + 1, WIDTH] // 2)
         runs_on = wide or breaks_mid_sentence(data, lines, first)
         return end if (followed and end > first + 2) or (runs_on and (followed or first > 0)) else 0
-    answered = not (ends_sentence(data, lines, first + 1) or is_full(data, lines, first, lines[first + 1, WIDTH]))
-    return end if followed and end > first + 2 and not answered else 0
+    by_sentence = True  # a line for each
+    for line in range(first + 1, end):
+        by_sentence &= ends_sentence(data, lines, line)
+    runs_on = by_sentence or is_full(data, lines, first, lines[first + 1, WIDTH])
+    return end if followed and end > first + 2 and runs_on else 0
 
 
 @inlined
