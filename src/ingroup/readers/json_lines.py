@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.documents import SkipReason
-from ingroup.readers.blocks import blocks, count_lines
+from ingroup.readers.blocks import blocks, count_lines, whole_lines
 from ingroup.readers.fields import INTERNAL, SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, objects_on, strict
@@ -150,7 +150,7 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     source, line, offset = opened.source, 1, 0
     rows, reader = first_rows(opened, fields)
     opened.note_fields({name for row in rows for name in row})
-    pieces = whole_lines(opened) if source.size and opened.format == "jsonl" else opened.pieces
+    pieces = stored_pieces(opened) if source.size and opened.format == "jsonl" else opened.pieces
     try:
         for block, left_out in blocks(pieces):
             count = 1 if left_out else count_lines(block)
@@ -167,19 +167,15 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
         yield skipped(f"{source.name}:{line}", str(fault))
 
 
-def whole_lines(opened: OpenFile) -> Pieces:
-    """Pieces that end with a line, which spares copying each block to cut it there.
-
-    A long run of NUL bytes becomes a short one, or it would put the lines beside it over the limit.
-    """
-    rest = b""
-    for piece in opened.pieces:
+def stored_pieces(opened: OpenFile) -> Pieces:
+    """A long run of NUL bytes becomes a short one, or it would put the lines beside it over the limit."""
+    is_direct = opened.plain and not opened.source.remote
+    for piece in whole_lines(opened.file) if is_direct else opened.pieces:
+        if is_direct:
+            opened.progress = opened.file.tell()
         if piece.startswith(b"\0") and not piece.strip(b"\0"):
             piece, opened.plain = b"\0", False
-        end = piece.rfind(b"\n") + 1 or len(piece)
-        yield rest + memoryview(piece)[:end]
-        rest = piece[end:]
-    yield rest
+        yield piece
 
 
 @dataclass(frozen=True)

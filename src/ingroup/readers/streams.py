@@ -29,7 +29,7 @@ def pieces_of(file: Readable, size: int | None = None) -> Pieces:
 
 def extended(buffer: bytes, pieces: Pieces, size: int) -> tuple[bytes, Unreadable | None]:
     """A buffer filled to at least `size`, unless the stream ends or gives a fault first."""
-    taken, length, fault = [buffer], len(buffer), None
+    taken, length, fault = [buffer] if buffer else [], len(buffer), None  # a lone piece is not copied
     try:
         while length < size and (piece := next(pieces, None)) is not None:
             taken.append(piece)
