@@ -75,6 +75,7 @@ REDDIT = [
     (SUBMISSION | {"selftext": "[removed]"}, Row("Q & A", "s", MOTHS)),
     (SUBMISSION | {"selftext": "[deleted]", "title": "[deleted by user]"}, Row(None, "s", MOTHS, reason="deleted")),
     (COMMENT | {"body": "[removed]"}, Row(None, "c", MOTHS, NOON, reason="deleted")),
+    (COMMENT | {"body": "a&amp;nbsp;b\n\n&amp;#x200B;"}, Row("a\xa0b\n\n\u200b", "c", MOTHS, NOON)),
     (COMMENT | {"body": "[1] is [deleted]"}, Row("[1] is [deleted]", "c", MOTHS, NOON)),
     (
         SUBMISSION | {"selftext": "", "crosspost_parent_list": [{"selftext": "theirs"}]},

@@ -24,6 +24,7 @@ from ingroup.readers.values import as_strings, filled, first_of, typed
 
 RawRows = pl.DataFrame
 DELETED = pl.Series([DELETED_TEXTS])
+REDDIT_SPACES = "&amp;(#x200B|nbsp);"  # its editor writes these entities into Markdown, which is escaped once more
 SUSPECT = "suspect"  # a column that a reader may add for `shown.stored_rows`
 
 
@@ -94,6 +95,7 @@ def content(
         title = shown_titles(title, suspects)
     if as_shown and text is not None:
         text, reason = without_deleted(text, title, reason)
+        text = text.str.replace_all(REDDIT_SPACES, "&$1;") if "subreddit" in columns else text
         text, markup = shown_texts(text, suspects)
         html = first_of(markup, html)
     if "shown" in columns:
