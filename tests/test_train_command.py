@@ -21,7 +21,8 @@ def ingroup(tmp_path):
 def test_a_plain_model_comes_with_the_command_for_screening_and_a_card(ingroup):
     assert "ingroup train rows.jsonl -o m --background other" in ingroup("train", "rows.jsonl", "-o", "m").stderr
     assert "Words for true-noon:" in ingroup("show", "m").stdout
-    assert json.loads(ingroup("show", "m", "--json").stdout)["classes"] == ["other", "true-noon"]
+    card = json.loads(ingroup("show", "m", "--json").stdout)
+    assert card["classes"] == ["other", "true-noon"] and "sketch" not in card
 
 
 def test_a_broken_row_is_named_and_the_rest_are_learned(ingroup, tmp_path):

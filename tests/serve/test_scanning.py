@@ -110,7 +110,7 @@ def test_counters_add_up(served):
 
 def test_health_and_card(served, starter):
     assert served.client.get("/health").json() == {"status": "ok"}
-    assert served.client.get("/card").json() == starter.card
+    assert served.client.get("/card").json() == {name: starter.card[name] for name in starter.card.keys() - {"sketch"}}
 
 
 def test_the_description_is_whole_and_true(served):

@@ -6,7 +6,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.terminal import printable
 from ingroup.errors import UsageError
-from ingroup.model.card import card_lines
+from ingroup.model.card import card_lines, without_sketch
 
 
 @click.command()
@@ -55,6 +55,6 @@ def show(
 
         print(printable(usage_profile(loaded.scorer, word)))
     elif as_json:
-        print(json.dumps(loaded.card, indent=2))
+        print(json.dumps(without_sketch(loaded.card), indent=2))
     else:
         print(printable("\n".join([*card_lines(loaded.card), "", loaded.predictor.describe()])))

@@ -44,6 +44,12 @@ class Card(TypedDict):
     limits: list[str]
     sources: NotRequired[list[str]]
     licence: NotRequired[list[str]]
+    sketch: NotRequired[str]  # by which `estimate` knows a sample that was trained on
+
+
+def without_sketch(card: dict[str, Any]) -> dict[str, Any]:
+    """The card as it is shown."""
+    return {name: value for name, value in card.items() if name != "sketch"}
 
 
 def language_names(card: dict[str, Any]) -> str:

@@ -13,7 +13,7 @@ from ingroup.prevalence.coded import Coded
 from ingroup.prevalence.intervals import Labels
 from ingroup.prevalence.lots import SEEDS, draw_order, likeliest_seed, lots_of
 from ingroup.prevalence.population import Population
-from ingroup.training.sketch import in_sketch
+from ingroup.training.sketch import agrees_with
 
 MOST_OPEN = 0.1  # the share of a sample that may be left without a label
 CHANCE = 1e-4  # what would happen less often than this is not put down to luck
@@ -46,7 +46,7 @@ def coded_sample(population: Population, coded: Coded, label: str, assume_random
     drawn, people = order[: places[rows].max() + 1], coded.rows["coder"].n_unique()
     fault = fault_of(drawn, rows, ~population.documents["skipped"].to_numpy())
     if fault is None:
-        return Sample(Labels(drawn, values[drawn]), f"by `ingroup estimate --draw` with seed {seed}", people, notes)
+        return Sample(Labels(drawn, values[drawn]), f"by ingroup estimate --draw with seed {seed}", people, notes)
     if not assume_random:
         raise IngroupError(f"{coded.name} is not a random sample of these results: {fault}")
     if shared := next((own for own, some in zip(matched["id"], candidates, strict=True) if len(some) > 1), None):
@@ -102,9 +102,9 @@ def has_learned(digests: pl.Series, rows: Array, cards: list[dict[str, Any]]) ->
     """Whether a model learned from more of a sample than chance would give. Chance alone biases nothing."""
     from scipy.stats import hypergeom
 
-    for card in cards:
-        learned = in_sketch(digests, card).to_numpy()
-        if hypergeom.sf(learned[rows].sum() - 1, len(learned), learned.sum(), len(rows)) < CHANCE:
+    for sketch in {card.get("sketch", "") for card in cards}:
+        agree = agrees_with(sketch, digests)
+        if hypergeom.sf(agree[rows].sum() - 1, len(agree), agree.sum(), len(rows)) < CHANCE:
             return True
     return False
 

@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
+from ingroup.model.card import without_sketch
 from ingroup.serve import scanning
 from ingroup.serve.guard import ASSETS, PUBLIC, Guard
 from ingroup.serve.perspective import routes as perspective
@@ -71,7 +72,7 @@ async def health() -> dict[str, str]:
 @router.get("/card", summary="The model's card", response_model=dict[str, Any])
 async def card(request: Request) -> Response:
     """What the model was trained on, how well it did, and its limits."""
-    return json_response(Service.of(request).model.card)
+    return json_response(without_sketch(Service.of(request).model.card))
 
 
 @router.get("/metrics", summary="Counters for Prometheus", response_class=Response)
