@@ -6,6 +6,7 @@ from typing import Any
 from ingroup.evaluation.intervals import Metric
 from ingroup.evaluation.outcome import Outcome
 from ingroup.evaluation.tables import show
+from ingroup.model.card import show_figure
 
 Result = dict[str, Any]
 
@@ -57,17 +58,13 @@ def leader(results: dict[str, Result], outcomes: dict[str, Outcome]) -> tuple[st
 def to_quote(result: Result) -> str:
     flags, parts = result.get("screening", {}), []
     if flags.get("recall", {}).get("of"):
-        parts.append(f"it flags {as_share(flags['recall'])} of the groups' documents")
+        parts.append(f"it flags {show_figure(flags['recall'])} of the groups' documents")
     if flags.get("false_positives", {}).get("of"):
-        parts.append(f"it wrongly flags {as_share(flags['false_positives'])} of the background")
+        parts.append(f"it wrongly flags {show_figure(flags['false_positives'])} of the background")
     for measure in ["label_f1"] * (not flags or not result["screens"]) + ["labels_f1", "spearman"]:
         if value_of(result, measure) is not None:
             title, metric = MEASURES[measure]
             parts.append(f"its {title} is {' '.join(show(metric(result)))}")
     if not flags and "label" in result:
-        parts.append(f"it gives the right class to {as_share(result['label']['accuracy'])} of documents")
+        parts.append(f"it gives the right class to {show_figure(result['label']['accuracy'])} of documents")
     return ", and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
-def as_share(metric: Metric) -> str:
-    return "{value:.1%} ({count:,} of {of:,}; 95% interval {low:.1%} to {high:.1%})".format(**metric)
