@@ -111,7 +111,8 @@ def estimate(
 ) -> "Estimate":
     """The share of a scan's documents that have the class `label`: overall, and by a field or over time.
 
-    `labels` is a coded sample from `draw`, as a file, a frame or dicts; or a case. A case may also stand alone.
+    `labels` is a coded sample from `draw`, as a file (or one for each coder), a frame or dicts; or a case,
+    which may also stand alone.
     """
     from ingroup.prevalence.estimate import estimate_from_labels
     from ingroup.prevalence.groups import Grouping

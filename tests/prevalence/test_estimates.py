@@ -173,3 +173,38 @@ def test_wrong_usage(results, tmp_path, words):
     results.write_parquet(tmp_path / "results.parquet")
     with pytest.raises(UsageError):
         run(f"{tmp_path}/results.parquet {words}")
+
+
+@pytest.mark.parametrize("field", ["site", "channel", "flagged", "scores"])
+def test_what_else_the_results_tell_narrows_the_interval(results, sample, field):
+    true, moth = pl.col("true") == "moth", pl.col("scores").struct.field("moth")
+    weak = results.with_columns(scores=None, militancy=(ROW * 7919 % 1000) / 1000 + 0.3 * true)
+    source = pl.format("{} {}", true, ROW % 10)
+    told = {"site": source, "channel": source, "flagged": true, "scores": pl.struct(a=moth, b=pl.lit(0.5))}
+    better = weak.with_columns(results.select(told[field].alias(field)))
+    before, after = (ingroup.estimate(rows, sample, "moth").table.row(0, named=True) for rows in (weak, better))
+    assert after["low"] < results.select(true.mean()).item() < after["high"]
+    assert after["high"] - after["low"] < 0.75 * (before["high"] - before["low"])
+
+
+def test_each_coder_may_have_a_copy_of_the_sample(results, sample, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    results.write_parquet("results.parquet")
+    sample.write_csv("ann.csv")
+    sample.filter(label="other")[:8].with_columns(label=pl.lit("Moth")).write_csv("bob.csv")
+    words = "results.parquet --label moth --labels-only --labels ann.csv"
+    alone, both = (json.loads(run(words + more).stdout) for more in ("", " --labels bob.csv"))
+    assert (both["labelled"], both["share"]) == (400, pytest.approx(alone["share"] + 4 / 400))
+
+
+def test_results_that_never_had_texts_are_not_said_to_have_moved(results):
+    with pytest.raises(IngroupError, match="do not say where"):
+        ingroup.draw(results.drop("text"), 5)
+
+
+@pytest.mark.parametrize(
+    "field", [{"militancy": pl.lit(float("inf"))}, {"flagged": pl.lit("false")}, {"site": pl.struct("id")}]
+)
+def test_an_odd_field_of_another_program_is_passed_over(results, sample, field):
+    odd, plain = (ingroup.estimate(rows, sample, "moth").table for rows in (results.with_columns(**field), results))
+    assert odd.equals(plain)

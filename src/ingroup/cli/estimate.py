@@ -19,7 +19,13 @@ if TYPE_CHECKING:
 @click.option("--draw", metavar="N", type=int, help="Draw this many documents at random, to be coded.")
 @click.option("--seed", metavar="N", type=int, help="Repeat or extend an earlier draw.")
 @options.originals
-@click.option("--labels", metavar="FILE", type=Path, help="The coded sample, or a case.")
+@click.option(
+    "--labels",
+    metavar="FILE",
+    type=Path,
+    multiple=True,
+    help="The coded sample, or a case. Repeat it for each coder's copy.",
+)
 @click.option("--label", metavar="CLASS", help="The class to count.")
 @click.option("--by", metavar="FIELD", help="A share for each value of this field, kept with `scan --keep`.")
 @click.option("--every", type=click.Choice(["day", "week", "month", "year"]), help="A share for each period of `date`.")
@@ -81,11 +87,11 @@ def write_estimate(
     from ingroup.cli.tables import print_frame
     from ingroup.prevalence.estimate import estimate_output
 
-    if given["labels"] is None and not is_case(Path(results[0])):
+    if not (labels := given.pop("labels")) and not is_case(Path(results[0])):
         raise UsageError("Draw a sample with --draw 500 -o sample.csv, or give a coded one with --labels sample.csv.")
     if output:
-        check(estimate_output(output, force), results, originals, given["labels"])
-    found = api.estimate(results[0] if len(results) == 1 else results, **given)
+        check(estimate_output(output, force), results, originals, *labels)
+    found = api.estimate(*(paths[0] if len(paths) == 1 else paths or None for paths in (results, labels)), **given)
     for line in dict.fromkeys(map(headline, found.population.cards)):
         say(line)
     if output:
@@ -97,14 +103,14 @@ def write_estimate(
     say(f"{found}" + f"\nWrote {output}." * bool(output))
 
 
-def check(output: Output, results: tuple[str, ...], originals: Path | None, labels: Path | None = None) -> None:
+def check(output: Output, results: tuple[str, ...], originals: Path | None, *labels: Path) -> None:
     from ingroup.scan.receipt import receipt_path
     from ingroup.sites.originals import Originals
     from ingroup.sites.results import result_files
 
     paths = [path for path in result_files(results) if not is_case(path)]
     scanned = Originals.near(paths, originals).of_results(paths)
-    output.check([*results, labels], paths, map(receipt_path, paths), scanned)
+    output.check([*results, *labels], paths, map(receipt_path, paths), scanned)
 
 
 def print_shares(found: "Estimate") -> None:

@@ -19,6 +19,7 @@ from ingroup.readers.labels import table_with_sources
 from ingroup.readers.memory import columns_of
 from ingroup.readers.targets import read_column
 from ingroup.readers.values import as_strings, to_series
+from ingroup.sites.results import is_paths
 
 KEY = r"^k[0-9a-f]{16}$"
 NUMBER = r"^\d+(?:\.0+)?$|^\d\.\d{10,}[eE]\+?\d\d$"
@@ -34,26 +35,14 @@ class Coded:
 
     @classmethod
     def read(cls, labels: Any) -> "Coded":
-        """From a file, a data frame or dicts."""
-        name, table, places = as_table(labels)
-        table, places = coders.with_coders(table, places)
-        if "label" not in table or not {"id", "key"} & set(table.columns):
-            raise IngroupError(
-                f"{name} needs a column `id` and a column `label` with some labels in it. "
-                f"Its columns are: {', '.join(table.columns)}."
-            )
-        absent = {"id": None, "key": None, "coder": coders.UNNAMED}
-        table = table.with_columns(pl.lit(value, pl.String).alias(n) for n, value in absent.items() if n not in table)
-        key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
-        label = pl.select(from_csv_cells(pl.lit(table["label"]))).to_series()
-        rows = table.select(
-            "coder",
-            key=pl.coalesce(pl.when(key.str.contains(KEY)).then(key), own),
-            id=own,
-            label=read_column("label", label, places).replace(OPEN, None),
-        ).drop_nulls(["key", "label"])
-        if rows.is_empty():
-            raise IngroupError(f"{name} has no labels yet. Fill in its column `label`, from the top.")
+        """From a file, a data frame or dicts; or from several files, each a coder's unless it names its own."""
+        if is_paths(labels) and isinstance(labels, list | tuple):
+            copies = [cls.read(path) for path in labels]
+            rows = pl.concat(one.rows.with_columns(pl.col("coder").replace(coders.UNNAMED, one.name)) for one in copies)
+            name = " with ".join(one.name for one in copies)
+        else:
+            name, table, places = as_table(labels)
+            rows = codings(name, table, places)
         return cls(name, coders.unify_spellings(rows).unique(maintain_order=True))
 
     def matched(self, ids: pl.Series, lots: Array) -> pl.DataFrame:
@@ -94,6 +83,28 @@ class Coded:
 
     def counts(self) -> Counter[str]:
         return Counter(self.rows["label"])
+
+
+def codings(name: str, table: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
+    table, places = coders.with_coders(table, places)
+    if "label" not in table or not {"id", "key"} & set(table.columns):
+        raise IngroupError(
+            f"{name} needs a column `id` and a column `label` with some labels in it. "
+            f"Its columns are: {', '.join(table.columns)}."
+        )
+    absent = {"id": None, "key": None, "coder": coders.UNNAMED}
+    table = table.with_columns(pl.lit(value, pl.String).alias(n) for n, value in absent.items() if n not in table)
+    key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
+    label = pl.select(from_csv_cells(pl.lit(table["label"]))).to_series()
+    rows = table.select(
+        "coder",
+        key=pl.coalesce(pl.when(key.str.contains(KEY)).then(key), own),
+        id=own,
+        label=read_column("label", label, places).replace(OPEN, None),
+    ).drop_nulls(["key", "label"])
+    if rows.is_empty():
+        raise IngroupError(f"{name} has no labels yet. Fill in its column `label`, from the top.")
+    return rows
 
 
 def rows_with(wanted: pl.Series, values: pl.Series) -> pl.Series:

@@ -36,6 +36,8 @@ def draw_sample(population: Population, size: int, seed: int, originals: Path | 
 def with_texts(drawn: pl.DataFrame, originals: Originals) -> pl.DataFrame:
     """Results hold few texts, so the others come from the files that were scanned."""
     lacking = drawn.filter(pl.col("text").is_null())
+    if lacking["source"].has_nulls() or lacking["digest"].has_nulls():
+        raise IngroupError("The results have no `text`, and do not say where it is. Scan again with --keep text.")
     wanted, texts = set(lacking["digest"]), dict[str, str]()
     for batch in originals.read(without_place(lacking["source"]).drop_nulls().unique()):
         batch = batch.drop_nulls("text")

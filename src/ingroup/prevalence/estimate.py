@@ -1,6 +1,6 @@
 """Joining a sample's labels with the scores of all documents, and the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ import polars as pl
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import File, Output
 from ingroup.native.jit import Array
+from ingroup.prevalence.calibration import calibrate, combine
 from ingroup.prevalence.coded import Coded
+from ingroup.prevalence.features import features_of
 from ingroup.prevalence.groups import COLUMNS, NO_DATE, NO_VALUE, Grouping
-from ingroup.prevalence.intervals import Labels, predict, shares
+from ingroup.prevalence.intervals import Labels, shares
 from ingroup.prevalence.page import as_figure, as_page, method_paragraph, summary
 from ingroup.prevalence.population import Population
 from ingroup.prevalence.sample import DRAW_ONE, Sample, coded_sample, has_learned, is_unlike
@@ -34,6 +36,7 @@ class Estimate:
     sample: Sample
     uses_scores: bool
     notes: list[str]
+    combines_scores: bool = False
 
     @property
     def method(self) -> str:
@@ -63,21 +66,23 @@ def estimate_from_labels(
 ) -> Estimate:
     coded, population = Coded.read(labels), Population.of(results)
     sample = coded_sample(population, coded, label, assume_random)
-    return estimate_shares(population, sample, label, grouping, population.scores(label), labels_only)
+    check_scores(population, sample, population.scores(label), labels_only)
+    scores = None if labels_only else combine(features_of(population, label), sample.labels)
+    return replace(estimate_shares(population, sample, label, grouping, scores), combines_scores=not labels_only)
 
 
 def estimate_shares(
-    population: Population, sample: Sample, label: str, grouping: Grouping, scores: Array, labels_only: bool = False
+    population: Population, sample: Sample, label: str, grouping: Grouping, scores: Array | None
 ) -> Estimate:
+    """Without `scores`, the labels alone are counted."""
     groups, notes = grouping.groups(population)
-    check_scores(population, sample, scores, labels_only)
-    predicted = None if labels_only else predict(scores, sample.labels)
+    predicted = None if scores is None else calibrate(scores, sample.labels)
     everything = pl.repeat(True, len(population), eager=True).alias("all")
     table = share_table(everything, population, sample.labels, predicted).drop("all")
     if groups is not None:
         table = pl.concat([share_table(groups, population, sample.labels, predicted), table], how="diagonal")
     notes = [*sample.notes, *notes, *cautions(table, population, sample.labels)]
-    if predicted is None and not labels_only:
+    if predicted is None and scores is not None:
         notes.append("The model's scores tell too little about these labels to help, so the labels alone are counted.")
     return Estimate(table, label, grouping, population, sample, predicted is not None, notes)
 

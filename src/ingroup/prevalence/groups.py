@@ -38,7 +38,7 @@ class Grouping:
         """Each document's group, and notes for the user."""
         if not self.column:
             return None, []
-        values = population.column(site_column(population.rows, self.by or "date")).alias(self.column)
+        values = population.select(site_column(population.rows, self.by or "date")).to_series().alias(self.column)
         if self.every:
             return by_period(values, self.every, self.date_order)
         return values.cast(pl.String).fill_null(NO_VALUE) if values.has_nulls() else values, []

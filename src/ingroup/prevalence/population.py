@@ -54,12 +54,19 @@ class Population:
     def classes(self) -> list[str]:
         return classes_of(self.rows)
 
-    def column(self, expression: pl.Expr) -> pl.Series:
-        return self.rows.select(expression).collect(engine="streaming").to_series()
+    def class_named(self, label: str | None) -> str | None:
+        return next((name for name in self.classes if label and name.casefold() == label.casefold()), None)
+
+    def has_plain_field(self, name: str) -> bool:
+        schema = self.rows.collect_schema()
+        return name in schema and not schema[name].is_nested()
+
+    def select(self, *columns: str | pl.Expr, **named: pl.Expr) -> pl.DataFrame:
+        return self.rows.select(*columns, **named).collect(engine="streaming")
 
     def scores(self, label: str | None) -> Array:
         """The model's probability of the class; or else militancy; or else that of its last class. NaN for none."""
-        own = [name for name in self.classes if label and name.casefold() == label.casefold()]
-        probabilities = [pl.col("scores").struct.field(name) for name in own or self.classes[-1:]]
+        own = self.class_named(label)
+        probabilities = [pl.col("scores").struct.field(name) for name in ([own] if own else self.classes[-1:])]
         choices = [*probabilities, pl.col("militancy")] if own else [pl.col("militancy"), *probabilities]
-        return self.column(pl.coalesce(choices).cast(pl.Float64)).to_numpy()
+        return self.select(pl.coalesce(choices).cast(pl.Float64)).to_series().to_numpy()

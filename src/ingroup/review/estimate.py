@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.native.jit import Array
-from ingroup.prevalence.estimate import Estimate, estimate_shares
+from ingroup.prevalence.estimate import Estimate, check_scores, estimate_shares
 from ingroup.prevalence.groups import Grouping
 from ingroup.prevalence.intervals import Labels
 from ingroup.prevalence.population import Population
@@ -34,8 +33,10 @@ def estimate_from_case(path: Path, results: Any, label: str | None, grouping: Gr
     else:
         whole = Population.of(results)
     population = held_by(queue, whole)
-    scores: Array = population.scores(None if choices == queue.question.sought else label)
-    return estimate_shares(population, case_sample(queue, population, choices), label, grouping, scores, labels_only)
+    sample = case_sample(queue, population, choices)
+    scores = population.scores(None if choices == queue.question.sought else label)
+    check_scores(population, sample, scores, labels_only)
+    return estimate_shares(population, sample, label, grouping, None if labels_only else scores)
 
 
 def choices_for(question: Question, label: str | None) -> list[str]:
@@ -76,4 +77,4 @@ def case_sample(queue: Queue, population: Population, choices: list[str]) -> Sam
             f"The random sample of {queue.case.path} has no decisions yet, and the others were chosen by their scores. "
             "Go on in the whole queue of `ingroup review`; with --random-share 1, every text is drawn at random."
         )
-    return Sample(Labels(rows.to_numpy(), values), "by the queue of `ingroup review`")
+    return Sample(Labels(rows.to_numpy(), values), "by the queue of ingroup review")

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from ingroup.native.jit import Array
-from ingroup.prevalence.intervals import Labels, predict, shares
+from ingroup.prevalence.calibration import calibrate
+from ingroup.prevalence.intervals import Labels, shares
 
 # What has become of a text.
 UNSEEN, SKIPPED, OTHER, SOUGHT = range(4)
@@ -47,7 +48,7 @@ class Sample:
         figure = counts | {"value": None, "low": 0.0, "high": 1.0, "census": len(seen) == size, "uses_scores": False}
         if counts["of"]:
             labels = Labels(np.arange(len(seen)), np.where(seen == SKIPPED, np.nan, seen == SOUGHT))
-            predicted = None if scores is None else predict(scores[self.population], labels)
+            predicted = None if scores is None else calibrate(scores[self.population], labels)
             found = shares(np.zeros(size, np.int64), labels, predicted)
             ends = {"value": found.share, "low": found.low, "high": found.high}
             figure |= {name: round(float(end[0]), 6) for name, end in ends.items()}
