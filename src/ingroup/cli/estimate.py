@@ -91,7 +91,8 @@ def write_estimate(
         raise UsageError("Draw a sample with --draw 500 -o sample.csv, or give a coded one with --labels sample.csv.")
     if output:
         check(estimate_output(output, force), results, originals, *labels)
-    found = api.estimate(*(paths[0] if len(paths) == 1 else paths or None for paths in (results, labels)), **given)
+    scanned, coded = (paths[0] if len(paths) == 1 else paths or None for paths in (results, labels))  # a case is alone
+    found = api.estimate(scanned, coded, **given)
     for line in dict.fromkeys(map(headline, found.population.cards)):
         say(line)
     if output:
