@@ -1,14 +1,17 @@
 """A chat is one site under each of its names, and under its URLs."""
 
 import json
+from pathlib import Path
 
 import pytest
 from invented import prose, screen
 
 import ingroup
 from ingroup.readers import Fields, read_all
+from ingroup.review.importer import Importer
 from ingroup.review.report.data import result_data
 from ingroup.review.report.excerpts import choose
+from ingroup.review.session import ReviewSession
 from ingroup.sites import rank_sites
 
 OLD, NEW, OTHER = "Moths (t.me/c/5)", "Lamps (new) (t.me/c/5)", "Moths (t.me/c/6)"
@@ -38,6 +41,12 @@ def test_it_is_ranked_once_and_a_new_name_is_no_new_site():
     assert sorted(rank_sites(scanned(FILES))["documents"]) == [1, 3]
     ranking = rank_sites(scanned(FILES[1:3]), previous=scanned(FILES[:1]))
     assert dict(ranking.select("site", "new").rows()) == {NEW: False, OTHER: True}
+
+
+def test_it_has_one_name_in_a_case():
+    screen().save("a.model")
+    session = ReviewSession(Importer(model=Path("a.model")).open(Path("a.case"), FILES))
+    assert sorted(session.with_locations(session.index.documents)["site"]) == [NEW, NEW, NEW, OTHER]
 
 
 def test_a_report_quotes_it_under_all_its_names():

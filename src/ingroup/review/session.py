@@ -44,7 +44,7 @@ class ReviewSession:
     def with_locations(self, rows: pl.DataFrame, more: dict[str, Any] | None = None) -> pl.DataFrame:
         """Rows of the index, with their ids and addresses."""
         places = self.case.take("documents", PLACE | (more or {}), rows["number"].to_list())
-        return rows.drop("site").join(places, "number", maintain_order="left")
+        return rows.cast({"site": pl.String}).join(places.drop("site"), "number", maintain_order="left")
 
     def document(self, number: int) -> dict[str, Any] | None:
         """Everything about a document. One that the scan did not explain is explained now, if its model is here."""
