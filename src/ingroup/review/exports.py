@@ -45,7 +45,5 @@ def export_model(session: ReviewSession, output: Output) -> None:
         raise IngroupError("A model needs decisions of both kinds: some of what you seek, and some of the rest.")
     cascade = session.model is not None and session.model.card["method"] == "cascade"
     markers = [one.marker for one in session.markers.selected()] if background and not cascade else None
-    if markers == []:
-        raise IngroupError("A screening model needs markers. Decide more texts, or add some under Markers.")
-    config = TrainConfig("cascade" if cascade else "linear", background=background, markers=markers)
+    config = TrainConfig("cascade" if cascade else "linear", background=background, markers=markers, must_flag=False)
     output.write([to_bytes(train(as_batch(decided), config))])

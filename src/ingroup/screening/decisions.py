@@ -45,24 +45,23 @@ class Thresholds:
     def decide(self, passages: ScoredPassages, ratings: list[float], point: OperatingPoint = AS_TRAINED) -> Decisions:
         """Training sets its budget by this, and a scan flags by it."""
         scores, (leads, spare) = passages.scores, self.surplus(passages.scores, passages.spans)
+        sizes = (passages.parts.last - passages.parts.first)[passages.part_ids]
         if self.strength[-1] > self.strength[0]:  # a model of posts asks as much of a page's paragraph as of the page
-            whole = np.interp(passages.parts.last - passages.parts.first, self.lengths, self.strength)
-            leads = np.minimum(leads, scores.strength - whole[passages.part_ids])
-        leads -= self.cost_of_length(passages, self.usual_length)
+            leads = np.minimum(leads, scores.strength - np.interp(sizes, self.lengths, self.strength))
+        leads -= self.cost_of_length(sizes, self.usual_length)
         margins = np.where((scores.voice > 0) & (spare >= 0), leads - point.rise, -np.inf)
         if point.alone is not None:
-            needed = np.interp(passages.spans.last - passages.spans.first, self.lengths, point.alone)
-            needed += self.cost_of_length(passages, min(self.usual_length, PASSAGE))
+            needed = np.interp(sizes, self.lengths, point.alone)
+            needed += self.cost_of_length(sizes, min(self.usual_length, PASSAGE))
             margins = np.maximum(margins, scores.strength - needed)
         framed = are_framed(passages.tokens, passages.parts)
         judged, skip_reason = judged_passages(passages.part_ids, passages.grades, len(framed))
         by_passage = passages.part_ids, passages.grades, judged, scores.voice, leads, margins, spare
         return Decisions(skip_reason, *decide(*by_passage, degrees(scores, ratings), framed, self.slope, self.power))
 
-    def cost_of_length(self, passages: ScoredPassages, free: float) -> Array:
-        """For each passage, the strength that it needs besides, where its part has more than `free` tokens."""
-        sizes = np.minimum(passages.parts.last - passages.parts.first, self.longest)
-        return np.asarray(self.length_cost * log_excess(sizes, free)[passages.part_ids])
+    def cost_of_length(self, sizes: Array, free: float) -> Array:
+        """The strength that a passage needs besides, for each size of its part, of which `free` tokens cost nothing."""
+        return np.asarray(self.length_cost * log_excess(np.minimum(sizes, self.longest), free))
 
     def surplus(self, scores: PassageScores, spans: Spans) -> tuple[Array, Array]:
         """Each passage's strength and count of markers, less what its length needs."""

@@ -26,6 +26,7 @@ class TrainConfig:
     markers: list[Marker] | None = None
     max_false_positives: float = 0.005
     subject: str | None = None
+    must_flag: bool = True  # `markers` too few to flag with are an error; if not, they give a model that only ranks
 
     @classmethod
     def of(

@@ -62,7 +62,7 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(folds, budget, ratings)
     limits = budget_limits(sum(int(fold.ordinary.sum()) for fold in folds), budget)
-    stated = check_markers(rule, int(thresholds.markers.min()), config.markers is not None) + limits
+    stated = check_markers(rule, int(thresholds.markers.min()), config) + limits
     strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
@@ -72,7 +72,7 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     return ScreeningPredictor(rule, calibrator, thresholds, ratings, curve, budget), language_filter, report
 
 
-def check_markers(rule: ScreeningRule, needed: int, listed: bool) -> list[str]:
+def check_markers(rule: ScreeningRule, needed: int, config: TrainConfig) -> list[str]:
     """A limit for each group with too few markers for the second key; an error if the user's list leaves all so."""
     own = rule.weights >= 0
     counts = own[~rule.neutral].sum(axis=0) + own[rule.neutral].any(axis=0)
@@ -82,7 +82,7 @@ def check_markers(rule: ScreeningRule, needed: int, listed: bool) -> list[str]:
         for label, name in enumerate(rule.classes)
         if label != rule.background and counts[label] < needed
     ]
-    if listed and len(lacking) == len(rule.classes) - 1:
+    if config.markers is not None and config.must_flag and len(lacking) == len(rule.classes) - 1:
         raise IngroupError(
             f"{' '.join(lacking)} List more with --markers, where a marker's `group` is empty or names its class."
         )
@@ -124,7 +124,8 @@ def to_learn_from(dataset: TrainingSet) -> TrainingSet:
 
 def rule_for(scorer: Scorer, dataset: TrainingSet) -> ScreeningRule:
     assert dataset.background is not None
-    markers, classes = dataset.markers or find_markers(scorer, dataset), dataset.targets.outputs.classes
+    markers = find_markers(scorer, dataset) if dataset.markers is None else dataset.markers
+    classes = dataset.targets.outputs.classes
     return ScreeningRule(cast(SpanScorer, scorer), markers, classes, dataset.background, dataset.languages)
 
 

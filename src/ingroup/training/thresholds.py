@@ -31,6 +31,7 @@ SLOPE = 4.0
 POST_MILITANCY = 0.002  # of an ordinary post, at least
 JOINED = 1.25  # times the covered length
 FOUND_IF_JOINED = 0.8  # of the groups' held-out stretches
+LEAST_JOINED = 20  # of those stretches
 ANY_LENGTH = 1e12
 BUDGETS = np.outer([1e-5, 1e-4, 1e-3, 1e-2, 1e-1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel().round(9)
 Columns = TypeVar("Columns", Samples, Decisions)
@@ -68,7 +69,7 @@ def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]
     sizes = np.concatenate([np.diff(fold.passages.tokens.offsets)[fold.budgeted] for fold in folds])
     usual = covered_length(sizes, budget)
     strength = np.maximum.accumulate(strength[::-1])[::-1]  # a shorter passage is asked no less than a longer one
-    strength = np.where(JOINED * usual < LENGTHS, np.maximum(strength, [group_floor(one) for one in pooled]), strength)
+    strength = np.maximum(strength, floors(pooled, usual))
     cost = max(length_cost(one.strength[one.ordinary], usual) for one in pooled)
     thresholds = Thresholds(LENGTHS, strength, markers, SLOPE, usual, cost, ANY_LENGTH)
     thresholds = replace(thresholds, strength=strength + rise_for(ordinary_leads(folds, thresholds, ratings), budget))
@@ -80,10 +81,21 @@ def set_thresholds(folds: list[HeldOutFold], budget: float, ratings: list[float]
     return thresholds if usual >= PASSAGE else for_posts(thresholds, folds, ratings)
 
 
-def group_floor(samples: Samples) -> float:
-    """For a length that only joined posts reach. Those say little of a real page, so it must sound as members do."""
-    own = samples.strength[~samples.ordinary]
-    return float(np.quantile(own, 1 - FOUND_IF_JOINED)) if len(own) else 0.0
+def only_joined(usual: float) -> Array:
+    """Which of LENGTHS the held-out text reaches only where posts are joined."""
+    return np.asarray(JOINED * usual < LENGTHS)
+
+
+def floors(pooled: list[Samples], usual: float) -> Array:
+    """The least strength for each of LENGTHS. Joined posts say little of a real page, so it must sound as members do.
+
+    Where members wrote too little to show how that is, a page must outdo all that was held out.
+    """
+    own = [one.strength[~one.ordinary] for one in pooled]
+    least = np.array([np.quantile(one, 1 - FOUND_IF_JOINED) if len(one) else 0.0 for one in own])
+    if len(own[-1]) < LEAST_JOINED:
+        least[-1] = max(one.strength.max(initial=0.0) for one in pooled)
+    return np.where(only_joined(usual), least, 0.0)
 
 
 def for_posts(thresholds: Thresholds, folds: list[HeldOutFold], ratings: list[float]) -> Thresholds:
@@ -115,6 +127,8 @@ def operating_point(
     by_length = [one.strength[one.ordinary] for one in samples_of(folds)]
     alone = np.maximum.accumulate([lowest_threshold(one, allowed_flags(len(one), budget)) for one in by_length])
     alone = np.where(np.isfinite(alone), alone, thresholds.strength)
+    if only_joined(thresholds.usual_length)[-1]:  # a budget that was measured on posts is spent on posts
+        alone[-1] = max(alone[-1], thresholds.strength[-1])
     loose = ordinary_leads(folds, thresholds, ratings, OperatingPoint(np.inf, alone))
     return OperatingPoint(0.0, alone + rise_for(np.where(leads > 0, np.inf, loose), budget))
 
