@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from invented import unseen
+from invented import dialect_posts, unseen
 
 import ingroup
 from ingroup.demo.web import training_documents
@@ -16,6 +16,7 @@ from ingroup.review.index import Filter
 from ingroup.review.learning import Learner
 from ingroup.review.sample import OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, sampling_keys
 from ingroup.review.session import ReviewSession
+from ingroup.training.card import SELF_TRAINED
 
 
 def open_session(*inputs, **options):
@@ -97,6 +98,23 @@ def test_verdicts_on_markers_reach_the_queue_the_export_and_the_model(demo):
     assert listed == {marker.phrase for marker in ingroup.load("b.model").predictor.markers if not marker.habit}
     assert "oven" in listed
     assert rejected.phrase not in listed
+
+
+@pytest.mark.parametrize("accepted", [[], ["oven"]])
+def test_too_few_markers_give_a_model_that_ranks_and_has_learned_from_undecided_texts(write, accepted):
+    sides = ("members", dialect_posts(40, 0, member=True)), ("others", dialect_posts(700, 1))
+    rows = [{"site": site, "text": text} for site, texts in sides for text in texts]
+    session = open_session(write("posts.jsonl", rows), no_model=True, random_share=0)
+    work(session, 3, "members", Filter(site="members"))
+    work(session, 20, "members", Filter(site="others"))
+    for one in session.markers.listed():
+        markers.record(session.case, "ada", one.marker, False)
+    for phrase in accepted:
+        markers.record(session.case, "ada", Marker(phrase), True)
+    exports.export_model(session, Output(Path("b.model"), "review"))
+    model = ingroup.load("b.model")
+    assert [marker.phrase for marker in model.predictor.markers if not marker.habit] == accepted
+    assert SELF_TRAINED in model.card["limits"] and model.card["training"]["documents"] == 23
 
 
 def test_markers_are_suggested_with_no_model(demo):

@@ -59,6 +59,11 @@ def test_long_documents_keep_to_the_budget_of_a_model_that_saw_only_posts(budget
     assert flags(replace(of_posts(), predictor=free), ordinary, 0.05).mean() > 0.1
 
 
+def test_a_budget_that_was_measured_on_posts_is_not_spent_on_pages():
+    pages = [" ".join(pair) for pair in zip(dialect_posts(200, 6, 135), dialect_posts(200, 7, 15, True), strict=True)]
+    assert flags(of_posts(), pages, 0.1).sum() == flags(of_posts(), pages, 0.01).sum() <= 2
+
+
 def test_a_paragraph_of_a_page_is_asked_as_much_as_the_page():
     predictor, page = of_posts().predictor, dialect_posts(1, 6, words=300)[0]
     steep = replace(predictor.thresholds, strength=np.array([0.4, 0.4, 0.4, 0.4, 50]), length_cost=0.0)

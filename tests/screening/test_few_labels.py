@@ -57,6 +57,22 @@ def test_unlabelled_posts_with_no_member_among_them_do_little_harm():
     assert auc(model) > auc(alone) - 0.05
 
 
+def test_unlabelled_posts_help_where_the_group_is_common():
+    alone, model = (ingroup.train(posts(80, count, count), background="other") for count in (0, 2000))
+    assert auc(model) > auc(alone)
+
+
+def test_unlabelled_posts_are_used_until_both_sides_have_enough_labels():
+    assert SELF_TRAINED in ingroup.train(posts(150, 50, 950), background="other").card["limits"]
+
+
+def test_a_few_posts_do_not_vouch_for_pages_that_only_mention_the_groups_subject():
+    model = ingroup.train(posts(10, 250, 4750), background="other")
+    pages = [f"{one} {rest}" for one, rest in zip(spoken(100, 8, member=True), spoken(100, 9, words=135), strict=True)]
+    assert not any(row["flagged"] for row in model.scan(pages, "none", max_false_positives=0.05))
+    assert any(row["flagged"] for row in model.scan(spoken(20, 8, words=150, member=True), "none"))
+
+
 def test_train_gives_the_commands_that_get_more_labels(tmp_path):
     posts(5).write_csv(source := tmp_path / "my posts.csv")
     done = CliRunner().invoke(train, [str(source), "--background", "other", "-o", str(tmp_path / "group.model")])

@@ -71,8 +71,8 @@ def train(
 
 def next_steps(inputs: tuple[str, ...], text_field: str | None, encoding: str | None, model: Path) -> str:
     case, decisions = f"{model.with_suffix('')}.case", f"{model.with_suffix('')}.decisions.csv"
-    field = ["--text-field", text_field] if text_field else []
-    field += ["--encoding", encoding] if encoding else []
-    review = shlex.join(["ingroup", "review", *inputs, *field, "--model", str(model), "--case", case])
+    reading = ["--text-field", text_field] if text_field else []
+    reading += ["--encoding", encoding] if encoding else []
+    review = shlex.join(["ingroup", "review", *inputs, *reading, "--model", str(model), "--case", case])
     export = shlex.join(["ingroup", "review", "--case", case, "--export", decisions])
     return f"To get more labels:\n  {review}\n  {export}\nThen add {decisions} to the inputs, and train again."

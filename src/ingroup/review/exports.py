@@ -7,9 +7,11 @@ from ingroup.errors import IngroupError
 from ingroup.files import Output
 from ingroup.model.model import to_bytes
 from ingroup.review.case import TEXT, as_batch
+from ingroup.review.sample import UNSEEN
 from ingroup.review.session import PLACE, ReviewSession
 from ingroup.scan import write_table
 from ingroup.training.config import TrainConfig
+from ingroup.training.self_training import MOST_UNLABELLED
 from ingroup.training.trainer import train
 
 DECISION = dict.fromkeys(["label", "decision", "note", "reviewer", "at", "model"], pl.String)
@@ -25,6 +27,14 @@ def examples(session: ReviewSession) -> Batch:
     entries = (decided[digest] for digest in found["digest"])
     values = [(classes[one.choice or ""], one.choice, one.note, one.reviewer, one.at, one.model) for one in entries]
     return found.drop("number").hstack(pl.DataFrame(values, DECISION, orient="row"))
+
+
+def undecided(session: ReviewSession) -> Batch:
+    """A random sample of the other texts, for self-training."""
+    numbers = session.queue.prevalence.population
+    numbers = numbers[session.queue.states()[numbers] == UNSEEN][:MOST_UNLABELLED].tolist()
+    rows = session.index.readable.filter(pl.col("text").is_in(numbers)).select(pl.col("site").cast(pl.String), "digest")
+    return rows.join(session.case.take("texts", TEXT, numbers), "digest", maintain_order="left")
 
 
 def export_decisions(session: ReviewSession, output: Output) -> None:
@@ -46,4 +56,5 @@ def export_model(session: ReviewSession, output: Output) -> None:
     cascade = session.model is not None and session.model.card["method"] == "cascade"
     markers = [one.marker for one in session.markers.selected()] if background and not cascade else None
     config = TrainConfig("cascade" if cascade else "linear", background=background, markers=markers, must_flag=False)
-    output.write([to_bytes(train(as_batch(decided), config))])
+    documents = pl.concat([decided, undecided(session)], how="diagonal") if background else decided
+    output.write([to_bytes(train(as_batch(documents), config))])
