@@ -55,7 +55,8 @@ def test_long_documents_keep_to_the_budget_of_a_model_that_saw_only_posts(budget
     assert flags(of_posts(), ordinary, budget).mean() <= budget
     assert flags(of_posts(), dialect_posts(20, 5, words=4000, member=True), budget).mean() > 0.8
     predictor = of_posts().predictor
-    free = replace(predictor, thresholds=replace(predictor.thresholds, length_cost=0.0))
+    no_floor = replace(predictor.curve, alone=predictor.curve.alone[:, [0, 1, 2, 3, 3]])
+    free = replace(predictor, thresholds=replace(predictor.thresholds, length_cost=0.0), curve=no_floor)
     assert flags(replace(of_posts(), predictor=free), ordinary, 0.05).mean() > 0.1
 
 

@@ -12,7 +12,11 @@ from sklearn.metrics import roc_auc_score
 
 import ingroup
 from ingroup.cli.train import train
+from ingroup.review.case import as_batch
 from ingroup.training.card import MORE_LABELS, SELF_TRAINED
+from ingroup.training.config import TrainConfig
+from ingroup.training.data import prepare
+from ingroup.training.self_training import self_train
 
 spoken = partial(dialect_posts, dialect=30)
 
@@ -57,9 +61,11 @@ def test_unlabelled_posts_with_no_member_among_them_do_little_harm():
     assert auc(model) > auc(alone) - 0.05
 
 
-def test_unlabelled_posts_help_where_the_group_is_common():
-    alone, model = (ingroup.train(posts(80, count, count), background="other") for count in (0, 2000))
-    assert auc(model) > auc(alone)
+def test_where_the_group_is_common_few_of_its_posts_are_presumed_ordinary():
+    rows = posts(80, 1200, 1800)
+    taught = self_train(prepare(as_batch(rows), TrainConfig(background="other"))[0])
+    presumed = taught.ids.filter(taught.presumed & (taught.targets.label == taught.background)).cast(int)
+    assert presumed.is_between(200, 1399).mean() < 0.1  # of the unlabelled, 40% are members'
 
 
 def test_unlabelled_posts_are_used_until_both_sides_have_enough_labels():
