@@ -36,6 +36,17 @@ def flagged(model, rows, budget=None):
     return f"{model.scan(rows.select('text'), 'none', max_false_positives=budget)['flagged'].mean():.1%}"
 
 
+def communities(rows, unseen, method):
+    """What a model of these rows makes of communities' own words, before and after it learns from some others."""
+    tested = pl.read_ndjson(Path(__file__).with_name("communities.jsonl"))
+    more = pl.read_ndjson(Path(__file__).parents[1] / "starter" / "communities.jsonl").select(rows.columns)
+    for title, given in (("without", rows), ("with", pl.concat([rows, more]))):
+        model = ingroup.train(given, method=method, background="other")
+        for budget in (0.005, 0.05):
+            shares = f"{flagged(model, tested, budget)} of communities' texts, {flagged(model, unseen, budget)} found"
+            print(f"At {budget:.1%}, {title} such text in the background: {shares}")
+
+
 def main(corpora, method="linear", only=None):
     voice, hostility, ordinary, channels = (
         read(corpora, name) for name in ("voice", "hostility", "ordinary", "channels")
@@ -64,6 +75,8 @@ def main(corpora, method="linear", only=None):
             flagged(model, rows, 0.05) for rows in (unseen, harmless)
         ]
         print(f"| {name} posts | {' | '.join(cells)} |", flush=True)
+    members = posts(groups["white-supremacist"])
+    communities(labelled(members[:GROUP_POSTS], background[:ORDINARY_POSTS]), members[GROUP_POSTS:][:1000], method)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def can_self_train(targets: Targets, background: int) -> bool:
     """Review soon gives many labels of a group, but few of ordinary text, and those are the least typical."""
     counts = np.nansum(targets.values[:, targets.outputs.class_columns], axis=0)
     few = counts.min() < ENOUGH_OF_GROUP or counts[background] < ENOUGH_ORDINARY
-    return bool(few and np.sum(~targets.known) >= LEAST_UNLABELLED)
+    return bool(few and np.sum(~targets.known) >= max(LEAST_UNLABELLED, targets.known.sum()))
 
 
 def self_train(dataset: TrainingSet) -> TrainingSet:
