@@ -223,3 +223,7 @@ def test_old_mac_line_ends(read):
 def test_bytes_far_into_a_file_cannot_undo_an_encoding_already_shown(read, first, last):
     batch = read("a.csv", f"id,text\n1,{first}\n2,{'a' * 1_100_000}\n".encode() + b"3,it is the \x93lamp\x94 we love\n")
     assert batch["text"].gather([0, 2]).to_list() == [first, f"it is the {last} we love"]
+
+
+def test_a_cell_may_hold_a_line_feed_where_rows_end_in_a_carriage_return(read):
+    assert read("a.csv", 'id,text\r1,"moths\nand lamps"\r2,dusk\r\n')["text"].to_list() == ["moths\nand lamps", "dusk"]

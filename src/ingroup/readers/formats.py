@@ -21,6 +21,7 @@ from ingroup.readers.json_text import objects_on
 from ingroup.readers.limits import HEAD, MAX_DOCUMENT
 from ingroup.readers.pages import Page, media_type
 from ingroup.readers.pipes import LivePieces, Pipe, gathered
+from ingroup.readers.records import ends_lines_with_cr
 from ingroup.readers.responses import load_response
 from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of, replayed
 from ingroup.readers.tables import KNOWN, sniff
@@ -132,7 +133,7 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
     opened.format = text_format(opened, fields) or unknown
     if opened.format == "page":
         return
-    if b"\r" in opened.head and b"\n" not in opened.head:
+    if ends_lines_with_cr(opened.head):
         opened.line_end = "\r"
         restream(opened, (piece.replace(b"\r", b"\n") for piece in opened.pieces))
     if not opened.settled and not (sample := whole_characters(opened)).isascii():
