@@ -146,7 +146,7 @@ def test_revisits_and_continuations_have_rows(read, record):
     assert [reason.split()[4] for reason in batch["reason"][1:]] == ["continuation", "revisit"]
 
 
-@pytest.mark.parametrize("prefix", ["urn:text", "urn:textFinal", "urn:pageinfo", "screenshot"])
+@pytest.mark.parametrize("prefix", ["urn:text", "urn:textFinal", "urn:page:text", "screenshot", "youtube-dl:00001"])
 def test_an_archivers_copy_of_a_page_is_not_scored(read, record, prefix):
     copy = record("a", kind="resource", headers="Content-Type: text/plain").replace(
         b"URI: ", f"URI: {prefix}:".encode()

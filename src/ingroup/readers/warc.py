@@ -21,7 +21,7 @@ NO_PAGES = {
     "revisit": "a revisit record, which only refers to an earlier capture",
     "continuation": "a continuation record; a page is scored as far as its first segment goes",
 }
-DERIVED = re.compile(r"(?:urn:)?[\w-]+:(https?://.*)", re.IGNORECASE)  # as in urn:text:URL and screenshot:URL
+DERIVED = re.compile(r"(?:[\w-]++:)+(?:\d+/)?(https?://.*)", re.IGNORECASE)  # as in urn:text:URL and screenshot:URL
 NOTES = ("metadata:", "urn:X-wpull:")
 MAX_HEADER = 1 << 17
 RECORD_START = re.compile(rb"WARC/\d\.\d+\r?\n")
