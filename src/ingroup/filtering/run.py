@@ -96,9 +96,8 @@ class Filter:
                 self.copy(parts, marks, removed, stage, show)
                 if key != fingerprint(scan.sources, provenance, COMMAND):
                     raise IngroupError("An input changed while it was being filtered. Run the command again.")
-                counts = {"kept": scan.receipt.read - removed.count, "removed": removed.count}
-                receipt = FilterReceipt(**vars(scan.receipt) | counts, budget=scan.model.budget)
-                receipt.damage = receipt.damage + removed.damage
+                receipt = FilterReceipt(**vars(scan.receipt), removed=removed.count, budget=scan.model.budget)
+                receipt.kept, receipt.damage = receipt.read - removed.count, receipt.damage + removed.damage
                 if isinstance(removed, RemovedRows):  # first, so that nothing is ever missing without its account
                     with temporary_beside(removed.target) as temporary:
                         removed.save(temporary)
@@ -209,7 +208,7 @@ def spooled(source: Source, copy: Path) -> Source:
     return replace(source, location=str(copy))
 
 
-def check_outputs(outputs: list[Output], read: list[File | None]) -> None:
+def check_outputs(outputs: list[Output], read: Sequence[File | None]) -> None:
     """Each is held only against the inputs that it could be, since there may be thousands of both."""
     by_inode = defaultdict(list)
     for name in filter(None, read):
