@@ -175,9 +175,8 @@ def test_a_sentence_past_the_encoders_limit_is_read_whole(tmp_path):
 def test_screening_scores_passages_as_it_explains_them(tmp_path):
     documents = training_documents()[::6]
     settings = {"encoder": write_encoder(tmp_path), "cost": 0.3}
-    model = ingroup.train(
-        [d | {"text": d["text"][:500]} for d in documents], method="semantic", background=BACKGROUND, settings=settings
-    )
+    pages = [d | {"text": d["text"][:900]} for d in documents]  # a passage long: a model of posts asks more of a page
+    model = ingroup.train(pages, method="semantic", background=BACKGROUND, settings=settings)
     group = max((d for d in documents if d["label"] == MOVEMENT), key=lambda d: d["rating"])["text"]
     ordinary = " ".join(d["text"] for d in documents[-4:])
     results = model.scan([f"{ordinary}\n{group}", ordinary, f'{ordinary} "{group}" {ordinary}'])
