@@ -94,6 +94,7 @@ SHOWN = {
     "cafÃ© donâ€™t ð\x9f¦\x8b": "café don’t 🦋",
     "<p>Ð´Ð°</p>": "да",
     "🦋 cafÃ©": "🦋 café",
+    "don’t".encode().decode("latin-1").encode().decode("latin-1"): "don’t",
     "<blockquote expandable>theirs</blockquote> I <3 lamps": "theirs\nI <3 lamps",
     "one<br><center><font size=2>a < b</font></center>": "one\na < b",
 }

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import polars as pl
 FEW_BYTES = 1 << 16  # are not worth loading compiled code for
 TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"  # a later byte of a character, read as Latin-1 or Windows-1252
 TWICE_ENCODED = re.compile(f"[Â-ß]{TRAIL}|[à-ô]{TRAIL}{TRAIL}")
+CONTROL = re.compile("[\x80-\x9f]")  # a later byte that no one writes
 LOOK_ALIKE = re.compile(r"(?:(?<=[A-Z]{2})Ã|[ÉÊÍÓÚß])[“”’»…](?!\w)")  # as in “IRMÃ” or „Fuß“
 # Python and polars read this pattern alike.
 STORED = re.compile(rf"&#?[0-9A-Za-z]+;|</|<[bB][rR]|<[pP]>|{TWICE_ENCODED.pattern}")
@@ -54,7 +56,13 @@ def unescaped(text: str) -> str:
 
 def repaired(text: str) -> str:
     """`café` for `cafÃ©`."""
-    if text.isascii() or not TWICE_ENCODED.search(LOOK_ALIKE.sub("", text)):
+    if text.isascii():
+        return text
+    if CONTROL.search(text):  # which leaves ftfy nothing to weigh, and it would take sixty times as long
+        with suppress(UnicodeError):
+            once = text.encode("latin-1").decode()
+            return repaired(once) if "Ã" in text else once  # a text encoded three times has that letter
+    if not TWICE_ENCODED.search(LOOK_ALIKE.sub("", text)):
         return text
     return str(ftfy().fix_encoding(text, restore_byte_a0=False, fix_c1_controls=False))
 
