@@ -40,7 +40,7 @@ def main():
     parser.add_argument("corpora", type=Path, help="the folder that holds voice.jsonl.gz and the rest")
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"by default all: {', '.join(SETS)}")
     parser.add_argument("--method", default="linear")
-    parser.add_argument("--set", dest="settings", action="append", metavar="KEY=VALUE")
+    parser.add_argument("--set", dest="settings", action="append", default=[], metavar="KEY=VALUE")
     options = parser.parse_args()
     for name in set(options.sets) - set(SETS):
         parser.error(f"there is no set {name}")
