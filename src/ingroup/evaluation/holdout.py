@@ -32,7 +32,7 @@ class Holdout:
     truth: pl.DataFrame  # what is known of each document, in the first columns of `predictions`
     folds: Folds
     how: str
-    left_out: dict[str, int]  # documents that are neither trained on nor tested, by cause
+    left_out: dict[str, int]  # documents that are not tested and give no label to learn, by cause
     unlabelled: Batch  # from which a screening model with few labels also learns
 
     @classmethod
