@@ -93,6 +93,7 @@ SHOWN = {
     "<div>one<script>two()</script></div>": "one",
     "cafÃ© donâ€™t ð\x9f¦\x8b": "café don’t 🦋",
     "<p>Ð´Ð°</p>": "да",
+    "the <b>lamp</b> is <em>lit</em>": "the lamp is lit",
     "🦋 cafÃ©": "🦋 café",
     "don’t".encode().decode("latin-1").encode().decode("latin-1"): "don’t",
     "<blockquote expandable>theirs</blockquote> I <3 lamps": "theirs\nI <3 lamps",

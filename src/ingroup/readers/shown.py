@@ -23,6 +23,7 @@ INLINE = (
 )
 PAGE = re.compile(rf"\s*<(?:!doctype html|!--|(?:html|body|{BLOCKS})[\s>])", re.IGNORECASE)
 STRUCTURE = re.compile(rf"</(?:{BLOCKS}|a|span|q)>|[^\s(]<(?:br|p)>|<(?:br|p)>[^\s.,)]|<br ?/>", re.IGNORECASE)
+EMPHASIS = re.compile(r"<(b|i|u|s|em|strong)>[^<]*</\1>", re.IGNORECASE)
 ATTRIBUTES = r"(?:\s+(?:(?:async|controls|download|expandable|open)\s*)?(?:[\w:-]+\s*=[^<>]*)?)?/?"
 # A tag between backticks, or a < that opens no tag of running text and would take words with it. `<3` takes none.
 NO_MARKUP = re.compile(rf"`[^`\n]*<|<(?=[a-z/!?])(?!/?(?:{BLOCKS}|{INLINE}){ATTRIBUTES}>)", re.IGNORECASE)
@@ -41,7 +42,7 @@ def is_html(text: str) -> bool:
     if PAGE.match(text) and text.rstrip().endswith(">") and "</" in text:
         lower = text.lower()
         return not any(f"<{tag}>" in lower and f"</{tag}" not in lower for tag in HIDING)
-    return bool(STRUCTURE.search(text)) and not NO_MARKUP.search(text)
+    return (bool(STRUCTURE.search(text)) or "<" not in EMPHASIS.sub("", text)) and not NO_MARKUP.search(text)
 
 
 def with_line_breaks(html: str) -> str:
