@@ -31,8 +31,7 @@ SUSPECT = "suspect"  # a column that a reader may add for `shown.stored_rows`
 def rename_fields(frame: pl.DataFrame, field_map: Mapping[str, str], name: str, places: pl.Series | pl.Expr) -> RawRows:
     """Raw rows from a frame with the input's own names. Each row's source is `name` and then its place."""
     columns = [frame[field].alias(key) for key, field in field_map.items()]
-    numbers = frame.select(places).to_series() if isinstance(places, pl.Expr) else places
-    return pl.DataFrame([*columns, (name + numbers.cast(pl.String)).alias("source")])
+    return pl.DataFrame([*columns, frame.select(source=pl.format("{}{}", pl.lit(name), places)).to_series()])
 
 
 def page_rows(pages: list[Page]) -> RawRows:
@@ -151,14 +150,14 @@ def with_titles(frame: pl.DataFrame, title: pl.Series, on_reddit: pl.Series | No
 
 def with_pages(frame: pl.DataFrame, html: pl.Series, textless: pl.Series, title: pl.Series | None) -> pl.DataFrame:
     """Fill the rows that have HTML in place of text."""
-    wanted = textless & html.is_not_null()
-    pages, start, size = [Page() for _ in range(frame.height)], 0, 0
-    markup = html.cast(pl.Binary)
+    if not (wanted := textless & html.is_not_null()).any():
+        return frame
+    pages, start, size, markup = [], 0, 0, html.cast(pl.Binary)
     for row in wanted.arg_true():
-        pages[row].title = None if title is None else title[row]
-        size += pages[row].load_html(markup[row]).size
+        pages.append(Page(title=None if title is None else title[row]))
+        size += pages[-1].load_html(markup[row]).size
         if size > BLOCK:
-            extract(pages[start : row + 1])
-            start, size = row + 1, 0
-    parsed = page_rows(pages).rename({"shown": "text"})
+            extract(pages[start:])
+            start, size = len(pages), 0
+    parsed = page_rows(pages).rename({"shown": "text"}).select(frame.columns)[wanted.cum_sum().clip(1) - 1]
     return frame.select(pl.when(wanted).then(parsed[name]).otherwise(name).alias(name) for name in frame.columns)

@@ -22,7 +22,7 @@ INLINE = (
     "|abbr|big|mark|strike|tt|time|summary|header|footer|picture|source|video|audio"
 )
 PAGE = re.compile(rf"\s*<(?:!doctype html|!--|(?:html|body|{BLOCKS})[\s>])", re.IGNORECASE)
-STRUCTURE = re.compile(rf"</(?:{BLOCKS}|a|span|q)>|[^\s(]<(?:br|p)>|<(?:br|p)>[^\s.,)]|<br ?/>", re.IGNORECASE)
+STRUCTURE = re.compile(rf"<(?:/(?:{BLOCKS}|a|span|q)>|(?<=[^\s(]<)(?:br|p)>|(?:br|p)>[^\s.,)]|br ?/>)", re.IGNORECASE)
 EMPHASIS = re.compile(r"<(b|i|u|s|em|strong)>[^<]*</\1>", re.IGNORECASE)
 ATTRIBUTES = r"(?:\s+(?:(?:async|controls|download|expandable|open)\s*)?(?:[\w:-]+\s*=[^<>]*)?)?/?"
 # A tag between backticks, or a < that opens no tag of running text and would take words with it. `<3` takes none.

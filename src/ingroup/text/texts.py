@@ -56,7 +56,8 @@ class Texts:
         begins = ends - lengths
         sections = NO_SECTIONS
         if batch["sections"].null_count() < len(batch):
-            sections = place_sections(batch["sections"].fill_null(b"").to_list(), begins)
+            given = batch["sections"].is_not_null().to_numpy()
+            sections = place_sections(batch["sections"].drop_nulls().to_list(), begins[given])
         return cls(np.frombuffer(joined, np.uint8), begins, ends, sections, batch["lang"])
 
     @classmethod
