@@ -21,12 +21,7 @@ from ingroup.cli.terminal import printable, say
 )
 @options.background
 @options.markers
-@click.option(
-    "--max-false-positives",
-    metavar="SHARE",
-    type=float,
-    help="The share of ordinary documents that may be flagged. [default: 0.005, or a saved model's own]",
-)
+@options.budget("The share of ordinary documents that may be flagged. [default: 0.005, or a saved model's own]")
 @options.target
 @options.labels
 @options.text_field

@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.scan import saying_if_interrupted, summary_lines
 from ingroup.cli.terminal import say
+from ingroup.cli.threads import use_one_thread
 
 if TYPE_CHECKING:
     from ingroup.filtering import Filter, FilterReceipt
@@ -18,12 +18,7 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", metavar="KEPT", required=True, help="A file, a folder, or - for standard output.")
 @click.option("--removed", metavar="FILE", type=Path, help="Where to write the rest, with reasons and evidence.")
 @options.model
-@click.option(
-    "--max-false-positives",
-    metavar="SHARE",
-    type=float,
-    help="The share of ordinary documents that may be removed; by default a quarter of the model's own.",
-)
+@options.budget("The share of ordinary documents that may be removed; by default a quarter of the model's own.")
 @options.fast
 @options.text_field
 @options.encoding
@@ -32,7 +27,7 @@ if TYPE_CHECKING:
 @options.force
 def filter(inputs: tuple[str, ...], model: Path | None, output: str, **rest: Any) -> None:
     """Write JSON Lines, CSV, Parquet or WARC again, without the flagged documents."""
-    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
+    use_one_thread()
 
     from ingroup.cli.progress import showing_progress
     from ingroup.filtering import Filter

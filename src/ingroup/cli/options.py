@@ -1,11 +1,14 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 from click import Choice, argument, option
 
 from ingroup.errors import UsageError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def parse_settings(pairs: Sequence[str]) -> dict[str, str]:
@@ -23,6 +26,11 @@ def check_encoding(name: str | None) -> str | None:
     return name
 
 
+def budget(help: str) -> Callable[[Command], Command]:
+    """`--max-false-positives`, where the default depends on the model."""
+    return option("--max-false-positives", metavar="SHARE", type=float, help=help)
+
+
 inputs = argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 model = option("--model", metavar="FILE", type=Path, help="A model; by default the starter model.")
 text_field = option("--text-field", metavar="FIELD", help="The column that holds the text.")
@@ -33,12 +41,7 @@ encoding = option(
     help="Of text files and pages; by default what they declare, or a guess.",
 )
 fast = option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
-scan_budget = option(
-    "--max-false-positives",
-    metavar="SHARE",
-    type=float,
-    help="The share of ordinary documents that may be flagged; by default the model's own.",
-)
+scan_budget = budget("The share of ordinary documents that may be flagged; by default the model's own.")
 workers = option("--workers", metavar="N", type=int, help="Processes to use; by default one for each core.")
 scheduler = option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 labels = option("--labels", metavar="FILE", type=Path, help="Labels to join on id, URL or site.")

@@ -1,5 +1,4 @@
 import gc
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +9,7 @@ import click
 
 from ingroup.cli import options
 from ingroup.cli.terminal import say
+from ingroup.cli.threads import use_one_thread
 
 if TYPE_CHECKING:
     from ingroup.scan import Scan
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 @options.force
 def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force: bool, **rest: Any) -> None:
     """Score documents. A scan to a file that was stopped goes on when the command is run again."""
-    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
+    use_one_thread()
 
     from ingroup.model.card import headline
     from ingroup.scan import Scan

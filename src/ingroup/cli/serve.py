@@ -1,10 +1,10 @@
-import os
 from pathlib import Path
 
 import click
 
 from ingroup.cli import options
 from ingroup.cli.terminal import say
+from ingroup.cli.threads import use_one_thread
 from ingroup.serve.limits import Limits
 
 COUNT = click.IntRange(1)
@@ -30,7 +30,7 @@ def serve(
     **limits: int,
 ) -> None:
     """Score documents over HTTP, with POST /scan or the Perspective API."""
-    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # cores are shared out by process
+    use_one_thread()
 
     from ingroup.model.card import headline
     from ingroup.model.model import load

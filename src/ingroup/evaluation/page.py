@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-from jinja2 import Environment, StrictUndefined
 
 from ingroup.evaluation.classification import indicators
 from ingroup.evaluation.outcome import Outcome
 from ingroup.evaluation.rankings import levels
 from ingroup.evaluation.tables import FIELDS, LEVELS, provenance, show, summary, tables
 from ingroup.native.jit import Array
+from ingroup.templating import templates
 
 CURVE_POINTS = 200
 MOST_DOTS = 1500
@@ -37,9 +36,8 @@ class Plot:
 
 
 def as_page(metrics: dict[str, Any], outcomes: dict[str, Outcome]) -> str:
-    template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(template).render(
+    page = templates("ingroup.evaluation").get_template("page.html")
+    return page.render(
         conclusion=metrics["conclusion"],
         provenance=provenance(metrics),
         summary=summary(metrics),

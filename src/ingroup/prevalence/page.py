@@ -2,13 +2,12 @@
 
 import re
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ingroup.prevalence.figure import layout
+from ingroup.templating import templates
 
 if TYPE_CHECKING:
     from ingroup.prevalence.estimate import Estimate
@@ -69,14 +68,7 @@ def use_of_scores(estimate: "Estimate") -> list[str]:
 
 
 def render(template: str, estimate: "Estimate", **values: Any) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"percent": percent, "number": "{:,}".format}
+    environment = templates("ingroup.prevalence", percent=percent)
     figure = layout(estimate.table, estimate.grouping)
     page = environment.get_template(template).render(
         estimate=estimate, summary=summary(estimate), figure=figure, **values

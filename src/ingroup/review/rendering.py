@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
+
+from ingroup.templating import templates
 
 REORDERING = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
 
@@ -20,7 +22,6 @@ def isolated(name: Any) -> Markup:
 
 FILTERS: dict[str, Any] = {
     "name": isolated,
-    "number": "{:,}".format,
     "percent": "{:.1%}".format,
     "score": lambda value: "–" if value is None else f"{value:.2f}",
     "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
@@ -30,10 +31,7 @@ FILTERS: dict[str, Any] = {
 
 @cache
 def environment() -> Environment:
-    loader = PackageLoader("ingroup.review")
-    found = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    found.filters |= FILTERS
-    return found
+    return templates("ingroup.review", "templates", **FILTERS)
 
 
 def render(template: str, **values: Any) -> str:
