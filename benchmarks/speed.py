@@ -16,9 +16,11 @@ import orjson
 
 PEER_SECONDS = 5
 RUNS = 3
+LONGEST_POST = 150  # words
+ENGLISH = ["ordinary", "hostility", "channels", "edos", "gab", "parler", "news_about", "speeches"]
 INPUTS = {  # its corpora, and those of the model that scans it
-    "short posts": (["edos", "gab", "parler"], "voice"),
-    "long texts": (["news_about", "speeches"], "voice"),
+    "short posts": (ENGLISH, "voice"),
+    "long texts": (ENGLISH, "voice"),
     "WARC": (["pages"], "voice"),
     "Arabic articles": (["ar_news"], "ar_news"),
     "Arabic posts": (["ar_abuse"], "ar_abuse"),
@@ -37,6 +39,15 @@ def seconds(*command):
 def rows_of(corpora, name):
     with gzip.open(corpora / f"{name}.jsonl.gz") as file:
         return [orjson.loads(line) for line in file]
+
+
+def distinct_rows(corpora, title):
+    """Every text of this kind, once. A new word costs more than one met before, which a small corpus would hide."""
+    names = INPUTS[title][0]
+    rows = {row["text"]: row for name in names for row in rows_of(corpora, name)}.values()
+    if names == ENGLISH:
+        return [row for row in rows if (len(row["text"].split()) > LONGEST_POST) == (title == "long texts")]
+    return list(rows)
 
 
 class Bench:
@@ -59,7 +70,7 @@ class Bench:
         return theirs, ours
 
     def input(self, rows, model):
-        """The rows, or with None the archive of pages, repeated until the peer needs PEER_SECONDS."""
+        """The rows, or with None the archive of pages, repeated only until the peer needs PEER_SECONDS."""
         if rows is None:
             path, block = self.folder / "input.warc.gz", (self.corpora / "pages.warc.gz").read_bytes()
         else:
@@ -67,7 +78,7 @@ class Bench:
             path, block = self.folder / "input.jsonl", b"".join(orjson.dumps(row) + b"\n" for row in rows)
         copies, taken = 1, 0.0
         while taken < PEER_SECONDS:
-            copies = math.ceil(copies * PEER_SECONDS * 1.05 / taken) if taken else 2
+            copies = math.ceil(copies * PEER_SECONDS * 1.05 / taken) if taken else 1
             path.write_bytes(block * copies)
             taken = self.scan_with_peer(model, path)
         return path
@@ -85,7 +96,7 @@ class Bench:
     def row(self, title):
         names, trained_on = INPUTS[title]
         theirs, ours = self.models(trained_on)
-        rows = None if names == ["pages"] else [row for name in names for row in rows_of(self.corpora, name)]
+        rows = None if names == ["pages"] else distinct_rows(self.corpora, title)
         path = self.input(rows, theirs)
         runs = [[self.scan_with_peer(theirs, path), *(self.scan(m, path) for m in ours.values())] for _ in range(RUNS)]
         peer, *times = map(min, zip(*runs, strict=True))
