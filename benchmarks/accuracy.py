@@ -7,19 +7,19 @@ from pathlib import Path
 import ingroup
 from ingroup.cli.options import parse_settings
 
-# The field that is judged, the baseline's figure (macro-F1, or Spearman for a rating), and the target.
+# The field that is judged, and the baseline's figure: macro-F1, or Spearman for a rating.
 SETS = {
-    "voice": ("label", ".949", ".952"),
-    "webkb": ("label", ".420", ".500, and accuracy .865"),
-    "ar_abuse": ("label", ".650", ".695"),
-    "he_abuse": ("label", ".621", ".640"),
-    "fr_abuse": ("label", ".601", ".615"),
-    "zh_abuse": ("label", ".793", ".805"),
-    "edos": ("label", ".753", ".785"),
-    "ar_news": ("label", ".974", ".972"),
-    "ru_topics": ("labels", ".494", ".620"),
-    "parler": ("rating", ".623", ".665"),
-    "militancy": ("rating", ".466", ".495, and .80 by site"),
+    "voice": ("label", ".949"),
+    "webkb": ("label", ".420"),
+    "ar_abuse": ("label", ".650"),
+    "he_abuse": ("label", ".621"),
+    "fr_abuse": ("label", ".601"),
+    "zh_abuse": ("label", ".793"),
+    "edos": ("label", ".753"),
+    "ar_news": ("label", ".974"),
+    "ru_topics": ("labels", ".494"),
+    "parler": ("rating", ".623"),
+    "militancy": ("rating", ".466"),
 }
 
 
@@ -44,14 +44,14 @@ def main():
     options = parser.parse_args()
     for name in set(options.sets) - set(SETS):
         parser.error(f"there is no set {name}")
-    print(f"| Set | Baseline | Target | `{options.method}` (95% interval) | Also | Tested | Skipped | CPU seconds |")
-    print("|---|---|---|---|---|--:|--:|--:|")
+    print(f"| Set | Baseline | `{options.method}` (95% interval) | Also | Tested | Skipped | CPU seconds |")
+    print("|---|---|---|---|--:|--:|--:|")
     for name in options.sets or SETS:
-        (field, baseline, target), start = SETS[name], time.process_time()
+        (field, baseline), start = SETS[name], time.process_time()
         path, settings = options.corpora / f"{name}.jsonl.gz", parse_settings(options.settings)
         result = ingroup.evaluate(path, method=options.method, settings=settings).figures["methods"][options.method]
         counts = f"{result['tested']:,}", f"{result['tested'] - result['scored']:,}"
-        row = [name, baseline, target, *cells(result[field], field), *counts, f"{time.process_time() - start:.0f}"]
+        row = [name, baseline, *cells(result[field], field), *counts, f"{time.process_time() - start:.0f}"]
         print(f"| {' | '.join(row)} |", flush=True)
 
 

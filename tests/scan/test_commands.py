@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +30,15 @@ def on_terminal(arguments):
     os.close(ours)
     assert process.wait() == 0
     return shown.decode()
+
+
+@posix
+def test_the_readme_opens_with_real_output(command, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    typed, *printed = Path("README.md").read_text("utf-8").split("```\n")[1].splitlines()
+    shown = re.sub(r"\x1b\[[\d;]*m", "", on_terminal(command(*typed.split()[2:])))
+    rounded = partial(re.sub, r"(0\.\d)\d\d", r"\1")  # another processor rounds the encoder's sums differently
+    assert len(printed) == 4 and all(rounded(line) in rounded(shown) for line in printed)
 
 
 def test_pipes_carry_json_lines_from_scan_to_sites(posts, model, model_path, run):
