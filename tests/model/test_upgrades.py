@@ -50,7 +50,7 @@ def test_a_case_of_format_1_opens_with_its_model_and_decisions(frozen, expected,
     rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text("utf-8").splitlines()]
     assert [(row["text"], row["reviewer"]) for row in rows] == [(text, "jo") for text in expected["texts"][:2]]
     assert rows[0]["label"] != rows[1]["label"]
-    flagged = Case.open(case).query("SELECT id FROM documents WHERE flagged ORDER BY number")
+    flagged = Case.open(case).database.query("SELECT id FROM documents WHERE flagged ORDER BY number")
     assert flagged == [("post-0",), ("new",)]
 
 

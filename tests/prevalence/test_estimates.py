@@ -152,14 +152,14 @@ def test_a_case_gives_the_estimate_that_its_app_shows(posts):
         ingroup.estimate("a.case")
     labels = dict(posts["text", "label"].rows())
     for _ in range(250):
-        row = session.case.query("SELECT digest, text FROM texts WHERE number = ?", session.queue.next())[0]
-        session.log.add("ada", session.case.get("model"), row[0], labels[row[1]], "")
+        row = session.case.database.query("SELECT digest, text FROM texts WHERE number = ?", session.queue.next())[0]
+        session.log.add("ada", session.case.settings.get("model"), row[0], labels[row[1]], "")
     shown = session.queue.estimates()["prevalence"]
     assert shown["uses_scores"]
     for found in (ingroup.estimate("a.case"), ingroup.estimate("results.jsonl", "a.case", MOVEMENT, every="month")):
         expected = [shown[name] for name in ("population", "of", "value", "low", "high")]
         assert found.table["documents", "labelled", "share", "low", "high"].row(-1) == pytest.approx(expected)
-    session.case.set("model", "a later one")
+    session.case.settings.set("model", "a later one")
     assert not session.queue.estimates()["prevalence"]["uses_scores"]
     more = pl.read_ndjson("results.jsonl").with_columns(digest=pl.when(ROW > 100).then("digest").otherwise("id"))
     with pytest.raises(IngroupError, match="lacks 101"):

@@ -110,7 +110,7 @@ def test_the_queue_by_keyboard(launch, page):
         while "order learned from 2 decisions" not in page.inner_text("#progress"):
             page.wait_for_timeout(200)
             page.reload()
-    entries = Case(Path("results.case")).query("SELECT choice, note, undoes FROM decisions")
+    entries = Case(Path("results.case")).database.query("SELECT choice, note, undoes FROM decisions")
     assert entries == [("reports", "1 use\nsuch", None), (None, "", None), (None, "", 2), ("endorses", "", None)]
     assert page.complaints == []
 
@@ -155,7 +155,7 @@ def test_a_page_stays_text_and_its_evidence_is_exact(launch, page, write, milita
         assert shown.endswith(militant + markup)
         assert page.locator("img, main script, a[href^='javascript']").count() == 0
         assert "\u202e" not in page.inner_text(".address")
-        evidence = json.loads(Case(Path("posts.case")).query("SELECT evidence FROM documents")[0][0])
+        evidence = json.loads(Case(Path("posts.case")).database.query("SELECT evidence FROM documents")[0][0])
         assert page.locator(".text mark.marker").all_text_contents() == [
             e["quote"] for e in evidence if e["kind"] == "marker"
         ]

@@ -10,10 +10,11 @@ import pytest
 
 import ingroup
 from ingroup.errors import IngroupError, UsageError
-from ingroup.review.case import FORMAT_VERSION, Case
+from ingroup.review.case import Case
 from ingroup.review.importer import Importer
 from ingroup.review.index import Filter
 from ingroup.review.session import ReviewSession
+from ingroup.review.store.schema import FORMAT_VERSION
 
 MODEL = Path("demo.model")
 
@@ -23,7 +24,7 @@ def open_session(*inputs, case="a.case", **options):
 
 
 def decide(session, digest, choice, note="", reviewer="ada"):
-    session.log.add(reviewer, session.case.get("model"), digest, choice, note)
+    session.log.add(reviewer, session.case.settings.get("model"), digest, choice, note)
 
 
 def decide_by_site(session):
@@ -120,7 +121,7 @@ def test_other_files_are_refused_and_left_alone(demo):
         with pytest.raises(IngroupError, match="not an ingroup case"):
             open_session("results.jsonl", case=name)
         assert Path(name).read_bytes() == before
-    Case.create(Path("new.case")).query(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    Case.create(Path("new.case")).database.query(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
     with pytest.raises(IngroupError, match="upgrade ingroup"):
         open_session(case="new.case")
     Path("cut.case").write_bytes(open_session("results.jsonl").case.path.read_bytes()[:9000])

@@ -1,27 +1,11 @@
 """The log of decisions. Nothing in it is ever changed: an undo, or a change of mind, is one more entry."""
 
 import threading
-from datetime import UTC, datetime
-from typing import NamedTuple
 
 from ingroup.review.case import Case
+from ingroup.review.store.decisions import Decision
 
 LONGEST_NOTE = 2000
-
-
-class Decision(NamedTuple):
-    number: int
-    at: str
-    reviewer: str
-    model: str | None  # the name of the model whose scores the reviewer could see
-    digest: str
-    choice: str | None  # None for a skip or an undo
-    note: str
-    undoes: int | None
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class DecisionLog:
@@ -35,8 +19,8 @@ class DecisionLog:
     def standing(self) -> dict[str, Decision]:
         """For each digest, the entry that holds now. A skip does not take back a decision."""
         with self.lock:
-            fresh = self.case.query("SELECT * FROM decisions WHERE number > ? ORDER BY number", self.last)
-            for entry in map(Decision._make, fresh):
+            fresh = self.case.decisions.after(self.last)
+            for entry in fresh:
                 if entry.undoes is None:
                     self.live[entry.number] = entry
                 else:
@@ -51,7 +35,7 @@ class DecisionLog:
         return {digest: entry for digest, entry in self.standing().items() if entry.choice is not None}
 
     def history(self, digest: str) -> list[Decision]:
-        return list(map(Decision._make, self.case.query("SELECT * FROM decisions WHERE digest = ?", digest)))
+        return self.case.decisions.of_text(digest)
 
     def latest(self, reviewer: str) -> Decision | None:
         """What this reviewer would undo."""
@@ -62,8 +46,8 @@ class DecisionLog:
     def add(
         self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, undoes: int | None = None
     ) -> None:
-        values = now(), reviewer, model, digest, choice, note.strip().replace("\r\n", "\n")[:LONGEST_NOTE], undoes
-        self.case.query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
+        note = note.strip().replace("\r\n", "\n")[:LONGEST_NOTE]
+        self.case.decisions.add(reviewer, model, digest, choice, note, undoes)
 
     def undo(self, reviewer: str) -> Decision | None:
         if entry := self.latest(reviewer):

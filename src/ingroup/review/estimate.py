@@ -29,7 +29,7 @@ def estimate_from_case(path: Path, results: Any, label: str | None, grouping: Gr
         if grouping.column not in (None, "site"):
             raise UsageError(f"A case keeps no dates or other fields. Name the scan's results, with --labels {path}.")
         results, labels_only = own_results(queue), labels_only or not queue.scores_came_first()
-        whole = replace(Population.of(results), cards=list(queue.case.cards().values()))
+        whole = replace(Population.of(results), cards=list(queue.case.models.cards().values()))
     else:
         whole = Population.of(results)
     population = held_by(queue, whole)

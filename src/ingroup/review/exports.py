@@ -6,7 +6,7 @@ from ingroup.documents import Batch
 from ingroup.errors import IngroupError
 from ingroup.files import Output
 from ingroup.model.model import to_bytes
-from ingroup.review.case import TEXT, as_batch
+from ingroup.review.case import as_batch
 from ingroup.review.sample import UNSEEN
 from ingroup.review.session import PLACE, ReviewSession
 from ingroup.scan import write_table
@@ -22,7 +22,7 @@ def examples(session: ReviewSession) -> Batch:
     """The decided texts, with `label` as training takes it and the `decision` as it was made."""
     decided, classes = session.log.decided(), session.question.classes
     rows = session.index.readable.filter(pl.col("digest").is_in(list(decided)))
-    texts = session.case.take("texts", TEXT, list(decided), "digest")
+    texts = session.case.texts.by_digest(list(decided))
     found = session.with_locations(rows).select(*PLACE, "digest").join(texts, "digest", maintain_order="left")
     entries = (decided[digest] for digest in found["digest"])
     values = [(classes[one.choice or ""], one.choice, one.note, one.reviewer, one.at, one.model) for one in entries]
@@ -34,7 +34,7 @@ def undecided(session: ReviewSession) -> Batch:
     numbers = session.queue.prevalence.population
     numbers = numbers[session.queue.states()[numbers] == UNSEEN][:MOST_UNLABELLED].tolist()
     rows = session.index.readable.filter(pl.col("text").is_in(numbers)).select(pl.col("site").cast(pl.String), "digest")
-    return rows.join(session.case.take("texts", TEXT, numbers), "digest", maintain_order="left")
+    return rows.join(session.case.texts.by_number(numbers), "digest", maintain_order="left")
 
 
 def export_decisions(session: ReviewSession, output: Output) -> None:

@@ -1,7 +1,6 @@
 """Opening a case, and adding to it the documents or the results of scans that the user names."""
 
 import hashlib
-import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -96,36 +95,36 @@ class Importer:
             raise
 
     def fill(self, case: Case, found: list[Source]) -> Case:
-        results, before = [source for source in found if is_results(source)], case.get("model")
+        results, before = [source for source in found if is_results(source)], case.settings.get("model")
         originals = case.originals(Originals.near([Path(source.location) for source in results], self.originals))
         if found or self.originals:
-            case.set("folders", list(map(str, originals.folders)))
-            case.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
-            case.set("encodings", list(dict.fromkeys([*originals.encodings, self.encoding])))
+            case.settings.set("folders", list(map(str, originals.folders)))
+            case.settings.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
+            case.settings.set("encodings", list(dict.fromkeys([*originals.encodings, self.encoding])))
         self.add_results(case, results, case.originals(originals))
         if self.model:
             adopt_file(case, self.model)
         if documents := [source for source in found if source not in results]:
             self.add_documents(case, documents)
         if found:
-            case.set("unfinished", False)
-        elif case.get("unfinished"):
+            case.settings.set("unfinished", False)
+        elif case.settings.get("unfinished"):
             self.say(
                 f"Adding to {case.path} was stopped part-way, so it lacks documents. Name the input again to finish."
             )
         if self.model and (model := case.model()):
-            storing.rescore(case, model, case.get("model"))
-        if self.label or self.own_classes or before != case.get("model") or not case.get("question"):
+            storing.rescore(case, model, case.settings.get("model"))
+        if self.label or self.own_classes or before != case.settings.get("model") or not case.settings.get("question"):
             self.ask(case)
         if self.random_share is not None:
-            case.set("random_share", self.random_share)
+            case.settings.set("random_share", self.random_share)
         return case
 
     def add_results(self, case: Case, results: list[Source], originals: Originals) -> None:
-        fresh = {source: key for source in results if is_new(case, key := fingerprint([source]))}
+        fresh = {source: key for source in results if case.scans.is_new(key := fingerprint([source]))}
         for source in fresh:
             self.say(f"Adding the results in {source.name}.")
-            case.set("unfinished", True)
+            case.settings.set("unfinished", True)
             name = adopt_receipt(case, read_receipt(source.location))
             for batch in read_results(source.location).collect_batches():
                 storing.store_results(case, batch, name, originals)
@@ -134,52 +133,47 @@ class Importer:
         for source, key in fresh.items():
             for batch in read_results(source.location).select("text", "lang").drop_nulls("text").collect_batches():
                 storing.store_texts(case, storing.with_digests(as_batch(batch)), original=False)
-            case.query("REPLACE INTO inputs VALUES (?)", key)
+            case.scans.finish(key)
 
     def add_documents(self, case: Case, documents: list[Source]) -> None:
-        if not (self.no_model or case.get("model") or case.get("question")):
+        if not (self.no_model or case.settings.get("model") or case.settings.get("question")):
             adopt_file(case, None)
-        name, model = (None, None) if self.no_model else (case.get("model"), case.model())
+        name, model = (None, None) if self.no_model else (case.settings.get("model"), case.model())
         if name and model is None:
             raise IngroupError(f"{case.path} holds a model's results but not the model. Name its file with --model.")
-        if is_new(case, key := fingerprint(documents, name, self.text_field, *filter(None, [self.encoding]))):
+        if case.scans.is_new(key := fingerprint(documents, name, self.text_field, *filter(None, [self.encoding]))):
             self.say(f"Adding the documents to {case.path}.")
             for batch in read_sources(documents, Fields(self.text_field, encoding=self.encoding)):
-                case.set("unfinished", True)
+                case.settings.set("unfinished", True)
                 scored = model.scan_batch(batch) if model else storing.unscored(batch)
                 storing.store_texts(case, batch.with_columns(scored["digest"]))
                 storing.store_results(case, scored, name, Originals.near([]))
                 self.receipt.add(Receipt.of(scored))
-            case.query("REPLACE INTO inputs VALUES (?)", key)
+            case.scans.finish(key)
 
     def ask(self, case: Case) -> None:
         """Once there are decisions, the choices stay."""
-        old = case.get("question", {}).get("choices")
-        card = case.cards().get(case.get("model")) or bare_card(case)
+        old = case.settings.get("question", {}).get("choices")
+        card = case.models.cards().get(case.settings.get("model")) or bare_card(case)
         question = Question.of(card, self.own_classes or bool(card and old and old != list(STANCES)), self.label)
-        if old in (None, question.choices) or not case.query("SELECT 1 FROM decisions LIMIT 1"):
-            case.set("question", asdict(question))
+        if old in (None, question.choices) or not case.decisions.exist():
+            case.settings.set("question", asdict(question))
         elif self.own_classes or self.label:
             raise UsageError(f"{case.path} has decisions among {', '.join(old)}. Start another case for other choices.")
 
 
 def bare_card(case: Case) -> dict[str, Any] | None:
     """What results without a receipt tell of a plain classifier: its classes, and how often it chose each."""
-    statement = "SELECT label, count(*) FROM documents WHERE label NOT NULL AND flagged IS NULL GROUP BY 1"
-    counts = dict(case.query(statement))
+    counts = case.documents.label_counts()
     return {"classes": sorted(counts), "background": None, "training": {"counts": counts}} if len(counts) > 1 else None
-
-
-def is_new(case: Case, key: str | None) -> bool:
-    return not case.query("SELECT 1 FROM inputs WHERE fingerprint = ?", key)
 
 
 def adopt_file(case: Case, path: Path | None) -> None:
     """Keep a copy of the model, so that the case needs no other file. None is the starter model."""
     card, content = load(path).card, (path or STARTER).read_bytes()
     name = hashlib.sha256(content).hexdigest()[:NAME_DIGITS]
-    case.query("REPLACE INTO models VALUES (?, ?, ?)", name, json.dumps(card), content)
-    case.set("model", name)
+    case.models.add(name, card, content)
+    case.settings.set("model", name)
 
 
 def adopt_receipt(case: Case, receipt: dict[str, Any] | None) -> str | None:
@@ -188,7 +182,6 @@ def adopt_receipt(case: Case, receipt: dict[str, Any] | None) -> str | None:
     name: str = receipt["model_sha256"][:NAME_DIGITS]
     if receipt["model_sha256"] == hashlib.sha256(STARTER.read_bytes()).hexdigest():
         adopt_file(case, None)
-    card = json.dumps(receipt["card"])  # which names the options of the scan
-    case.query("INSERT INTO models VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET card = excluded.card", name, card)
-    case.set("model", name)
+    case.models.add(name, receipt["card"])  # which names the options of the scan
+    case.settings.set("model", name)
     return name

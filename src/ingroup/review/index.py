@@ -41,10 +41,10 @@ class DocumentIndex:
 
     def __init__(self, case: Case, question: Question) -> None:
         self.case, self.question = case, question
-        self.texts = pl.concat(case.frames("texts", TEXTS), rechunk=True)
+        self.texts = pl.concat(case.texts.frames(TEXTS), rechunk=True)
         self.array_size = len(self.texts) + 1  # of an array with a place for each text's number
-        self.by_probability = not case.query("SELECT 1 FROM documents WHERE militancy IS NOT NULL LIMIT 1")
-        batches = case.frames("documents", LISTED | ({"scores": pl.String} if self.by_probability else {}))
+        self.by_probability = not case.documents.have_militancy()
+        batches = case.documents.frames(LISTED | ({"scores": pl.String} if self.by_probability else {}))
         self.documents = (
             with_one_name_for_each_chat(pl.concat(map(self.scored, batches)))
             .join(self.texts.rename({"number": "text"}), "digest", "left")

@@ -14,8 +14,7 @@ from ingroup.learners.linear import fit_output
 from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.linear.training import linear_scorer
 from ingroup.native.jit import Array
-from ingroup.review.case import Case, to_frame
-from ingroup.review.markers import verdicts
+from ingroup.review.case import Case
 from ingroup.review.queue import Queue
 from ingroup.review.reranking import Reranker
 from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
@@ -36,10 +35,8 @@ UNRANKED = -1.0  # the margin of an ordinary text
 
 def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> Tokens:
     """These texts, in this order."""
-    statement = "SELECT substr(text, 1, ?) FROM json_each(?) JOIN texts ON number = value ORDER BY key"
-    batches = (numbers[first : first + READ].tolist() for first in range(0, len(numbers), READ))
-    rows = [row for batch in batches for row in case.query(statement, LONGEST, str(batch))]
-    texts = to_frame(rows, {"text": pl.String})
+    batches = (numbers[first : first + READ].tolist() for first in range(0, max(len(numbers), 1), READ))
+    texts = pl.concat(case.texts.openings(batch, LONGEST) for batch in batches)
     return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
 
 
@@ -76,7 +73,9 @@ class Learner:
     def retrain(self) -> Iterator[None]:
         """Retrain, and reorder the queue a step at a time. It may be left for a new round after any step."""
         states = self.queue.states()
-        accepted = [marker.phrase for marker, is_accepted in verdicts(self.queue.case).values() if is_accepted]
+        accepted = [
+            marker.phrase for marker, is_accepted in self.queue.case.marker_verdicts.latest().values() if is_accepted
+        ]
         model = QueueScorer(self.fit(states), PhraseMatcher.of(accepted, self.languages) if accepted else None)
         decided = int((states >= OTHER).sum()) if model.scorer else 0
         if model.scorer is None and model.matcher is None:

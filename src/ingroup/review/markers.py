@@ -9,8 +9,7 @@ import polars as pl
 from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
 from ingroup.model.model import Model
-from ingroup.review.case import TEXT, Case
-from ingroup.review.decisions import now
+from ingroup.review.case import Case
 from ingroup.review.queue import Queue
 from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
 from ingroup.text.identify import identify
@@ -29,15 +28,8 @@ class ListedMarker(NamedTuple):
     accepted: bool | None  # None until the reviewer says
 
 
-def verdicts(case: Case) -> dict[str, tuple[Marker, bool]]:
-    """The latest for each phrase."""
-    rows = case.query("SELECT phrase, role, class, weight, accepted FROM marker_verdicts ORDER BY number")
-    return {row[0].casefold(): (Marker(*row[:4]), bool(row[4])) for row in rows}
-
-
 def record(case: Case, reviewer: str, marker: Marker, accepted: bool) -> None:
-    values = now(), reviewer, case.get("model"), marker.phrase, marker.role, marker.group, marker.weight, accepted
-    case.query("INSERT INTO marker_verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+    case.marker_verdicts.add(reviewer, case.settings.get("model"), marker, accepted)
 
 
 def suggested(queue: Queue) -> list[Marker]:
@@ -50,7 +42,7 @@ def suggested(queue: Queue) -> list[Marker]:
     numbers = [*np.flatnonzero(states >= OTHER).tolist(), *ordinary.tolist()]
     rows = queue.index.readable.filter(pl.col("text").is_in(numbers))
     rows = rows.select(pl.col("site").cast(pl.String), "digest", number="text")
-    texts = rows.join(queue.case.take("texts", TEXT, numbers), "digest", maintain_order="left")
+    texts = rows.join(queue.case.texts.by_number(numbers), "digest", maintain_order="left")
     sought = states[texts["number"].to_numpy()] == SOUGHT
     if sought.all() or not sought.any():
         return []
@@ -74,7 +66,7 @@ class MarkerList:
         self.queue.log.standing()
         if self.suggestions[0] != (last := self.queue.log.last):
             self.suggestions = last, suggested(self.queue)
-        judged, suggestions = verdicts(self.queue.case), self.suggestions[1]
+        judged, suggestions = self.queue.case.marker_verdicts.latest(), self.suggestions[1]
         phrases = {marker.phrase.casefold() for marker in self.known}
         offered = [(marker, "decisions") for marker in suggestions if marker.phrase.casefold() not in phrases]
         offered += [(marker, "model") for marker in self.known]

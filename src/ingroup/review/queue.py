@@ -18,9 +18,9 @@ class Queue:
     """Arrays here have a place for each text's number. Place 0, for texts that the case lacks, means nothing."""
 
     def __init__(self, case: Case) -> None:
-        self.case, self.log, self.question = case, DecisionLog(case), Question(**case.get("question"))
+        self.case, self.log, self.question = case, DecisionLog(case), Question(**case.settings.get("question"))
         self.index = DocumentIndex(case, self.question)
-        readable, self.seed = self.index.readable, case.get("seed")
+        readable, self.seed = self.index.readable, case.settings.get("seed")
         numbers = readable["text"].to_numpy()
         self.flagged, self.prior = np.zeros(self.index.array_size, bool), np.zeros(self.index.array_size, np.float32)
         self.flagged[numbers] = readable["flagged"].to_numpy()
@@ -29,7 +29,7 @@ class Queue:
         self.scores[numbers] = readable["score"].to_numpy()
         self.priority = self.prior  # the learner replaces it
         drawn = numbers[np.argsort(sampling_keys(self.seed, self.index.array_size)[numbers], kind="stable")]
-        share = case.get("random_share", RANDOM_SHARE)
+        share = case.settings.get("random_share", RANDOM_SHARE)
         self.prevalence, self.precision = Sample(drawn, share), Sample(drawn[self.flagged[drawn]], share)
 
     def states(self) -> Array:
@@ -59,7 +59,7 @@ class Queue:
 
     def scores_came_first(self) -> bool:
         """A model that came after a decision may have learned from it, and then its scores cannot help an estimate."""
-        model = self.case.get("model")
+        model = self.case.settings.get("model")
         return all(entry.model == model for entry in self.log.decided().values())
 
 

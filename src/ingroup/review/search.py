@@ -24,11 +24,7 @@ def indexed_words(tokens: Tokens) -> pl.Series:
 
 
 def search(case: Case, query: str) -> Array:
-    """The numbers of the first texts that hold every word of the query. None of it is taken as FTS5's syntax."""
+    """The numbers of the first texts that hold every word of the query."""
     terms = query.split()[:MOST_TERMS]
-    phrases = [words.replace('"', '""') for words in indexed_words(tokenize_strings(terms)) if words] if terms else []
-    if not phrases:
-        return np.zeros(0, np.int64)
-    statement = "SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
-    found = case.query(statement, " ".join(f'"{phrase}"' for phrase in phrases), MOST_MATCHES)[0][0]
-    return np.fromstring(found or "", np.int64, sep=",")
+    phrases = [words for words in indexed_words(tokenize_strings(terms)) if words] if terms else []
+    return case.words.find(phrases, MOST_MATCHES) if phrases else np.zeros(0, np.int64)

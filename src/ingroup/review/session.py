@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.review.case import TEXT, Case, as_batch
+from ingroup.review.case import Case, as_batch
 from ingroup.review.index import Filter
 from ingroup.review.markers import MarkerList
 from ingroup.review.queue import Queue
@@ -20,8 +20,8 @@ class ReviewSession:
     def __init__(self, case: Case) -> None:
         self.case, self.queue = case, Queue(case)
         self.index, self.log, self.question = self.queue.index, self.queue.log, self.queue.question
-        self.cards, self.model = case.cards(), case.model()
-        self.card = self.cards.get(case.get("model"))
+        self.cards, self.model = case.models.cards(), case.model()
+        self.card = self.cards.get(case.settings.get("model"))
         self.markers = MarkerList(self.queue, self.model)
 
     @cached_property
@@ -43,7 +43,7 @@ class ReviewSession:
 
     def with_locations(self, rows: pl.DataFrame, more: dict[str, Any] | None = None) -> pl.DataFrame:
         """Rows of the index, with their ids and addresses."""
-        places = self.case.take("documents", PLACE | (more or {}), rows["number"].to_list())
+        places = self.case.documents.take(PLACE | (more or {}), rows["number"].to_list())
         return rows.cast({"site": pl.String}).join(places.drop("site"), "number", maintain_order="left")
 
     def document(self, number: int) -> dict[str, Any] | None:
@@ -51,11 +51,11 @@ class ReviewSession:
         rows = self.with_locations(self.index.documents.filter(pl.col("number") == number), DETAILS)
         if rows.is_empty():
             return None
-        row, text = rows.row(0, named=True), self.case.take("texts", TEXT, [rows["digest"][0]], "digest")
+        row, text = rows.row(0, named=True), self.case.texts.by_digest([rows["digest"][0]])
         row |= {"scores": json.loads(row["scores"] or "null") or {}, "evidence": json.loads(row["evidence"] or "[]")}
         copies = (self.index.documents["text"] == row["text"]).sum() - 1 if len(text) else 0
         row |= {"text": text["text"].first(), "sections": text["sections"].first(), "copies": copies}
-        if len(text) and self.model and not row["evidence"] and row["model"] == self.case.get("model"):
+        if len(text) and self.model and not row["evidence"] and row["model"] == self.case.settings.get("model"):
             row["evidence"] = self.model.scan_batch(as_batch(text), "all").row(0, named=True)["evidence"] or []
         return row
 

@@ -63,6 +63,6 @@ def open_case(files: list[Path], has_options: bool) -> Case:
     if len(files) > 1 or has_options:
         raise UsageError("A case is reported alone and by site. Set its --label and --model with `ingroup review`.")
     case = Case.open(files[0])
-    if case.get("unfinished") or not case.get("question"):
+    if case.settings.get("unfinished") or not case.settings.get("question"):
         raise IngroupError(f"Adding to {case.path} was stopped part-way. Name the input to `ingroup review` again.")
     return case

@@ -9,10 +9,11 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import EVIDENCE
-from ingroup.review.case import TEXT, as_batch, to_frame
+from ingroup.review.case import as_batch
 from ingroup.review.question import rarest_class
 from ingroup.review.report.excerpts import MOST_IN_ALL
 from ingroup.review.session import ReviewSession
+from ingroup.review.store.texts import TEXT
 from ingroup.sites import read_receipt
 from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
 from ingroup.sites.results import as_lazy
@@ -82,16 +83,16 @@ def quoted_sites(ranking: pl.DataFrame) -> pl.DataFrame:
 def case_data(session: ReviewSession, rule: Rule = "pooled") -> ReportData:
     rows = session.index.documents
     unassessed = rows.lazy().filter(pl.col("status").ne_missing("scored")).select("reason")
-    unknown = session.case.query("SELECT 1 FROM documents WHERE model IS NULL AND status = 'scored' LIMIT 1")
+    unknown = session.case.documents.have_unknown_model()
     sought = [session.question.classes[choice] for choice in session.question.sought]
     label = ", ".join(sought) if session.index.by_probability and (session.cards or unknown) else None
-    cards = [*session.cards.values(), *[None] * len(unknown)]
+    cards = [*session.cards.values(), *[None] * unknown]
     rank = cache(partial(session.rank, rule))
     return ReportData(rank, unassessed, lambda: explained_in(session, rank()), cards, "site", rule, label, session)
 
 
 def explained_in(session: ReviewSession, ranking: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    numbers = to_frame(session.case.query("SELECT number FROM documents WHERE evidence > '[]'"), {"number": pl.UInt32})
+    numbers = session.case.documents.explained()
     for batch in session.index.documents.join(numbers, "number", "semi", maintain_order="left").iter_slices(AT_ONCE):
         rows = with_texts(session, batch)
         yield rows.with_columns(pl.col("evidence").str.json_decode(pl.List(EVIDENCE)))
@@ -99,13 +100,13 @@ def explained_in(session: ReviewSession, ranking: pl.DataFrame) -> Iterator[pl.D
         sites = quoted_sites(ranking)["site"].cast(pl.String).implode()
         top = session.index.readable.filter(pl.col("site").cast(pl.String).is_in(sites, nulls_equal=True))
         top = top.group_by("site", maintain_order=True).head(MOST_IN_ALL).join(numbers, "number", "anti")
-        rows = with_texts(session, top).filter(pl.col("model") == session.case.get("model"))
+        rows = with_texts(session, top).filter(pl.col("model") == session.case.settings.get("model"))
         evidence = session.model.scan_batch(as_batch(rows.select(*TEXT)), "all")["evidence"]
         yield rows.with_columns(evidence).filter(pl.col("evidence").list.len() > 0)
 
 
 def with_texts(session: ReviewSession, batch: pl.DataFrame) -> pl.DataFrame:
     rows = session.with_locations(batch.drop("text", "lang"), {"model": pl.String, "evidence": pl.String})
-    texts = session.case.take("texts", TEXT, rows["digest"].to_list(), "digest")
+    texts = session.case.texts.by_digest(rows["digest"].to_list())
     flagged = pl.when(pl.col("label").is_not_null()).then("flagged")  # a ranker neither flags nor passes
     return rows.join(texts, "digest", "left", maintain_order="left").with_columns(flagged)

@@ -9,7 +9,6 @@ import polars as pl
 
 from ingroup.files import Output
 from ingroup.model.card import language_names, show_figure
-from ingroup.review.decisions import now
 from ingroup.review.rendering import Axis, render
 from ingroup.review.report import masking
 from ingroup.review.report.data import ReportData, quoted_sites
@@ -17,6 +16,7 @@ from ingroup.review.report.excerpts import choose
 from ingroup.review.report.masking import mask
 from ingroup.review.report.verify import Verification
 from ingroup.review.session import ReviewSession
+from ingroup.review.store.table import now
 
 MOST_SITES = 100
 MOST_DECISIONS = 200

@@ -64,7 +64,7 @@ def decide(state: State, digest: Field, choice: Field = "", note: Field = "", ba
     document = session.document_of(int(session.index.numbers([digest])[0]))
     if document is None or (choice and choice not in session.question.choices):
         raise HTTPException(400, "This case has no such text, or no such choice.")
-    model = session.case.query("SELECT model FROM documents WHERE number = ?", document)[0][0]
+    model = session.case.documents.model_of(document)
     session.log.add(state.reviewer, model, digest, choice or None, note)
     state.retraining.wanted.set()
     return go_back(back)

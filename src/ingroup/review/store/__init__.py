@@ -1,0 +1,1 @@
+"""The case file's tables, a module for each subject. All of the project's SQL is here."""
