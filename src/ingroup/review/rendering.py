@@ -1,27 +1,50 @@
 """What the app's pages and the report share: templates that escape everything, and the axis of a plot."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
+from unicodedata import category
+from urllib.parse import quote
 
 from jinja2 import Environment
 from markupsafe import Markup
 
 from ingroup.templating import templates
 
-REORDERING = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
+DIRECTION_MARKS = "\u061c\u200e\u200f"
+OVERRIDES = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"  # with embeddings and isolates
+BREAKS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # most of them end an isolate early
+CONTROLS = "".join(chr(point) for point in range(0xA0) if category(chr(point)) == "Cc" and chr(point) not in "\t\n\r")
+IN_TEXT = str.maketrans(
+    dict.fromkeys(CONTROLS, "\ufffd") | dict.fromkeys(BREAKS, "\n") | dict.fromkeys(DIRECTION_MARKS + OVERRIDES, "")
+)
+IN_NAME = IN_TEXT | str.maketrans(dict.fromkeys(OVERRIDES + BREAKS, "\ufffd") | dict.fromkeys("\n\r", " "))
+IN_ADDRESS = {point: quote(chr(point)) for point in IN_NAME}
+
+
+def without_controls(value: Any) -> Any:
+    """Whatever a template prints passes through this, so that letters alone set the direction of a text.
+
+    A value that a form must send back exactly is printed with `| escape`, which makes it markup.
+    """
+    return value.translate(IN_TEXT) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def isolated(name: Any) -> Markup:
     """A name from the input, which can neither reorder what is around it nor pass for another name."""
-    return Markup("<bdi>{}</bdi>").format(REORDERING.sub("\ufffd", str(name)))
+    return Markup("<bdi>{}</bdi>").format(str(name).translate(IN_NAME))
+
+
+def address(url: str) -> Markup:
+    """It runs from left to right, and still leads to the same page when it is copied."""
+    return Markup('<bdi dir="ltr">{}</bdi>').format(url.translate(IN_ADDRESS))
 
 
 FILTERS: dict[str, Any] = {
     "name": isolated,
+    "address": address,
     "percent": "{:.1%}".format,
     "score": lambda value: "–" if value is None else f"{value:.2f}",
     "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
@@ -31,7 +54,7 @@ FILTERS: dict[str, Any] = {
 
 @cache
 def environment() -> Environment:
-    return templates("ingroup.review", "templates", **FILTERS)
+    return templates("ingroup.review", "templates", **FILTERS).overlay(finalize=without_controls)
 
 
 def render(template: str, **values: Any) -> str:

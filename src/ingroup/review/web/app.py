@@ -20,7 +20,8 @@ from ingroup.review.rendering import render
 from ingroup.review.report.data import case_data
 from ingroup.review.report.page import write_report
 from ingroup.review.session import ReviewSession
-from ingroup.review.web import screens
+from ingroup.review.web import decisions, pages, reading, sites
+from ingroup.review.web import markers as marker_screen
 from ingroup.review.web.state import AppState, State
 
 ASSETS = {"app.css": "text/css", "app.js": "text/javascript", "icon.svg": "image/svg+xml"}
@@ -38,7 +39,8 @@ Field = Annotated[str, Form()]
 def application(state: AppState) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.state = state
-    app.include_router(screens.router)
+    for screen in (sites, pages, reading, marker_screen, decisions):
+        app.include_router(screen.router)
     app.include_router(router)
     for kind in (IngroupError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, partial(explain, state))
