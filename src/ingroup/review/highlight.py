@@ -15,7 +15,7 @@ EvidenceSpan = Mapping[str, Any]
 class Run(NamedTuple):
     text: str
     passage: bool = False  # it lies in the deciding passage
-    kind: str = ""  # "marker", "word" for any other evidence, "masked", or none
+    kind: str = ""  # "hit" of a search, "marker", "word" for any other evidence, "masked", or none
     note: str = ""
 
 
@@ -27,7 +27,7 @@ def runs(text: str, evidence: Sequence[EvidenceSpan], start: int, end: int) -> l
     for first, last in pairwise(cuts):
         over = {piece["kind"]: piece["note"] or "" for piece in pieces if piece["start"] <= first < piece["end"]}
         plain = "word" if over.keys() - {"passage"} else ""
-        kind = next((kind for kind in ("masked", "marker") if kind in over), plain)
+        kind = next((kind for kind in ("masked", "hit", "marker") if kind in over), plain)
         run = Run(over.get("masked", text[first:last]), "passage" in over, kind, over.get("marker", ""))
         if not (found and found[-1].kind == kind == "masked"):
             found.append(Run(found.pop().text + run.text, *run[1:]) if found and found[-1][1:] == run[1:] else run)

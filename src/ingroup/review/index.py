@@ -11,7 +11,6 @@ from ingroup.native.jit import Array
 from ingroup.readers.chats import with_one_name_for_each_chat
 from ingroup.review.case import Case
 from ingroup.review.question import Question
-from ingroup.review.search import search
 
 LISTED: dict[str, Any] = {
     "number": pl.UInt32,
@@ -86,7 +85,7 @@ class DocumentIndex:
         kinds["siteless"] = pl.col("site").is_null()
         tests += [kinds[wanted.kind]] if wanted.kind in kinds else []
         if wanted.q.strip():
-            tests.append(pl.col("text").is_in(pl.Series(search(self.case, wanted.q), dtype=pl.UInt32).implode()))
+            tests.append(pl.col("text").is_in(pl.Series(self.case.words.find(wanted.q), dtype=pl.UInt32).implode()))
         return self.documents.filter(*tests) if tests else self.documents
 
     @cached_property

@@ -9,7 +9,6 @@ import polars as pl
 from ingroup.documents import Batch, SkipReason, null_columns, result_schema
 from ingroup.model.model import Model
 from ingroup.review.case import Case, as_batch
-from ingroup.review.search import indexed_words
 from ingroup.review.store.documents import FOUND, PLACE
 from ingroup.scan.formats import as_json
 from ingroup.sites.originals import Originals, without_place
@@ -53,7 +52,7 @@ def store_texts(case: Case, batch: Batch, original: bool = True) -> None:
         if len(new := batch.filter(~old)):
             tokens = tokenize(Texts.of_batch(new))
             first = case.texts.add(new.with_columns(lang=identify(tokens)), original)
-            case.words.add(first, indexed_words(tokens))
+            case.words.add(first, tokens)
 
 
 def unscored(batch: Batch) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from ingroup.review.search import MOST_MATCHES
+from ingroup.review.store.search import MOST_MATCHES
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State, Wanted
 
