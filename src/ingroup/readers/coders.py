@@ -12,6 +12,7 @@ CODER_COLUMN = re.compile(rf"{CODER}(?:_?(?:id|name))?")
 LABEL_COLUMN = re.compile(rf"label[-_]?\d+|label[-_].+|.+[-_]label|{CODER}[-_]?(?:\d+|[a-z])")  # one coder's own
 CODINGS = pl.List(pl.Struct({"coder": pl.String, "label": pl.String}))
 UNNAMED = "(unnamed)"
+OWN_LABEL = "own_label"  # where a table has it: what the row's coder gave, while `label` is what all settled on
 
 
 def with_coders(known: pl.DataFrame, places: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
@@ -26,7 +27,8 @@ def with_coders(known: pl.DataFrame, places: pl.Series) -> tuple[pl.DataFrame, p
 
 
 def unify_spellings(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.with_columns(pl.col(name).replace(respellings(rows[name])) for name in ("label", "coder"))
+    names = (name for name in ("label", OWN_LABEL, "coder") if name in rows)
+    return rows.with_columns(pl.col(name).replace(respellings(rows[name])) for name in names)
 
 
 def check_one_each(rows: pl.DataFrame, name: str, title: str) -> None:
@@ -55,7 +57,7 @@ def merge_coders(rows: pl.DataFrame) -> pl.DataFrame:
         *(rating.alias(f"by {number}") for number, rating in enumerate(each)),
         label=most_chosen(),
         labels=pl.col("labels").drop_nulls(),
-        codings=pl.struct("coder", "label").filter(pl.col("label").is_not_null()),
+        codings=pl.struct("coder", label=OWN_LABEL).filter(pl.col(OWN_LABEL).is_not_null()),
     )
     if len(coders) > 1:
         merged = merged.with_columns(ratings=pl.when(pl.col("rating").is_not_null()).then(pl.concat_list("^by .*$")))
@@ -79,6 +81,6 @@ def coder_notes(batch: pl.DataFrame) -> list[str]:
     differ, tied = len(shared.filter(said.list.n_unique() > 1)), shared["label"].null_count()
     note = (
         f"{len(shared):,} have several coders, who differ on {differ:,}. "
-        f"The majority's label is taken, and the {tied:,} on which they tie have none."
+        f"The settled or the majority's label is taken, and the {tied:,} on which they tie have none."
     )
     return [note] if len(shared) else []

@@ -39,6 +39,7 @@ class Fields:
     encoding: str | None = None  # of every text file and page, in place of what is declared or guessed
     file_site: str | None = None  # the site that the file's path tells, for a platform's posts that name none
     reads_posts: ClassVar[bool] = True  # whether posts are read by their layouts, and texts as they were shown
+    requires_kept: ClassVar[bool] = True  # if not, a field to keep may be absent, and is always read as a string
 
     @cached_property
     def paths(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from ingroup.readers.hosts import site_of
 from ingroup.readers.inputs import Source, sources
 from ingroup.readers.pages import Page
 from ingroup.readers.rows import page_rows, to_batch
-from ingroup.readers.targets import read_targets, unify_classes
+from ingroup.readers.targets import read_column, read_targets, unify_classes
 from ingroup.readers.values import as_strings
 
 
@@ -81,7 +81,7 @@ def names_coders(batch: Batch, found: list[Source]) -> bool:
     if len(found) != 1 or not found[0].size or found[0].remote or batch["reason"].count():
         return False
     labelled = batch.filter(pl.any_horizontal(pl.col(*TARGETS).is_not_null()))
-    if not labelled["id"].is_duplicated().any() or batch["id"].n_unique() < batch.n_unique(["id", "text"]):
+    if labelled.is_empty() or not batch["id"].n_unique() == batch.n_unique(["id", "text"]) < len(batch):
         return False
     return any(map(coders.CODER_COLUMN.fullmatch, table(found[0].location).columns))
 
@@ -123,8 +123,10 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
         )
     targets = pl.DataFrame(read_targets({column.name: column for column in known}, places))
     targets = targets.with_columns(coder=known["coder"] if "coder" in known else pl.lit(coders.UNNAMED))
+    own = read_column("label", known[coders.OWN_LABEL], places) if coders.OWN_LABEL in known else targets["label"]
+    targets = targets.with_columns(own.alias(coders.OWN_LABEL))
     batch = batch.with_columns(codings=pl.lit(None, coders.CODINGS))
-    waiting = targets.select(pl.any_horizontal(pl.col(*TARGETS).is_not_null())).to_series()
+    waiting = targets.select(pl.any_horizontal(pl.col(*TARGETS, coders.OWN_LABEL).is_not_null())).to_series()
     total = unused = int(waiting.sum())
     done = pl.repeat(False, batch.height, eager=True)
     used: list[str] = []

@@ -22,7 +22,7 @@ JSON_TYPES = {
 
 def passthrough_types(sources: list[Source], fields: Fields) -> dict[str, Any]:
     """The type on which all files agree, or else String. A field that no file has is an error."""
-    if not fields.extra or any(source.size is None or source.remote for source in sources):
+    if not (fields.extra and fields.requires_kept) or any(source.size is None or source.remote for source in sources):
         return {}
     if sum(source.size or 0 for source in sources) > MAX_INFERRED and len(sources) > 1:
         return {}
