@@ -45,6 +45,7 @@ def address(url: str) -> Markup:
 FILTERS: dict[str, Any] = {
     "name": isolated,
     "address": address,
+    "shortened": lambda name: name if len(name) <= 120 else f"{name[:80]}…{name[-39:]}",
     "percent": "{:.1%}".format,
     "score": lambda value: "–" if value is None else f"{value:.2f}",
     "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
