@@ -31,7 +31,7 @@ KINDS = {
     "terms": Kind("features.ngrams.terms:Terms", "kind keys scales"),
     "semantic": Kind(
         "methods.semantic.scorer:SemanticScorer",
-        "encoder_name fingerprint language_filter linear centre weights bias_alone",
+        "encoder_name fingerprint language_filter linear centre weights bias_alone runtime",
     ),
     # cascade
     "cascade": Kind("methods.cascade.scorer:CascadeScorer", "linear encoder weights bias mix"),

@@ -50,6 +50,7 @@ class SemanticScorer(SpanScorer):
     centre: Array  # the mean vector in training
     weights: Array  # for each dimension and output: beside the terms, and then alone
     bias_alone: Array
+    runtime: str = "32-bit"  # as in training
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
