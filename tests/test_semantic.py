@@ -2,6 +2,8 @@ import json
 import pickle
 import shutil
 import string
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -10,14 +12,15 @@ from needs import need
 import ingroup
 from ingroup.demo.web import BACKGROUND, MOVEMENT, training_documents
 from ingroup.errors import IngroupError
-from ingroup.features.embeddings.encoder import open_encoder
+from ingroup.features.embeddings.encoder import RUNTIMES, open_encoder
+from ingroup.features.embeddings.onnx_model import OnnxModel
 from ingroup.features.embeddings.sentences import LONGEST, plain_texts, sentences
 from ingroup.model.card import headline
 from ingroup.text.passages import passages
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.tokens import tokenize_strings
 
-need("sentence_transformers")
+need("onnx")
 
 OPENINGS = ["We said that", "It is true that", "They wrote that", "I heard that", "You know that"]
 ENGLISH = {
@@ -52,18 +55,24 @@ def model():
     return ingroup.train(POSTS, method="semantic")
 
 
-def write_encoder(folder, seed=0):
+def write_encoder(folder, seed=0, architecture="bert", pooling="mean", after=(), dtype="float32", prompt=None):
     """An untrained encoder that reads letter by letter, and at most 30 at once."""
+    need("sentence_transformers")
     import torch
     from sentence_transformers import SentenceTransformer
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from sentence_transformers.sentence_transformer import modules
+    from transformers import AutoConfig, AutoModel, BertTokenizer
 
     letters = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *string.ascii_lowercase, *(f"##{c}" for c in string.ascii_lowercase)]
     torch.manual_seed(seed)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 1}
-    BertModel(BertConfig(vocab_size=len(letters), max_position_embeddings=32, **sizes)).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"vocab_size": len(letters), "max_position_embeddings": 34, "initializer_range": 0.3}
+    AutoModel.from_config(AutoConfig.for_model(architecture, **sizes)).save_pretrained(folder)
     BertTokenizer(vocab={letter: number for number, letter in enumerate(letters)}).save_pretrained(folder)
-    SentenceTransformer(str(folder), local_files_only=True).save(str(folder), create_model_card=False)
+    steps = [modules.Transformer(str(folder), max_seq_length=32), modules.Pooling(16, pooling)]
+    steps += [{"dense": modules.Dense(16, 8), "normalise": modules.Normalize()}[step] for step in after]
+    whole = SentenceTransformer(modules=steps, prompts={"own": prompt or ""}, default_prompt_name=prompt and "own")
+    whole.to(getattr(torch, dtype)).save(str(folder), create_model_card=False)
     return folder
 
 
@@ -158,18 +167,64 @@ def test_sentences_cover_a_text_and_keep_accents_and_numbers():
     assert set(row_ids) == {0, 2}
 
 
+def test_a_symbol_reaches_the_encoder_as_it_is_read(model):
+    forget(model)
+    model.scan("The pitch is 7140 m² in all")
+    assert list(model.predictor.scorer.encoder.remembered) == ["the pitch is 7140 m2 in all"]
+
+
 def test_each_sentence_is_encoded_once(tmp_path, monkeypatch):
-    encoder, seen = open_encoder(str(write_encoder(tmp_path).resolve())), []
-    encode = encoder.model.encode
-    monkeypatch.setattr(encoder.model, "encode", lambda texts, **more: seen.extend(set(texts)) or encode(texts, **more))
+    encoder, seen = open_encoder(str(write_encoder(tmp_path).resolve()), "8-bit"), []
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda texts: seen.extend(texts) or encode(texts))
     posts = [{"text": f"we say {letter * 3}", "label": letter < "n"} for letter in string.ascii_lowercase]
     ingroup.evaluate(posts, method="semantic", settings={"encoder": tmp_path})
     assert sorted(seen) == [post["text"] for post in posts]
 
 
 def test_a_sentence_past_the_encoders_limit_is_read_whole(tmp_path):
-    first, second = open_encoder(str(write_encoder(tmp_path))).vectors(["abc " * 40 + end for end in ("x", "y")])
+    encoder = open_encoder(str(write_encoder(tmp_path)), "8-bit")
+    first, second = encoder.vectors(["abc " * 40 + end for end in ("x", "y")])
     assert np.abs(first - second).max() > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("options", "in_onnx"),
+    [
+        ({}, True),
+        ({"architecture": "xlm-roberta", "after": ["normalise"]}, True),
+        ({"architecture": "mpnet", "pooling": "cls"}, True),
+        ({"dtype": "bfloat16"}, True),
+        ({"architecture": "distilbert"}, False),
+        ({"pooling": "max"}, False),
+        ({"after": ["dense", "normalise"]}, False),
+        ({"prompt": "q "}, False),
+    ],
+)
+def test_every_runtime_gives_the_vectors_of_sentence_transformers(tmp_path, options, in_onnx):
+    texts = ["a", "the quick brown fox jumps over a dog", "soup pot", "goal net", "team won", "abc " * 20]
+    folder = str(write_encoder(tmp_path, **options))
+    encoders = {runtime: open_encoder(folder, runtime) for runtime in RUNTIMES}
+    exact = encoders["pytorch"].vectors(texts)
+    assert encoders["32-bit"].vectors(texts) == pytest.approx(exact, abs=1e-4)
+    assert np.linalg.norm(encoders["8-bit"].vectors(texts) - exact) < 0.15 * np.linalg.norm(exact - exact.mean(axis=0))
+    assert isinstance(encoders["8-bit"].model, OnnxModel) == in_onnx
+    for encoder in encoders.values():
+        together = encoder.vectors(texts)
+        encoder.remembered.clear()
+        assert np.array_equal(together, np.concatenate([encoder.vectors([text]) for text in texts]))
+
+
+def test_a_scan_needs_neither_pytorch_nor_a_connection(model, tmp_path):
+    model.save(tmp_path / "model")
+    program = f"""
+import sys, ingroup
+events = []
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and events.append(event))
+result = ingroup.load({str(tmp_path / "model")!r}).scan("The team won the match.")
+print(result["label"], "torch" in sys.modules, events)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "sport False []\n"
 
 
 def test_screening_scores_passages_as_it_explains_them(tmp_path):

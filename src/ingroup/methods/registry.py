@@ -3,6 +3,7 @@
 from functools import partial
 
 from ingroup.errors import UsageError
+from ingroup.features.embeddings.encoder import RUNTIMES
 from ingroup.features.graphs.vector_space import TERMS, WEIGHTS
 from ingroup.features.graphs.vectorizer import GRAPHS
 from ingroup.methods.cascade.training import BUNDLED, CascadeMethod, fit_cascade
@@ -14,7 +15,11 @@ from ingroup.methods.semantic.training import SemanticMethod, fit_semantic
 
 EVERYTHING = ("label", "labels", "rating")
 COST = Setting(0.25, tried=(0.25, 0.125, 0.5))
-SEMANTIC = {"cost": COST, "encoder": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")}
+SEMANTIC = {
+    "cost": COST,
+    "encoder": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
+    "runtime": Setting("8-bit", RUNTIMES),
+}
 CASCADE = {
     "cost": Setting(0.25),
     "mix": Setting(0.7, tried=(0.7, 0.4, 0.1), most=1),

@@ -1,5 +1,6 @@
 """Setting the thresholds of screening from a budget of false positives."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,8 @@ def upper_bound(flagged: int | Array, documents: int) -> Array:
 
 def allowed_flags(documents: int, budget: float) -> int:
     """The most flags among these ordinary documents that still show the budget to hold; 0 if none would."""
-    return max(0, int(np.sum(upper_bound(np.arange(int(budget * documents) + 1), documents) <= budget)) - 1)
+    counts = range(int(budget * documents) + 1)
+    return max(0, bisect_right(counts, budget, key=lambda flagged: float(upper_bound(flagged, documents))) - 1)
 
 
 def documents_needed(budget: float) -> int:

@@ -62,14 +62,18 @@ def cut_sentences(marks: Array, start: Array, end: Array, begins: Array, ends: A
     return found[:count]
 
 
-def plain_texts(tokens: Tokens, spans: Spans) -> list[str]:
-    """Each sentence in lower case and without disguises, handles or addresses."""
+def plain_texts(tokens: Tokens, spans: Spans, across_quotations: bool = True) -> list[str]:
+    """Each span in lower case and without disguises, handles or addresses.
+
+    A passage may run `across_quotations` that were taken out, which are then shown as empty. A sentence ends at one.
+    """
+    read_gap = marked_gap if across_quotations else plain_gap
     texts, folded, found = tokens.texts, lru_cache(None)(tokens.lexicon.spell), []
     for first, last in zip(spans.first.tolist(), spans.last.tolist(), strict=True):
         start, end = tokens.start[first:last], tokens.end[first:last]
         words = map(plain_word, texts.quotes(start, end), map(folded, tokens.word[first:last].tolist()))
         ending = ENDING.findall(texts.data[end[-1] : end[-1] + WIDEST_GAP].tobytes())[0].decode()
-        gaps = map(plain_gap, [*texts.quotes(end[:-1], start[1:]), ending])
+        gaps = map(read_gap, [*texts.quotes(end[:-1], start[1:]), ending])
         found.append("".join(word + gap for word, gap in zip(words, gaps, strict=True)))
     return found
 
@@ -84,6 +88,10 @@ def plain_word(written: str, folded: str) -> str:
 
 
 def plain_gap(written: str) -> str:
+    return written if written == " " else re.sub(r"\s+", " ", visible(written))[:WIDEST_GAP]
+
+
+def marked_gap(written: str) -> str:
     """A gap holds words only where a quotation was taken out."""
     if written == " ":
         return written

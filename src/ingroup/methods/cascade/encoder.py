@@ -1,6 +1,5 @@
 """The encoder as a model file holds it: an 8-bit ONNX graph and its tokenizer. Running it needs no PyTorch."""
 
-import os
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ingroup.errors import IngroupError
+from ingroup.features.embeddings.graph import open_session
 from ingroup.native.checks import expect_array
 from ingroup.native.jit import Array
 
@@ -45,7 +45,7 @@ class Encoder:
     def of(cls, graph: bytes, tokenizer: "Tokenizer") -> "Encoder":
         arrays = np.frombuffer(graph, np.uint8), np.frombuffer(zlib.compress(tokenizer.to_str().encode()), np.uint8)
         unchecked = cls(*arrays, np.zeros(0))
-        return cls(*arrays, encode(unchecked.open_session(), unchecked.tokenizer, PROBE))
+        return cls(*arrays, encode(open_session(graph), unchecked.tokenizer, PROBE))
 
     @cached_property
     def tokenizer(self) -> "Tokenizer":
@@ -56,21 +56,11 @@ class Encoder:
         tokenizer.enable_truncation(MOST_PIECES)
         return tokenizer
 
-    def open_session(self) -> "InferenceSession":
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # cores are shared out by process
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is written fused
-        options.log_severity_level = 4
-        return onnxruntime.InferenceSession(self.graph.tobytes(), options, ["CPUExecutionProvider"], enable_fallback=0)
-
     @cached_property
     def session(self) -> "InferenceSession":
         """Opened, and checked, when a passage first needs it."""
         try:
-            session = self.open_session()
+            session = open_session(self.graph.tobytes())
             drift = np.linalg.norm(encode(session, self.tokenizer, PROBE) - self.probe)
         except Exception as error:  # both libraries raise plain exceptions
             raise IngroupError(f"The model's encoder cannot be run: {error} Copy the model again.") from error

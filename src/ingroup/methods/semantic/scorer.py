@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ingroup.errors import IngroupError
-from ingroup.features.embeddings.encoder import SentenceEncoder, locate, open_encoder
+from ingroup.features.embeddings.encoder import RUNTIMES, SentenceEncoder, open_encoder
+from ingroup.features.embeddings.folders import locate
 from ingroup.features.embeddings.sentences import plain_texts, sentences
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.linear.scorer import LinearScorer
 from ingroup.methods.scorer import SpanScorer
 from ingroup.methods.targets import Outputs
-from ingroup.native.checks import expect_array
+from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
 from ingroup.text.language_filter import UNKNOWN_LANGUAGE, LanguageFilter
 from ingroup.text.tokens import Spans, Tokens
@@ -36,7 +37,7 @@ class EncodedSentences(NamedTuple):
         found, row_ids = sentences(tokens, spans)
         sizes = np.sqrt(found.last - found.first)
         shares = sizes / np.bincount(row_ids, sizes)[row_ids]
-        return cls(found, row_ids, encoder.vectors(plain_texts(tokens, found)), shares)
+        return cls(found, row_ids, encoder.vectors(plain_texts(tokens, found, across_quotations=False)), shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,7 @@ class SemanticScorer(SpanScorer):
     @cached_property
     def encoder(self) -> SentenceEncoder:
         try:
-            encoder = open_encoder(locate(os.environ.get(ELSEWHERE) or self.encoder_name))
+            encoder = open_encoder(locate(os.environ.get(ELSEWHERE) or self.encoder_name), self.runtime)
         except IngroupError as error:
             raise IngroupError(f"{error} If this model's encoder has moved, set {ELSEWHERE} to its folder.") from error
         own, found = self.fingerprint, encoder.fingerprint
@@ -94,6 +95,7 @@ class SemanticScorer(SpanScorer):
     def check(self, outputs: Outputs, background: int | None) -> None:
         self.language_filter.check()
         self.linear.check(outputs, background)
+        expect(self.runtime in RUNTIMES, "runtime of the encoder")
         expect_array(self.fingerprint, "fingerprint of the encoder", np.float32, None)
         expect_array(self.centre, "mean vector", np.float32, len(self.fingerprint))
         expect_array(self.weights, "weights of vectors", np.float32, 2, len(self.fingerprint), len(outputs))

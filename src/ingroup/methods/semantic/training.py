@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ingroup.features.embeddings.encoder import SentenceEncoder, locate, open_encoder
+from ingroup.features.embeddings.encoder import SentenceEncoder, open_encoder
+from ingroup.features.embeddings.folders import listed_languages, local_folder, locate
 from ingroup.features.embeddings.sentences import sentences
 from ingroup.methods.dense import DenseBlock
 from ingroup.methods.linear.training import fit_outputs, linear_scorer, ngram_matrix
@@ -20,11 +21,15 @@ RECUTS = 10  # screening cuts its training text into about so many times as many
 
 class SemanticMethod(Method):
     def zero_shot_languages(self, settings: Settings) -> list[str]:
-        return open_encoder(locate(settings["encoder"])).languages()
+        return listed_languages(local_folder(encoder_of(settings).place))
+
+
+def encoder_of(settings: Settings) -> SentenceEncoder:
+    return open_encoder(locate(settings["encoder"]), settings["runtime"])
 
 
 def fit_semantic(dataset: TrainingSet) -> SemanticScorer:
-    encoder, tokens, cost = open_encoder(locate(dataset.settings["encoder"])), dataset.tokens, dataset.settings["cost"]
+    encoder, tokens, cost = encoder_of(dataset.settings), dataset.tokens, dataset.settings["cost"]
     matrix, dense = ngram_matrix(dataset), dataset.once("means", lambda: DenseBlock.of(mean_vectors(encoder, tokens)))
     centre, width = dense.centre, len(dense.centre)
     rows = sparse.hstack([matrix.rows, dense.rows * WITH_TERMS], "csr")
@@ -34,7 +39,8 @@ def fit_semantic(dataset: TrainingSet) -> SemanticScorer:
     linear = linear_scorer(matrix, joint[:-width], bias, tokens.lexicon)
     language_filter = LanguageFilter.learn(tokens, dataset.languages, matrix.terms[0].keys)
     weights = np.stack([joint[-width:] * WITH_TERMS, alone * ALONE]) / dense.spread
-    return SemanticScorer(encoder.place, encoder.fingerprint, language_filter, linear, centre, weights, bias_alone)
+    learned = language_filter, linear, centre, weights, bias_alone
+    return SemanticScorer(encoder.place, encoder.fingerprint, *learned, dataset.settings["runtime"])
 
 
 def mean_vectors(encoder: SentenceEncoder, tokens: Tokens) -> Array:
