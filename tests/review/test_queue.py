@@ -14,7 +14,7 @@ from ingroup.review import exports, markers
 from ingroup.review.importer import Importer
 from ingroup.review.index import Filter
 from ingroup.review.learning import Learner
-from ingroup.review.sample import OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, sampling_keys
+from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, sampling_keys
 from ingroup.review.session import ReviewSession
 from ingroup.training.card import SELF_TRAINED
 
@@ -140,23 +140,47 @@ def test_the_interval_covers_the_truth_beside_a_perfect_ranking():
     truth, values, covered = np.arange(500) < 100, [], 0
     for seed in range(300):
         sample, states = Sample(np.argsort(sampling_keys(seed, 500)), 0.3), np.zeros(500, np.uint8)
-        for _ in range(120):
-            text = due if (due := sample.due(states)) is not None else int(states.argmin())
-            states[text] = SOUGHT if truth[text] else OTHER
-        figure = sample.estimate(states)
+        draws = decide_by_ranking(sample, states, truth, 120, {})
+        figure = sample.estimate(states, draws)
         values.append(figure["value"])
         covered += figure["low"] <= 0.2 <= figure["high"]
     assert np.mean(values) == pytest.approx(0.2, abs=0.012)
     assert covered >= 0.92 * 300
 
 
-def test_skips_widen_the_interval_and_a_census_has_none():
-    sample = Sample(np.arange(100), 1.0)
-    plain = sample.estimate(np.array([SOUGHT] * 5 + [OTHER] * 15 + [UNSEEN] * 80))
-    skips = sample.estimate(np.array([SOUGHT] * 5 + [OTHER] * 15 + [SKIPPED] * 10 + [UNSEEN] * 70))
-    assert skips["value"] == plain["value"]
-    assert skips["low"] < plain["low"] < plain["high"] < skips["high"]
-    census = sample.estimate(np.array([SOUGHT] * 10 + [OTHER] * 90))
+def decide_by_ranking(sample, states, truth, count, draws):
+    """Whatever is not drawn is what a perfect model would offer."""
+    size, ranked = len(sample.population), sorted(sample.population, key=lambda text: not truth[text])
+    for _ in range(count):
+        text = next(text for text in [*sample.drawn(draws), *ranked] if states[text] == UNSEEN)
+        states[text] = SOUGHT if truth[text] else OTHER
+        draws = draws | {size - 1: draws.get(size - 1, 0) + sample.share}
+    return draws
+
+
+def test_while_added_texts_are_drawn_each_estimate_is_true_of_what_it_says():
+    truth = np.concatenate([np.arange(150) < 30, np.arange(150) < 90])
+    values = {150: [], 300: []}
+    for seed in range(150):
+        order, states = np.argsort(sampling_keys(seed, 300)), np.zeros(300, np.uint8)
+        draws = decide_by_ranking(Sample(order[order < 150], 0.4), states, truth, 60, {})
+        for count in (0, 4, 25):
+            draws = decide_by_ranking(whole := Sample(order, 0.4), states, truth, count, draws)
+            figure = whole.estimate(states, draws)
+            assert figure["of"] >= 24 and figure["population"] + figure["added"] == 300
+            values[figure["population"]].append(figure["value"])
+    assert len(values[300]) >= 150
+    assert [np.mean(values[150]), np.mean(values[300])] == pytest.approx([0.2, 0.4], abs=0.02)
+
+
+def test_skips_and_disputes_widen_the_interval_and_a_census_has_none():
+    sample, decided = Sample(np.arange(100), 1.0), [SOUGHT] * 5 + [OTHER] * 15
+    plain = sample.estimate(np.array(decided + [UNSEEN] * 80), {100: 20})
+    for state in (SKIPPED, OPEN):
+        wider = sample.estimate(np.array(decided + [state] * 10 + [UNSEEN] * 70), {100: 30})
+        assert wider["value"] == plain["value"]
+        assert wider["low"] < plain["low"] < plain["high"] < wider["high"]
+    census = sample.estimate(np.array([SOUGHT] * 10 + [OTHER] * 90), {})
     assert (census["low"], census["value"], census["high"]) == (0.1, 0.1, 0.1)
 
 

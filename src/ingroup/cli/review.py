@@ -24,9 +24,14 @@ if TYPE_CHECKING:
 @options.model
 @click.option("--no-model", is_flag=True, help="Score nothing: start from a search.")
 @click.option("--case", metavar="FILE", type=Path, help="The case file; by default INPUT's name + .case.")
-@click.option("--port", metavar="N", default=0, type=click.IntRange(0, 65535), help="By default, any free port.")
+@click.option(
+    "--reviewer", "reviewers", metavar="NAME", multiple=True, help="Repeat it for a team; by default your login."
+)
+@click.option("--host", metavar="HOST", default="127.0.0.1", help="Listen here; by default on this machine alone.")
+@click.option(
+    "--port", metavar="N", default=0, type=click.IntRange(0, 65535), help="The first reviewer's; by default any."
+)
 @click.option("--browser/--no-browser", default=True, help="Open a browser, when run from a terminal.")
-@click.option("--reviewer", metavar="NAME", help="For the log; by default your login.")
 @click.option("--own-classes", is_flag=True, help="Decide among the model's classes.")
 @click.option("--label", metavar="CLASS", help="The class that the queue seeks.")
 @click.option("--random-share", metavar="SHARE", type=float, help="Of the queue; at first 0.1.")
@@ -40,9 +45,10 @@ if TYPE_CHECKING:
 def review(
     inputs: tuple[str, ...],
     case: Path | None,
+    reviewers: tuple[str, ...],
+    host: str,
     port: int,
     browser: bool,
-    reviewer: str | None,
     export: Path | None,
     export_markers: Path | None,
     save_model: Path | None,
@@ -53,15 +59,16 @@ def review(
 
     Each INPUT, documents or the results of a scan, is added to the case.
     """
-    from ingroup.listening import listen
     from ingroup.readers import input_paths
     from ingroup.review import exports
     from ingroup.review.importer import Importer
     from ingroup.review.session import ReviewSession
-    from ingroup.review.web.server import serve
+    from ingroup.review.team import Team, check_names
+    from ingroup.review.web.server import listeners, serve
     from ingroup.scan.formats import format_of
 
     case, named = case_and_inputs(case, list(inputs))
+    check_names(reviewers := reviewers or (login(),))
     importer = Importer(say=say, **rest)
     writers = {
         exports.export_decisions: export and Output(export, "review --export", force),
@@ -75,14 +82,14 @@ def review(
         format_of(table)
     if len({case.resolve(), *(output.path.resolve() for output in outputs.values())}) <= len(outputs):
         raise UsageError("Give the case and each export a name of its own.")
-    with nullcontext() if outputs else listen(port) as listener:
+    with nullcontext() if outputs else listeners(host, port, len(reviewers)) as sockets:
         session = ReviewSession(importer.open(case, named))
         say("\n".join([*(importer.receipt.lines() if importer.receipt.damage else ()), *summary_lines(session)]))
         for write, output in outputs.items():
             write(session, output)
             say(f"Wrote {output.path}.")
-        if listener:
-            serve(session, reviewer or login(), listener, lambda address: announce(address, browser), say)
+        if sockets:
+            serve(Team(session, reviewers, say), host, sockets, lambda links: announce(links, host, browser))
             say(f"Every decision is saved. To go on, run: ingroup review --case {case}")
     raise SystemExit(3 if importer.receipt.damage else 0)
 
@@ -99,10 +106,17 @@ def case_and_inputs(case: Path | None, inputs: list[str]) -> tuple[Path, list[st
 
 def summary_lines(session: "ReviewSession") -> list[str]:
     totals = session.index.totals | {"decided": len(session.log.decided())}
+    if disputed := len(session.log.disputed()):
+        totals["in dispute"] = disputed
     counts = ", ".join(f"{count:,} {name}" for name, count in totals.items())
     lines = [*map(headline, session.cards.values()), f"{session.case.path}: {counts}."]
     if "with no text to review" in totals:
         lines.append("Some original files were not found, or have changed. Name their folder with --originals.")
+    if unclear := ", ".join(sorted(session.queue.unclear)):
+        lines.append(f"The queue cannot tell what these labels mean: {unclear}. Name the one to seek with --label.")
+    elif session.case.decisions.imported_labels():
+        sought = ", ".join(session.question.groups or session.question.sought)
+        lines.append(f"The queue seeks {sought}. To seek another label, name it with --label.")
     return lines
 
 
@@ -113,8 +127,16 @@ def login() -> str:
         return "reviewer"
 
 
-def announce(address: str, browser: bool) -> None:
-    say("Open this address, and keep it to yourself. Ctrl-C stops the app.")
-    print(address, flush=True)
-    if browser and sys.stdout.isatty():
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+def announce(links: dict[str, str], host: str, browser: bool) -> None:
+    """Standard output has the links alone."""
+    from ingroup.listening import is_loopback
+
+    if not is_loopback(host):
+        say("Other machines can reach this app, and nothing is encrypted. Use it only on a network that you trust.")
+    if is_team := len(links) > 1:
+        say("Give each reviewer their own link, and nobody else. Ctrl-C stops the app.")
+    for name, address in links.items():
+        say(f"{name}:" if is_team else "Open this address, and keep it to yourself. Ctrl-C stops the app.")
+        print(address, flush=True)
+    if browser and not is_team and sys.stdout.isatty():
+        threading.Thread(target=webbrowser.open, args=[*links.values()], daemon=True).start()

@@ -15,6 +15,7 @@ from ingroup.errors import IngroupError
 from ingroup.files import Output, is_case, temporary_beside
 from ingroup.model.model import Model, from_bytes
 from ingroup.review.store import schema
+from ingroup.review.store.claims import Claims
 from ingroup.review.store.database import Database
 from ingroup.review.store.decisions import Decisions
 from ingroup.review.store.documents import Documents
@@ -40,6 +41,7 @@ class Case:
         self.documents = Documents(self.database)
         self.words = SearchIndex(self.database)
         self.decisions = Decisions(self.database)
+        self.claims = Claims(self.database)
         self.marker_verdicts = MarkerVerdicts(self.database)
 
     @property

@@ -1,55 +1,144 @@
 """The log of decisions. Nothing in it is ever changed: an undo, or a change of mind, is one more entry."""
 
+import hashlib
 import threading
+from collections import Counter
+from collections.abc import Mapping
 
 from ingroup.review.case import Case
+from ingroup.review.outcome import Outcome, not_undone
+from ingroup.review.question import Question
+from ingroup.review.sample import RANDOM_SHARE
 from ingroup.review.store.decisions import Decision
+from ingroup.review.store.table import now
 
 LONGEST_NOTE = 2000
 
 
 class DecisionLog:
-    """Follows the file, so that it also sees what another reviewer adds."""
+    """Follows the file, so that it also sees what another process adds.
 
-    def __init__(self, case: Case) -> None:
-        self.case, self.lock, self.last = case, threading.Lock(), 0
-        self.live: dict[int, Decision] = {}  # the entries that were not undone
-        self.current: dict[str, Decision] = {}
+    With a `viewer`, it is the log as that reviewer may see it. A text that is to be decided twice then has nobody
+    else's entries, and so looks undecided, until the viewer or a second coder has decided it.
+    """
 
-    def standing(self) -> dict[str, Decision]:
-        """For each digest, the entry that holds now. A skip does not take back a decision."""
+    def __init__(self, case: Case, viewer: str | None = None, question: Question | None = None) -> None:
+        self.case, self.viewer, self.question = case, viewer, question or Question(**case.settings.get("question"))
+        self.seed, self.double_share = case.settings.get("seed"), case.settings.get("double_share", 0)
+        self.random_share = case.settings.get("random_share", RANDOM_SHARE)
+        self.lock, self.last = threading.RLock(), 0
+        self.histories: dict[str, list[Decision]] = {}
+        self.acts: dict[str, list[Decision]] = {}  # each reviewer's entries, without imported labels
+        self.names: frozenset[str] = frozenset()  # of all who have an entry
+        self.touched: list[str] = []  # the digest of every entry, in order
+        self.current: dict[str, Outcome] = {}
+        self.hidden: set[str] = set()  # the texts that await the viewer's second decision
+        self.first: dict[str, Decision] = {}  # for each text, the entry that counts towards the random samples
+
+    def outcomes(self) -> Mapping[str, Outcome]:
+        """For each text that was decided or skipped. What is returned never changes."""
         with self.lock:
-            fresh = self.case.decisions.after(self.last)
-            for entry in fresh:
-                if entry.undoes is None:
-                    self.live[entry.number] = entry
-                else:
-                    self.live.pop(entry.undoes, None)
-                self.last = entry.number
-            if fresh:
-                ordered = sorted(self.live.values(), key=lambda entry: entry.choice is not None)
-                self.current = {entry.digest: entry for entry in ordered}
+            if fresh := self.case.decisions.after(self.last):
+                for entry in fresh:
+                    self.note(entry)
+                self.current, self.last = self.current.copy(), fresh[-1].number
+                self.names |= {entry.reviewer for entry in fresh}
+                for digest in dict.fromkeys(entry.digest for entry in fresh):
+                    self.weigh(digest)
             return self.current
 
-    def decided(self) -> dict[str, Decision]:
-        return {digest: entry for digest, entry in self.standing().items() if entry.choice is not None}
+    def standing(self) -> dict[str, Decision]:
+        return {digest: outcome.verdict or outcome.entries[-1] for digest, outcome in self.outcomes().items()}
+
+    def note(self, entry: Decision) -> None:
+        if entry.imported:
+            entry = entry._replace(choice=self.question.choice_for(entry.choice or ""))
+        else:
+            self.acts.setdefault(entry.reviewer, []).append(entry)
+        self.histories.setdefault(entry.digest, []).append(entry)
+        self.touched.append(entry.digest)
+
+    def weigh(self, digest: str) -> None:
+        outcome = Outcome.after(self.histories[digest])
+        self.hidden.discard(digest)
+        if self.is_blind(digest, outcome):
+            self.hidden.add(digest)
+            outcome = Outcome.after(self.visible(digest))
+        self.current.pop(digest, None)
+        self.first.pop(digest, None)
+        if outcome.entries:
+            self.current[digest] = outcome
+            if made := [entry for entry in not_undone(self.visible(digest)) if not entry.imported]:
+                self.first[digest] = made[0]
+
+    def is_blind(self, digest: str, outcome: Outcome) -> bool:
+        """A decision that was undone is hidden too, since the history would show it."""
+        if self.viewer is None or not self.is_double(digest) or outcome.settled:
+            return False
+        coders = {entry.reviewer for entry in outcome.codings}
+        by_others = any(entry.choice and entry.reviewer != self.viewer for entry in self.histories[digest])
+        return by_others and len(coders) < 2 and self.viewer not in coders
+
+    def is_double(self, digest: str) -> bool:
+        """By a lot that no reviewer can know. A larger share keeps the texts of a smaller one."""
+        lot = hashlib.blake2b(f"{self.seed} {digest}".encode(), digest_size=4).digest()
+        return bool(int.from_bytes(lot) < self.double_share * 2**32)
+
+    def visible(self, digest: str) -> list[Decision]:
+        history = self.histories.get(digest, [])
+        return [entry for entry in history if digest not in self.hidden or entry.reviewer == self.viewer]
 
     def history(self, digest: str) -> list[Decision]:
-        return self.case.decisions.of_text(digest)
+        with self.lock:
+            self.outcomes()
+            return self.visible(digest)
+
+    def decided(self) -> dict[str, Decision]:
+        """The verdicts: a text on which reviewers disagree has none."""
+        return {digest: outcome.verdict for digest, outcome in self.outcomes().items() if outcome.verdict}
+
+    def disputed(self) -> dict[str, Outcome]:
+        return {digest: outcome for digest, outcome in self.outcomes().items() if outcome.disputed}
+
+    def entries(self) -> list[Decision]:
+        """Every reviewer's that stand, the latest first."""
+        return sorted((entry for outcome in self.outcomes().values() for entry in outcome.entries), reverse=True)
+
+    def draws(self) -> dict[int, float]:
+        """How many random draws the decisions have earned, by the number of texts that the case had at the time."""
+        with self.lock:
+            self.outcomes()
+            counts = Counter((entry.texts, entry.draws) for entry in self.first.values())
+        return {size: sum(n * draws for (texts, draws), n in counts.items() if texts == size) for size, _ in counts}
+
+    def acts_of(self, reviewer: str) -> list[Decision]:
+        with self.lock:
+            self.outcomes()
+            return self.acts.get(reviewer, []).copy()
 
     def latest(self, reviewer: str) -> Decision | None:
         """What this reviewer would undo."""
-        self.standing()
-        with self.lock:
-            return next((entry for entry in reversed(self.live.values()) if entry.reviewer == reviewer), None)
+        return next(reversed(not_undone(self.acts_of(reviewer))), None)
+
+    def undone(self, reviewer: str, digest: str) -> Decision | None:
+        """The entry on this text that the reviewer took back, if that is the last thing that they did."""
+        acts = self.acts_of(reviewer)
+        return next((entry for entry in acts if entry.number == acts[-1].undoes and entry.digest == digest), None)
 
     def add(
-        self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, undoes: int | None = None
+        self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, settles: bool = False
     ) -> None:
-        note = note.strip().replace("\r\n", "\n")[:LONGEST_NOTE]
-        self.case.decisions.add(reviewer, model, digest, choice, note, undoes)
+        label, note = choice and self.question.classes[choice], note.strip().replace("\r\n", "\n")
+        entry = Decision(0, now(), reviewer, model, digest, choice, note, label=label, settles=settles)
+        with self.case.database.transaction():
+            self.case.decisions.add([entry._replace(texts=self.case.decisions.text_count(), draws=self.random_share)])
+            self.case.claims.release(reviewer, digest)
 
     def undo(self, reviewer: str) -> Decision | None:
+        """The text is the reviewer's again, and goes to nobody else meanwhile."""
         if entry := self.latest(reviewer):
-            self.add(reviewer, entry.model, entry.digest, None, "", entry.number)
+            with self.case.database.transaction():
+                undo = Decision(0, now(), reviewer, entry.model, entry.digest, None, "", entry.number)
+                self.case.decisions.add([undo])
+                self.case.claims.hold(entry.digest, reviewer)
         return entry

@@ -8,14 +8,17 @@ import numpy as np
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
+from ingroup.native.jit import Array
 from ingroup.prevalence.estimate import Estimate, check_scores, estimate_shares
 from ingroup.prevalence.groups import Grouping
 from ingroup.prevalence.intervals import Labels
 from ingroup.prevalence.population import Population
 from ingroup.prevalence.sample import Sample
 from ingroup.review.case import Case
-from ingroup.review.question import Question
+from ingroup.review.outcome import Outcome
+from ingroup.review.question import Question, is_ordinary
 from ingroup.review.queue import Queue
+from ingroup.review.sample import Basis, sought_values
 
 MOST_LACKING = 0.001  # of the results' texts; a case keeps none that has no letters
 
@@ -23,35 +26,54 @@ MOST_LACKING = 0.001  # of the results' texts; a case keeps none that has no let
 def estimate_from_case(path: Path, results: Any, label: str | None, grouping: Grouping, labels_only: bool) -> Estimate:
     """Without `results`, the case's own scores are used, and the overall share is the one that the app shows."""
     queue = Queue(Case.open(path))
-    choices = choices_for(queue.question, label)
-    label = label or ", ".join(queue.question.classes[choice] for choice in choices)
+    states, draws = queue.states(), queue.log.draws()
+    basis = queue.prevalence.basis(states, draws)
     if results is None:
         if grouping.column not in (None, "site"):
             raise UsageError(f"A case keeps no dates or other fields. Name the scan's results, with --labels {path}.")
-        results, labels_only = own_results(queue), labels_only or not queue.scores_came_first()
+        results, labels_only = own_results(queue, basis.population), labels_only or not queue.scores_came_first()
         whole = replace(Population.of(results), cards=list(queue.case.models.cards().values()))
     else:
         whole = Population.of(results)
     population = held_by(queue, whole)
-    sample = case_sample(queue, population, choices)
-    scores = population.scores(None if choices == queue.question.sought else label)
+    if not np.isin(queue.index.numbers(population.documents["digest"].to_list()), basis.population).all():
+        basis = basis._replace(population=queue.prevalence.population, seen=queue.prevalence.seen(states, draws))
+    name, sample = label or sought_name(queue), case_sample(queue, population, basis, label)
+    is_sought = label is None or [queue.question.choice_for(label)] == queue.question.sought
+    scores = population.scores(None if is_sought else label)
     check_scores(population, sample, scores, labels_only)
-    return estimate_shares(population, sample, label, grouping, None if labels_only else scores)
+    return estimate_shares(population, sample, name, grouping, None if labels_only else scores)
 
 
-def choices_for(question: Question, label: str | None) -> list[str]:
+def sought_name(queue: Queue) -> str:
+    """The classes of the decisions that found what is sought."""
+    question = queue.question
+    found = {entry.label or "" for entry in queue.log.decided().values() if entry.choice in question.sought}
+    return ", ".join(sorted(found) or (question.classes[choice] for choice in question.sought))
+
+
+def check_label(queue: Queue, label: str) -> None:
     """A class is named as the app offers it, or as it is exported."""
-    if label is None:
-        return question.sought
-    folded = label.strip().casefold()
-    if found := [choice for choice, name in question.classes.items() if folded in (choice.casefold(), name.casefold())]:
-        return found
-    names = ", ".join(dict.fromkeys([*question.classes.values(), *question.choices]))
-    raise UsageError(f"The case has no class {label!r}, which --label names. It has: {names}.")
+    given = (entry.label for entry in queue.log.entries() if entry.label)
+    names = dict.fromkeys([*queue.question.classes.values(), *queue.question.choices, *given])
+    if label.casefold() not in map(str.casefold, names):
+        raise UsageError(f"The case has no class {label!r}, which --label names. It has: {', '.join(names)}.")
 
 
-def own_results(queue: Queue) -> pl.DataFrame:
-    return queue.index.readable.select(pl.col("site", "digest", "status", "reason").cast(pl.String), militancy="score")
+def value_of(outcome: Outcome, question: Question, label: str) -> float:
+    """1 if a text has the class, 0 if not, and NaN if that is open.
+
+    A decision to endorse, made when another group was sought, says nothing of this one.
+    """
+    entries, folded = [outcome.verdict] if outcome.verdict else outcome.codings, label.casefold()
+    values = {folded in ((entry.choice or "").casefold(), (entry.label or "").casefold()) for entry in entries}
+    elsewhere = any(entry.choice == "endorses" and not entry.imported for entry in entries) and not is_ordinary(label)
+    return np.nan if len(values) != 1 or (values == {False} and elsewhere and question.meanings) else values.pop()
+
+
+def own_results(queue: Queue, numbers: Array) -> pl.DataFrame:
+    rows = queue.index.readable.filter(pl.col("text").is_in(pl.Series(numbers).implode()))
+    return rows.select(pl.col("site", "digest", "status", "reason").cast(pl.String), militancy="score")
 
 
 def held_by(queue: Queue, whole: Population) -> Population:
@@ -66,15 +88,29 @@ def held_by(queue: Queue, whole: Population) -> Population:
     return population
 
 
-def case_sample(queue: Queue, population: Population, choices: list[str]) -> Sample:
-    seen, digests = queue.prevalence.seen(queue.states()), population.documents["digest"]
-    drawn = queue.index.texts.filter(pl.col("number").is_in(seen.tolist()))["digest"]
-    rows, standing = digests.is_in(drawn.implode()).arg_true(), queue.log.standing()
-    entries = [standing[digest] for digest in digests.gather(rows)]
-    values = np.array([np.nan if entry.choice is None else entry.choice in choices for entry in entries], float)
+def case_sample(queue: Queue, population: Population, basis: Basis, label: str | None) -> Sample:
+    digests = population.documents["digest"]
+    numbers = queue.index.numbers(digests.to_list())
+    rows = np.flatnonzero(np.isin(numbers, basis.seen))
+    if label is None:
+        values = sought_values(queue.states()[numbers[rows]])
+    else:
+        check_label(queue, label)
+        outcomes = queue.log.outcomes()
+        values = np.array([value_of(outcomes[digest], queue.question, label) for digest in digests.gather(rows)], float)
     if np.isnan(values).all():
         raise IngroupError(
-            f"The random sample of {queue.case.path} has no decisions yet, and the others were chosen by their scores. "
-            "Go on in the whole queue of `ingroup review`; with --random-share 1, every text is drawn at random."
+            f"The random sample of {queue.case.path} has no decisions yet on these texts, and the others were not "
+            f"chosen at random. Go on in the whole queue of `ingroup review`, where {basis.due:,} draws are due; "
+            "with --random-share 1, every text is drawn at random."
         )
-    return Sample(Labels(rows.to_numpy(), values), "by the queue of ingroup review")
+    return Sample(Labels(rows, values), "by the queue of ingroup review", notes=basis_notes(queue, basis))
+
+
+def basis_notes(queue: Queue, basis: Basis) -> list[str]:
+    if added := len(queue.prevalence.population) - len(basis.population):
+        return [
+            f"This leaves out the {added:,} texts that joined the case later. "
+            f"{basis.due:,} random draws are due in its queue before an estimate covers them too."
+        ]
+    return [f"{basis.due:,} random draws are due in the case's queue."] if basis.due > 1 else []

@@ -6,6 +6,7 @@ from ingroup.documents import Batch
 from ingroup.errors import IngroupError
 from ingroup.files import Output
 from ingroup.model.model import to_bytes
+from ingroup.readers.coders import OWN_LABEL
 from ingroup.review.case import as_batch
 from ingroup.review.sample import UNSEEN
 from ingroup.review.session import PLACE, ReviewSession
@@ -14,19 +15,36 @@ from ingroup.training.config import TrainConfig
 from ingroup.training.self_training import MOST_UNLABELLED
 from ingroup.training.trainer import train
 
-DECISION = dict.fromkeys(["label", "decision", "note", "reviewer", "at", "model"], pl.String)
+DECISION = dict.fromkeys(["digest", "label", "decision", "note", "reviewer", "at", "model", OWN_LABEL], pl.String)
+KIND = dict.fromkeys(["disputed", "settles", "imported"], pl.Boolean)
 MARKER = {"marker": pl.String, "role": pl.String, "group": pl.String, "weight": pl.Float64, "accepted": pl.Boolean}
 
 
+def decision_rows(session: ReviewSession) -> Batch:
+    """A row for each coder's decision on a text, and then for each settlement.
+
+    `label` is for training, and so it is the team's: the same on all of a text's rows, and null while they disagree.
+    """
+    values = [
+        (
+            *(digest, outcome.verdict and outcome.verdict.label, one.choice, one.note, one.reviewer, one.at, one.model),
+            *(None if one.settles else one.label, outcome.disputed, one.settles, one.imported),
+        )
+        for digest, outcome in session.log.outcomes().items()
+        for one in sorted(outcome.entries, key=lambda entry: entry.settles)
+        if one.choice is not None
+    ]
+    decisions = pl.DataFrame(values, DECISION | KIND, orient="row")
+    digests = decisions["digest"].unique().to_list()
+    rows = session.index.readable.filter(pl.col("digest").is_in(digests))
+    found = session.with_locations(rows).select(*PLACE, "digest").drop("number")
+    found = found.join(session.case.texts.by_digest(digests), "digest", maintain_order="left")
+    return found.join(decisions, "digest", maintain_order="left_right")
+
+
 def examples(session: ReviewSession) -> Batch:
-    """The decided texts, with `label` as training takes it and the `decision` as it was made."""
-    decided, classes = session.log.decided(), session.question.classes
-    rows = session.index.readable.filter(pl.col("digest").is_in(list(decided)))
-    texts = session.case.texts.by_digest(list(decided))
-    found = session.with_locations(rows).select(*PLACE, "digest").join(texts, "digest", maintain_order="left")
-    entries = (decided[digest] for digest in found["digest"])
-    values = [(classes[one.choice or ""], one.choice, one.note, one.reviewer, one.at, one.model) for one in entries]
-    return found.drop("number").hstack(pl.DataFrame(values, DECISION, orient="row"))
+    """Each text that has a verdict, once."""
+    return decision_rows(session).drop_nulls("label").unique("digest", keep="first", maintain_order=True)
 
 
 def undecided(session: ReviewSession) -> Batch:
@@ -38,13 +56,13 @@ def undecided(session: ReviewSession) -> Batch:
 
 
 def export_decisions(session: ReviewSession, output: Output) -> None:
-    write_table(examples(session).drop("sections"), output)
+    write_table(decision_rows(session).drop("sections"), output)
 
 
 def export_markers(session: ReviewSession, output: Output) -> None:
     """As `--markers` reads them."""
     listed = [one for one in session.markers.selected() if one.accepted or not one.marker.habit]
-    rows = [(one.phrase, one.role, one.group, one.weight, bool(accepted)) for one, _, accepted in listed]
+    rows = [(one.phrase, one.role, one.group, one.weight, accepted) for one, _, accepted in listed]
     write_table(pl.DataFrame(rows, MARKER, orient="row"), output)
 
 

@@ -24,6 +24,7 @@ from ingroup.text.tokens import Tokens, tokenize
 
 LONGEST = 20_000  # characters of a text that are learned from and ranked
 PRESUMED = 600  # unseen texts, drawn afresh each time, that are taken to be ordinary
+MOST_LEARNED = 2500  # decisions of each kind in one round; imported labels may be many more
 COST = 0.3
 BATCH = 2000  # texts scored at once
 READ = 500  # texts read at once, since a decision cannot be saved meanwhile
@@ -38,6 +39,10 @@ def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> T
     batches = (numbers[first : first + READ].tolist() for first in range(0, max(len(numbers), 1), READ))
     texts = pl.concat(case.texts.openings(batch, LONGEST) for batch in batches)
     return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
+
+
+def at_most(numbers: Array, random: np.random.Generator) -> Array:
+    return random.choice(numbers, MOST_LEARNED, replace=False) if len(numbers) > MOST_LEARNED else numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +108,7 @@ class Learner:
         queue, unseen = self.queue, self.queue.prevalence.population
         unseen, decided = unseen[states[unseen] == UNSEEN], np.flatnonzero(states >= OTHER)
         random = np.random.default_rng([queue.seed, len(decided)])
+        decided = np.concatenate([at_most(decided[states[decided] == kind], random) for kind in (OTHER, SOUGHT)])
         plain, flagged = unseen[~queue.flagged[unseen]], unseen[queue.flagged[unseen]]
         presumed = random.choice(plain, min(PRESUMED, len(plain)), replace=False)
         borrowed = flagged[: max(0, 5 - int((states == SOUGHT).sum()))] if len(decided) else flagged[:0]

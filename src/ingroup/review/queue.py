@@ -1,5 +1,6 @@
-"""The queue: the likeliest text next, except when a random sample is due."""
+"""The queue: the likeliest text next, except when a random draw or a second decision is due."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -8,19 +9,18 @@ from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.review.decisions import DecisionLog
 from ingroup.review.index import DocumentIndex, Filter
-from ingroup.review.question import Question
-from ingroup.review.sample import OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, sampling_keys
-
-RANDOM_SHARE = 0.1
+from ingroup.review.outcome import Outcome
+from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, UNSOUGHT, Sample, sampling_keys
 
 
 class Queue:
     """Arrays here have a place for each text's number. Place 0, for texts that the case lacks, means nothing."""
 
     def __init__(self, case: Case) -> None:
-        self.case, self.log, self.question = case, DecisionLog(case), Question(**case.settings.get("question"))
+        self.case, self.terms, self.log = case, terms_of(case), DecisionLog(case)
+        self.question, self.seed, share = self.log.question, self.log.seed, self.log.random_share
         self.index = DocumentIndex(case, self.question)
-        readable, self.seed = self.index.readable, case.settings.get("seed")
+        readable = self.index.readable
         numbers = readable["text"].to_numpy()
         self.flagged, self.prior = np.zeros(self.index.array_size, bool), np.zeros(self.index.array_size, np.float32)
         self.flagged[numbers] = readable["flagged"].to_numpy()
@@ -29,38 +29,107 @@ class Queue:
         self.scores[numbers] = readable["score"].to_numpy()
         self.priority = self.prior  # the learner replaces it
         drawn = numbers[np.argsort(sampling_keys(self.seed, self.index.array_size)[numbers], kind="stable")]
-        share = case.settings.get("random_share", RANDOM_SHARE)
         self.prevalence, self.precision = Sample(drawn, share), Sample(drawn[self.flagged[drawn]], share)
+        self.unclear = set(self.question.unclear(case.decisions.imported_labels()))
+        self.team, self.views = self, dict[str, Queue]()
+        self.known = 0, np.zeros(self.index.array_size, np.uint8)  # the states after so many entries of the log
+
+    def is_stale(self) -> bool:
+        """Whether another process has changed what is asked, or how."""
+        return self.terms != terms_of(self.case)
+
+    def seen_by(self, reviewer: str) -> "Queue":
+        """The same queue over the log as this reviewer may see it."""
+        if reviewer not in self.views:
+            view = copy.copy(self.team)
+            view.log, view.known = DecisionLog(self.case, reviewer, self.question), (0, np.zeros_like(self.known[1]))
+            self.views.setdefault(reviewer, view)
+        return self.views[reviewer]
 
     def states(self) -> Array:
-        entries, states = self.log.standing(), np.zeros(self.index.array_size, np.uint8)
-        kinds = {None: SKIPPED} | dict.fromkeys(self.question.sought, SOUGHT)
-        states[self.index.numbers(list(entries))] = [kinds.get(entry.choice, OTHER) for entry in entries.values()]
-        states[0] = UNSEEN
-        return states
+        with self.log.lock:
+            outcomes, (count, states) = self.log.outcomes(), self.known
+            if digests := self.log.touched[count:]:
+                states = states.copy()
+                states[self.index.numbers(digests)] = [self.state(outcomes.get(digest)) for digest in digests]
+                states[0] = UNSEEN
+                self.known = len(self.log.touched), states
+            return states
 
-    def next(self, among: Filter | None = None) -> int | None:
-        """The number of the text to decide. A filtered queue is the reviewer's own choice, and draws no sample."""
-        states = self.states()
-        if among:
-            numbers = self.index.select(among)["text"].drop_nulls().to_numpy()
-        elif due := self.prevalence.due(states) or self.precision.due(states):
-            return due
-        else:
-            numbers = self.prevalence.population  # so ties fall at random
-        numbers = numbers[states[numbers] == UNSEEN]
-        return int(numbers[self.priority[numbers].argmax()]) if len(numbers) else None
+    def state(self, outcome: Outcome | None) -> int:
+        if outcome is None or outcome.skipped:
+            return SKIPPED if outcome else UNSEEN
+        choices = {entry.choice for entry in ([outcome.verdict] if outcome.verdict else outcome.entries)}
+        if choices & self.unclear:
+            return OPEN
+        if choices.isdisjoint(self.question.sought):
+            return OTHER if outcome.verdict else UNSOUGHT
+        return SOUGHT if outcome.verdict else OPEN
+
+    def next(self, among: Filter | None = None, reviewer: str | None = None) -> int | None:
+        """The number of the text to decide. It is claimed for the `reviewer`, and nobody else is given it."""
+        if (reviewer := reviewer or self.log.viewer) is None:
+            return self.best(among)
+        view = self.seen_by(reviewer)
+        while True:
+            last = view.log.last
+            number = view.best(among)
+            if number is None or self.claim(self.index.texts["digest"][number - 1], reviewer, last):
+                return number
+
+    def best(self, among: Filter | None) -> int | None:
+        """A filtered queue is the reviewer's own choice, and draws no sample."""
+        own, others = self.claimed(self.log.viewer)
+        numbers = self.index.select(among)["text"].drop_nulls().to_numpy() if among else self.prevalence.population
+        waiting = np.zeros(self.index.array_size, bool)
+        with self.log.lock:
+            waiting[numbers] = self.states()[numbers] == UNSEEN
+            doubles = self.index.numbers(sorted(self.log.hidden))
+        waiting[others] = False
+        draws = [] if among else [sample.drawn(self.log.draws()) for sample in (self.prevalence, self.precision)]
+        if len(due := (urgent := np.concatenate([own, *draws]))[waiting[urgent]]):
+            return int(due[0])
+        numbers = doubles[waiting[doubles]] if waiting[doubles].any() else numbers[waiting[numbers]]
+        return int(numbers[self.team.priority[numbers].argmax()]) if len(numbers) else None  # ties fall by their keys
+
+    def claimed(self, reviewer: str | None) -> tuple[Array, Array]:
+        """The texts that this reviewer holds, and those that others do."""
+        claims = self.case.claims.live()
+        numbers = self.index.numbers([digest for digest, _ in claims])
+        is_own = np.array([holder == reviewer for _, holder in claims], bool)
+        return numbers[is_own], np.setdiff1d(numbers[~is_own], numbers[is_own])
+
+    def claim(self, digest: str, reviewer: str, last: int) -> bool:
+        """It fails if someone was quicker: they hold the text, or have decided it since the entry numbered `last`."""
+        with self.case.database.transaction():
+            holders = {holder for held, holder in self.case.claims.live() if held == digest}
+            if (holders and reviewer not in holders) or self.case.decisions.any_after(last, digest):
+                return False
+            self.hold(reviewer, digest)
+        return True
+
+    def hold(self, reviewer: str, digest: str) -> None:
+        """Keep a text from the others' queues while this reviewer reads it."""
+        self.case.claims.hold(digest, reviewer)
+
+    def held_by_others(self, reviewer: str) -> int:
+        others = self.claimed(reviewer)[1]
+        return int((self.seen_by(reviewer).states()[others] == UNSEEN).sum())
 
     def estimates(self) -> dict[str, dict[str, Any]]:
-        states = self.states()
+        states, draws = self.states(), self.log.draws()
         scores = self.scores if self.scores_came_first() else None
         samples = {"prevalence": self.prevalence, "precision": self.precision}
-        return {name: sample.estimate(states, scores) for name, sample in samples.items()}
+        return {name: sample.estimate(states, draws, scores) for name, sample in samples.items()}
 
     def scores_came_first(self) -> bool:
         """A model that came after a decision may have learned from it, and then its scores cannot help an estimate."""
         model = self.case.settings.get("model")
         return all(entry.model == model for entry in self.log.decided().values())
+
+
+def terms_of(case: Case) -> list[Any]:
+    return [case.settings.get(name) for name in ("question", "random_share", "double_share", "imported_at")]
 
 
 def unit_scale(scores: Array) -> Array:

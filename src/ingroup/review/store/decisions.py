@@ -1,8 +1,14 @@
 """The log of decisions."""
 
+import json
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ingroup.review.store.table import Table, append_only, now
+from ingroup.review.question import Question
+from ingroup.review.sample import RANDOM_SHARE
+from ingroup.review.store.database import ROWS_AT_ONCE
+from ingroup.review.store.settings import Settings
+from ingroup.review.store.table import Table, append_only
 
 
 class Decision(NamedTuple):
@@ -13,29 +19,67 @@ class Decision(NamedTuple):
     digest: str
     choice: str | None  # None for a skip or an undo
     note: str
-    undoes: int | None
+    undoes: int | None = None
+    label: str | None = None  # the class that the choice stood for when it was made
+    settles: bool = False  # whether it settles a disagreement
+    imported: bool = False  # whether it is a label from a file
+    texts: int = 0  # how many the case had
+    draws: float = 0  # what it added to each random sample
 
 
 class Decisions(Table):
     SCHEMA = """
     CREATE TABLE decisions (
         number INTEGER PRIMARY KEY, at TEXT NOT NULL, reviewer TEXT NOT NULL, model TEXT, digest TEXT NOT NULL,
-        choice TEXT, note TEXT NOT NULL, undoes INTEGER REFERENCES decisions
+        choice TEXT, note TEXT NOT NULL, undoes INTEGER REFERENCES decisions, label TEXT, settles INTEGER NOT NULL,
+        imported INTEGER NOT NULL, texts INTEGER NOT NULL, draws REAL NOT NULL
     );
     """ + append_only("decisions")
 
-    def add(
-        self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, undoes: int | None
-    ) -> None:
-        values = now(), reviewer, model, digest, choice, note, undoes
-        self.database.query("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
+    def add(self, entries: Iterable[Decision]) -> None:
+        """Each takes the next number."""
+        statement = f"INSERT INTO decisions VALUES (NULL{', ?' * (len(Decision._fields) - 1)})"
+        self.database.write(statement, (entry[1:] for entry in entries))
 
     def after(self, number: int) -> list[Decision]:
-        rows = self.database.query("SELECT * FROM decisions WHERE number > ? ORDER BY number", number)
-        return list(map(Decision._make, rows))
+        statement, found = "SELECT * FROM decisions WHERE number > ? ORDER BY number LIMIT ?", list[Decision]()
+        while rows := self.database.query(statement, found[-1].number if found else number, ROWS_AT_ONCE):
+            found += (Decision._make((*row[:9], bool(row[9]), bool(row[10]), *row[11:])) for row in rows)
+        return found
 
-    def of_text(self, digest: str) -> list[Decision]:
-        return list(map(Decision._make, self.database.query("SELECT * FROM decisions WHERE digest = ?", digest)))
+    def any_after(self, number: int, digest: str) -> bool:
+        return bool(self.database.value("SELECT 1 FROM decisions WHERE number > ? AND digest = ?", number, digest))
 
     def exist(self) -> bool:
-        return bool(self.database.value("SELECT 1 FROM decisions LIMIT 1"))
+        return self.any_by_reviewers()
+
+    def any_by_reviewers(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM decisions WHERE NOT imported LIMIT 1"))
+
+    def reviewers(self) -> list[str]:
+        return [name for (name,) in self.database.query("SELECT DISTINCT reviewer FROM decisions")]
+
+    def text_count(self) -> int:
+        return int(self.database.value("SELECT coalesce(max(number), 0) FROM texts"))
+
+    def imported_labels(self) -> dict[str, int]:
+        """How often each was given, leaving out those that were corrected."""
+        latest = "SELECT label, max(number) FROM decisions WHERE imported GROUP BY digest, reviewer"
+        return dict(self.database.query(f"SELECT label, count(*) FROM ({latest}) GROUP BY label"))
+
+    def upgrade(self) -> None:
+        """Format 1 kept no classes. Each decision gets that of the model under which it was made."""
+        settings, rows = Settings(self.database), self.database.query("SELECT * FROM decisions ORDER BY number")
+        self.database.script("DROP TABLE decisions;" + self.SCHEMA)
+        if not rows:
+            return
+        asked, share = Question(**settings.get("question")), settings.get("random_share", RANDOM_SHARE)
+        cards = {name: json.loads(card) for name, card in self.database.query("SELECT name, card FROM models")}
+        questions = {name: Question.of(card) for name, card in cards.items()} | {None: Question.of(None)}
+        questions = {name: one if one.choices == asked.choices else asked for name, one in questions.items()}
+        questions[settings.get("model")] = asked
+        texts = self.text_count()
+        self.add(
+            entry._replace(label=questions.get(entry.model, asked).classes.get(entry.choice or ""))
+            for entry in (Decision(*row)._replace(texts=texts, draws=share) for row in rows)
+        )

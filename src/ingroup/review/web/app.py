@@ -20,7 +20,7 @@ from ingroup.review.rendering import render
 from ingroup.review.report.data import case_data
 from ingroup.review.report.page import write_report
 from ingroup.review.session import ReviewSession
-from ingroup.review.web import decisions, pages, reading, sites
+from ingroup.review.web import decisions, disagreements, pages, reading, sites
 from ingroup.review.web import markers as marker_screen
 from ingroup.review.web.state import AppState, State
 
@@ -39,7 +39,7 @@ Field = Annotated[str, Form()]
 def application(state: AppState) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.state = state
-    for screen in (sites, pages, reading, marker_screen, decisions):
+    for screen in (sites, pages, reading, marker_screen, decisions, disagreements):
         app.include_router(screen.router)
     app.include_router(router)
     for kind in (IngroupError, HTTPException, RequestValidationError):

@@ -1,10 +1,11 @@
 """The app's state, and the frame that every screen has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
 from ingroup.model.card import language_names
@@ -12,6 +13,7 @@ from ingroup.review.index import Filter
 from ingroup.review.learning import LearnerThread
 from ingroup.review.rendering import render
 from ingroup.review.session import ReviewSession
+from ingroup.review.team import Team
 from ingroup.text.languages import language
 
 
@@ -22,9 +24,19 @@ def link(path: str, wanted: Filter | None = None, **more: Any) -> str:
 
 @dataclass(frozen=True)
 class AppState:
-    session: ReviewSession
+    """Each request has one of its own."""
+
+    team: Team
     reviewer: str
-    retraining: LearnerThread
+
+    @cached_property
+    def session(self) -> ReviewSession:
+        """The case as it is now, and as this reviewer may see it."""
+        return self.team.session_of(self.reviewer)
+
+    @property
+    def retraining(self) -> LearnerThread:
+        return self.team.retraining
 
     def screen(self, name: str, status: int = 200, /, **values: Any) -> HTMLResponse:
         session = self.session
@@ -37,13 +49,21 @@ class AppState:
             "by_probability": session.index.by_probability,
             "reviewer": self.reviewer,
             "standing": session.log.standing(),
+            "outcomes": session.log.outcomes(),
+            "is_team": len({*self.team.reviewers, *session.log.names}) > 1,
+            "is_blind": session.log.double_share > 0,
         }
         return HTMLResponse(render(f"{name}.html", link=link, language=language, **frame, **values), status)
 
 
 async def state_of(request: Request) -> AppState:
+    """A form that was filled in under another name is refused, as from a tab that is older than this launch."""
     state: AppState = request.app.state.state
-    return state
+    if request.method == "POST" and (named := (await request.form()).get("reviewer", state.reviewer)) != state.reviewer:
+        raise HTTPException(
+            409, f"That page was {named}'s, but this address is now {state.reviewer}'s. Nothing was saved."
+        )
+    return replace(state)
 
 
 State = Annotated[AppState, Depends(state_of)]
