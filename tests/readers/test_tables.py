@@ -227,3 +227,37 @@ def test_bytes_far_into_a_file_cannot_undo_an_encoding_already_shown(read, first
 
 def test_a_cell_may_hold_a_line_feed_where_rows_end_in_a_carriage_return(read):
     assert read("a.csv", 'id,text\r1,"moths\nand lamps"\r2,dusk\r\n')["text"].to_list() == ["moths\nand lamps", "dusk"]
+
+
+@pytest.mark.parametrize("form", ["a.csv", "a.txt", "a.xlsx"])
+@pytest.mark.parametrize("title", [[], [["Posts"]], [["Exported:", "today"]], [["Posts", " as exported"]]])
+@pytest.mark.parametrize("keys", ["1234", "abyz"])
+@pytest.mark.parametrize("place", range(5))
+def test_rows_above_the_header_are_read_and_a_title_is_not(read, form, title, keys, place):
+    rows = [[key, f"moths gather {key}"] for key in keys]
+    lines = [*title, *rows[:place], ["id", "text"], *rows[place:]]
+    content = as_xlsx({(at, 0): line for at, line in enumerate(lines)}) if form == "a.xlsx" else as_csv(lines)
+    assert read(form, content).select("id", "text").rows() == [*map(tuple, rows)]
+
+
+def test_a_sparse_or_broken_row_above_the_header_is_not_lost(read):
+    batch = read("a.csv", "1,a,,,\n2,b\nid,text,site,url,date\n3,c,,,\n")
+    assert batch["text"].to_list() == ["a", None, "c"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1,moths gather\n2,text\n3,lamps\n",
+        "kind,words\nphoto,a\npost,b\npost,c\n",
+        "kind,words\npost,we all want lamps\n",
+    ],
+)
+def test_a_row_that_holds_a_familiar_word_is_no_header(read, content):
+    with pytest.raises(IngroupError, match=content.partition(",")[0] + ".*--text-field"):
+        read("a.csv", content)
+
+
+def test_prose_with_a_line_like_a_header_is_one_document(read):
+    text = "We met at dusk.\nBring a lamp, text, or call\nand we will come.\nAll night."
+    assert read("a.txt", text)["text"].to_list() == [text]

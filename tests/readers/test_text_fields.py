@@ -3,14 +3,12 @@
 import json
 import random
 
-import numpy as np
 import polars as pl
 import pytest
 
 from ingroup.errors import IngroupError
 from ingroup.readers import Fields, export_sections, from_memory, one_document, read_all
 from ingroup.readers.shown import STORED, stored_rows
-from ingroup.readers.sieves import lines_with_markup
 
 
 @pytest.fixture(params=["jsonl", "json", "parquet", "dicts", "polars"])
@@ -139,7 +137,3 @@ def test_the_compiled_sieve_misses_no_row_that_the_pattern_finds(seed):
     texts = [None, *("".join(choose(pieces, k=size)) for size in choose(range(12), k=20_000)), "&gt;", ""]
     wanted = [row for row, text in enumerate(texts) if text and STORED.search(text)]
     assert stored_rows(pl.Series(texts)).to_list() == wanted
-    for ascii_only, escapes in [(True, {}), (False, {}), (False, {"/": r"\/", "<": r"\u003C", "&": r"\u0026"})]:
-        lines = "\n".join(json.dumps(text, ensure_ascii=ascii_only) for text in texts).translate(str.maketrans(escapes))
-        found = lines_with_markup(np.frombuffer(lines.encode(), np.uint8), len(texts))
-        assert found[wanted].all() and not found.all()

@@ -1,10 +1,12 @@
 """The command line. Each command is a thin shell over a function, which it imports only when it runs."""
 
+import atexit
 import gc
 import importlib
 import logging
 import os
 import sys
+from typing import NoReturn
 
 import click
 
@@ -62,5 +64,17 @@ def main() -> None:
     except (IngroupError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except SystemExit as ending:
+        if sys.argv[1:2] == ["scan"] and isinstance(ending.code, int):
+            exit_at_once(ending.code)
+        raise
     finally:
         gc.freeze()  # nor is there any need to search them on the way out
+
+
+def exit_at_once(status: int) -> NoReturn:
+    """For a command that has closed all that it opened. Freeing every object takes a twentieth of a short scan."""
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    os._exit(status)

@@ -18,14 +18,6 @@ def parse_settings(pairs: Sequence[str]) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in (pair.partition("=") for pair in pairs)}
 
 
-def check_encoding(name: str | None) -> str | None:
-    if name is not None:
-        from ingroup.readers.encodings import codec_named
-
-        codec_named(name)
-    return name
-
-
 def budget(help: str) -> Callable[[Command], Command]:
     """`--max-false-positives`, where the default depends on the model."""
     return option("--max-false-positives", metavar="SHARE", type=float, help=help)
@@ -35,10 +27,7 @@ inputs = argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 model = option("--model", metavar="FILE", type=Path, help="A model; by default the starter model.")
 text_field = option("--text-field", metavar="FIELD", help="The column that holds the text.")
 encoding = option(
-    "--encoding",
-    metavar="NAME",
-    callback=lambda _, __, name: check_encoding(name),
-    help="Of text files and pages; by default what they declare, or a guess.",
+    "--encoding", metavar="NAME", help="Of text files and pages; by default what they declare, or a guess."
 )
 fast = option("--fast", is_flag=True, help="Stop after the linear stage, which finds less.")
 scan_budget = budget("The share of ordinary documents that may be flagged; by default the model's own.")

@@ -118,7 +118,8 @@ def explanations(batch: Batch, tokens: Tokens, predictions: Predictions, languag
         "evidence": lists(structs, evidence.row, rows),
     }
     places = pl.Series(dtype=pl.UInt32).clear(len(batch)).scatter(rows, np.arange(len(rows), dtype=np.uint32))
-    return {name: column.gather(places) for name, column in columns.items()}
+    # A column of one value is doubled, or polars would copy that value under every null.
+    return {name: (column[[0, 0]] if len(rows) == 1 else column).gather(places) for name, column in columns.items()}
 
 
 def result_row(

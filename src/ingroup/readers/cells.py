@@ -49,5 +49,5 @@ def csv_rows(opened: OpenFile) -> list[list[str]]:
         if cells is None:
             raise IngroupError(f"{name}:{line} cannot be read (a quotation mark is not closed). Correct it.")
         rows.append(cells)
-    unescaped = pl.Series(rows, dtype=pl.List(pl.String)).list.eval(from_csv_cells(pl.element()))
-    return [cells for cells in unescaped.to_list() if "".join(cells).strip()]
+    restored = pl.Series(rows, dtype=pl.List(pl.String)).list.eval(from_csv_cells(pl.element()))
+    return [cells for cells in restored.to_list() if "".join(cells).strip()]

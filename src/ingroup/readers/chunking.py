@@ -9,7 +9,6 @@ import polars as pl
 
 from ingroup.documents import Batch, SkipReason
 from ingroup.readers import formats
-from ingroup.readers.encodings import codec_named
 from ingroup.readers.fields import Fields, NoText
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources
 from ingroup.readers.layouts.downloads import is_in_download, site_of_file
@@ -111,8 +110,6 @@ def read_sources(found: list[Source], fields: Fields) -> Iterator[Batch]:
 
 def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
     """Units of a few megabytes, lazily and in order."""
-    if fields.encoding is not None:
-        codec_named(fields.encoding)
     types = passthrough_types(found, fields)
     return (Chunk(tasks, size, fields, types) for tasks, size in group_tasks(found, fields))
 

@@ -28,19 +28,33 @@ def declared_codec(content: bytes, declared: str | None, html: bool, named: str 
     return codec_named(name) if name else None
 
 
+def detect(content: bytes, declared: str | None = None, *, html: bool = False, named: str | None = None) -> Encoding:
+    """What is declared, or else UTF-8 if that is valid, or else the library's guess."""
+    if codec := declared_codec(content, declared, html, named):
+        return Encoding(codec)
+    if is_utf8(content):
+        return Encoding("utf-8")
+    from resiliparse.parse.encoding import detect_encoding
+
+    guess = browser.resolve_label(detect_encoding(content, 0, html5_compatible=False) or "")
+    return Encoding(codec_named(guess or "utf-8"), guessed=True)
+
+
+def is_utf8(content: bytes) -> bool:
+    try:
+        return content.isascii() or bool(content.decode())
+    except UnicodeDecodeError:
+        return False
+
+
 def as_utf8(
     content: bytes, declared: str | None = None, *, html: bool = False, named: str | None = None
 ) -> tuple[bytes, Encoding]:
     """The content in UTF-8, in which a bad byte may be left for its reader to replace, and the encoding that it had."""
-    if codec := declared_codec(content, declared, html, named):
-        converted = content if codec == "utf-8" else content.decode(codec, "replace").encode(errors="replace")
-        return converted, Encoding(codec)
-    if content.isascii() or content.decode(errors="replace").encode() == content:
-        return content, Encoding("utf-8")
-    from resiliparse.parse.encoding import detect_encoding
-
-    guess = codec_named(browser.resolve_label(detect_encoding(content, 0, html5_compatible=False) or "") or "utf-8")
-    return by_line(content, guess), Encoding(guess, guessed=True)
+    codec, guessed = encoding = detect(content, declared, html=html, named=named)
+    if guessed:
+        return by_line(content, codec), encoding
+    return content if codec == "utf-8" else content.decode(codec, "replace").encode(errors="replace"), encoding
 
 
 def by_line(content: bytes, guess: str) -> bytes:
@@ -48,10 +62,6 @@ def by_line(content: bytes, guess: str) -> bytes:
     from resiliparse.parse.encoding import bytes_to_str
 
     return "".join([bytes_to_str(line, "utf-8", "replace", [guess]) for line in content.splitlines(True)]).encode()
-
-
-def detect(content: bytes, named: str | None = None) -> Encoding:
-    return as_utf8(content, named=named)[1]
 
 
 @cache
@@ -67,7 +77,7 @@ def codec_named(name: str) -> str:
 
 
 def encoding_of(content: bytes, declared: str | None = None, *, html: bool = False) -> str:
-    return as_utf8(content, declared, html=html)[1].codec
+    return detect(content, declared, html=html).codec
 
 
 def decode(content: bytes, declared: str | None = None) -> str:

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from ingroup.documents import DOCUMENT, TARGETS, SkipReason
 from ingroup.errors import IngroupError
+from ingroup.readers.encodings import codec_named
 
 PLAIN = ("id", "text", "html", "title", "url", "site", "date", "lang")
 REDDIT = ("subreddit", "permalink", "created_utc", "crosspost_parent")
@@ -40,6 +41,10 @@ class Fields:
     file_site: str | None = None  # the site that the file's path tells, for a platform's posts that name none
     reads_posts: ClassVar[bool] = True  # whether posts are read by their layouts, and texts as they were shown
     requires_kept: ClassVar[bool] = True  # if not, a field to keep may be absent, and is always read as a string
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            codec_named(self.encoding)
 
     @cached_property
     def paths(self) -> tuple[str, ...]:

@@ -128,8 +128,9 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
     if opened.format not in ("", "csv", "json", "jsonl"):
         return
     if head.startswith(BOMS) or fields.encoding:
-        opened.settled = detect(head, fields.encoding)
-        restream(opened, without_bom(transcode(opened.pieces, opened.settled)))
+        opened.settled = detect(head, named=fields.encoding)
+        pieces = transcode(opened.pieces, opened.settled)
+        restream(opened, chain([next(pieces, b"").removeprefix(BOMS[0])], pieces))
     opened.format = text_format(opened, fields) or unknown
     if opened.format == "page":
         return
@@ -154,10 +155,6 @@ def restream(opened: OpenFile, pieces: Pieces) -> None:
     opened.plain = False
 
 
-def without_bom(pieces: Pieces) -> Pieces:
-    return chain([next(pieces, b"").removeprefix(BOMS[0])], pieces)
-
-
 def text_format(opened: OpenFile, fields: Fields) -> str:
     """Which kind of JSON it is; or, where the name does not say, whether it is a table or one document."""
     head, source = opened.head, opened.source
@@ -174,7 +171,8 @@ def is_table(head: bytes, source: Source, fields: Fields) -> bool:
     header = sniff(head[: HEAD // 16], fields)
     names = {tidy(name) for name in header.names}
     has_text = not names.isdisjoint([tidy(fields.text)] if fields.text else TEXTS)
-    tabular = (has_text or "id" in names or len(names & KNOWN) > 1) and len(names) > 1
+    is_familiar = has_text or "id" in names or len(names & KNOWN) > 1
+    tabular = is_familiar and len(names) > 1 and (header.fits or names <= KNOWN)
     named = SUFFIXES.get(source.suffix) == "csv" and not names.isdisjoint(KNOWN)
     return tabular or named or (has_text and header.line == 1 and source.size is None)
 

@@ -20,14 +20,14 @@ from ingroup.readers.limits import HEAD, MAX_STRUCTURE
 from ingroup.readers.nested import SAMPLE, FieldMap, checked_field_map, text_fields, with_one_text
 from ingroup.readers.pages import TOO_LARGE, Page
 from ingroup.readers.paths import Record
-from ingroup.readers.rows import SUSPECT, RawRows, rename_fields
-from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, lines_with_markup, most_brackets
+from ingroup.readers.rows import RawRows, rename_fields
+from ingroup.readers.sieves import KEY, NESTED, ending_slot, key_endings, most_brackets
 from ingroup.readers.streams import Pieces, Unreadable
 from ingroup.readers.tasks import OpenFile, ReadTask, read_decoded, ready, skipped
 
 MAX_NESTING = 1024  # orjson's limit; polars has none, and would overflow its stack
 MAX_LINES = 100_000
-LINE, SUSPECTS = "ingroup:line", "ingroup:suspect"
+LINE = "ingroup:line"
 BROKEN = {SKIPPED: f"{SkipReason.BROKEN_ROW}: not a JSON object"}
 LEADING_ID = re.compile(rb'^\s*\{[^{]*?"id"\s*:\s*"?([^",}\\]+)[",}]')
 PLAIN_NAME = re.compile(r"[\w$:]{2,40}", re.ASCII)  # which no writer escapes
@@ -59,7 +59,7 @@ class LineReader:
 
     def read_utf8(self, block: bytes, line: int, count: int) -> Iterator[RawRows]:
         if (frame := self.frame(block, line, count)) is not None:
-            present = {key: field for key, field in (self.field_map | {SUSPECT: SUSPECTS}).items() if field in frame}
+            present = {key: field for key, field in self.field_map.items() if field in frame}
             yield rename_fields(frame, present, f"{self.name}:", frame[LINE])
 
     def frame(self, block: bytes, line: int, count: int) -> pl.DataFrame | None:
@@ -68,8 +68,6 @@ class LineReader:
         if (frame := self.read_clean(block, count, keys)) is None:
             return self.read_singly(enumerate(block.split(b"\n"), line))
         frame = frame.rechunk().hstack([pl.Series(LINE, np.arange(line, line + count))])
-        if len(block) >= HEAD:
-            frame = frame.hstack([pl.Series(SUSPECTS, lines_with_markup(np.frombuffer(block, np.uint8), count))])
         if (nested := self.nested_rows(frame, keys)) is None or not nested.any():
             return frame
         lines = block.split(b"\n")

@@ -130,8 +130,8 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
     total = unused = int(waiting.sum())
     done = pl.repeat(False, batch.height, eager=True)
     used: list[str] = []
-    for title, column, key_of in (key for key in KEYS if key[1] in known):
-        ours, theirs = document_keys(batch, column, key_of), keys_of(known[column], key_of)
+    for title, column, to_key in (key for key in KEYS if key[1] in known):
+        ours, theirs = document_keys(batch, column, to_key), keys_of(known[column], to_key)
         labelled = targets.with_columns(key=theirs).filter(waiting).drop_nulls("key")
         if (matched := ours.is_in(labelled["key"].implode()).fill_null(False) & ~done).any():
             if column == "id":
@@ -154,14 +154,14 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
     return batch if targets["coder"].n_unique() > 1 and batch["codings"].count() else batch.drop("codings"), notes
 
 
-def document_keys(batch: Batch, column: str, key_of: Callable[[str], str]) -> pl.Series:
+def document_keys(batch: Batch, column: str, to_key: Callable[[str], str]) -> pl.Series:
     """Only a document that has no id of its own goes by the name of its file."""
-    values = pl.when(pl.col("id") == pl.col("source")).then("id") if key_of is file_key else pl.col(column)
-    return keys_of(batch.select(values).to_series(), key_of)
+    values = pl.when(pl.col("id") == pl.col("source")).then("id") if to_key is file_key else pl.col(column)
+    return keys_of(batch.select(values).to_series(), to_key)
 
 
-def keys_of(values: pl.Series, key_of: Callable[[str], str]) -> pl.Series:
-    return pl.Series([key_of(value) if value else None for value in values], dtype=pl.String)
+def keys_of(values: pl.Series, to_key: Callable[[str], str]) -> pl.Series:
+    return pl.Series([to_key(value) if value else None for value in values], dtype=pl.String)
 
 
 def one_for_each_key(labelled: pl.DataFrame, name: str, title: str) -> pl.DataFrame:

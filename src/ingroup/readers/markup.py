@@ -42,10 +42,10 @@ from ingroup.readers.tags import (
     comment_end,
     find,
     holds,
-    key_of,
     kind_of,
     read_name,
     tag_end,
+    tag_key,
 )
 
 SEMICOLON, BLOCK_END = b";\f"  # a form feed is white space to the parser, and stands for the end of a block
@@ -53,7 +53,7 @@ HREF, KEYWORDS, ESCAPED_LESS, ESCAPED_GREATER, RULE, SPAN_START, SPAN_END = (
     np.frombuffer(word, np.uint8) for word in (b"href", b"keywords", b"&lt;", b"&gt;", b"-----", b"<span", b"</span>")
 )
 BOXED = b"<!--boxed-->"  # as in parser_process.py
-PRE = key_of("pre")
+PRE = tag_key("pre")
 TEXT, BLOCKS, BOXES = range(3)  # how much of a page's structure the parser is given
 PAST_LIMITS, NEEDS_BLOCKS, NEEDS_BOXES = -3, -BLOCKS, -BOXES
 LONGEST_ATTRIBUTES = 2000  # bytes
@@ -190,7 +190,7 @@ def separate(out: Array, size: int, first: int, separator: int) -> int:
 
 
 @inlined
-def unescaped(initial: int) -> int:
+def entity_byte(initial: int) -> int:
     """The character for `&lt;`, `&gt;`, `&nbsp;` or `&amp;`, by its first letter."""
     return (
         LESS if initial == ord("l") else GREATER if initial == ord("g") else SPACE if initial == ord("n") else AMPERSAND
@@ -253,7 +253,7 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
         elif hidden:
             at = find(html, LESS, at)
         elif letter == AMPERSAND:
-            letter, at = unescaped(byte(html, at)), find(html, SEMICOLON, at) + 1
+            letter, at = entity_byte(byte(html, at)), find(html, SEMICOLON, at) + 1
             size = separate(out, size, first, SPACE) if letter == SPACE else put(out, size, letter)
         elif letter <= SPACE:
             size = separate(out, size, first, NEWLINE if letter == BLOCK_END else SPACE)

@@ -25,7 +25,6 @@ from ingroup.readers.values import as_strings, filled, first_of, typed
 RawRows = pl.DataFrame
 DELETED = pl.Series([DELETED_TEXTS])
 REDDIT_SPACES = "&amp;(#x200B|nbsp);"  # its editor writes these entities into Markdown, which is escaped once more
-SUSPECT = "suspect"  # a column that a reader may add for `shown.stored_rows`
 
 
 def rename_fields(frame: pl.DataFrame, field_map: Mapping[str, str], name: str, places: pl.Series | pl.Expr) -> RawRows:
@@ -46,7 +45,6 @@ def page_rows(pages: list[Page]) -> RawRows:
 def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
     """Finish raw rows. Passthrough fields get the given types, and the others become strings."""
     columns = {column.name: column for column in rows}
-    suspects = columns.pop(SUSPECT, None)
     passthrough = [
         typed(columns.get(PASSTHROUGH + name), passthrough_column(name), types.get(name, pl.String), rows.height)
         for name in fields.extra
@@ -56,7 +54,7 @@ def to_batch(rows: RawRows, fields: Fields, types: Mapping[str, Any]) -> Batch:
         for key, column in columns.items()
         if not key.startswith(PASSTHROUGH) and column.null_count() < rows.height
     }
-    columns |= identity(columns) | content(columns, rows.height, suspects, as_shown=fields.reads_posts)
+    columns |= identity(columns) | content(columns, rows.height, as_shown=fields.reads_posts)
     marks = columns.get("forwarded")
     columns["forwarded"] = pl.Series(np.zeros(rows.height, bool)) if marks is None else marks.eq_missing("true")
     documents = [typed(columns.get(name), name, dtype, rows.height) for name, dtype in DOCUMENT.items()]
@@ -83,19 +81,17 @@ def identity(columns: dict[str, pl.Series]) -> dict[str, pl.Series]:
     return {key: column for key, column in found.items() if column is not None}
 
 
-def content(
-    columns: dict[str, pl.Series], height: int, suspects: pl.Series | None, *, as_shown: bool
-) -> dict[str, pl.Series]:
+def content(columns: dict[str, pl.Series], height: int, *, as_shown: bool) -> dict[str, pl.Series]:
     """Each row's text and sections, or its reason."""
     columns = without_kept_texts(columns)
     text, html = first_of(*map(columns.get, ("text", "body", "selftext"))), first_of(columns.get("html"))
     title, reason = filled(columns["title"].str.strip_chars()) if "title" in columns else None, columns.get("reason")
     if as_shown and title is not None:
-        title = shown_titles(title, suspects)
+        title = shown_titles(title)
     if as_shown and text is not None:
         text, reason = without_deleted(text, title, reason)
         text = text.str.replace_all(REDDIT_SPACES, "&$1;") if "subreddit" in columns else text
-        text, markup = shown_texts(text, suspects)
+        text, markup = shown_texts(text)
         html = first_of(markup, html)
     if "shown" in columns:
         text = columns["shown"] if text is None else first_of(columns["shown"], text)

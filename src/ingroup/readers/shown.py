@@ -74,29 +74,26 @@ def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
     return (None, with_line_breaks(text)) if "<" in text and is_html(text) else (unescaped(text), None)
 
 
-def stored_rows(texts: pl.Series, suspects: pl.Series | None = None) -> pl.Series:
-    """The rows that `as_shown` may change. The pattern alone would take half as long as parsing their JSON.
-
-    `suspects` is false for rows that a reader has already ruled out, and is used unless it has nulls.
-    """
+def stored_rows(texts: pl.Series) -> pl.Series:
+    """The rows that `as_shown` may change. The pattern alone would add 7% to a scan of long texts."""
     if texts.estimated_size() < FEW_BYTES:
         return texts.str.contains(STORED.pattern).arg_true()
     from ingroup.readers.sieves import rows_with_markup
 
-    rows = (rows_with_markup(texts) if suspects is None or suspects.has_nulls() else suspects).arg_true()
+    rows = rows_with_markup(texts).arg_true()
     return rows.filter(texts.gather(rows).str.contains(STORED.pattern)) if len(rows) else rows
 
 
-def shown_texts(texts: pl.Series, suspects: pl.Series | None) -> tuple[pl.Series, pl.Series | None]:
+def shown_texts(texts: pl.Series) -> tuple[pl.Series, pl.Series | None]:
     """`as_shown` for a column. The second is None where no row is HTML."""
-    if (rows := stored_rows(texts, suspects)).is_empty():
+    if (rows := stored_rows(texts)).is_empty():
         return texts, None
     plain, html = zip(*map(as_shown, texts.gather(rows).to_list()), strict=True)
     pages = texts.clear(len(texts)).scatter(rows, pl.Series(html, dtype=pl.String)) if any(html) else None
     return texts.clone().scatter(rows, pl.Series(plain, dtype=pl.String)), pages
 
 
-def shown_titles(titles: pl.Series, suspects: pl.Series | None) -> pl.Series:
-    if (rows := stored_rows(titles, suspects)).is_empty():
+def shown_titles(titles: pl.Series) -> pl.Series:
+    if (rows := stored_rows(titles)).is_empty():
         return titles
     return titles.clone().scatter(rows, [unescaped(repaired(title)) for title in titles.gather(rows).to_list()])

@@ -88,17 +88,6 @@ def markup_starts(content: Array, at: int) -> Bits:
     return entity | equal(content, at, ord("<")) & name | equal(content, at, 0xC3) & trail
 
 
-@inlined
-def escaped_starts(content: Array, at: int) -> Bits:
-    r"""The same where JSON has an escape: `\u0026`, `\u003c`, `<\/`, or a letter of Latin-1 before another escape."""
-    before = (equal(content, at, ord("<")) | equal(content, at, ord("&"))) & equal(content, at + 1, ord("\\"))
-    before |= equal(content, at, 0xC3) & equal(content, at + 2, ord("\\"))
-    latin = equal(content, at, ord("\\")) & equal(content, at + 1, ord("u"))
-    latin &= equal(content, at + 2, ord("0")) & equal(content, at + 3, ord("0"))
-    followed = equal(content, at + 6, ord("\\")) | bytes_between(content, at + 6, 0xC2, 0xE2)
-    return before | latin & (bytes_between(content, at + 4, ord("2"), ord("3")) | followed)
-
-
 @kernel
 def note_rows(texts: Array, sizes: Array, found: Array) -> None:
     """Set `found` (rows,) where `shown.STORED` may match. `texts` has the rows' bytes end to end, `sizes` how many."""
@@ -119,18 +108,3 @@ def rows_with_markup(texts: pl.Series) -> pl.Series:
     sizes, found = np.nan_to_num(padded.str.len_bytes().to_numpy()).astype(np.int64), np.zeros(len(padded), np.bool_)
     note_rows(np.frombuffer(padded.str.join("").cast(pl.Binary).item(), np.uint8), sizes, found)
     return pl.Series(found[:-1])
-
-
-@kernel
-def lines_with_markup(content: Array, count: int) -> Array:
-    """bool (count,): whether `shown.STORED` may match a string on each line of the JSON Lines `content`."""
-    found, line = np.zeros(count + 1, np.bool_), 0
-    for at in range(0, len(content) - WINDOW - 6, WINDOW):
-        starts, breaks = markup_starts(content, at) | escaped_starts(content, at), equal(content, at, ord("\n"))
-        while starts:
-            below = (starts - np.uint64(1)) & ~starts
-            found[line + popcount(breaks & below)] = True
-            starts &= starts - np.uint64(1)
-        line += popcount(breaks)
-    found[line:] = True  # those in the last bytes, which fill no window
-    return found[:count]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 
@@ -38,6 +38,8 @@ NOT_CLOSED = "a quotation mark is not closed"
 class Header:
     names: list[str]
     line: int
+    last_passed: int  # rows are read after this line: the header's last, or the title's if rows stand above the header
+    fits: bool = False  # most records under the title have its width, so it is no line of prose
     separator: str = ""  # with a space after it, if that is the file's habit
     quotes: bool = False  # the file has shown that its writer quotes cells
     encoding: str | None = None  # unknown if the file's head has not settled it
@@ -47,7 +49,7 @@ def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header,
     """The header among a table's first records, passing over a title, and how well it fits as a sortable score."""
     rows = [(line, cells) for line, cells in records if cells]
     if not rows:
-        return Header([], 0), (False, False, 0)
+        return Header([], 0, 0), (False, False, 0)
     known = KNOWN | {tidy(fields.text or "text")}
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
 
@@ -60,22 +62,59 @@ def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header,
         return int(len(cells) == width and (familiar or 2 * len(names) > width))
 
     place = max(range(len(rows[:20])), key=lambda place: merit(rows[place][1]))
+    below = [cells for _, cells in rows[place + 1 :] if cells != rows[place][1]]
+    top = next((above for above in range(place) if is_data(rows[above][1], rows[place][1], below)), place)
+    if top < place and not are_names(rows[place][1], [cells for _, cells in rows[top:]], known):
+        place = top
     line, names = rows[place]
-    fitting = sum(len(cells) == len(names) for _, cells in rows[place:]) / len(rows[place:])
-    return Header(names, line), (not known.isdisjoint(map(tidy, names)), len(names) > 1, fitting)
+    last_passed = rows[top][0] - 1 if top < place else line + "".join(names).count("\n")
+    fitting = [len(cells) == len(names) for _, cells in rows[top:]]
+    fits = 2 * sum(fitting) > len(fitting) and (len(fitting) > 1 or top == 0)
+    score = (not known.isdisjoint(map(tidy, names)), len(names) > 1, sum(fitting) / len(fitting))
+    return Header(names, line, last_passed, fits), score
+
+
+def is_data(cells: list[str], names: list[str], below: list[list[str]]) -> bool:
+    """Whether a record above the header is like those below it, as when a table was sorted with its header."""
+    width, count = len(names), count_filled(cells)
+    below = [row for row in below if len(row) == width]
+    if count < 2 or len(cells) < count_filled(names) or any(map(str.strip, cells[width:])):
+        return False
+    if 2 * count <= width and count < min(map(count_filled, below), default=width):
+        return False
+    if is_number(cells[0]):
+        return True
+    is_prose = cells[1].startswith(" ") and not names[1].startswith(" ")  # as in `Posts, as exported`
+    is_note = cells[0].startswith("#") or cells[0].rstrip().endswith(":")
+    return not (is_prose or is_note or (below and all(is_number(row[0]) for row in below)))
+
+
+def are_names(cells: list[str], rows: list[list[str]], known: frozenset[str]) -> bool:
+    """Whether a record amid the data is a header, and not a row with a value such as `post` or `text`."""
+    values = {(place, tidy(cell)) for row in rows if row != cells for place, cell in enumerate(row)}
+    familiar = {(place, tidy(cell)) for place, cell in enumerate(cells) if tidy(cell) in known} - values
+    return len(familiar) > 1 or (bool(familiar) and not any(is_number(c) or len(c.split()) > 3 for c in cells))
+
+
+def count_filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def is_number(cell: str) -> bool:
+    return cell.strip().isdecimal()
 
 
 def sniff(head: bytes, fields: Fields, encoding: str | None = None) -> Header:
     """The header and separator that fit a file's first records best."""
     text = decode(head[: after_last_line(head) or None], encoding)
-    found = {mark: find_header(list(islice(records(text, mark, 1), 50)), fields) for mark in SEPARATORS}
-    separator = max(found, key=lambda mark: found[mark][1])
-    names, line = found[separator][0].names, found[separator][0].line
-    if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
-        separator += " "
-        names = dict(islice(records(text, separator, 1), 50)).get(line) or names
-    quotes = shows_quoting(text[: HEAD // 4], separator)
-    return Header(names, line, separator, quotes, encoding)
+
+    def found(separator: str) -> tuple[Header, tuple[bool, bool, float]]:
+        return find_header(list(islice(records(text, separator, 1), 50)), fields)
+
+    separator, (header, _) = max(((mark, found(mark)) for mark in SEPARATORS), key=lambda pair: pair[1][1])
+    if len(header.names) > 1 and all(name.startswith(" ") for name in header.names[1:]):
+        header, _ = found(separator := separator + " ")
+    return replace(header, separator=separator, quotes=shows_quoting(text[: HEAD // 4], separator), encoding=encoding)
 
 
 def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
@@ -146,7 +185,7 @@ def read_regular(content: bytes, header: Header, line: int) -> pl.DataFrame | No
     cells = pl.col(*names).fill_null("")
     spans = 1 + pl.sum_horizontal(cells.str.count_matches("\n", literal=True).cast(pl.Int64))
     return frame.select(cells, line=line + spans.cum_sum() - spans).filter(
-        pl.col("line") > header.line,
+        pl.col("line") > header.last_passed,
         pl.any_horizontal(pl.col(*names).str.strip_chars() != ""),
         pl.any_horizontal(pl.col(place) != name for place, name in names.items()),
     )
@@ -166,7 +205,7 @@ def rows_of(found: list[TableRecord], header: Header, field_map: dict[str, str],
     needed = max((place + 1 for place, name in enumerate(header.names) if name.strip()), default=0)
     lines, table, reasons = [], [], {}
     for line, cells in found:
-        if line <= header.line or (cells == header.names and width > 1):
+        if line <= header.last_passed or (cells == header.names and width > 1):
             continue
         if cells is None or (len(cells) != width and (len(cells) < needed or "".join(cells[width:]).strip())):
             fault = f"{len(cells)} cells under {width} columns" if cells else NOT_CLOSED

@@ -34,7 +34,7 @@ SLOT_MASK, KEY_MASK = 1023, (1 << 55) - 1
 memchr: Any = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
 
 
-def key_of(name: str) -> int:
+def tag_key(name: str) -> int:
     """The key of a tag's name, as `read_name` makes it."""
     return reduce(lambda key, letter: (key * 97 + letter) & KEY_MASK, name.encode(), 0)
 
@@ -44,7 +44,7 @@ def tag_table() -> tuple[Array, Array]:
     keys, kinds = np.zeros(SLOT_MASK + 1, np.int64), np.zeros(SLOT_MASK + 1, np.uint8)
     for kind, names in TAGS.items():
         for name in names.split():
-            slot = key = key_of(name)
+            slot = key = tag_key(name)
             while keys[slot & SLOT_MASK]:
                 slot += 1
             keys[slot & SLOT_MASK], kinds[slot & SLOT_MASK] = key, kind
