@@ -49,7 +49,6 @@ def settle(
     if outcome is None or document is None or choice not in session.question.choices:
         raise HTTPException(400, "This case has no such disagreement, or no such choice.")
     if not (outcome.disputed or (settled and outcome.settled)):
-        kept = f" Your note was: {note}" if note.strip() else ""
-        raise HTTPException(409, f"This text is no longer in dispute, so nothing was saved. Read its page again.{kept}")
+        raise HTTPException(409, "This text is no longer in dispute, so nothing was saved. Read its page again.")
     session.log.add(state.reviewer, session.case.documents.model_of(document), digest, choice, note, settles=True)
     return RedirectResponse(link("/disagreements", settled=int(settled)), 303)
