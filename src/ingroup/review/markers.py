@@ -28,7 +28,7 @@ class ListedMarker(NamedTuple):
     accepted: bool | None  # None until the reviewer says
 
 
-def record(case: Case, reviewer: str, marker: Marker, accepted: bool) -> None:
+def record(case: Case, reviewer: str, marker: Marker, accepted: bool | None) -> None:
     case.marker_verdicts.add(reviewer, case.settings.get("model"), marker, accepted)
 
 
@@ -51,6 +51,12 @@ def suggested(queue: Queue) -> list[Marker]:
     return as_markers(discover(tokens, sought, ~sought, texts["site"], codes, least_ratio=LEAST_RATIO), "")
 
 
+def as_judged(marker: Marker, origin: str, judged: dict[str, tuple[Marker, bool | None]]) -> ListedMarker:
+    """The role that a reviewer last gave a marker holds over that of the model."""
+    entry, accepted = judged.get(marker.phrase.casefold(), (marker, None))
+    return ListedMarker(replace(marker, role=entry.role), origin, accepted)
+
+
 class MarkerList:
     def __init__(self, queue: Queue, model: Model | None) -> None:
         self.queue = queue
@@ -63,7 +69,7 @@ class MarkerList:
 
     def with_habits(self) -> list[ListedMarker]:
         """The reviewer's own, the suggestions, then the model's. A verdict moves no row."""
-        self.queue.log.standing()
+        self.queue.log.outcomes()
         if self.suggestions[0] != (last := self.queue.log.last):
             self.suggestions = last, suggested(self.queue)
         judged, suggestions = self.queue.case.marker_verdicts.latest(), self.suggestions[1]
@@ -72,8 +78,7 @@ class MarkerList:
         offered += [(marker, "model") for marker in self.known]
         phrases |= {marker.phrase.casefold() for marker in suggestions}
         offered[:0] = [(marker, "reviewer") for phrase, (marker, _) in judged.items() if phrase not in phrases]
-        accepted = {phrase: verdict for phrase, (_, verdict) in judged.items()}
-        return [ListedMarker(marker, origin, accepted.get(marker.phrase.casefold())) for marker, origin in offered]
+        return [as_judged(marker, origin, judged) for marker, origin in offered]
 
     def selected(self) -> list[ListedMarker]:
         """The accepted, and those of the model that were not rejected; where it has none, the suggestions stand in.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 from unicodedata import category
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from jinja2 import Environment
 from markupsafe import Markup
@@ -45,6 +45,7 @@ def address(url: str) -> Markup:
 FILTERS: dict[str, Any] = {
     "name": isolated,
     "address": address,
+    "unquoted": unquote,
     "shortened": lambda name: name if len(name) <= 120 else f"{name[:80]}…{name[-39:]}",
     "percent": "{:.1%}".format,
     "score": lambda value: "–" if value is None else f"{value:.2f}",

@@ -1,7 +1,7 @@
 """The index of the words of a case's texts."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -43,12 +43,13 @@ class SearchIndex(Table):
     def terms(self, query: str) -> list[Term]:
         return parse(query, self.starting_with)
 
-    def find(self, query: str) -> Array:
+    def find(self, query: str, among: Sequence[int] | None = None) -> Array:
         """The numbers of the first texts that hold every term. None of it is taken as FTS5's syntax."""
         if not (terms := self.terms(query)):
             return np.zeros(0, np.int64)
-        statement = "SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
-        found = self.database.value(statement, " AND ".join(map(expression, terms)), MOST_MATCHES)
+        statement = """SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ?1
+        AND (?2 = 'null' OR +rowid IN (SELECT value FROM json_each(?2))) LIMIT ?3)"""
+        found = self.database.value(statement, " AND ".join(map(expression, terms)), json.dumps(among), MOST_MATCHES)
         return np.fromstring(found or "", np.int64, sep=",")
 
 

@@ -1,11 +1,27 @@
 "use strict";
 
+const BOUNCE = 250; // ms within which the same choice again is a slip of the finger: nobody reads that fast
+const all = (selector) => [...document.querySelectorAll(selector)];
+
 // The cookie has the token now, so it need not stay in the address bar or the history.
 if (new URLSearchParams(location.search).has("token")) history.replaceState(null, "", location.pathname);
 
+// The queue's address comes to name its text, so that Back and reloading show that text and no other.
+const here = document.querySelector("[data-here]")?.dataset.here;
+if (here && !new URLSearchParams(location.search).has("text")) history.replaceState(null, "", here + location.hash);
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+// Masking
+
 const veil = document.querySelector("details.veil");
-if (veil && location.hash) veil.open = true; // back from a verdict on a marker
 const keepShown = document.querySelector("#keep-shown");
+if (veil) {
+  veil.addEventListener("toggle", () => {
+    const hit = veil.querySelector("mark.hit");
+    (hit ?? veil.querySelector(".passage, mark"))?.scrollIntoView({ block: hit ? "center" : "nearest" });
+  });
+  veil.open ||= Boolean(location.hash); // the link or form that led here had it shown
+}
 if (veil && keepShown) {
   keepShown.checked = sessionStorage.getItem("keep-shown") === "true";
   veil.open ||= keepShown.checked;
@@ -14,16 +30,87 @@ if (veil && keepShown) {
     veil.open = keepShown.checked;
     keepShown.blur();
   });
-  veil.addEventListener("toggle", () => veil.querySelector(".passage, mark")?.scrollIntoView({ block: "nearest" }));
 }
 
-// A second key, pressed before the next text has come, must not overrule the first.
-let sent = false;
-addEventListener("pageshow", () => (sent = false));
-addEventListener("submit", (event) => {
-  if (sent) event.preventDefault();
-  sent = event.target.method === "post";
+for (const button of all("[data-copy]")) {
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(document.getElementById(button.dataset.copy));
+    if (document.execCommand("copy")) button.textContent = "Copied"; // navigator.clipboard needs HTTPS on a network
+    button.blur();
+  });
+}
+
+// Drafts: what is typed stays in the browser until it is saved.
+
+const draftKey = (field) => `${document.body.dataset.owner} ${field.dataset.draft}`;
+for (const field of all("[data-draft]")) {
+  const mark = () => field.classList.toggle("unsaved", field.value !== field.defaultValue);
+  field.value = localStorage.getItem(draftKey(field)) ?? field.defaultValue;
+  mark();
+  field.addEventListener("input", () => {
+    if (mark()) localStorage.setItem(draftKey(field), field.value);
+    else localStorage.removeItem(draftKey(field));
+  });
+}
+
+// Saving: the page is left only once the case has the change, so a failure loses nothing.
+
+function complain(form, message) {
+  const complaint = Object.assign(document.createElement("p"), { className: "complaint", textContent: message });
+  complaint.setAttribute("role", "alert");
+  form.append(complaint);
+  complaint.scrollIntoView({ block: "nearest" });
+}
+
+// Gives the address to go to, or nothing if the change was not saved.
+async function save(form, button) {
+  const action = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  const body = new URLSearchParams(new FormData(form, button));
+  const drafts = action === form.getAttribute("action") ? [...form.querySelectorAll("[data-draft]")] : [];
+  all(".complaint").forEach((earlier) => earlier.remove());
+  const sent = drafts.map((field) => field.value);
+  try {
+    const response = await fetch(action, { method: "POST", body, headers: { "X-Requested-With": "fetch" } });
+    if (!response.ok) return complain(form, `Not saved. ${await response.text()}`);
+    drafts.forEach((field, place) => field.value === sent[place] && localStorage.removeItem(draftKey(field)));
+    return response.headers.get("Location");
+  } catch {
+    complain(form, "This may not have been saved: the app does not answer. What you typed is still here.");
+  }
+}
+
+function go(address) {
+  const next = new URL(address, location);
+  const onlyScrolls = next.hash && next.pathname + next.search === location.pathname + location.search;
+  location.assign(next);
+  if (onlyScrolls) location.reload();
+}
+
+function isBounce(button) {
+  if (button?.name !== "choice") return false;
+  const [choice, time] = JSON.parse(sessionStorage.getItem("pressed")) ?? [];
+  if (choice === button.value && Date.now() - time < BOUNCE) return true;
+  sessionStorage.setItem("pressed", JSON.stringify([button.value, Date.now()]));
+  return false;
+}
+
+let saving = false; // a second key, pressed before the next text has come, must not overrule the first
+addEventListener("submit", async (event) => {
+  if (event.target.method !== "post") return;
+  event.preventDefault();
+  if (saving || isBounce(event.submitter)) return;
+  saving = true;
+  const address = await save(event.target, event.submitter);
+  if (address) go(address);
+  else saving = false;
 });
+
+for (const select of all("select[data-saves]")) {
+  let saved = Promise.resolve();
+  select.addEventListener("change", () => (saved = saved.then(() => save(select.form))));
+}
+
+// Keys
 
 addEventListener("keydown", (event) => {
   if (event.key === "Escape") return document.activeElement.blur();
@@ -32,12 +119,12 @@ addEventListener("keydown", (event) => {
   if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
   // By what the key says, or else by where it is, for keyboards of other scripts.
   const names = [event.key, event.code.replace(/^(Key|Digit)/, "")].map((name) => name.toLowerCase());
-  const controls = [...document.querySelectorAll("[data-key]")];
   const control = (/^[a-z0-9]$/.test(names[0]) ? names.slice(0, 1) : names)
-    .map((name) => controls.find((one) => one.dataset.key === name))
+    .map((name) => all("[data-key]").find((one) => one.dataset.key === name))
     .find(Boolean);
   if (!control) return;
   event.preventDefault();
+  if (control.name !== "choice") sessionStorage.removeItem("pressed");
   if (control.matches("textarea")) control.focus();
   else if (!event.repeat) control.click();
 });
