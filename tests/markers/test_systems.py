@@ -92,6 +92,20 @@ def test_a_list_alone_trains_a_ranker(pages, listing, tmp_path, with_text):
     assert model.scan("Это не тот язык, который он знает.")["reason"] == "unknown language"
 
 
+@pytest.mark.parametrize("method", ["tfidf", "svm-tfidf"])
+def test_words_cuts_the_mi_vocabulary_to_its_most_informative(pages, method):
+    def terms(**settings):
+        model = ingroup.train(pages, method=method, background="other", settings=settings)
+        assert ("words" in model.card["settings"]) == (settings["vocabulary"] == "mi")
+        return model.predictor.scorer.vectors.vocabulary.terms
+
+    whole = terms(vocabulary="full")
+    assert len(whole) > 5 and terms(vocabulary="mi") == whole
+    assert terms(vocabulary="mi", words=5) == whole[:5]
+    with pytest.raises(UsageError, match="Add --set vocabulary=mi"):
+        terms(vocabulary="full", words=5)
+
+
 def test_a_phrase_does_not_run_from_one_document_into_the_next(listing):
     model = ingroup.train(method="tfidf", markers=listing('"wax, honey"'))
     assert [row["militancy"] for row in model.scan(["It is the wax", "honey is in it"])] == [0, 0]

@@ -6,6 +6,7 @@ from ingroup.errors import UsageError
 from ingroup.features.embeddings.encoder import RUNTIMES
 from ingroup.features.graphs.vector_space import TERMS, WEIGHTS
 from ingroup.features.graphs.vectorizer import GRAPHS
+from ingroup.features.markers.vocabulary import MOST_INFORMATIVE
 from ingroup.methods.cascade.training import BUNDLED, CascadeMethod, fit_cascade
 from ingroup.methods.gawron.training import MarkerMethod, sim, sim_tfidf, tfidf
 from ingroup.methods.graphs.training import RATES, fit_graph_knn, fit_hybrid, fit_words
@@ -58,8 +59,8 @@ HYBRID = GRAPH | {
     "tune": Setting(False),
 }
 VOCABULARIES = ("full", "mi", "markers", "phrases")
-SUM = {"vocabulary": Setting("phrases", VOCABULARIES)}
-SVM = {"vocabulary": Setting("full", VOCABULARIES), "cost": Setting(1.0)}
+SUM = {"vocabulary": Setting("phrases", VOCABULARIES), "words": Setting(MOST_INFORMATIVE)}
+SVM = SUM | {"vocabulary": Setting("full", VOCABULARIES), "cost": Setting(1.0)}
 SIM, SVM_SIM = (settings | {"parser": Setting("installed")} for settings in (SUM, SVM))
 LABEL, RATED = ("label",), ("label", "rating")
 MARGIN = "the margin of an SVM, above 0 on the group's side"

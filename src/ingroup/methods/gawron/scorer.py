@@ -22,7 +22,10 @@ MOST_LISTED = 40  # words of a vocabulary that is not made of markers
 
 @dataclass(frozen=True, eq=False)
 class MarkerVectorizer:
-    """A document's vector holds each term's TF-IDF, its conformity to the usage model, or their product."""
+    """A document's vector holds each term's TF-IDF, its conformity to the usage model, or their product.
+
+    TF-IDF is a term's count over that of all the document's words but stop words, times ln(documents / those with it).
+    """
 
     vocabulary: Vocabulary
     usage: UsageModel | None
@@ -35,14 +38,17 @@ class MarkerVectorizer:
         if self.tfidf:
             values = self.vocabulary.tfidf(tokens, found)
         else:
-            _, cell, counts = np.unique(row_ids << 32 | found.marker, return_inverse=True, return_counts=True)
-            values = 1 / counts[cell]
+            cell = cells(row_ids, found)[1]
+            values = 1 / np.bincount(cell)[cell]
         return row_ids, found, values if self.usage is None else values * self.usage.conformity(tokens, found)
 
 
 @dataclass(frozen=True, eq=False)
 class MarkerScorer(Scorer):
-    """The first column of weights gives the militancy. With several groups, one for each tells them apart."""
+    """The first column of `weights` (terms, columns) gives the militancy; in a plain sum it is all ones.
+
+    With several groups, a further column for each tells them apart. Evidence is what each term adds to the militancy.
+    """
 
     vectors: MarkerVectorizer
     weights: Array
@@ -78,7 +84,7 @@ class MarkerScorer(Scorer):
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
         """What each term adds to the militancy, quoted where it first stands."""
         row_ids, found, values = self.vectors.of(tokens)
-        _, places, cell = np.unique(row_ids << 32 | found.marker, return_index=True, return_inverse=True)
+        places, cell = cells(row_ids, found)
         first, last, terms = (column[places] for column in found)
         added, vocabulary = np.bincount(cell, values) * self.weights[terms, 0], self.vectors.vocabulary
         notes = [vocabulary.roles[term] or "militancy" for term in terms.tolist()]
@@ -101,7 +107,7 @@ class MarkerScorer(Scorer):
             lines.append(f"A document is flagged where its militancy is above {self.threshold:.4g}.")
         if self.vectors.usage is not None:
             lines.append("For the usage profile of a word, add --word WORD.")
-        return "\n".join(fill(line, 116, subsequent_indent="  ", break_on_hyphens=False) for line in lines)
+        return wrapped(lines)
 
     def check(self, outputs: Outputs, background: int | None) -> None:
         terms, groups = len(self.vectors.vocabulary.terms), len(outputs.classes) - 1
@@ -127,7 +133,15 @@ def usage_profile(scorer: Scorer | None, word: str) -> str:
             f"{word!r} is not in this model's vocabulary. See it without --word, or train with --set vocabulary=full."
         )
     term = vocabulary.terms[found.marker[0]]
-    lines = [fill(line, 116, subsequent_indent="  ") for line in scorer.vectors.usage.profile(found.marker[0])]
-    if not lines:
+    if not (lines := list(scorer.vectors.usage.profile(found.marker[0]))):
         return f"{term!r} has no usage profile: no construction with it is in three of the group's documents."
-    return "\n".join([f"Usage of {term!r}, as PMI scaled to a unit vector:", *lines])
+    return wrapped([f"Usage of {term!r}, as PMI scaled to a unit vector:", *lines])
+
+
+def cells(row_ids: Array, found: Matches) -> tuple[Array, Array]:
+    """A cell is one term in one document. Gives the first match of each cell, and the cell of each match."""
+    return np.unique(row_ids << 32 | found.marker, return_index=True, return_inverse=True)[1:]
+
+
+def wrapped(lines: list[str]) -> str:
+    return "\n".join(fill(line, 116, subsequent_indent="  ", break_on_hyphens=False) for line in lines)

@@ -14,7 +14,7 @@ from ingroup.features.markers.discovery import as_markers, discover_for_ranking
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.markers.parsing import choose_parsers
 from ingroup.features.markers.usage import UsageModel
-from ingroup.features.markers.vocabulary import MOST_INFORMATIVE, Vocabulary, group_words, words_of
+from ingroup.features.markers.vocabulary import Vocabulary, group_words, words_of
 from ingroup.learners.margins import best_threshold, fit_margin
 from ingroup.methods.gawron.scorer import MarkerScorer, MarkerVectorizer
 from ingroup.methods.method import Method, Settings
@@ -29,11 +29,16 @@ class MarkerMethod(Method):
     takes_markers = True
 
     def candidates(self, given: Mapping[str, Any], has_markers: bool = False) -> list[Settings]:
-        """Given a list of markers, the vocabulary is its phrases unless one is set."""
-        found = super().candidates({"vocabulary": "phrases", **given} if has_markers else given)
-        if has_markers and (vocabulary := found[0]["vocabulary"]) in ("full", "mi"):
+        """Given a list of markers, the vocabulary is its phrases unless one is set. Only `mi` has a size, `words`."""
+        (settings,) = super().candidates({"vocabulary": "phrases", **given} if has_markers else given)
+        vocabulary = settings["vocabulary"]
+        if has_markers and vocabulary in ("full", "mi"):
             raise UsageError(f"vocabulary={vocabulary} would not use --markers. Set it to markers or phrases.")
-        return found
+        if vocabulary != "mi":
+            if "words" in given:
+                raise UsageError(f"vocabulary={vocabulary} would not use the setting words. Add --set vocabulary=mi.")
+            del settings["words"]
+        return [settings]
 
     def learned_fields(self, batch: Batch, wanted: Sequence[str], background: bool, markers: bool) -> tuple[str, ...]:
         """It has one scale. It learns labels against a background, or ratings, or, given markers, neither."""
@@ -57,6 +62,10 @@ class MarkerMethod(Method):
 
 
 def fit_markers(dataset: TrainingSet, tfidf: bool = False, usage: bool = False, svm: bool = False) -> MarkerScorer:
+    """A sum flags above the threshold with the best F-score in training, and an SVM above a margin of 0.
+
+    On ratings, ridge regression takes the SVM's place. With no background, nothing is flagged.
+    """
     vectors = learn_vectors(dataset, tfidf, usage)
     matrix = dataset.once(("matrix", vectors.vocabulary, vectors.usage, tfidf), lambda: matrix_of(vectors, dataset))
     positive, weights, bias = positives(dataset), np.ones(matrix.shape[1]), 0.0
@@ -84,21 +93,21 @@ def positives(dataset: TrainingSet) -> Array:
 
 
 def learn_vectors(dataset: TrainingSet, tfidf: bool, usage: bool) -> MarkerVectorizer:
-    name, parser = dataset.settings["vocabulary"], dataset.settings.get("parser", "installed")
-    parsers = choose_parsers(dataset.languages, parser) if usage else []
-    vocabulary = dataset.once(("vocabulary", name), lambda: learn_vocabulary(dataset, name))
+    name, most = dataset.settings["vocabulary"], dataset.settings.get("words")
+    parsers = choose_parsers(dataset.languages, dataset.settings["parser"]) if usage else []
+    vocabulary = dataset.once(("vocabulary", name, most), lambda: learn_vocabulary(dataset, name, most))
 
     def learn_usage() -> UsageModel:
         found = vocabulary.find(dataset.tokens)
         return UsageModel.learn(dataset.tokens, found, positives(dataset), dataset.languages, parsers, LEAST_DOCUMENTS)
 
-    return MarkerVectorizer(vocabulary, dataset.once(("usage", name, parser), learn_usage) if usage else None, tfidf)
+    model = dataset.once(("usage", vocabulary, *parsers), learn_usage) if usage else None
+    return MarkerVectorizer(vocabulary, model, tfidf)
 
 
-def learn_vocabulary(dataset: TrainingSet, name: str) -> Vocabulary:
+def learn_vocabulary(dataset: TrainingSet, name: str, most: int | None) -> Vocabulary:
     tokens, codes = dataset.tokens, dataset.languages
     if name in ("full", "mi"):
-        most = MOST_INFORMATIVE if name == "mi" else None
         return Vocabulary.of_words(group_words(tokens, positives(dataset), codes, LEAST_DOCUMENTS, most), tokens, codes)
     markers = listed(dataset) if dataset.markers else dataset.once("markers", lambda: proposed(dataset))
     return Vocabulary.of_markers(words_of(markers, codes) if name == "markers" else markers, tokens, codes)
@@ -112,7 +121,7 @@ def listed(dataset: TrainingSet) -> list[Marker]:
 
 
 def proposed(dataset: TrainingSet) -> list[Marker]:
-    """What `ingroup markers` would propose for any group, and then their habits."""
+    """What `ingroup markers` would propose for any group, and then their habits, for pages that name no side."""
     markers = []
     for group, inside, outside in contrasts(dataset.targets, dataset.background):
         found = discover_for_ranking(dataset.tokens, inside, outside, dataset.site_names, dataset.languages)
