@@ -1,8 +1,9 @@
 """Cutting the inputs into units of work, and reading a unit into batches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 from typing import Any, TypedDict
 
 import polars as pl
@@ -63,7 +64,7 @@ class Chunk:
         """Its documents, in order. No batch is empty."""
         taken: list[Batch] = []
         size = 0.0
-        for rows in group_pages(self.items(log or ReadLog())):
+        for rows in gathered_rows(self.items(log or ReadLog())):
             if rows.height:
                 taken.append(to_batch(rows, self.fields, self.types))
                 size += taken[-1].estimated_size()
@@ -82,21 +83,19 @@ class Chunk:
                 log.empty.append(source.name)
 
 
-def group_pages(items: Iterable[RawRows | Page]) -> Iterator[RawRows]:
-    """Gather runs of pages into rows, so that the parser gets many at a time."""
-    pages: list[Page] = []
-    size = 0
-    for item in items:
-        if isinstance(item, Page):
-            pages.append(item)
-            size += item.size
-        if pages and (size > BLOCK or not isinstance(item, Page)):
-            yield page_rows(pages)
-            pages, size = [], 0
-        if not isinstance(item, Page):
-            yield item
-    if pages:
-        yield page_rows(pages)
+def gathered_rows(items: Iterable[RawRows | Page]) -> Iterator[RawRows]:
+    """Join runs of pages, and of rows that have the same columns, so that a small file costs no batch of its own."""
+    for schema, run in groupby(items, lambda item: None if isinstance(item, Page) else (item.columns, item.dtypes)):
+        join: Callable[[list[Any]], RawRows] = page_rows if schema is None else partial(pl.concat, rechunk=True)
+        taken, size = [], 0.0
+        for item in run:
+            taken.append(item)
+            size += item.size if isinstance(item, Page) else item.estimated_size()
+            if size > BLOCK:
+                yield join(taken)
+                taken, size = [], 0
+        if taken:
+            yield join(taken)
 
 
 def batches(inputs: Sequence[str], fields: Fields) -> Iterator[Batch]:
@@ -121,7 +120,7 @@ def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[File
     small: list[FileTask] = []
     size = 0
     for source in found:
-        source = source if fields.targets else replace(source, label=None)
+        source = source if fields.targets or not source.label else replace(source, label=None)
         optional = source.found and (among_pages or (in_download and source.suffix == ".json"))
         whole = source.size is not None and (source.size < SMALL_FILE or source.suffix in PAGE_SUFFIXES)
         if small and (not whole or size > BLOCK or len(small) == MAX_FILES):

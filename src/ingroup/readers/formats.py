@@ -1,6 +1,7 @@
 """Telling a file's format, and handing it to that format's reader."""
 
 import importlib
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,7 +25,7 @@ from ingroup.readers.pipes import LivePieces, Pipe, gathered
 from ingroup.readers.records import ends_lines_with_cr
 from ingroup.readers.responses import load_response
 from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of, replayed
-from ingroup.readers.tables import KNOWN, sniff
+from ingroup.readers.tables import KNOWN, SEPARATORS, sniff
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
 READERS = {
@@ -56,6 +57,9 @@ ASSETS = frozenset({".js", ".mjs", ".css", ".map", ".svg", ".xml", ".rss", ".dow
 BOMS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 PATIENT_LINES = 100  # of a pipe, which may open with events that have no text
 BEYOND_ASCII = bytes(range(128, 256))
+CELL_END = re.compile(f"[{SEPARATORS}\r\n]".encode())
+NO_LETTERS = bytes(byte for byte in range(256) if not (bytes([byte]).isalpha() or CELL_END.match(bytes([byte]))))
+KNOWN_LETTERS = frozenset(name.encode().translate(None, NO_LETTERS) for name in KNOWN)
 
 
 class Reader(Protocol):
@@ -168,7 +172,10 @@ def text_format(opened: OpenFile, fields: Fields) -> str:
 
 
 def is_table(head: bytes, source: Source, fields: Fields) -> bool:
-    header = sniff(head[: HEAD // 16], fields)
+    head = head[: HEAD // 16]
+    if not fields.text and KNOWN_LETTERS.isdisjoint(CELL_END.split(head.lower().translate(None, NO_LETTERS))):
+        return False  # which spares a small text file half its time
+    header = sniff(head, fields)
     names = {tidy(name) for name in header.names}
     has_text = not names.isdisjoint([tidy(fields.text)] if fields.text else TEXTS)
     is_familiar = has_text or "id" in names or len(names & KNOWN) > 1

@@ -16,7 +16,7 @@ from ingroup.readers.fields import INTERNAL, SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, objects_on, strict
 from ingroup.readers.layouts.posts import TELLING_KEYS, flat_rows
-from ingroup.readers.limits import HEAD, MAX_STRUCTURE
+from ingroup.readers.limits import MAX_STRUCTURE
 from ingroup.readers.nested import SAMPLE, FieldMap, checked_field_map, text_fields, with_one_text
 from ingroup.readers.pages import TOO_LARGE, Page
 from ingroup.readers.paths import Record
@@ -122,15 +122,13 @@ class LineReader:
 
 
 class Keys:
-    """Which keys a block may have, going by their last letters. A small block may have any."""
+    """Which keys a block may have, going by their last letters."""
 
     def __init__(self, block: bytes) -> None:
-        self.seen = key_endings(block) if len(block) >= HEAD else None
+        self.seen = key_endings(block)
 
     def may_have(self, name: str, kind: int = KEY) -> bool:
-        if self.seen is None or not PLAIN_NAME.fullmatch(name):
-            return True
-        return bool(self.seen[ending_slot(name)] & kind)
+        return not PLAIN_NAME.fullmatch(name) or bool(self.seen[ending_slot(name)] & kind)
 
 
 def first_rows(opened: OpenFile, fields: Fields) -> tuple[list[Record], LineReader]:

@@ -1,5 +1,6 @@
 """Compiled passes over bytes that tell which slower work can be left out."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ SHORT, LONG = 3, 7  # how many of a key's last bytes choose its slots
 SPREAD = 0x9E3779B97F4A7C15
 
 
+@lru_cache(1024)
 def ending_slot(name: str) -> int:
     """Where `key_endings` notes a key of two letters or more."""
     ending = f'"{name}'.encode()

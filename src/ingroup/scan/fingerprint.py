@@ -1,7 +1,7 @@
 """The fingerprint of a scan, which tells whether an earlier run's work can be used."""
 
 import hashlib
-from pathlib import Path
+import os
 
 import polars as pl
 
@@ -24,7 +24,7 @@ def fingerprint(sources: list[Source], *settings: object) -> str | None:
 
 def file_version(path: str) -> list[object]:
     """The time of change moves with every write, even if the time of modification is then put back."""
-    status = Path(path).stat()
+    status = os.stat(path)  # noqa: PTH116  (three times as fast, for a folder of small files)
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 

@@ -1,8 +1,9 @@
 """What the place of a file tells: that it is part of an account's download, or whose posts it holds."""
 
+import os
 import re
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from ingroup.readers.hosts import site_of
 from ingroup.readers.inputs import Source
@@ -33,7 +34,7 @@ USERNAME = re.compile(rb'"username"\s*:\s*"(\w+)"')
 
 
 def path_of(source: Source) -> str:
-    return PurePath(source.location).as_posix()
+    return source.location.replace(os.sep, "/")
 
 
 def is_in_download(source: Source) -> bool:
