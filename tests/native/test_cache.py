@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -60,12 +61,38 @@ def test_code_without_bounds_checks_is_not_used_when_they_are_asked_for(package)
     assert [run(package), run(package, NUMBA_BOUNDSCHECK="1"), run(package)] == [(2, False), (2, False), (2, True)]
 
 
+def test_a_new_kernel_can_call_one_that_came_from_the_cache(package):
+    (package / "caller.py").write_text(
+        KERNEL.replace("step(value)", "twice(value)").replace("value + STEP", "step(step(value))")
+        + "from ingroup.example import step"
+    )
+    run(package)
+    assert run(package, "from ingroup.caller import twice; assert twice(1) == 3") == (2, True)
+
+
+def test_of_processes_that_start_together_only_one_compiles(package):
+    with ThreadPoolExecutor(3) as threads:
+        assert sorted(threads.map(run, [package] * 3)) == [(2, False), (2, True), (2, True)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Every user there has a folder for caches.")
+@pytest.mark.parametrize(("mode", "is_used"), [(0o700, True), (0o777, False)])
+def test_with_no_folder_to_write_to_a_temporary_one_is_used_if_it_is_private(package, tmp_path, mode, is_used):
+    (package / "native" / "__pycache__").touch()  # files, in which not even root can make a folder
+    (home := tmp_path / "home").touch()
+    (folder := tmp_path / f"ingroup-{os.getuid()}").mkdir()
+    folder.chmod(mode)
+    environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home), "TMPDIR": str(tmp_path)}
+    assert [run(package, **environment) for _ in range(2)] == [(2, False), (2, is_used)]
+    assert any(folder.iterdir()) == is_used
+
+
 CHANGES = {
     "class renamed": ("import numba.core.ccallback; del caching.FunctionCache", True),
     "constructor changed": ("caching.FunctionCache = type('Cache', (), {})", True),
-    "method renamed": (
-        "load = caching.Cache._load_overload; del caching.Cache._load_overload\n"
-        "caching.Cache.load_overload = lambda self, sig, context: (context.refresh(), load(self, sig, context))[1]",
+    "attribute changed": (
+        "from numba.core.codegen import JitEngine\n"
+        "JitEngine._defined_symbols = property(lambda e: frozenset(e.known), lambda e, new: setattr(e, 'known', new))",
         True,
     ),
     "folder ignored": ("del caching.CacheImpl._locator_classes[0]", False),
