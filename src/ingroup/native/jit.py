@@ -16,9 +16,12 @@ Arrays = tuple[Array, ...]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba's own type hints describe these as Python sees them, not as compiled code calls them.
-njit: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+njit: Any = partial(numba.njit, **OPTIONS)
+jitable: Any = extending.register_jitable(forceinline=True, _nrt=False, **OPTIONS)  # type: ignore[no-untyped-call]
 intrinsic: Any = extending.intrinsic
 trailing_zeros: Any = numbers.trailing_zeros
+leading_zeros: Any = numbers.leading_zeros
 
 
 def kernel(function: Function) -> Function:
@@ -27,5 +30,7 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small function into each kernel that calls it."""
-    return cast(Function, njit(function, forceinline=True))
+    """Compile a function into each kernel that calls it. It counts no references, so it may make and give no array."""
+    if "ndarray" in str(function.__annotations__["return"]).lower():
+        raise TypeError(f"{function.__name__} gives an array, so it must be a kernel.")
+    return cast(Function, jitable(function))

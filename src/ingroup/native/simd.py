@@ -13,6 +13,7 @@ from ingroup.native.jit import Array, inlined, intrinsic, kernel
 WINDOW = 64
 PADDING = WINDOW + 16
 """Bytes that must follow the last text in a buffer, so that no load reads past its end."""
+AHEAD = 32  # steps of a loop, in which what it prefetches has time to arrive
 
 
 def pointer(context: Any, builder: Any, signature: Any, arguments: Any, n: int, pointee: Any) -> Any:
@@ -50,6 +51,28 @@ def bytes_between(_: Any, data: Any, position: Any, low: Any, high: Any) -> Any:
 def popcount(_: Any, word: Any) -> Any:
     """How many bits are set."""
     return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, table: Any, place: Any) -> Any:
+    """Begin to bring a flat place of an array into the processor's cache, and do not wait for it."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, number = pointer(context, builder, signature, arguments, 0, ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        to_read, to_keep, as_data = number(0), number(3), number(1)
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch.p0", (), kind), [address, to_read, to_keep, as_data]
+        )
+        return context.get_dummy_value()
+
+    return types.none(table, types.int64), build
+
+
+@inlined
+def later(values: Array, place: Any, steps: int) -> Any:
+    """The value some steps on, or else the last."""
+    return values[np.uint64(min(np.int64(place) + steps, len(values) - 1))]
 
 
 def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:

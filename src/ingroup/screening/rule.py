@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher, are_neutral
+from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher, are_neutral, matches_within
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.scorer import SpanScorer
 from ingroup.methods.targets import Outputs
@@ -68,13 +68,7 @@ class ScreeningRule:
 
     def score(self, tokens: Tokens, spans: Spans, matches: Matches) -> PassageScores:
         raw = np.ascontiguousarray(self.scorer.score(tokens, spans), float)
-        nearest = matches.first.searchsorted(spans.first)
-        return PassageScores(
-            raw,
-            *score_groups(
-                raw, self.background, nearest, spans.last, matches.last, matches.marker, self.weights, self.neutral
-            ),
-        )
+        return PassageScores(raw, *score_groups(raw, self.background, *spans, matches, self.weights, self.neutral))
 
     def explain(self, tokens: Tokens, spans: Spans, matches: Matches, groups: Array) -> Evidence:
         """The first use of each of its group's markers in each span."""
@@ -112,30 +106,30 @@ class ScreeningRule:
 
 @kernel
 def score_groups(
-    raw: Array, background: int, nearest: Array, last: Array, ends: Array, marker: Array, weights: Array, neutral: Array
+    raw: Array, background: int, first: Array, last: Array, matches: Matches, weights: Array, neutral: Array
 ) -> tuple[Array, Array, Array, Array]:
     """The last four arrays of PassageScores, from the scorer's `raw` (spans, outputs).
 
-    `nearest` and `last` (spans,) are each span's first match and its end. `ends` and `marker` are (matches,), and
-    `weights` and `neutral` those of the ScreeningRule.
+    `first` and `last` are (spans,), and `weights` and `neutral` those of the ScreeningRule.
     """
     groups, voices = np.empty(len(raw), np.int64), np.empty(len(raw))
     counts, totals, seen = np.zeros(len(raw), np.int64), np.zeros(len(raw)), np.zeros(len(weights), np.int64)
+    start = 0
     for span in range(len(raw)):
         group = 1 if background == 0 else 0
         for other in range(weights.shape[1]):
             if other != background and raw[span, other] > raw[span, group]:
                 group = other
-        match, named = nearest[span], -1.0
-        while match < len(ends) and ends[match] <= last[span]:
-            weight = weights[marker[match], group]
-            if neutral[marker[match]]:
+        (start, stop), named = matches_within(matches, first[span], last[span], start), -1.0
+        for match in range(start, stop):
+            marker = np.uint64(matches.marker[match])
+            weight = weights[marker, group]
+            if neutral[marker]:
                 named = max(named, weight)
-            elif weight >= 0 and seen[marker[match]] != span + 1:
-                seen[marker[match]] = span + 1
+            elif weight >= 0 and seen[marker] != span + 1:
+                seen[marker] = span + 1
                 counts[span] += 1
                 totals[span] += weight
-            match += 1
         counts[span] += named >= 0
         totals[span] += max(named, 0.0)
         groups[span], voices[span] = group, raw[span, group] - raw[span, background]

@@ -4,13 +4,13 @@ import unicodedata
 
 import numpy as np
 
-from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.jit import Array, inlined
 from ingroup.text.characters import COMPOSED, LONGEST_FOLD, OPTIONAL, decode, script_number
 from ingroup.text.keys import key_of, slot_of
 
 LONGEST_WORD = 48
-ROOM = LONGEST_WORD + LONGEST_FOLD
-"""Free places that folding one word may need."""
+ROOM = 2 * (LONGEST_WORD + LONGEST_FOLD)
+"""Free places that folding one word may need: for the word, and for another reading of it."""
 
 AT, DOT, ZERO, ONE, NINE = (ord(character) for character in "@.019")
 LATIN, CYRILLIC = script_number("LATIN"), script_number("CYRILLIC")
@@ -94,22 +94,24 @@ def is_address(word: Array) -> bool:
     return False
 
 
-@kernel
-def read_digits(word: Array, known: Array) -> None:
-    """Rewrite the code points `word`: digits as letters if that spells a word of the key table `known`, else as 0."""
+@inlined
+def read_digits(word: Array, known: Array, plain: Array) -> None:
+    """Rewrite the code points `word`: digits as letters if that spells a word of the key table `known`, else as 0.
+
+    `plain` is scratch space.
+    """
     digits = ones = 0
     for letter in word:
         digits += ZERO <= letter <= NINE or letter == AT
         ones += letter == ONE
     if 0 < digits <= len(word) - 1 and len(word) >= 3 and ones <= 4:
-        plain = word.copy()
         for choice in range(1 << ones):  # each 1 is an i or an l
             for index in range(len(word)):
                 plain[index] = look_alike(AS_LETTER, word[index]) or word[index]
                 if word[index] == ONE:
                     plain[index] = ord("l") if choice & 1 else ord("i")
                     choice >>= 1
-            if known[slot_of(known, key_of(plain, 0, len(plain))), 1] and not is_quantity(word):
+            if known[slot_of(known, key_of(plain, 0, len(word))), 1] and not is_quantity(word):
                 for index in range(len(word)):
                     word[index] = plain[index]
                 return
@@ -127,7 +129,7 @@ def is_quantity(word: Array) -> bool:
     return digits > 0 and len(word) - digits <= 2
 
 
-@kernel
+@inlined
 def fold(data: Array, start: int, end: int, folds: Array, scripts: Array, known: Array, room: Array) -> int:
     """Write the folded code points of the UTF-8 `data[start:end]` at the start of `room`, and give their count.
 
@@ -139,5 +141,5 @@ def fold(data: Array, start: int, end: int, folds: Array, scripts: Array, known:
         word[0] = AT
         return 1
     unmix_scripts(word, scripts)
-    read_digits(word, known)
+    read_digits(word, known, room[len(word) :])
     return len(word)

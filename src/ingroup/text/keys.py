@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
+from ingroup.native.simd import AHEAD, later, prefetch
 
 U64 = np.uint64
 ODD = U64(0x9E3779B97F4A7C15)
@@ -27,21 +28,26 @@ def key_of(letters: Array, start: int, end: int) -> Any:
 
 
 @inlined
+def first_slot(slots: Array, key: Any) -> Any:
+    return (U64(key) * ODD) >> U64(64 - trailing_zeros(len(slots)))
+
+
+@inlined
 def slot_of(slots: Array, key: Any) -> Any:
     """Where a key is, or else the empty slot where it belongs. A slot is a key and its number; 0 means empty."""
-    mask = U64(len(slots) - 1)
-    slot = (U64(key) * ODD) >> U64(64 - trailing_zeros(len(slots)))
+    slot, mask = first_slot(slots, key), U64(len(slots) - 1)
     while (slots[slot, 0] != key) & (slots[slot, 1] != 0):
         slot = (slot + U64(1)) & mask
     return slot
 
 
 @kernel
-def fill(slots: Array, keys: Array, numbers: Array) -> None:
-    """Put `keys` (n,) and `numbers` (n,) into the key table `slots` (a power of two, 2), which must have room."""
-    for index in range(len(keys)):
-        slot = slot_of(slots, keys[index])
-        slots[slot, 0], slots[slot, 1] = keys[index], numbers[index]
+def fill(slots: Array, entries: Array) -> None:
+    """Put `entries` (n, 2), but for empty ones, into the key table `slots` (a power of two, 2), which has room."""
+    for index in range(len(entries)):
+        if entries[index, 1]:
+            slot = slot_of(slots, entries[index, 0])
+            slots[slot, 0], slots[slot, 1] = entries[index, 0], entries[index, 1]
 
 
 @kernel
@@ -49,6 +55,7 @@ def find(slots: Array, keys: Array) -> Array:
     """The number in the key table `slots` of each of `keys` (n,), or 0 for one that it lacks."""
     numbers = np.empty(len(keys), np.uint32)
     for index in range(len(keys)):
+        prefetch(slots, 2 * np.int64(first_slot(slots, later(keys, index, AHEAD))))
         numbers[index] = slots[slot_of(slots, keys[index]), 1]
     return numbers
 
@@ -61,7 +68,7 @@ def empty_table(count: int) -> Array:
 def key_table(keys: Array) -> Array:
     """A table that numbers distinct keys from 1."""
     slots = empty_table(len(keys))
-    fill(slots, keys, np.arange(1, len(keys) + 1, dtype=U64))
+    fill(slots, np.column_stack([keys, np.arange(1, len(keys) + 1, dtype=U64)]))
     return slots
 
 
@@ -72,15 +79,24 @@ def sorted_index(keys: Array) -> tuple[Array, Array]:
     return np.append(keys, ~U64(0)), np.cumsum(counts[:-1], dtype=np.uint32)
 
 
-@inlined
-def find_sorted(keys: Array, starts: Array, key: Any) -> Any:
-    """A key's place from 1, or 0. Unlike a hash table's probe this seldom branches, so lookups overlap."""
-    place = U64(starts[key >> U64(64 - trailing_zeros(len(starts)))])
-    place += U64(keys[place] < key)
-    place += U64(keys[place] < key)
-    while keys[place] < key:
-        place += U64(1)
-    return (place + U64(1)) * U64((keys[place] == key) & (key != ~U64(0)))
+@kernel
+def find_sorted(index: Array, starts: Array, keys: Array) -> Array:
+    """The place from 1 of each of `keys` (n,) in the `sorted_index` that is `index` and `starts`, or 0.
+
+    Unlike a hash table's probe this seldom branches, which is faster where many keys are absent.
+    """
+    places, shift = np.empty(len(keys), np.uint32), U64(64 - trailing_zeros(len(starts)))
+    for number in range(len(keys)):
+        prefetch(starts, np.int64(later(keys, number, 2 * AHEAD) >> shift))
+        prefetch(index, starts[later(keys, number, AHEAD) >> shift])
+        key = keys[number]
+        place = U64(starts[key >> shift])
+        place += U64(index[place] < key)
+        place += U64(index[place] < key)
+        while index[place] < key:
+            place += U64(1)
+        places[number] = (place + U64(1)) * U64((index[place] == key) & (key != ~U64(0)))
+    return places
 
 
 @kernel

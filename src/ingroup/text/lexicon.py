@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +10,7 @@ from ingroup.native.jit import Array, Arrays, inlined, kernel
 from ingroup.native.simd import PADDING, eight_bytes
 from ingroup.text.characters import FOLDS, SCRIPTS, learn_characters
 from ingroup.text.folding import ROOM, fold
-from ingroup.text.keys import U64, empty_table, fill, key_of, mix, slot_of
+from ingroup.text.keys import U64, empty_table, fill, find, key_of, mix, slot_of
 
 WORDS, SPELLINGS = 0, 1  # places in Lexicon.counts
 KEPT = (np.tri(17, 16, -1, np.uint8) * np.uint8(255)).view(U64)  # masks for the first 0 to 16 bytes
@@ -81,13 +80,22 @@ class Lexicon:
 
     def number(self, data: Array, starts: Array, ends: Array) -> Array:
         """The word for each span of UTF-8."""
-        words, done = np.empty(len(starts), np.uint32), 0
-        while True:
-            tables = self._by_spelling, self._by_word, self._keys, self._scripts, self._bounds, self._letters
-            done = number_words(data, starts, ends, words, done, (FOLDS, SCRIPTS, self.known), (self.counts, *tables))
-            if done == len(starts):
-                return words
+        spellings = spelling_keys(data, starts, ends)
+        words = find(self._by_spelling, spellings)
+        new = (words == 0).nonzero()[0]
+        while len(new):
             self._grow()
+            tables = (
+                self.counts,
+                self._by_spelling,
+                self._by_word,
+                self._keys,
+                self._scripts,
+                self._bounds,
+                self._letters,
+            )
+            new = new[add_words(data, new, (starts, ends, spellings, words), (FOLDS, SCRIPTS, self.known), tables) :]
+        return words
 
     def add(self, words: Sequence[str]) -> Array:
         """The number of each of these strings, taken whole as one word."""
@@ -109,11 +117,9 @@ class Lexicon:
 
 
 def with_slots(slots: Array, count: int) -> Array:
-    if not is_crowded(slots, count):
+    if count < capacity(slots):
         return slots
-    taken, larger = slots[slots[:, 1] != 0], empty_table(int(count))
-    taken = taken[taken[:, 1].argsort()]  # words met early are common, and get the slots found first
-    fill(larger, taken[:, 0].copy(), taken[:, 1].copy())
+    fill(larger := empty_table(int(count)), slots)
     return larger
 
 
@@ -125,66 +131,58 @@ def with_room(values: Array, length: int) -> Array:
     return larger
 
 
-@kernel
-def is_crowded(slots: Array, count: int) -> bool:
-    """Whether the key table `slots` would be over half full with one more than `count` keys."""
-    return 2 * (count + 1) > len(slots)
-
-
 @inlined
-def spelling_key(data: Array, start: Any, end: Any) -> Any:
-    """Up to sixteen bytes take no branch."""
-    key = U64(0)
-    while end - start > 16:
-        key = mix(mix(key, eight_bytes(data, start)), eight_bytes(data, start + 8))
-        start += 16
-    low = eight_bytes(data, start) & KEPT[U64(end - start), 0]
-    high = eight_bytes(data, start + 8) & KEPT[U64(end - start), 1]
-    return U64(mix(key, high) ^ low)
+def capacity(slots: Array) -> int:
+    """How many keys a growing key table may hold."""
+    return len(slots) // 2
 
 
 @kernel
-def number_words(
-    data: Array, starts: Array, ends: Array, words: Array, done: int, folding: Arrays, lexicon: Arrays
-) -> int:
-    """Fill `words` (tokens,) from `done` on, until the end or until a table needs room, and say how far it got.
+def spelling_keys(data: Array, starts: Array, ends: Array) -> Array:
+    """A key for the bytes of each token `data[starts[t]:ends[t]]`. Up to sixteen of them take no branch."""
+    keys = np.empty(len(starts), U64)
+    for token in range(len(starts)):
+        key, start, end = U64(0), np.int64(starts[token]), np.int64(ends[token])
+        while end - start > 16:
+            key = mix(mix(key, eight_bytes(data, start)), eight_bytes(data, start + 8))
+            start += 16
+        low = eight_bytes(data, start) & KEPT[U64(end - start), 0]
+        high = eight_bytes(data, start + 8) & KEPT[U64(end - start), 1]
+        keys[token] = mix(key, high) ^ low
+    return keys
 
-    Token `t` is the UTF-8 `data[starts[t]:ends[t]]`. The tables of `folding` go to `fold`. `lexicon`, which grows, has
-    its two `counts`; key tables from `spellings` and, in `slots`, from folded words to word numbers; and for each word
-    `w` its `keys[w]`, `scripts[w]` and `letters[bounds[w]:bounds[w + 1]]`.
+
+@kernel
+def add_words(data: Array, new: Array, tokens: Arrays, folding: Arrays, lexicon: Arrays) -> int:
+    """Fold and number the tokens `new` until a table needs room, and say how many were done.
+
+    Token `t` is the UTF-8 `data[starts[t]:ends[t]]`, has the key `spellings[t]`, and gets the number `words[t]`. The
+    tables of `folding` go to `fold`. `lexicon`, which grows, has its two `counts`; key tables from spellings and from
+    folded words to word numbers; and for each word `w` its `keys[w]`, `scripts[w]` and
+    `letters[bounds[w]:bounds[w + 1]]`.
     """
+    starts, ends, spellings, words = tokens
     folds, letter_scripts, known = folding
-    counts, spellings, slots, keys, scripts, bounds, letters = lexicon
-    while True:
-        done = look_up_spellings(data, starts, ends, words, done, spellings)
-        fresh = counts[WORDS]
-        at = bounds[fresh]
-        crowded = is_crowded(slots, fresh) or is_crowded(spellings, counts[SPELLINGS])
-        if done == len(words) or crowded or fresh == len(keys) or at + ROOM > len(letters):
-            return done
-        end = at + fold(data, starts[done], ends[done], folds, letter_scripts, known, letters[at:])
-        key = key_of(letters, at, end)
-        slot = slot_of(slots, key)
-        if slots[slot, 1] == 0:
-            slots[slot, 0], slots[slot, 1], keys[fresh], bounds[fresh + 1] = key, fresh, key, end
-            for position in range(end - 1, at - 1, -1):
-                scripts[fresh] = letter_scripts[letters[position]] or scripts[fresh]
-            counts[WORDS] += 1
-        spelling = spelling_key(data, np.int64(starts[done]), np.int64(ends[done]))
-        free = slot_of(spellings, spelling)
-        spellings[free, 0], spellings[free, 1] = spelling, slots[slot, 1]
-        counts[SPELLINGS] += 1
-
-
-@kernel
-def look_up_spellings(data: Array, starts: Array, ends: Array, words: Array, done: int, slots: Array) -> int:
-    """The same with only the key table of spellings, `slots`: it stops at the first token whose spelling is new."""
-    for token in range(U64(done), U64(len(words))):
-        word = slots[slot_of(slots, spelling_key(data, np.int64(starts[token]), np.int64(ends[token]))), 1]
-        if word == 0:
-            return int(np.int64(token))
-        words[token] = word
-    return len(words)
+    counts, by_spelling, by_word, keys, scripts, bounds, letters = lexicon
+    for done in range(len(new)):
+        token, fresh = new[done], counts[WORDS]
+        spelling, at = slot_of(by_spelling, spellings[token]), bounds[fresh]
+        if by_spelling[spelling, 1] == 0:
+            crowded = fresh >= capacity(by_word) or counts[SPELLINGS] >= capacity(by_spelling)
+            if crowded or fresh == len(keys) or at + ROOM > len(letters):
+                return done
+            end = at + fold(data, starts[token], ends[token], folds, letter_scripts, known, letters[at:])
+            key = key_of(letters, at, end)
+            slot = slot_of(by_word, key)
+            if by_word[slot, 1] == 0:
+                by_word[slot, 0], by_word[slot, 1], keys[fresh], bounds[fresh + 1] = key, fresh, key, end
+                for position in range(end - 1, at - 1, -1):
+                    scripts[fresh] = letter_scripts[letters[position]] or scripts[fresh]
+                counts[WORDS] += 1
+            by_spelling[spelling, 0], by_spelling[spelling, 1] = spellings[token], by_word[slot, 1]
+            counts[SPELLINGS] += 1
+        words[token] = by_spelling[spelling, 1]
+    return len(new)
 
 
 def keys_of(words: Sequence[str]) -> Array:

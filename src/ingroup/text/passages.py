@@ -4,6 +4,7 @@ import numpy as np
 
 from ingroup.native.jit import Array, kernel
 from ingroup.text.characters import BLOCK
+from ingroup.text.quoted_lines import next_marked
 from ingroup.text.tokens import Spans, Tokens
 
 PASSAGE = 150  # tokens
@@ -40,16 +41,15 @@ def place_passages(begins: Array, ends: Array, marks: Array, cues: Array) -> tup
             first[count] = begin + (end - begin - size) * step // max(steps, 1)
             last[count], row_ids[count] = first[count] + size, span
             count += 1
-        while cue < len(cues) and cues[cue] < end:
-            start, stop, earliest = cues[cue], cues[cue] + 1, cue
-            while start > begin and not marks[start] & BLOCK:
-                start -= 1
-            while stop < end and not marks[stop] & BLOCK:
-                stop += 1
-            while cue < len(cues) and cues[cue] < stop:
-                cue += 1
-            longest = min(LONGEST_WHOLE, end - begin - SHORTEST_PARAGRAPH)
-            if cue - earliest >= LEAST_CUES and SHORTEST_PARAGRAPH <= stop - start <= longest:
-                first[count], last[count], row_ids[count] = start, stop, span
-                count += 1
+        longest = min(LONGEST_WHOLE, end - begin - SHORTEST_PARAGRAPH)
+        start = begin if longest >= SHORTEST_PARAGRAPH and len(cues) else end
+        while start < end:
+            stop = next_marked(marks, start + 1, end, BLOCK)
+            if SHORTEST_PARAGRAPH <= stop - start <= longest:
+                while cue < len(cues) and cues[cue] < start:
+                    cue += 1
+                if cue + LEAST_CUES <= len(cues) and cues[cue + LEAST_CUES - 1] < stop:
+                    first[count], last[count], row_ids[count] = start, stop, span
+                    count += 1
+            start = stop
     return first[:count], last[:count], row_ids[:count]

@@ -6,11 +6,10 @@ import numpy as np
 
 from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
-from ingroup.native.simd import copy
 from ingroup.text.characters import BLOCK, PAUSE, QUOTATION_MARK, SENTENCE, decode
 from ingroup.text.mail import mark_replies
 from ingroup.text.quoted_lines import initials_end, mark_quoted_lines, next_marked
-from ingroup.text.tokens import Spans, Tokens
+from ingroup.text.tokens import Spans, Tokens, gather
 
 QUOTE = int(Section.QUOTE)
 OPENS, CLOSES, EITHER, MAY_CLOSE, INCHES = 1, 2, 3, 4, 5
@@ -40,9 +39,11 @@ LONGEST = 2500  # and a clear pair
 def separate_quotations(tokens: Tokens) -> tuple[Tokens, Spans]:
     """The same documents with their quoted words moved to the end, and two spans for each: its own, then the quoted."""
     texts, marks = tokens.texts, mark_replies(tokens)
-    word, start, end, marks, bounds = move_quotations(
-        texts.data, texts.begins, texts.ends, tokens.word, tokens.start, tokens.end, marks, tokens.offsets
-    )
+    documents = texts.data, texts.begins, texts.ends, tokens.offsets
+    if len(rows := mark_quotations(*documents, tokens.start, tokens.end, marks)):
+        mark_quoted_lines(*documents, tokens.start, marks, rows)
+    first, places, bounds = order_runs(marks, tokens.offsets)
+    word, start, end, marks = (gather(column, first, places) for column in (*tokens.columns[:3], marks))
     return Tokens(texts, tokens.lexicon, word, start, end, marks, tokens.offsets), Spans(bounds[:-1], bounds[1:])
 
 
@@ -150,15 +151,29 @@ def follows_initials(data: Array, start: Array, marks: Array, token: int) -> boo
 
 @kernel
 def mark_quotations(
-    data: Array, begin: int, finish: int, start: Array, end: Array, marks: Array, stacks: Array
-) -> bool:
-    """Add QUOTE to `marks` for the one document `data[begin:finish]`. `start`, `end` and `marks` are (its tokens,).
+    data: Array, begins: Array, ends: Array, offsets: Array, start: Array, end: Array, marks: Array
+) -> Array:
+    """Add QUOTE to `marks`, from the arrays of Texts and Tokens. Gives the documents where a line starts with `>`."""
+    stacks, rows, count = np.empty((len(STYLES), 2 + DEEPEST), np.int64), np.empty(len(begins), np.int64), 0
+    token, row = next_marked(marks, 0, len(marks), QUOTATION_MARK), 0
+    while token < len(marks):
+        while offsets[row + 1] <= token:
+            row += 1
+        first, last, rows[count] = offsets[row], offsets[row + 1], row
+        count += pair_marks(data, begins[row], ends[row], start[first:last], end[first:last], marks[first:last], stacks)
+        token = next_marked(marks, last, len(marks), QUOTATION_MARK)
+    return rows[:count]
+
+
+@inlined
+def pair_marks(data: Array, begin: int, finish: int, start: Array, end: Array, marks: Array, stacks: Array) -> bool:
+    """The same for the one document `data[begin:finish]`. `start`, `end` and `marks` are (its tokens,).
 
     `stacks` (styles, 2 + DEEPEST) is scratch space: for each style its depth, its last pair, and its open marks.
-    Gives whether a line starts with `>`.
     """
     count, quotes_lines = len(marks), False
-    stacks[:, 0], stacks[:, 1] = 0, -REACH
+    for style in range(len(stacks)):
+        stacks[style, 0], stacks[style, 1] = 0, -REACH
     token = -1
     while token < count:
         token = next_marked(marks, token + 1, count, QUOTATION_MARK)
@@ -215,45 +230,35 @@ def close_unpaired(marks: Array, stacks: Array, style: int) -> None:
 
 
 @kernel
-def move_quotations(
-    data: Array, begins: Array, ends: Array, word: Array, start: Array, end: Array, marks: Array, offsets: Array
-) -> tuple[Array, Array, Array, Array, Array]:
-    """From the arrays of Texts and Tokens, new `word`, `start`, `end` and `marks` with each document's quotations last.
+def order_runs(marks: Array, offsets: Array) -> tuple[Array, Array, Array]:
+    """The arguments of `gather` that put each document's quoted tokens last. Each run is marked as a new sentence.
 
-    The last array (2 * documents + 1,) has the bounds of each document's own words and of its quoted ones. The `marks`
-    that are given are changed.
+    The last array (2 * documents + 1,) has the bounds of each document's own words and of its quoted ones.
     """
-    stacks = np.empty((len(STYLES), 2 + DEEPEST), np.int64)
-    words, starts, stops, moved = np.empty_like(word), np.empty_like(start), np.empty_like(end), np.empty_like(marks)
-    bounds = np.zeros(2 * len(offsets) - 1, np.int64)
-    for document in range(len(offsets) - 1):
-        first, last = offsets[document], offsets[document + 1]
-        begin, finish = begins[document], ends[document]
-        if count_marked(marks, first, last, QUOTATION_MARK) and mark_quotations(
-            data, begin, finish, start[first:last], end[first:last], marks[first:last], stacks
-        ):
-            mark_quoted_lines(data, begin, finish, start[first:last], marks[first:last])
-        middle = last - count_marked(marks, first, last, QUOTE)
-        bounds[2 * document + 1], bounds[2 * document + 2] = middle, last
-        token = own = first
-        while token < last:  # a run of own words or of quoted ones
-            quoted = marks[token] & QUOTE
-            stop = last if middle == last else next_marked(marks, token, last, QUOTE)
-            while quoted and stop < last and marks[np.uint64(stop)] & QUOTE:
-                stop += 1
-            place, length = middle if quoted else own, stop - token
-            copy(words, place, word, token, length)
-            copy(starts, place, start, token, length)
-            copy(stops, place, end, token, length)
-            copy(moved, place, marks, token, length)
-            moved[place] |= PAUSE | SENTENCE
-            own, middle, token = (own, middle + length, stop) if quoted else (own + length, middle, stop)
-    return words, starts, stops, moved, bounds
+    first, places = np.empty(len(marks) + 1, np.int64), np.empty(len(marks) + 2, np.int64)
+    bounds, count, place = np.empty(2 * len(offsets) - 1, np.int64), 0, 0
+    quoted, past = next_marked(marks, 0, len(marks), QUOTE), -1  # the next quoted token, and the end of the last run
+    for part in range(len(bounds) - 1):
+        token, last, bounds[part] = offsets[part // 2], offsets[part // 2 + 1], place
+        if quoted >= last:
+            token = last if part % 2 else token
+        while token < last:
+            stop = last if quoted >= last else run_end(marks, token, last)
+            if (marks[token] & QUOTE != 0) == part % 2:
+                marks[token] |= PAUSE | SENTENCE
+                first[count], places[count] = token, place
+                count, place, past = count + (token != past), place + stop - token, stop
+            token = stop
+        if part % 2 and quoted < last:
+            quoted = next_marked(marks, last, len(marks), QUOTE)
+    places[count] = bounds[-1] = place
+    return first[:count], places[: count + 1], bounds
 
 
 @inlined
-def count_marked(marks: Array, first: int, last: int, mark: int) -> int:
-    count = 0
-    for token in range(np.uint64(first), np.uint64(last)):
-        count += marks[token] & mark != 0
-    return count
+def run_end(marks: Array, token: int, last: int) -> int:
+    """Of own words, or of quoted ones."""
+    stop = next_marked(marks, token, last, QUOTE)
+    while marks[token] & QUOTE and stop < last and marks[np.uint64(stop)] & QUOTE:
+        stop += 1
+    return stop

@@ -65,13 +65,19 @@ def kind_of(data: Array, start: int, end: int, depth: int, depth_above: int) -> 
     return QUOTED if start + depth < end else EMPTY_QUOTE
 
 
-@kernel
-def find_lines(data: Array, at: int, finish: int) -> Array:
-    """A row for each line of `data[at:finish]`, without the space around it, and two blank ones after the last."""
-    count = 3
+@inlined
+def count_lines(data: Array, at: int, finish: int) -> int:
+    """At most."""
+    count = 1
     for place in range(np.uint64(at), np.uint64(finish)):
         count += (data[place] == NEWLINE) | (data[place] == RETURN)
-    lines, count, depth_above = np.zeros((count, 5), np.int64), 0, 0
+    return count
+
+
+@inlined
+def find_lines(data: Array, at: int, finish: int, lines: Array) -> int:
+    """Fill a row of `lines` for each line of `data[at:finish]`, without the space around it, and give their count."""
+    count = depth_above = 0
     while at < finish:
         while at < finish and data[at] <= SPACE and data[at] != NEWLINE and data[at] != RETURN:
             at += 1
@@ -88,7 +94,7 @@ def find_lines(data: Array, at: int, finish: int) -> Array:
         lines[count, START], lines[count, END], lines[count, WIDTH] = start, end, width
         lines[count, DEPTH], lines[count, KIND] = depth, kind
         count, depth_above = count + 1, depth if kind >= EMPTY_QUOTE else 0
-    return lines[: count + 2]
+    return count
 
 
 @inlined
@@ -189,9 +195,20 @@ def quotes_the_rest(data: Array, lines: Array, line: int) -> bool:
 
 
 @kernel
-def mark_quoted_lines(data: Array, begin: int, finish: int, start: Array, marks: Array) -> None:
-    """Add QUOTE to `marks` for the one document `data[begin:finish]`. `start` and `marks` are (its tokens,)."""
-    lines, marks_each_line, sections = find_lines(data, begin, finish), False, 0
+def mark_quoted_lines(
+    data: Array, begins: Array, ends: Array, offsets: Array, start: Array, marks: Array, rows: Array
+) -> None:
+    """Add QUOTE to `marks` in the documents `rows`, from the arrays of Texts and Tokens."""
+    for row in rows:
+        lines = np.zeros((count_lines(data, begins[row], ends[row]) + 2, 5), np.int64)
+        count, first, last = find_lines(data, begins[row], ends[row], lines), offsets[row], offsets[row + 1]
+        mark_lines(data, lines[: count + 2], ends[row], start[first:last], marks[first:last])
+
+
+@inlined
+def mark_lines(data: Array, lines: Array, finish: int, start: Array, marks: Array) -> None:
+    """`lines` has two blank ones after the document's last, and `start` and `marks` are (its tokens,)."""
+    marks_each_line, sections = False, 0
     for line in range(1, len(lines)):
         marks_each_line |= lines[line - 1, KIND] == QUOTED and lines[line, KIND] == QUOTED
     for token in range(len(marks)):

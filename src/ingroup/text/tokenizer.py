@@ -1,9 +1,11 @@
 """The compiled pass that finds where tokens start and end, for every script."""
 
+from typing import Any
+
 import numpy as np
 
-from ingroup.native.jit import Array, inlined, kernel, trailing_zeros
-from ingroup.native.simd import WINDOW, bytes_between
+from ingroup.native.jit import Array, Arrays, inlined, kernel, leading_zeros, trailing_zeros
+from ingroup.native.simd import WINDOW, bytes_between, popcount
 from ingroup.text.characters import (
     BLOCK,
     BLOCK_BITS,
@@ -22,6 +24,10 @@ from ingroup.text.keys import U64
 AT, DOT, SPACE, BRACKET = b"@. ["
 PRESUMED = "A Аѐאءف"  # one from each block that `find_tokens` may pass over without looking it up
 IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
+WITHIN_WORD = np.full(0x81, 0xFF - QUOTATION_MARK, np.uint8)  # the marks that each ASCII character keeps, and any other
+WITHIN_WORD[[DOT, BRACKET]] = PAUSE, 0xFF
+GROUP = 16  # tokens that are written at once, whether or not there are so many
+ONE = U64(1)
 
 
 @inlined
@@ -41,17 +47,44 @@ def two_byte_letters(data: Array, at: int) -> np.uint64:
 
 
 @inlined
-def plain_words(data: Array, at: int, start: Array, end: Array, marks: Array, count: int) -> int:
-    """Cut plain words up to the next thing that is neither such a word nor a space. Give the new count."""
-    inside = alphanumerics(data, at) if data[U64(at)] < 0x80 else two_byte_letters(data, at)
-    unusual = ~(inside | bytes_between(data, at, SPACE, SPACE)) | U64(1) << U64(WINDOW - 1)
-    nearest = unusual & (~unusual + U64(1))
-    starts, ends = inside & ~(inside << U64(1)), ~inside & (inside << U64(1)) & (nearest - U64(1))
-    while ends:
-        start[U64(count)], end[U64(count)] = at + np.int64(trailing_zeros(starts)), at + np.int64(trailing_zeros(ends))
-        marks[U64(count)], count = 0, count + 1
-        starts, ends = starts & (starts - U64(1)), ends & (ends - U64(1))
-    return count
+def bits_below(place: Any) -> Any:
+    return (ONE << U64(place)) - ONE
+
+
+@inlined
+def marks_left(point: Any, kind: Any, within_word: Any) -> Any:
+    """What a character between tokens leaves on the next one. It is less within a word: example.org, don't."""
+    return (kind - GAP) & (WITHIN_WORD[min(U64(point), U64(0x80))] if within_word else 0xFF)
+
+
+@inlined
+def cut_window(data: Array, at: int, stop: int, kinds: Array, columns: Arrays, count: int) -> tuple[int, int]:
+    """Cut plain words and ASCII punctuation, up to anything else, and give the new position and count.
+
+    It works on a bit for each byte, since a branch for each word would cost more than all the rest.
+    """
+    start, end, marks = columns
+    plain = alphanumerics(data, at)
+    inside = plain | two_byte_letters(data, at) if bytes_between(data, at, 0xD0, 0xD9) else plain
+    others = (bytes_between(data, at, 0x80, 0xFF) & ~inside) | bytes_between(data, at, AT, AT)
+    reach = min(np.int64(trailing_zeros(others)), WINDOW - 1, stop + 1 - at)
+    after_word = inside << ONE
+    starts, ends = inside & ~after_word, ~inside & after_word & bits_below(reach)
+    firsts, lasts, total = starts, ends, count + popcount(ends)
+    for group in range(count, total, GROUP):
+        for token in range(GROUP):
+            place = U64(group + token)
+            start[place], end[place] = U64(at) + trailing_zeros(firsts), U64(at) + trailing_zeros(lasts)
+            marks[place + ONE], firsts, lasts = 0, firsts & (firsts - ONE), lasts & (lasts - ONE)
+    reach = min(reach, WINDOW - np.int64(leading_zeros(~inside & bits_below(reach))))  # not into an unfinished word
+    within_word = (after_word | U64(count > 0 and end[count - 1] == at)) & (plain >> ONE)
+    punctuation = ~(inside | bytes_between(data, at, SPACE, SPACE)) & bits_below(reach)
+    while punctuation:
+        place = trailing_zeros(punctuation)
+        point, token = data[U64(at) + place], U64(count + popcount(starts & bits_below(place)))
+        marks[token] |= marks_left(point, kinds[point], within_word >> place & ONE)
+        punctuation &= punctuation - ONE
+    return at + reach, total
 
 
 @inlined
@@ -89,59 +122,54 @@ def address_end(data: Array, at: int, kinds: Array) -> int:
         at = end
 
 
+@inlined
+def cut_text(data: Array, at: int, stop: int, kinds: Array, unseen: Array, columns: Arrays, count: int) -> int:
+    """Add the tokens of `data[at:stop]` to the columns, and give the new count. `marks[count]` waits for the next."""
+    start, end, marks = columns
+    earliest, marks[count] = count, PAUSE | SENTENCE | BLOCK
+    while at < stop:
+        first = at
+        if data[U64(at)] < 0xE0:
+            at, count = cut_window(data, at, stop, kinds, columns, count)
+            if at > first:
+                continue
+        point, width = decode(data, at)
+        kind = kinds[point]
+        if kind == LETTER:
+            at = word_end(data, at, kinds)
+        elif kind == SINGLE:
+            at = single_end(data, at + width, kinds)
+        elif point == AT and address_end(data, at, kinds) > at:
+            at = address_end(data, at, kinds)
+            while count > earliest and data[start[count - 1]] != AT and is_joined(data, end[count - 1], first):
+                count, first = count - 1, np.int64(start[count - 1])  # the mailbox name is part of the address
+        else:
+            if kind == UNSEEN:
+                unseen[point >> BLOCK_BITS] = True
+            elif kind >= GAP:
+                within_word = count > 0 and end[count - 1] == at and alphanumerics(data, at + width) & ONE != 0
+                marks[U64(count)] |= marks_left(point, kind, within_word)
+            at += width
+            continue
+        start[U64(count)], end[U64(count)], marks[U64(count + 1)] = first, at, 0
+        count, at = count + 1, at + (data[U64(at)] == SPACE)
+    return count
+
+
 @kernel
-def find_tokens(data: Array, begins: Array, ends: Array, kinds: Array) -> tuple[Array, Array, Array, Array, Array]:
+def find_tokens(data: Array, begins: Array, ends: Array, kinds: Array, unseen: Array) -> Arrays:
     """Cut the texts `data[begins[i]:ends[i]]` into tokens, by the kind of each code point in `kinds`.
 
-    Gives `start`, `end` and `marks` (tokens,) and `offsets` (documents + 1,), as in Tokens. They are right only if the
-    last array, of blocks of characters not yet learned, is empty.
+    Gives `start`, `end` and `marks` (tokens,) and `offsets` (documents + 1,), as in Tokens. They are wrong if it
+    marks any block of characters in `unseen` (blocks,) as not yet learned.
     """
-    room = 2 * len(data) // 3 + 2  # at worst, as in 1°1°, two tokens take three bytes
+    room = 2 * len(data) // 3 + 2 * GROUP  # at worst, as in 1°1°, two tokens take three bytes
     start, end, marks = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
-    offsets, unseen = np.zeros(len(begins) + 1, np.int64), np.empty(len(kinds) >> BLOCK_BITS, np.int64)
-    listed = np.empty(0, np.bool_)
-    count = missing = 0
+    offsets = np.zeros(len(begins) + 1, np.int64)
     for document in range(len(begins)):
-        at, stop, before = begins[document], ends[document], PAUSE | SENTENCE | BLOCK
-        while at < stop:
-            point, width = decode(data, at)
-            kind, first = kinds[point], at
-            if kind == LETTER and width <= 2:
-                more = plain_words(data, at, start, end, marks, count)
-                if more > count:
-                    marks[U64(count)], count, before, at = before, more, 0, np.int64(end[U64(more - 1)]) + 1
-                    continue
-            if kind == LETTER:
-                at = word_end(data, at, kinds)
-            elif kind == SINGLE:
-                at = single_end(data, at + width, kinds)
-            elif point == AT and address_end(data, at, kinds) > at:
-                at = address_end(data, at, kinds)
-                while (
-                    count > offsets[document]
-                    and data[start[count - 1]] != AT
-                    and is_joined(data, end[count - 1], first)
-                ):
-                    count -= 1  # the mailbox name is part of the address
-                    first, before = np.int64(start[count]), int(marks[count])
-            else:
-                if kind == UNSEEN:
-                    listed = listed if missing else np.zeros(len(unseen), np.bool_)
-                    if not listed[point >> BLOCK_BITS]:
-                        listed[point >> BLOCK_BITS], unseen[missing] = True, point >> BLOCK_BITS
-                        missing += 1
-                leaves = kind - GAP if kind >= GAP else 0
-                if leaves and count and end[count - 1] == at and alphanumerics(data, at + width) & U64(1):
-                    # As in example.org, and in don't.
-                    leaves &= PAUSE if point == DOT else leaves if point == BRACKET else ~QUOTATION_MARK
-                before |= leaves
-                at += width
-                continue
-            start[U64(count)], end[U64(count)], marks[U64(count)] = first, at, before
-            count, before = count + 1, 0
-            at += data[U64(at)] == SPACE
-        offsets[document + 1] = count
-    return start[:count], end[:count], marks[:count], offsets, unseen[:missing]
+        columns, count = (start, end, marks), offsets[document]
+        offsets[document + 1] = cut_text(data, begins[document], ends[document], kinds, unseen, columns, count)
+    return start[: offsets[-1]], end[: offsets[-1]], marks[: offsets[-1]], offsets
 
 
 @inlined

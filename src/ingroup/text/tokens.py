@@ -9,7 +9,7 @@ import polars as pl
 
 from ingroup.native.jit import Array, kernel
 from ingroup.native.simd import copy
-from ingroup.text.characters import KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
+from ingroup.text.characters import BLOCK_BITS, KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
 from ingroup.text.tokenizer import PRESUMED, SPACE, find_tokens, mark_sections
@@ -98,9 +98,10 @@ def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
     lexicon = Lexicon() if lexicon is None else lexicon
     if KINDS[SPACE] == UNSEEN:
         learn_characters(PRESUMED)
-    start, end, marks, offsets, unseen = find_tokens(texts.data, texts.begins, texts.ends, KINDS)
-    if len(unseen):
-        for block in unseen.tolist():
+    unseen = np.zeros(len(KINDS) >> BLOCK_BITS, np.bool_)
+    start, end, marks, offsets = find_tokens(texts.data, texts.begins, texts.ends, KINDS, unseen)
+    if len(blocks := unseen.nonzero()[0]):
+        for block in blocks.tolist():
             learn_block(block)
         return tokenize(texts, lexicon)
     if len(texts.sections):

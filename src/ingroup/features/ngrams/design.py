@@ -84,7 +84,7 @@ def squared(values: sparse.csr_array) -> sparse.csr_array:
 
 
 def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
-    rows, gains = terms.rows(tokens, tokens.documents), np.zeros(len(tokens.word), np.float32)
+    rows, gains = terms.rows(tokens), np.zeros(len(tokens.word), np.float32)
     first, last = terms.within(tokens.documents)
     table, sums = np.zeros((width, VECTOR_WIDTH), np.float32), np.zeros((len(tokens), VECTOR_WIDTH), np.float32)
     accumulate(rows, first, last, table, gains, tokens.lexicon.scratch(width), np.zeros(1, np.int64), sums)

@@ -3,9 +3,12 @@
 A table has a row for each word or bigram, in SIMD vectors: a squared length, then the weights for LANES outputs.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.simd import AHEAD, later, prefetch
 from ingroup.native.vectors import VECTOR_WIDTH, add_to, plus_gained, zeros
 
 LANES = VECTOR_WIDTH - 1
@@ -17,7 +20,7 @@ def vector_count(outputs: int) -> int:
 
 
 @inlined
-def column_of(output: int) -> int:
+def column_of(output: Any) -> Any:
     return output // LANES * VECTOR_WIDTH + 1 + output % LANES
 
 
@@ -35,6 +38,10 @@ def accumulate(
         tokens = range(np.uint64(first[span]), np.uint64(last[span]))
         for token in tokens:
             counts[rows[token]] += 1
+            coming = later(rows, token, AHEAD)
+            prefetch(counts, coming)
+            prefetch(table, coming * table.shape[1])
+            prefetch(table, (coming + 1) * table.shape[1] - 1)
         for vector in range(len(places)):
             total = zeros()
             for token in tokens:
@@ -45,19 +52,23 @@ def accumulate(
             add_to(sums, span * sums.shape[1] + places[vector] * VECTOR_WIDTH, total)
 
 
-@kernel
-def compile_rows(bounds: Array, terms: Array, scales: Array, weights: Array, table: Array) -> None:
-    """Fill row `r` of `table` from the terms `terms[bounds[r]:bounds[r + 1]]`, numbered from 1; 0 is no term.
+def term_table(scales: Array, weights: Array) -> Array:
+    """A row for each term from 1, from `scales` (terms,) and `weights` (terms, outputs). Row 0 is no term."""
+    table = np.zeros((len(scales) + 1, VECTOR_WIDTH * vector_count(weights.shape[1])), np.float32)
+    table[1:, 0] = scales * scales
+    table[1:, column_of(np.arange(weights.shape[1]))] = scales[:, None] * weights
+    return table
 
-    `scales` is (terms,) and `weights` (terms, outputs).
-    """
-    for row in range(len(bounds) - 1):
-        for place in range(bounds[row], bounds[row + 1]):
-            if terms[place]:
-                term = terms[place] - 1
-                table[row, 0] += scales[term] * scales[term]
-                for output in range(weights.shape[1]):
-                    table[row, column_of(output)] += scales[term] * weights[term, output]
+
+@kernel
+def add_terms(bounds: Array, numbers: Array, terms: Array, table: Array, at: int) -> None:
+    """Add the rows `numbers[bounds[r]:bounds[r + 1]]` of the `term_table` to row `r` of `table`, at column `at`."""
+    for column in range(0, terms.shape[1], VECTOR_WIDTH):
+        for row in range(len(bounds) - 1):
+            total = zeros()
+            for place in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+                total = plus_gained(total, terms, numbers[place] * terms.shape[1] + column, np.float32(1))
+            add_to(table, row * table.shape[1] + at + column, total)
 
 
 @kernel

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ingroup.documents import Section
-from ingroup.native.jit import Array, inlined, kernel
+from ingroup.native.jit import Array, kernel
 from ingroup.text.characters import SENTENCE
 from ingroup.text.keys import ODD, U64, find_sorted, mix, sorted_index
 from ingroup.text.lexicon import Lexicon
@@ -40,12 +40,12 @@ class Terms:
 
     def find(self, keys: Array) -> Array:
         """Each key's number from 1, or 0."""
-        return find_terms(keys, *self.index)
+        return find_sorted(*self.index, keys)
 
-    def rows(self, tokens: Tokens, spans: Spans) -> Array:
-        """The row of each token, at least within these spans."""
+    def rows(self, tokens: Tokens) -> Array:
+        """The row of each token."""
         if self.kind == "bigrams":
-            return find_bigrams(tokens.word, tokens.marks, tokens.lexicon.keys, *self.within(spans), *self.index)
+            return self.find(bigram_keys(tokens.word, tokens.marks, tokens.lexicon.keys))
         if self.kind in SECTIONS:
             return np.asarray(tokens.word * (tokens.marks & np.uint8(SECTIONS[self.kind]) != 0))
         return tokens.word
@@ -101,43 +101,14 @@ def char_ngram_keys(letters: Array, bounds: Array) -> tuple[Array, Array]:
     return starts, keys[:count]
 
 
-@inlined
-def bigram_key(before: np.uint64, key: np.uint64, marks: int) -> np.uint64:
-    """0 at the start of a sentence."""
-    return U64(mix(before, key) * U64(marks & SENTENCE == 0))
-
-
 @kernel
 def bigram_keys(word: Array, marks: Array, keys: Array) -> Array:
-    """The key of the bigram that ends at each token, from `word` and `marks` (tokens,) and the words' `keys`."""
+    """The key of the bigram that ends at each token, from `word` and `marks` (tokens,) and the words' `keys`.
+
+    It is 0 at the start of a sentence.
+    """
     bigrams, before = np.empty(len(word), U64), U64(0)
     for token in range(len(word)):
         key = keys[word[token]]
-        bigrams[token], before = bigram_key(before, key, marks[token]), key
+        bigrams[token], before = mix(before, key) * U64(marks[token] & SENTENCE == 0), key
     return bigrams
-
-
-@kernel
-def find_bigrams(
-    word: Array, marks: Array, keys: Array, first: Array, last: Array, bigrams: Array, starts: Array
-) -> Array:
-    """The same bigrams' numbers from 1 (tokens,), within the spans `first:last`; 0 elsewhere, and for unknown ones.
-
-    `bigrams` and `starts` are the vocabulary's `sorted_index`.
-    """
-    rows = np.zeros(len(word), np.uint32)
-    for span in range(len(first)):
-        overlaps = span > 0 and first[span - 1] <= first[span] < last[span - 1]
-        for token in range(U64(last[span - 1] if overlaps else first[span]), U64(last[span])):
-            key = bigram_key(keys[word[token - U64(1)]], keys[word[token]], marks[token])
-            rows[token] = find_sorted(bigrams, starts, key)
-    return rows
-
-
-@kernel
-def find_terms(keys: Array, terms: Array, starts: Array) -> Array:
-    """The number from 1 of each of `keys` (n,) in the `sorted_index` that is `terms` and `starts`, or 0."""
-    numbers = np.empty(len(keys), np.uint32)
-    for place in range(len(keys)):
-        numbers[place] = find_sorted(terms, starts, keys[place])
-    return numbers

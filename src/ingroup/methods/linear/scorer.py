@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.features.ngrams.scoring import accumulate, compile_rows, contribute, normalise, vector_count
+from ingroup.features.ngrams.scoring import accumulate, add_terms, contribute, normalise, term_table, vector_count
 from ingroup.features.ngrams.terms import BLOCKS, STRENGTHS, TEXT_BLOCKS, Terms
 from ingroup.methods.evidence import MOST_PIECES, Evidence, strongest
 from ingroup.methods.scorer import SpanScorer
@@ -39,11 +39,9 @@ class TermWeights:
     terms: Terms
     weights: Array
 
-    def compile(self, lexicon: Lexicon, first: int) -> Array:
-        bounds, numbers = self.terms.expand(lexicon, first)
-        table = np.zeros((len(bounds) - 1, VECTOR_WIDTH * vector_count(self.weights.shape[1])), np.float32)
-        compile_rows(bounds, numbers, self.terms.scales, self.weights, table)
-        return table
+    @cached_property
+    def table(self) -> Array:
+        return term_table(self.terms.scales, self.weights)
 
 
 class Layer:
@@ -56,20 +54,19 @@ class Layer:
         self.places = np.array([block * each + vector for block in self.blocks for vector in range(each)])
 
     def compile(self, lexicon: Lexicon, first: int) -> Array:
-        return np.hstack([one.compile(lexicon, first) for one in self.weighted])
+        """The rows of the words from `first` on."""
+        table = np.zeros((len(lexicon) - first, VECTOR_WIDTH * len(self.places)), np.float32)
+        for place, one in enumerate(self.weighted):
+            add_terms(*one.terms.expand(lexicon, first), one.table, table, place * one.table.shape[1])
+        return table
 
     def accumulate(self, tokens: Tokens, spans: Spans, sums: Array) -> Pass:
-        lexicon, rows = tokens.lexicon, self.terms.rows(tokens, spans)
-        table = (
-            self.bigram_table if self.terms.kind == "bigrams" else lexicon.column(self, partial(self.compile, lexicon))
-        )
+        lexicon, rows = tokens.lexicon, self.terms.rows(tokens)
+        by_word = self.terms.kind != "bigrams"
+        table = lexicon.column(self, partial(self.compile, lexicon)) if by_word else self.weighted[0].table
         done = Pass(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
         accumulate(*done, lexicon.scratch(len(table)), self.places, sums)
         return done
-
-    @cached_property
-    def bigram_table(self) -> Array:
-        return self.compile(Lexicon(), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,16 +93,19 @@ class LinearScorer(SpanScorer):
         return *normalise(sums, *self.norms, self.bias), passes
 
     def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
+        """Spans that leave out most of the tokens are first copied out."""
+        if spans and (sizes := spans.last - spans.first).sum() < len(tokens.word) / 2 and sizes.all():
+            return self.score(tokens.excerpt(spans))
         return self.trace(tokens, spans or tokens.documents)[0]
 
     def contributions(self, tokens: Tokens, outputs: Array) -> Array:
         """What each token adds to its document's chosen output, as a word and as the end of a bigram."""
-        added = np.zeros((len(tokens.word), 2), np.float32)
+        added = np.zeros((2, len(tokens.word)), np.float32)
         _, factors, passes = self.trace(tokens, tokens.documents)
         for layer, done in zip(self.layers, passes, strict=True):
             for at, block in zip(count(0, VECTOR_WIDTH * vector_count(len(self.bias))), layer.blocks):
-                contribute(*done, at, factors[:, block], outputs, added[:, int(layer.terms.kind == "bigrams")])
-        return added
+                contribute(*done, at, factors[:, block].copy(), outputs, added[int(layer.terms.kind == "bigrams")])
+        return np.ascontiguousarray(added.T)
 
     def explain(self, tokens: Tokens, outputs: Array) -> Evidence:
         return self.pieces(tokens, self.contributions(tokens, outputs))
