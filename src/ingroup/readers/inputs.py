@@ -1,6 +1,6 @@
 """From what the user named (files, folders, globs, `-`, URLs) to the files to read, in order."""
-# ruff: noqa: PTH  (pathlib is slow for a folder of small files)
-# ruff: noqa: PTH  (pathlib would double the time that a folder of small files takes)
+# ruff: noqa: PTH111, PTH119, PTH120, PTH122, PTH123, PTH207  (pathlib is slow for a folder of small files)
+# ruff: noqa: PTH111, PTH119, PTH120, PTH122, PTH123, PTH207  (pathlib would double the time that a folder of small files takes)
 
 import glob
 import os
