@@ -4,7 +4,7 @@ import pytest
 
 from ingroup.review.case import Case
 from ingroup.review.search.query import hits
-from ingroup.review.search.snippets import snippet
+from ingroup.review.snippets import snippet
 from ingroup.text.languages import languages
 from ingroup.text.tokens import tokenize_strings
 
@@ -87,6 +87,26 @@ def test_a_language_lends_its_rules_only_to_texts_that_may_be_in_it(index):
     mixed = f"{english} She wrote to them that they had been there: die Häuser sind nicht mit dem Zug zu sehen."
     found = index([english, italian, mixed])
     assert (found("caro"), found("Haus"), found("gardens")) == ([italian], [mixed], [english, mixed])
+
+
+SENTENCES = {
+    "relógio": "Os relógios da torre não são de ouro, mas todos gostam de os ver.",
+    "boom": "De bomen in het park zijn al oud.",
+    "klocka": "Klockorna i tornet är gamla, men de går.",
+    "zegar": "Nie ma tu zegarów, a to jest problem.",
+    "svítilna": "Šli jsme do lesa se svítilnami a bylo to dobré.",
+    "ліхтар": "На вулиці не було ліхтарів, і ми пішли додому.",
+    "fener": "Bu fenerler çok eski ama hala yanıyor.",
+    "lámpa": "A lámpák a szobában nem égnek.",
+    "orologio": "Gli orologi a Roma in estate",
+    "Uhr": "Uhren in Berlin",
+    "چراغ": "چراغها را در خانه روشن کردیم",
+}
+
+
+def test_forms_are_found_among_languages_that_share_function_words(index):
+    found = index(list(SENTENCES.values()))
+    assert {query: found(query) for query in SENTENCES} == {query: [text] for query, text in SENTENCES.items()}
 
 
 def test_two_english_words_stay_apart_in_a_text_too_short_to_show_its_language(index):

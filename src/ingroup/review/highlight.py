@@ -9,6 +9,8 @@ import numpy as np
 
 from ingroup.documents import Section
 
+LONGEST_WORD = 20
+
 EvidenceSpan = Mapping[str, Any]
 
 
@@ -43,6 +45,12 @@ def lines(text: str, sections: bytes | None, start: int, end: int) -> Iterator[t
         around = spans[(spans[:, 0] <= byte) & (spans[:, 1] >= byte + len(line.rstrip().encode())), 2]
         yield str(Section(int(around.min())).name).lower() if len(around) else "", start, start + len(line)
         byte, start = byte + len(line.encode()), start + len(line)
+
+
+def next_space(text: str, place: int) -> int:
+    """`place`, moved on to the end of its word, unless that is far."""
+    space = re.search(r"\s", text[place : place + LONGEST_WORD])
+    return place + space.start() if space else min(place, len(text))
 
 
 def focus(evidence: Sequence[EvidenceSpan]) -> tuple[int, int]:

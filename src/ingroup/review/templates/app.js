@@ -20,7 +20,8 @@ if (veil) {
     const hit = veil.querySelector("mark.hit");
     (hit ?? veil.querySelector(".passage, mark"))?.scrollIntoView({ block: hit ? "center" : "nearest" });
   });
-  veil.open ||= Boolean(location.hash); // the link or form that led here had it shown
+  // The link or form that led here had it shown.
+  veil.open ||= location.hash === "#shown" || veil.contains(document.getElementById(location.hash.slice(1)));
 }
 if (veil && keepShown) {
   keepShown.checked = sessionStorage.getItem("keep-shown") === "true";

@@ -8,8 +8,8 @@ import polars as pl
 from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 
-from ingroup.review.search.snippets import snippets
 from ingroup.review.session import ReviewSession
+from ingroup.review.snippets import snippets
 from ingroup.review.store.decisions import Decision
 from ingroup.review.web.names import has_part
 from ingroup.review.web.paging import ROWS, Count, paging
@@ -30,14 +30,14 @@ class DecisionFilter:
 
 def found_by(session: ReviewSession, entries: list[Decision], query: str) -> list[Decision]:
     digests = [entry.digest for entry in entries]
-    places = session.documents_of(digests)
+    numbers, places = session.index.numbers(digests).tolist(), session.documents_of(digests)
     names = (places.get(digest, {}) for digest in digests)
     rows = {
-        "text": session.index.numbers(digests),
+        "text": numbers,
         "note": [entry.note for entry in entries],
         "place": ["\n".join(row.get(name) or "" for name in ("site", "url", "id")) for row in names],
     }
-    in_text = pl.col("text").is_in(session.case.words.find(query, rows["text"].tolist()).tolist())
+    in_text = pl.col("text").is_in(session.case.words.find(query, numbers).tolist())
     found = pl.DataFrame(rows).select(in_text | has_part(pl.col("note"), query) | has_part(pl.col("place"), query))
     return [entry for entry, is_found in zip(entries, found.to_series(), strict=True) if is_found]
 

@@ -6,10 +6,10 @@ from typing import Any
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
-from ingroup.review.highlight import focus, lines, runs
+from ingroup.review.highlight import focus, lines, next_space, runs
 from ingroup.review.index import Filter
 from ingroup.review.search.query import hits
-from ingroup.review.search.snippets import as_evidence
+from ingroup.review.snippets import as_evidence
 from ingroup.review.store.decisions import Decision
 from ingroup.review.web.deciding import own_entry
 from ingroup.review.web.paging import Count
@@ -70,7 +70,7 @@ def progress(state: AppState) -> dict[str, Any]:
         "decided": len(decided),
         "found": sum(entry.choice in session.question.sought for entry in decided.values()),
         "total": len(session.index.readable),
-        "learned": state.retraining.learner.learned,
+        "learned": min(state.retraining.learner.learned, len(decided)),  # more would betray a blind decision
         "latest": session.log.latest(state.reviewer),
     }
 
@@ -82,8 +82,8 @@ def reading(state: AppState, document: dict[str, Any], query: str, start: int | 
     evidence = [*as_evidence(found), *document["evidence"]]
     if start is None:
         start = focus(evidence)[0] - LEAD_IN if focus(evidence)[1] > WINDOW else 0
-    start = min(max(start, 0), len(text))
-    end = min(start + WINDOW, len(text))
+    start = next_space(text, start) if start > 0 else 0
+    end = next_space(text, start + WINDOW)
     evidence = [piece for piece in evidence if piece["start"] < end and piece["end"] > start]
     history = log.history(document["digest"])
     return {
