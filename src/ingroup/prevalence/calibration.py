@@ -19,7 +19,6 @@ def combine(features: Array, labels: Labels) -> Array:
     which a skipped document has, gives NaN.
     """
     from scipy.special import expit
-    from sklearn.linear_model import LogisticRegression
 
     labels = labels.decided()
     scored = ~np.isnan(features[labels.rows, 0])
@@ -27,14 +26,33 @@ def combine(features: Array, labels: Labels) -> Array:
     if positive.all() or not positive.any():
         return features[:, 0]
     design = np.column_stack([features[rows], np.ones(len(rows))])
-    fit = LogisticRegression(solver="newton-cholesky").fit(design[:, :-1], positive)
-    scores = features @ fit.coef_[0] + fit.intercept_[0]
+    coefficients, hessian = fit_logistic(design, positive)
+    scores = features @ coefficients[:-1] + coefficients[-1]
     fitted = expit(scores[rows])
     weights = fitted * (1 - fitted)
-    hessian = design.T * weights @ design + np.diag([*[1 / fit.C] * features.shape[1], 0])
     variances = (design * np.linalg.solve(hessian, design.T).T).sum(axis=1)
     scores[rows] -= variances * (positive - fitted) / (1 - weights * variances)
     return np.asarray(scores)
+
+
+def fit_logistic(design: Array, positive: Array) -> tuple[Array, Array]:
+    """The coefficients and the Hessian there, with a standard normal prior on all but the last, the intercept."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    prior = np.append(np.ones(design.shape[1] - 1), 0)
+
+    def loss(coefficients: Array) -> tuple[float, Array]:
+        odds = design @ coefficients
+        value = np.sum(np.logaddexp(0, odds) - positive * odds) + prior @ coefficients**2 / 2
+        return float(value), design.T @ (expit(odds) - positive) + prior * coefficients
+
+    def hessian(coefficients: Array) -> Array:
+        fitted = expit(design @ coefficients)
+        return np.asarray(design.T * (fitted * (1 - fitted)) @ design + np.diag(prior))
+
+    best = minimize(loss, np.zeros(len(prior)), method="trust-exact", jac=True, hess=hessian).x
+    return best, hessian(best)
 
 
 def calibrate(scores: Array, labels: Labels) -> Array | None:

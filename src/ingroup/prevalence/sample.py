@@ -69,10 +69,8 @@ def fault_of(drawn: Array, rows: Array, scored: Array) -> str | None:
 
     Documents that the model skipped are often in a language that the coders cannot read either, so they may be open.
     """
-    from scipy.stats import hypergeom
-
     coded, passed = len(np.unique(rows)), int(scored[np.setdiff1d(drawn, rows)].sum())
-    by_luck = SEEDS * hypergeom.sf(coded - 1, len(scored), len(drawn), coded)
+    by_luck = SEEDS * chance_of_overlap(coded, len(scored), len(drawn), coded)
     if coded >= (1 - MOST_OPEN) * scored.sum() or (by_luck < 1 and passed <= MOST_OPEN * len(drawn)):
         return None
     if by_luck < CHANCE:
@@ -85,6 +83,17 @@ def fault_of(drawn: Array, rows: Array, scored: Array) -> str | None:
         f"its documents were not drawn from them by `--draw`, and chosen ones would bias the estimate. {DRAW_ONE} "
         "If you drew it at random yourself, or joined several draws, add --assume-random."
     )
+
+
+def chance_of_overlap(least: int, total: int, marked: int, drawn: int) -> float:
+    """That a random draw holds at `least` so many of the marked. scipy.stats has it, but takes a second to import."""
+    from scipy.special import gammaln
+
+    def log_ways(among: int, chosen: int | Array) -> Array:
+        return np.asarray(gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1))
+
+    hits = np.arange(max(least, marked + drawn - total), min(marked, drawn) + 1)
+    return float(np.exp(log_ways(marked, hits) + log_ways(total - marked, drawn - hits) - log_ways(total, drawn)).sum())
 
 
 def label_notes(coded: Coded, label: str, population: Population) -> list[str]:
@@ -100,11 +109,9 @@ def label_notes(coded: Coded, label: str, population: Population) -> list[str]:
 
 def has_learned(digests: pl.Series, rows: Array, cards: list[dict[str, Any]]) -> bool:
     """Whether a model learned from more of a sample than chance would give. Chance alone biases nothing."""
-    from scipy.stats import hypergeom
-
     for sketch in {card.get("sketch", "") for card in cards}:
         agree = agrees_with(sketch, digests)
-        if hypergeom.sf(agree[rows].sum() - 1, len(agree), agree.sum(), len(rows)) < CHANCE:
+        if chance_of_overlap(agree[rows].sum(), len(agree), agree.sum(), len(rows)) < CHANCE:
             return True
     return False
 
@@ -115,9 +122,9 @@ def is_unlike(scores: Array, rows: Array) -> bool:
     This is Berk and Jones's test, of the count above and below each score. It notices a change in a tail, which is
     where a rare class lies.
     """
-    from scipy.stats import binom
+    from scipy.special import bdtrc
 
     scores, counts = np.nan_to_num(scores, nan=-np.inf), np.arange(len(rows))
     as_extreme = (np.sort(side).searchsorted(np.sort(side[rows]), "right") for side in (scores, -scores))
-    chance = min(binom.sf(counts, len(rows), found / len(scores)).min() for found in as_extreme)
+    chance = min(bdtrc(counts, len(rows), found / len(scores)).min() for found in as_extreme)
     return bool(chance * TRIALS < CHANCE)
