@@ -12,4 +12,4 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     """Tell the user something, on standard error."""
-    print(printable(message), file=sys.stderr)
+    sys.stderr.write(printable(message) + "\n")  # in one piece, since threads may speak at once

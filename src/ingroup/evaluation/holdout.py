@@ -1,6 +1,6 @@
 """Which documents are held out, and what each method says of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import polars as pl
 
 from ingroup.documents import TARGETS, Batch
 from ingroup.errors import IngroupError
+from ingroup.methods.registry import method_named
 from ingroup.methods.targets import LEAST_EXAMPLES, Targets
 from ingroup.methods.training_set import factorize
 from ingroup.model.inputs import slices
@@ -16,6 +17,7 @@ from ingroup.native.jit import Array
 from ingroup.text.identify import identify
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
+from ingroup.threads import in_threads
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import Folds, duplicate_ids, grouped_split
 from ingroup.training.trainer import train
@@ -34,21 +36,22 @@ class Holdout:
     how: str
     left_out: dict[str, int]  # documents that are not tested and give no label to learn, by cause
     unlabelled: Batch  # from which a screening model with few labels also learns
+    tokens: int  # in the batch
 
     @classmethod
     def of(cls, documents: Batch, trains: bool = True) -> "Holdout":
         """Without `trains`, it is for a saved model, and nothing need be kept back to learn from."""
         batch, left_out = usable(documents, trains)
         texts = Texts.of_batch(batch)
-        digests, codes = texts.digests(), identify(tokenize(texts))
-        truth = batch.select("id", "site", "source").with_columns(digest=digests, lang=codes)
+        tokens = tokenize(texts)
+        truth = batch.select("id", "site", "source").with_columns(digest=texts.digests(), lang=identify(tokens))
         for name, dtype in TARGETS.items():
             column = batch[name] if name in batch else pl.lit(None, dtype)
             truth = truth.with_columns(column.alias(f"true_{name}" if name.startswith("label") else name))
         truth = truth.with_columns(batch.select(pl.selectors.by_name("codings", require_all=False)))
         folds, how = assign_folds(batch, truth, trains)
         unlabelled = documents.filter(~is_labelled(documents)) if trains else documents.clear()
-        return cls(batch, truth.with_columns(fold=folds.fold), folds, how, left_out, unlabelled)
+        return cls(batch, truth.with_columns(fold=folds.fold), folds, how, left_out, unlabelled, len(tokens.word))
 
     @property
     def tested(self) -> Array:
@@ -56,29 +59,31 @@ class Holdout:
 
     def predictions(self, config: TrainConfig, progress: Callable[[str], None] | None = None) -> pl.DataFrame:
         """A row for each tested document, in input order, from a model that learned everything without its fold."""
-        parts = [self.scan(model, rows) for model, rows in self.models(config, progress)]
-        return pl.concat(parts, how="vertical_relaxed").sort("row").drop("row")
-
-    def models(
-        self, config: TrainConfig, progress: Callable[[str], None] | None = None
-    ) -> Iterator[tuple[Model, Array]]:
-        """For each fold, its model and the rows to test it on."""
         pairs = list(self.folds)
         if sum(len(tested) for _, tested in pairs) < max(1, len(self.tested)):
             raise IngroupError(
                 "Nothing is left to train on once the test documents and their duplicates are held out. "
                 "Add documents with different texts, and give any `fold` field two values or more."
             )
-        for number, (trained, tested) in enumerate(pairs, 1):
-            place = f"{config.method}, fold {number} of {len(pairs)}"
+
+        def predict(number: int) -> pl.DataFrame:
+            (trained, tested), place = pairs[number], f"{config.method}, fold {number + 1} of {len(pairs)}"
             if progress:
                 progress(f"Training {place}.")
             try:
-                more = [self.unlabelled_apart_from(tested)] if config.screens and len(self.unlabelled) else []
-                batch = trainable(self.batch[trained])
-                yield train(pl.concat([batch, *(rows.select(batch.columns) for rows in more)]), config), tested
+                model = train(self.training_batch(config, trained, tested), config)
             except IngroupError as error:
                 raise type(error)(f"In the training documents of {place}: {error}") from error
+            return self.scan(model, tested)
+
+        with method_named(config.method).sharing_work():
+            parts = in_threads(predict, range(len(pairs)), config.folds_at_once(self.tokens))
+        return pl.concat(parts, how="vertical_relaxed").sort("row").drop("row")
+
+    def training_batch(self, config: TrainConfig, trained: Array, tested: Array) -> Batch:
+        more = [self.unlabelled_apart_from(tested)] if config.screens and len(self.unlabelled) else []
+        batch = trainable(self.batch[trained])
+        return pl.concat([batch, *(rows.select(batch.columns) for rows in more)])
 
     def unlabelled_apart_from(self, tested: Array) -> Batch:
         """Those that share no text with the tested documents, nor a site or a fold where these are held out."""

@@ -14,6 +14,8 @@ from ingroup.methods.registry import method_named
 from ingroup.methods.targets import FIELDS
 from ingroup.model.model import check_budget
 
+TOKENS_AT_ONCE = 20_000_000  # in all the folds that are in training, which takes about 100 bytes for each
+
 
 @dataclass(frozen=True)
 class TrainConfig:
@@ -52,6 +54,11 @@ class TrainConfig:
     def candidates(self) -> list[Settings]:
         """The settings to choose among."""
         return method_named(self.method).candidates(self.settings, self.markers is not None)
+
+    def folds_at_once(self, tokens: int) -> int:
+        """For documents with so many tokens. An encoder or a parser serves one fold at a time."""
+        shared = method_named(self.method).settings.keys() & {"encoder", "parser"}
+        return 1 if shared else TOKENS_AT_ONCE // max(tokens, 1)
 
     def __post_init__(self) -> None:
         """Refuse wrong options before any document is read."""

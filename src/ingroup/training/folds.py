@@ -1,7 +1,8 @@
 """The one splitter, for whatever needs held-out data."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -55,6 +56,12 @@ def labelled_splits(dataset: TrainingSet, folds: Folds) -> list[tuple[Array, Arr
     return [
         (trained, tested[known[tested]]) for trained, tested in folds if known[tested].any() and known[trained].any()
     ]
+
+
+def split_apart(dataset: TrainingSet, trained: Array, tested: Array) -> tuple[TrainingSet, TrainingSet]:
+    """Both sides of a split, with a copy of the lexicon: it serves one thread at a time."""
+    own = replace(dataset, tokens=replace(dataset.tokens, lexicon=deepcopy(dataset.tokens.lexicon)))
+    return own.take(trained), own.take(tested)
 
 
 def inner_folds(dataset: TrainingSet, count: int) -> Folds:

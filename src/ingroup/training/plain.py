@@ -17,7 +17,7 @@ from ingroup.text.lexicon import keys_of
 from ingroup.text.tokens import fold_words
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
-from ingroup.training.folds import inner_folds
+from ingroup.training.folds import inner_folds, split_apart
 from ingroup.training.metrics import f1, rate, spearman
 from ingroup.training.search import search
 
@@ -27,8 +27,8 @@ INNER_FOLDS = 3
 def fit_plain(config: TrainConfig, dataset: TrainingSet) -> tuple[PlainPredictor, LanguageFilter, FitReport]:
     method, sample, outputs = method_named(config.method), dataset.sample(), dataset.targets.outputs
     folds = inner_folds(sample, INNER_FOLDS)
-    splits = ((sample.take(trained), sample.take(tested)) for trained, tested in folds if len(outputs))
-    best, tested = search(method, config.candidates, splits)
+    splits, threads = list(folds) if len(outputs) else [], config.folds_at_once(len(sample.tokens.word))
+    best, tested = search(config, splits, lambda rows: split_apart(sample, *rows), threads)
     raw = np.concatenate(best.scores or [np.zeros((0, len(outputs) + bool(method.ranks)))])
     targets = Targets.join(tested or [sample.targets.take(np.zeros(0, np.int64))])
     calibrator = Calibrator.fit(raw, targets, method.balances)

@@ -1,7 +1,9 @@
 """Training a screening model: its voice, its markers, and thresholds that hold on sites that it has not seen."""
 
 from dataclasses import replace
-from typing import cast
+from functools import partial
+from operator import call
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from ingroup.features.markers.discovery import as_markers, discover
 from ingroup.features.markers.matcher import Marker
 from ingroup.features.ngrams.design import known_words
 from ingroup.methods.calibration import Calibrator
+from ingroup.methods.method import Method, Settings
 from ingroup.methods.registry import method_named
 from ingroup.methods.scorer import Scorer, SpanScorer
 from ingroup.methods.targets import Targets
@@ -23,13 +26,14 @@ from ingroup.text.language_filter import LanguageFilter
 from ingroup.text.passages import passages
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.tokens import Spans
+from ingroup.threads import in_threads
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
-from ingroup.training.folds import inner_folds, labelled_splits
-from ingroup.training.search import search
+from ingroup.training.folds import inner_folds, labelled_splits, split_apart
+from ingroup.training.search import Split, search
 from ingroup.training.self_training import self_train
-from ingroup.training.thresholds import budget_curve, metrics, score_fold, set_thresholds
+from ingroup.training.thresholds import HeldOutFold, budget_curve, metrics, score_fold, set_thresholds
 
 FOLDS = 4
 MOST_MARKERS = 1000  # for each group
@@ -45,19 +49,15 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     dataset, language_filter = with_sources(dataset)
     sample = dataset.sample()
     assigned = inner_folds(sample, FOLDS)
-    splits = [
-        (self_train(sample.take(rows)), sample.take(tested)) for rows, tested in labelled_splits(sample, assigned)
-    ]
-    if len(splits) < 2:
+    if len(rows := labelled_splits(sample, assigned)) < 2:
         raise IngroupError(ALL_THE_SAME)
-    as_passages = ((to_learn_from(trained), to_learn_from(tested)) for trained, tested in splits)
-    best, _ = search(method, config.candidates, as_passages, keep_scorers=True)
-    folds = [
-        score_fold(rule_for(scorer, trained), tested, language_filter)
-        for scorer, (trained, tested) in zip(best.scorers, splits, strict=True)
-    ]
-    dataset = self_train(dataset)
-    rule = rule_for(method.fit(replace(to_learn_from(dataset), settings=best.settings)), dataset)
+    threads, sides = config.folds_at_once(len(dataset.tokens.word)), [split_apart(sample, *pair) for pair in rows]
+    splits = in_threads(lambda split: (self_train(split[0]), split[1]), sides, threads)
+    best, _ = search(config, splits, as_passages, threads, keep_scorers=True)
+    whole = partial(final_rule, method, best.settings, dataset)
+    held_out = [partial(held_out_fold, *pair, language_filter) for pair in zip(best.scorers, splits, strict=True)]
+    results: list[Any] = in_threads(call, [whole, *held_out], threads)
+    rule, *folds = results
     rated = dataset.targets.values[:, -1] if dataset.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(folds, budget, ratings)
@@ -70,6 +70,19 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     report = FitReport(best.settings, scale(ratings), assigned.by_site, metrics(folds, budget, ratings), stated)
     curve = budget_curve(folds, thresholds, budget, ratings)
     return ScreeningPredictor(rule, calibrator, thresholds, ratings, curve, budget), language_filter, report
+
+
+def as_passages(split: Split) -> Split:
+    return to_learn_from(split[0]), to_learn_from(split[1])
+
+
+def final_rule(method: Method, settings: Settings, dataset: TrainingSet) -> ScreeningRule:
+    dataset = self_train(dataset)
+    return rule_for(method.fit(replace(to_learn_from(dataset), settings=settings)), dataset)
+
+
+def held_out_fold(scorer: Scorer, split: Split, language_filter: LanguageFilter) -> HeldOutFold:
+    return score_fold(rule_for(scorer, split[0]), split[1], language_filter)
 
 
 def check_markers(rule: ScreeningRule, needed: int, config: TrainConfig) -> list[str]:

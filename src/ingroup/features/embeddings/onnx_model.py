@@ -1,8 +1,6 @@
 """A sentence-transformers model of the BERT family, read from its folder and run by ONNX Runtime."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +11,13 @@ from ingroup.features.embeddings import folders
 from ingroup.features.embeddings.folders import read_json
 from ingroup.features.embeddings.graph import POSITIONS, TYPES, WORDS, GraphWriter, QuantisingWriter, open_session
 from ingroup.native.jit import Array
+from ingroup.threads import in_threads
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "mpnet")
-PIPELINES = ([], ["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
+PIPELINES: tuple[list[str], ...] = ([], ["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
 POOLINGS = {"mean": "mean", "cls": "cls", "pooling_mode_mean_tokens": "mean", "pooling_mode_cls_token": "cls"}
 DISTANCES = "encoder.relative_attention_bias.weight"  # MPNet's, for each range of distances and each head
 MPNET_NAMES = {
@@ -113,8 +112,7 @@ class OnnxModel:
 
     def encode(self, batches: Sequence[Sequence[tuple[str, list[int]]]]) -> list[Array]:
         """For each batch of texts and their pieces, which are equal in number: texts by dimensions."""
-        with ThreadPoolExecutor(thread_count()) as threads:
-            return list(threads.map(self.run, (np.array([ids for _, ids in batch]) for batch in batches)))
+        return in_threads(self.run, [np.array([ids for _, ids in batch]) for batch in batches])
 
     def run(self, ids: Array) -> Array:
         table, (used, rows) = self.file.get_slice(WORDS), np.unique(ids, return_inverse=True)
@@ -132,9 +130,3 @@ def attention_bias(distances: Array, length: int) -> Any:
     ahead = np.arange(length) - np.arange(length)[:, None]
     ranges = np.digitize(np.abs(ahead), [1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 23, 32, 46, 64, 91]) + 16 * (ahead > 0)
     return np.ascontiguousarray(distances[ranges].transpose(2, 0, 1)[None])
-
-
-def thread_count() -> int:
-    """Every core, except in a scan's workers or wherever else OMP_NUM_THREADS says otherwise."""
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return (int(wanted) if wanted.isdecimal() else 0) or os.cpu_count() or 1

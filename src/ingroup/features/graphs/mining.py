@@ -18,6 +18,11 @@ MOST_SUBGRAPHS = 50_000
 
 @dataclass(frozen=True)
 class MiningRule:
+    """`t_min` bounds a subgraph's class frequency (SCF), the share of the class that holds it.
+
+    `cr_min` bounds its classification rate: SCF x log2(other documents / those that hold it); none counts as half.
+    """
+
     mining: str  # naive, smart or threshold
     t_min: float
     cr_min: float

@@ -21,7 +21,10 @@ SECTIONS = ("title", "link", "text")
 
 @dataclass(frozen=True)
 class GraphVectorizer:
-    """How a document becomes a graph."""
+    """How a document becomes a graph.
+
+    A stop word does not break an edge. The end of a sentence or block does, and so does a word too rare to be a node.
+    """
 
     graph: str
     nodes: int

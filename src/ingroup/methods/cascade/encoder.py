@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +14,7 @@ from ingroup.errors import IngroupError
 from ingroup.features.embeddings.graph import open_session
 from ingroup.native.checks import expect_array
 from ingroup.native.jit import Array
+from ingroup.threads import in_threads
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -27,8 +28,8 @@ REMEMBERED: ContextVar[dict[tuple["Encoder", str], Array]] = ContextVar("remembe
 
 @contextmanager
 def remembering() -> Iterator[None]:
-    """Within this, no text is encoded twice. Folds and settings ask for the same ones many times."""
-    token = REMEMBERED.set({})
+    """For training: within this, texts are encoded on every core, and none twice, however many folds ask for it."""
+    token = REMEMBERED.set(REMEMBERED.get({}))
     try:
         yield
     finally:
@@ -70,12 +71,11 @@ class Encoder:
 
     def vectors(self, texts: Sequence[str]) -> Array:
         """Texts by dimensions. Each is read alone, since the scale of 8-bit activations comes from the whole input."""
-        found, known = np.empty((len(texts), len(self.probe)), np.float32), REMEMBERED.get({})
-        for row, text in enumerate(texts):
-            if (self, text) not in known:
-                known[self, text] = encode(self.session, self.tokenizer, text)
-            found[row] = known[self, text]
-        return found
+        known, threads = REMEMBERED.get({}), 1 if REMEMBERED.get(None) is None else None
+        if new := [text for text in dict.fromkeys(texts) if (self, text) not in known]:
+            vectors = in_threads(partial(encode, self.session, self.tokenizer), new, threads)
+            known.update(((self, text), vector) for text, vector in zip(new, vectors, strict=True))
+        return np.array([known[self, text] for text in texts], np.float32).reshape(len(texts), len(self.probe))
 
     def check(self) -> None:
         for array, what in ((self.graph, "the encoder"), (self.vocabulary, "the tokenizer")):

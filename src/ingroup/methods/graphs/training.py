@@ -63,7 +63,7 @@ def find_subgraphs(dataset: TrainingSet, vectorizer: GraphVectorizer) -> tuple[S
     """The chosen subgraphs of every class and topic, and what the card must say about the search."""
     bags, settings = bags_of(dataset, vectorizer), dataset.settings
     index = dataset.once(("index", vectorizer), lambda: GraphIndex.of(bags, stems(dataset), LEAST_DOCUMENTS))
-    named = contrasts(dataset.targets)
+    named = sides_to_mine(dataset.targets)
     finds_rate = settings["cr_min"] == "auto" and settings["mining"] != "naive"
     for rate in RATES if finds_rate else [RATES[0] if settings["cr_min"] == "auto" else settings["cr_min"]]:
         mined = [index.mine(sides, MiningRule(settings["mining"], settings["t_min"], rate)) for _, sides in named]
@@ -83,7 +83,7 @@ def find_subgraphs(dataset: TrainingSet, vectorizer: GraphVectorizer) -> tuple[S
     return subgraphs, limits
 
 
-def contrasts(targets: Targets) -> list[tuple[str, Array]]:
+def sides_to_mine(targets: Targets) -> list[tuple[str, Array]]:
     """Each class, topic and absence of a topic, with 1 for the documents in it and 0 for those outside."""
     named = [*zip(targets.outputs.names, targets.values.T, strict=True)]
     named += [(f"not {name}", 1 - sides) for name, sides in named[targets.outputs.topic_columns]]
