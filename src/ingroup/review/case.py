@@ -14,6 +14,7 @@ from ingroup.documents import DOCUMENT, Batch, null_columns
 from ingroup.errors import IngroupError
 from ingroup.files import Output, is_case, temporary_beside
 from ingroup.model.model import Model, from_bytes
+from ingroup.review.linking import restore_scans
 from ingroup.review.store import schema
 from ingroup.review.store.claims import Claims
 from ingroup.review.store.database import Database
@@ -27,6 +28,7 @@ from ingroup.review.store.settings import Settings
 from ingroup.review.store.table import Table
 from ingroup.review.store.texts import StoredTexts
 from ingroup.sites.originals import Originals
+from ingroup.sites.ranking import FAST
 
 
 class Case:
@@ -71,7 +73,7 @@ class Case:
             return case
         if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
             return cls.upgraded_copy(path)
-        schema.migrate(case.database, case.tables)
+        schema.migrate(case.database, case.tables, lambda: restore_scans(case))
         return case
 
     @classmethod
@@ -95,8 +97,10 @@ class Case:
 
     def model(self) -> Model | None:
         """The latest; None where the case has only its results, or no model at all."""
-        content = self.models.file(self.settings.get("model"))
-        return from_bytes(content, f"The model in {self.path}") if content else None
+        if not ((name := self.settings.get("model")) and (content := self.models.file(name))):
+            return None
+        model = from_bytes(content, f"The model in {self.path}")
+        return model.with_options(fast=True) if name.endswith(FAST) else model
 
 
 def as_batch(rows: pl.DataFrame) -> Batch:

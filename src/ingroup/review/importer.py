@@ -3,32 +3,39 @@
 import hashlib
 import re
 import sys
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import asdict, dataclass, field, replace
 from io import BufferedReader
+from itertools import count
 from pathlib import Path
 from typing import Any, cast
 
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
+from ingroup.files import locked, writing
 from ingroup.model.model import STARTER, load
 from ingroup.readers import Fields
 from ingroup.readers.chunking import read_sources
-from ingroup.readers.inputs import Source, sources
+from ingroup.readers.inputs import Source, sources, valid_unicode
 from ingroup.review import storing
 from ingroup.review.case import Case, as_batch
+from ingroup.review.linking import link
 from ingroup.review.question import STANCES, Question
 from ingroup.scan import Receipt
 from ingroup.scan.fingerprint import fingerprint
 from ingroup.scan.formats import format_of
 from ingroup.scan.receipt import SUFFIX
 from ingroup.sites import read_receipt, read_results
-from ingroup.sites.originals import Originals
-from ingroup.sites.results import blocks, reading
+from ingroup.sites.dates import FileDates, result_dates
+from ingroup.sites.originals import WHOLE, Originals
+from ingroup.sites.ranking import NAME_DIGITS, scale_name
+from ingroup.sites.results import as_lazy, blocks, reading
 
-NAME_DIGITS = 12  # a model is named by this many of its file's SHA-256
+WAIT = 0.2  # seconds between tries at the lock
 TELLING_FIELDS = ("digest", "status", "flagged", "militancy")
 
 
@@ -83,73 +90,112 @@ class Importer:
 
     def open(self, path: Path, inputs: Sequence[str] = (), seed: int | None = None) -> Case:
         """A new case that cannot be filled is not left behind."""
-        own = path.parent.resolve() / path.name
-        found = [s for s in sources(inputs) if s.location != str(own) and not s.name.endswith(SUFFIX)]
-        if path.exists() or not inputs:
-            return self.fill(Case.open(path), found)
-        case = Case.create(path, seed)
-        try:
-            return self.fill(case, found)
-        except BaseException:
-            path.unlink()
-            raise
+        found = grouped(inputs, path)
+        with self.turn(path) if inputs or self.model or self.originals else nullcontext():
+            if path.exists() or not inputs:
+                return self.fill(Case.open(path), found)
+            case = Case.create(path, seed)
+            try:
+                return self.fill(case, found)
+            except BaseException:
+                path.unlink()
+                raise
 
-    def fill(self, case: Case, found: list[Source]) -> Case:
-        results, before = [source for source in found if is_results(source)], case.settings.get("model")
-        originals = case.originals(Originals.near([Path(source.location) for source in results], self.originals))
+    @contextmanager
+    def turn(self, path: Path) -> Iterator[None]:
+        """One process adds at a time. Reviewers go on deciding meanwhile."""
+        if not path.parent.is_dir():
+            raise IngroupError(f"Cannot write {path}: there is no folder {path.parent}.")
+        with ExitStack() as stack:
+            for attempt in count():
+                with writing(path), suppress(IngroupError):
+                    stack.enter_context(locked(path.resolve().with_name(f".{path.resolve().name}.lock"), ""))
+                    break
+                if not attempt:
+                    self.say(f"Waiting for another process to finish adding to {path}.")
+                time.sleep(WAIT)
+            yield
+
+    def fill(self, case: Case, found: dict[str, list[Source]]) -> Case:
+        before = case.settings.get("model")
         if found or self.originals:
-            case.settings.set("folders", list(map(str, originals.folders)))
-            case.settings.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
-            case.settings.set("encodings", list(dict.fromkeys([*originals.encodings, self.encoding])))
-        self.add_results(case, results, case.originals(originals))
-        if self.model:
-            adopt_file(case, self.model)
-        if documents := [source for source in found if source not in results]:
-            self.add_documents(case, documents)
-        if found:
-            case.settings.set("unfinished", False)
+            self.add(case, found)
         elif case.settings.get("unfinished"):
             self.say(
                 f"Adding to {case.path} was stopped part-way, so it lacks documents. Name the input again to finish."
             )
+        if not (found or self.originals):
+            self.choose_model(case)
         if self.model and (model := case.model()):
             storing.rescore(case, model, case.settings.get("model"))
         if self.label or self.own_classes or before != case.settings.get("model") or not case.settings.get("question"):
             self.ask(case)
         if self.random_share is not None:
             case.settings.set("random_share", self.random_share)
+        if found or replace(self, say=print, receipt=Receipt()) != Importer(say=print):
+            case.scans.revise()
         return case
+
+    def add(self, case: Case, found: dict[str, list[Source]]) -> None:
+        results = [source for group in found.values() for source in group if is_results(source)]
+        originals = case.originals(Originals.near([Path(source.location) for source in results], self.originals))
+        case.settings.set("folders", list(map(str, originals.folders)))
+        case.settings.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
+        case.settings.set("encodings", list(dict.fromkeys([*originals.encodings, self.encoding])))
+        try:
+            self.add_results(case, results, case.originals(originals))
+            self.choose_model(case)
+            for name, group in found.items():
+                if documents := [source for source in group if source not in results]:
+                    self.add_documents(case, name, documents)
+        finally:
+            if case.settings.get("unfinished"):
+                link(case)
+        if found:
+            case.settings.set("unfinished", False)
+
+    def choose_model(self, case: Case) -> None:
+        if self.no_model:
+            choose(case, None)
+        elif self.model:
+            adopt_file(case, self.model)
 
     def add_results(self, case: Case, results: list[Source], originals: Originals) -> None:
         fresh = {source: key for source in results if case.scans.is_new(key := fingerprint([source]))}
-        for source in fresh:
-            self.say(f"Adding the results in {source.name}.")
-            case.settings.set("unfinished", True)
+        for source in fresh if not case.settings.get("no_model") else results:
             name = adopt_receipt(case, read_receipt(source.location))
-            for batch in read_results(source.location).collect_batches():
-                storing.store_results(case, batch, name, originals)
+            if source in fresh:
+                self.say(f"Adding the results in {source.name}.")
+                scan, rows = begin_scan(case, Path(source.name).name), read_results(source.location)
+                for batch in as_lazy(rows).collect_batches():
+                    storing.store_results(case, scan, batch, name)
+                case.scans.finish(scan, result_dates(as_lazy(rows), Path(source.location), originals))
         if results or self.originals:
             storing.recover_texts(case, originals)
         for source, key in fresh.items():
             for batch in read_results(source.location).select("text", "lang").drop_nulls("text").collect_batches():
                 storing.store_texts(case, storing.with_digests(as_batch(batch)), original=False)
-            case.scans.finish(key)
+            case.scans.remember(key)
 
-    def add_documents(self, case: Case, documents: list[Source]) -> None:
+    def add_documents(self, case: Case, title: str, documents: list[Source]) -> None:
         if not (self.no_model or case.settings.get("model") or case.settings.get("question")):
             adopt_file(case, None)
-        name, model = (None, None) if self.no_model else (case.settings.get("model"), case.model())
+        name, model = case.settings.get("model"), case.model()
         if name and model is None:
             raise IngroupError(f"{case.path} holds a model's results but not the model. Name its file with --model.")
         if case.scans.is_new(key := fingerprint(documents, name, self.text_field, *filter(None, [self.encoding]))):
-            self.say(f"Adding the documents to {case.path}.")
+            self.say(f"Adding {title} to {case.path}.")
+            scan, dates = None, FileDates(documents)
             for batch in read_sources(documents, Fields(self.text_field, encoding=self.encoding)):
-                case.settings.set("unfinished", True)
+                scan = scan or begin_scan(case, title)
                 scored = model.scan_batch(batch) if model else storing.unscored(batch)
                 storing.store_texts(case, batch.with_columns(scored["digest"]))
-                storing.store_results(case, scored, name, Originals.near([]))
+                storing.store_results(case, scan, scored, name)
                 self.receipt.add(Receipt.of(scored))
-            case.scans.finish(key)
+                dates.add(batch)
+            if scan:
+                case.scans.finish(scan, dates.found)
+            case.scans.remember(key)
 
     def ask(self, case: Case) -> None:
         """Once there are decisions, the choices stay."""
@@ -168,20 +214,47 @@ def bare_card(case: Case) -> dict[str, Any] | None:
     return {"classes": sorted(counts), "background": None, "training": {"counts": counts}} if len(counts) > 1 else None
 
 
+def grouped(inputs: Sequence[str], case: Path) -> dict[str, list[Source]]:
+    """The files of each scan, under its name. Each input is one, but for single pages, which go with their folder."""
+    named = {source.location: name for name in reversed(inputs) for source in sources([name])}
+    groups: dict[Path, list[Source]] = {}
+    for source in sources(inputs):
+        if source.location != str(case.parent.resolve() / case.name) and not source.name.endswith(SUFFIX):
+            name = Path(named[source.location])
+            is_page = source.suffix in WHOLE and name == Path(source.name)
+            groups.setdefault(name.absolute().parent if is_page else name, []).append(source)
+    short = Counter(name.name for name in groups)
+    return {
+        valid_unicode(name.name if name.name and short[name.name] == 1 else str(name)): g for name, g in groups.items()
+    }
+
+
+def begin_scan(case: Case, name: str) -> int:
+    case.settings.set("unfinished", True)
+    return case.scans.begin(name)
+
+
+def choose(case: Case, model: str | None) -> None:
+    """With none, the scores that the case has are set aside until it gets one again."""
+    with case.database.transaction():
+        case.settings.set("model", model)
+        case.settings.set("no_model", model is None)
+
+
 def adopt_file(case: Case, path: Path | None) -> None:
     """Keep a copy of the model, so that the case needs no other file. None is the starter model."""
     card, content = load(path).card, (path or STARTER).read_bytes()
     name = hashlib.sha256(content).hexdigest()[:NAME_DIGITS]
     case.models.add(name, card, content)
-    case.settings.set("model", name)
+    choose(case, name)
 
 
 def adopt_receipt(case: Case, receipt: dict[str, Any] | None) -> str | None:
     if receipt is None:
+        case.settings.set("no_model", False)
         return None
-    name: str = receipt["model_sha256"][:NAME_DIGITS]
     if receipt["model_sha256"] == hashlib.sha256(STARTER.read_bytes()).hexdigest():
         adopt_file(case, None)
-    case.models.add(name, receipt["card"])  # which names the options of the scan
-    case.settings.set("model", name)
+    case.models.add(name := scale_name(receipt), receipt["card"])  # which names the options of the scan
+    choose(case, name)
     return name

@@ -1,7 +1,7 @@
-"""A case's documents without their texts, held in memory so that lists are quick."""
+"""A case's pages without their texts, held in memory so that lists are quick."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,25 @@ import polars as pl
 from ingroup.native.jit import Array
 from ingroup.readers.chats import with_one_name_for_each_chat
 from ingroup.review.case import Case
+from ingroup.review.history import History
 from ingroup.review.question import Question
+from ingroup.sites.sightings import HAS_TEXT
 
 LISTED: dict[str, Any] = {
-    "number": pl.UInt32,
-    **dict.fromkeys(["site", "digest", "status", "reason", "label"], pl.String),
-    **dict.fromkeys(["flagged", "quoted"], pl.Boolean),
+    **dict.fromkeys(["number", "scan"], pl.UInt32),
+    **dict.fromkeys(["site", "digest", "model", "status", "reason", "label"], pl.String),
+    **dict.fromkeys(["flagged", "quoted", "forwarded"], pl.Boolean),
     "militancy": pl.Float64,
 }
 TEXTS: dict[str, Any] = {"number": pl.UInt32, "digest": pl.String, "lang": pl.String}
+CHANGES = ("new", "edited", "newly_flagged")
+KINDS = {
+    "flagged": pl.col("flagged"),
+    "quoted": pl.col("quoted"),
+    "skipped": pl.col("status") == "skipped",
+    "siteless": pl.col("site").is_null(),
+    "apart": pl.col("apart"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,43 +39,83 @@ class Filter:
     site: str = ""
     label: str = ""
     lang: str = ""
-    kind: str = ""  # flagged, quoted, skipped or siteless
+    kind: str = ""  # one of KINDS
+    change: str = ""  # one of CHANGES, or lost
+    since: int = 0  # the number of the scan from which changes count; by default the one before the latest
+    undecided: bool = False
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
+        return any(value for name, value in vars(self).items() if name != "since")
 
 
 class DocumentIndex:
-    """`documents` is in the order of the scores. Its `text` is the number of the row's text, or null."""
+    """`documents` has a row for each page, as it was last read, in the order of the scores.
+
+    Its `text` is the number of the row's text, or null. Only the model named `scale` gives a `score`: the rows that
+    another scored are `apart`.
+    """
 
     def __init__(self, case: Case, question: Question) -> None:
-        self.case, self.question = case, question
-        self.texts = pl.concat(case.texts.frames(TEXTS), rechunk=True)
-        self.array_size = len(self.texts) + 1  # of an array with a place for each text's number
-        self.by_probability = not case.documents.have_militancy()
+        self.case, self.question, self.revision = case, question, case.scans.revision()
+        self.scales, name = case.documents.scales(), case.settings.get("model")
+        self.scale = name if name in self.scales else next(reversed(self.scales), None)
+        self.by_probability = not self.scales.get(self.scale)
         batches = case.documents.frames(LISTED | ({"scores": pl.String} if self.by_probability else {}))
-        self.documents = (
-            with_one_name_for_each_chat(pl.concat(map(self.scored, batches)))
+        rows, scans = with_one_name_for_each_chat(pl.concat(map(self.scored, batches))), case.scans.all()
+        self.texts = pl.concat(case.texts.frames(TEXTS), rechunk=True)  # after the documents, which may be growing
+        self.array_size = len(self.texts) + 1  # of an array with a place for each text's number
+        sightings = (
+            rows.filter(pl.col("scan").is_in([scan.number for scan in scans]))
             .join(self.texts.rename({"number": "text"}), "digest", "left")
-            .sort("flagged", "score", "number", descending=[True, True, False], nulls_last=True)
-            .cast(dict.fromkeys(["site", "label", "lang", "status"], pl.Categorical))
-            .rechunk()
+            .join(case.documents.versions(), "number", "left")
+            .with_columns(pl.col("page").fill_null(pl.col("number")))
+            .cast(dict.fromkeys(["site", "label", "lang", "status", "model"], pl.Categorical))
         )
+        self.history = History(scans, sightings.rechunk())
+        self.documents = in_order(self.history.pages())
+        self.changes = lru_cache(2)(self.with_changes)
 
     def scored(self, batch: pl.DataFrame) -> pl.DataFrame:
         """Where a model gives no militancy and no flags, the classes that are sought stand in."""
         classes = [self.question.classes[choice] for choice in self.question.sought]
-        score = pl.col("militancy")
+        score, apart = (
+            pl.col("militancy"),
+            pl.col("status").eq_missing("scored") & pl.col("model").ne_missing(self.scale),
+        )
         if self.by_probability:
             probabilities = pl.col("scores").str.json_decode(pl.Struct(dict.fromkeys(classes, pl.Float64)))
             score = pl.sum_horizontal(probabilities.struct.unnest(), ignore_nulls=False)
         picked = pl.col("flagged").fill_null(pl.col("label").is_in(classes)).fill_null(False)
-        return batch.with_columns(score=score, flagged=picked).drop("scores", strict=False)
+        rows = batch.with_columns(score=pl.when(~apart).then(score), flagged=picked, apart=apart)
+        return rows.drop("scores", strict=False)
+
+    def with_changes(self, since: int = 0) -> pl.DataFrame:
+        """`documents`, with CHANGES since an earlier scan. A page that could not be read then is new."""
+        if (scan := self.history.earlier(since)) is None:
+            return self.documents.with_columns(**dict.fromkeys(CHANGES, False))
+        then = self.history.pages(scan).select("page", was="flagged", text_then=pl.when(HAS_TEXT).then("digest"))
+        rows = self.documents.join(then, "page", "left", maintain_order="left")
+        return rows.with_columns(
+            new=pl.col("was").is_null() | (pl.col("text_then").is_null() & HAS_TEXT),
+            edited=(pl.col("text_then") != pl.col("digest")).fill_null(False),
+            newly_flagged=pl.col("flagged") & ~pl.col("was").fill_null(False),
+        ).drop("was", "text_then")
 
     @cached_property
     def readable(self) -> pl.DataFrame:
-        """The highest row of each distinct text that the case holds."""
-        return self.documents.filter(pl.col("text").is_not_null() & pl.col("text").is_first_distinct())
+        """The highest row of each distinct text that a page has now."""
+        return distinct_texts(self.documents)
+
+    @cached_property
+    def earlier(self) -> pl.DataFrame:
+        """The same for the texts that pages had before they were edited."""
+        rows = self.history.sightings.filter(pl.col("turn").is_not_null()).join(self.readable, "text", "anti")
+        return distinct_texts(in_order(rows.with_columns(lost=pl.lit(None, pl.String))))
+
+    @cached_property
+    def every_text(self) -> pl.DataFrame:
+        """Both: a decision stays when its page is edited."""
+        return pl.concat([self.readable, self.earlier])
 
     @cached_property
     def by_digest(self) -> pl.DataFrame:
@@ -80,13 +130,15 @@ class DocumentIndex:
         return np.asarray(near["number"].to_numpy() * (near["digest"] == wanted).to_numpy(), np.int64)
 
     def select(self, wanted: Filter) -> pl.DataFrame:
+        """With CHANGES. It knows no decisions, so `undecided` is left to `ReviewSession.select`."""
         tests = [pl.col(name) == value for name in ("site", "label", "lang") if (value := vars(wanted)[name])]
-        kinds = {"flagged": pl.col("flagged"), "quoted": pl.col("quoted"), "skipped": pl.col("status") == "skipped"}
-        kinds["siteless"] = pl.col("site").is_null()
-        tests += [kinds[wanted.kind]] if wanted.kind in kinds else []
+        tests += [KINDS[wanted.kind]] if wanted.kind in KINDS else []
+        tests += [pl.col(wanted.change)] if wanted.change in CHANGES else []
+        tests += [pl.col("lost").is_not_null()] if wanted.change == "lost" else []
         if wanted.q.strip():
             tests.append(pl.col("text").is_in(pl.Series(self.case.words.find(wanted.q), dtype=pl.UInt32).implode()))
-        return self.documents.filter(*tests) if tests else self.documents
+        rows = self.changes(wanted.since)
+        return rows.filter(*tests) if tests else rows
 
     @cached_property
     def options(self) -> dict[str, list[str]]:
@@ -98,5 +150,14 @@ class DocumentIndex:
         rows = self.documents
         counts = {"flagged": rows["flagged"].sum(), "quoted": rows["quoted"].sum()}
         counts |= {"not assessed": rows["status"].ne_missing("scored").sum()}
+        counts |= {"scored by another model": rows["apart"].sum()}
         counts |= {"with no text to review": rows["text"].filter(rows["status"] == "scored").null_count()}
         return {"pages": len(rows)} | {name: int(count) for name, count in counts.items() if count}
+
+
+def in_order(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.sort("flagged", "score", "number", descending=[True, True, False], nulls_last=True).rechunk()
+
+
+def distinct_texts(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(pl.col("text").is_not_null() & pl.col("text").is_first_distinct())

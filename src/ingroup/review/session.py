@@ -7,10 +7,14 @@ from typing import Any
 import polars as pl
 
 from ingroup.review.case import Case, as_batch
-from ingroup.review.index import Filter
+from ingroup.review.history import latest
+from ingroup.review.index import CHANGES, Filter
 from ingroup.review.markers import MarkerList
 from ingroup.review.queue import Queue
-from ingroup.sites.ranking import Rule, rank_sites
+from ingroup.review.sample import OTHER
+from ingroup.review.store.scans import Scan
+from ingroup.sites.ranking import Rule, rank_pages
+from ingroup.sites.results import as_lazy
 
 PLACE: dict[str, Any] = {"number": pl.UInt32} | dict.fromkeys(["id", "site", "url", "source"], pl.String)
 DETAILS: dict[str, Any] = dict.fromkeys(["model", "scores", "evidence"], pl.String)
@@ -20,7 +24,7 @@ class ReviewSession:
     def __init__(self, case: Case) -> None:
         self.case, self.queue = case, Queue(case)
         self.index, self.log, self.question = self.queue.index, self.queue.log, self.queue.question
-        self.cards, self.model = case.models.cards(), case.model()
+        self.history, self.cards, self.model = self.index.history, case.models.cards(), case.model()
         self.card = self.cards.get(case.settings.get("model"))
         self.markers = MarkerList(self.queue, self.model)
 
@@ -28,41 +32,88 @@ class ReviewSession:
     def sites(self) -> pl.DataFrame:
         return self.rank("pooled")
 
+    def is_stale(self) -> bool:
+        """Whether documents, scores or the question have changed since it was opened."""
+        return self.case.scans.revision() != self.index.revision
+
     def rank(self, rule: Rule) -> pl.DataFrame:
-        site = pl.col("site").cast(pl.String)
-        scores = self.index.documents.select(site, "digest", "flagged", "quoted", militancy="score")
-        ranking: pl.DataFrame = rank_sites(scores, rule=rule)
-        return ranking
+        return ranked(self.index.documents, rule)
+
+    def site_changes(self, since: int = 0) -> pl.DataFrame:
+        """For each site, its counts of changes since an earlier scan, and whether it is itself `new`."""
+        scan, site = self.history.earlier(since), pl.col("site").cast(pl.String)
+        known = self.history.seen_by(self.history.scans[: self.history.scans.index(scan) + 1]) if scan else None
+        counts = self.index.changes(since).group_by("site").agg(pl.sum(*CHANGES)).rename({"new": "new_pages"})
+        is_new = known is not None and ~pl.col("site").is_in(known["site"].unique().implode(), nulls_equal=True)
+        return counts.with_columns(site, new=is_new)
+
+    @cached_property
+    def courses(self) -> pl.DataFrame:
+        """Each scan's own ranking, the oldest first."""
+        scans = self.history.scans or [Scan(0, "", None)]
+        return pl.concat(
+            ranked(latest(self.history.seen_by([scan]))).with_columns(scan=scan.number, title=pl.lit(scan.title))
+            for scan in scans
+        ).rename({"documents": "pages"})
+
+    def course(self, sites: list[str | None]) -> pl.DataFrame:
+        return self.courses.filter(pl.col("site").is_in(pl.Series(sites, dtype=pl.String).implode(), nulls_equal=True))
+
+    def select(self, wanted: Filter) -> pl.DataFrame:
+        rows = self.index.select(wanted)
+        if not wanted.undecided:
+            return rows
+        numbers = rows["text"].fill_null(0).to_numpy()
+        return rows.filter((self.queue.states()[numbers] < OTHER) & (numbers > 0))
 
     def warm_up(self) -> None:
         """Do now whatever would make the first use of a screen slow."""
         self.index.select(Filter("word"))
-        _ = self.sites, self.index.options, self.index.totals, self.index.by_digest
+        _ = self.sites, self.index.options, self.index.totals, self.index.by_digest, self.index.every_text
+        if self.history.earlier():
+            _ = self.courses
         if self.model:
             self.model.scan("A word.", "all")
 
     def with_locations(self, rows: pl.DataFrame, more: dict[str, Any] | None = None) -> pl.DataFrame:
         """Rows of the index, with their ids and addresses."""
         places = self.case.documents.take(PLACE | (more or {}), rows["number"].to_list())
-        return rows.cast({"site": pl.String}).join(places.drop("site"), "number", maintain_order="left")
+        return (
+            rows.drop(more or (), strict=False)
+            .cast({"site": pl.String})
+            .join(places.drop("site"), "number", maintain_order="left")
+        )
 
     def document(self, number: int) -> dict[str, Any] | None:
         """Everything about a document. One that the scan did not explain is explained now, if its model is here."""
-        rows = self.with_locations(self.index.documents.filter(pl.col("number") == number), DETAILS)
+        rows = self.with_locations(self.history.sightings.filter(pl.col("number") == number), DETAILS)
         if rows.is_empty():
             return None
         row, text = rows.row(0, named=True), self.case.texts.by_digest([rows["digest"][0]])
         row |= {"scores": json.loads(row["scores"] or "null") or {}, "evidence": json.loads(row["evidence"] or "[]")}
-        copies = (self.index.documents["text"] == row["text"]).sum() - 1 if len(text) else 0
+        others = self.index.documents.select("page", "text")
+        copies = ((others["text"] == row["text"]) & (others["page"] != row["page"])).sum() if len(text) else 0
+        row["versions"] = self.versions(row["page"]) if row["turn"] is not None else []
         row |= {"text": text["text"].first(), "sections": text["sections"].first(), "copies": copies}
         if len(text) and self.model and not row["evidence"] and row["model"] == self.case.settings.get("model"):
             row["evidence"] = self.model.scan_batch(as_batch(text), "all").row(0, named=True)["evidence"] or []
         return row
 
+    def versions(self, page: int) -> list[dict[str, Any]]:
+        """What became of a page, the latest first, each with its `text`."""
+        found = self.history.versions(page)
+        texts = dict(self.case.texts.by_digest([one["digest"] for one in found]).select("digest", "text").rows())
+        return [one | {"text": texts.get(one["digest"])} for one in found]
+
     def document_of(self, text: int) -> int | None:
-        numbers = self.index.documents.select(pl.col("number").filter(pl.col("text") == text))["number"]
+        numbers = self.index.every_text.select(pl.col("number").filter(pl.col("text") == text))["number"]
         return numbers[0] if len(numbers) else None
 
     def documents_of(self, digests: list[str]) -> dict[str, dict[str, Any]]:
-        rows = self.index.readable.filter(pl.col("text").is_in(self.index.numbers(digests).tolist()))
+        rows = self.index.every_text.filter(pl.col("text").is_in(self.index.numbers(digests).tolist()))
         return {row["digest"]: row for row in self.with_locations(rows).iter_rows(named=True)}
+
+
+def ranked(pages: pl.DataFrame, rule: Rule = "pooled") -> pl.DataFrame:
+    scores = pages.select(pl.col("site").cast(pl.String), "digest", "flagged", "quoted", militancy="score")
+    return rank_pages(as_lazy(scores), rule=rule)

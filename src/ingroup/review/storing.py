@@ -1,8 +1,4 @@
-"""Putting results and texts into a case. Whatever is put in twice is there once."""
-
-import hashlib
-from collections.abc import Iterator
-from functools import cache
+"""Putting results and texts into a case."""
 
 import polars as pl
 
@@ -20,21 +16,13 @@ LETTERS = pl.col("text").str.contains(r"\p{L}")
 AT_ONCE = 2000
 
 
-def keys(results: pl.DataFrame, originals: Originals) -> Iterator[bytes]:
-    """The same text under the same name is the same document, however the path to its file was spelled."""
-    files, resolve = without_place(results["source"]), cache(originals.resolve)
-    for (name, site, url, source, digest), file in zip(results.select(PLACE).iter_rows(), files, strict=True):
-        own = resolve(file) + source[len(file) :] if source and name == source else name
-        yield hashlib.blake2b(ascii((own, site, url, digest)).encode(), digest_size=12).digest()
-
-
 def found_columns(results: pl.DataFrame, model: str | None) -> pl.DataFrame:
     nested = (as_json(results[name]) for name in ("scores", "evidence"))
     return results.with_columns(*nested, model=pl.lit(model, pl.String)).select(FOUND)
 
 
-def store_results(case: Case, results: pl.DataFrame, model: str | None, originals: Originals) -> None:
-    case.documents.add(keys(results, originals), results.select(PLACE).hstack(found_columns(results, model)))
+def store_results(case: Case, scan: int, results: pl.DataFrame, model: str | None) -> None:
+    case.documents.add(scan, results.select(PLACE).hstack(found_columns(results, model)))
 
 
 def with_digests(batch: Batch) -> Batch:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
@@ -74,14 +74,15 @@ class Originals:
             else:
                 yield from self.of_rows(as_lazy(one).select(pl.col("source").cast(pl.String)).collect_batches())
 
-    def read(self, names: Iterable[str]) -> Iterator[Batch]:
+    def read(self, names: Iterable[str], *, once: bool = False) -> Generator[Batch, None, None]:
         """The documents of those files that are there and can be read, with the sources that a scan gave them.
 
-        They come a second time with their texts as stored, so stop once all that is sought has come.
+        Unless `once`, they come a second time with their texts as stored, so stop once all that is sought has come.
         """
         files = list(dict.fromkeys(file for name in sorted(names) for file in self.locate(name)))
         pages = [file for file in files if file.suffix in WHOLE]
         groups = [(pages, None)] + [([f], key) for f in files if f.suffix not in WHOLE for key in self.text_fields]
-        for kind, (group, text_field), encoding in product((Fields, StoredFields), groups, self.encodings):
+        kinds = (Fields,) if once else (Fields, StoredFields)
+        for kind, (group, text_field), encoding in product(kinds, groups, self.encodings):
             with suppress(IngroupError):
                 yield from read_sources(group, kind(text_field, encoding=encoding))

@@ -12,13 +12,17 @@ from ingroup.model.inputs import is_pandas, to_pandas
 from ingroup.readers.chats import addresses
 from ingroup.readers.hosts import sites_of
 from ingroup.scan.receipt import read_receipt
+from ingroup.sites.latest import latest_results
 from ingroup.sites.results import as_lazy, is_paths, result_files
 from ingroup.sites.tally import COUNTS, TOP, tally
+from ingroup.sites.urls import page_addresses
 
 Rule = Literal["pooled", "mean", "max"]
 DOUBT = 2  # how many ordinary documents `pooled` adds to each site
 Z = 1.96
 DIGITS = 6
+NAME_DIGITS = 12  # a model is named by this many of its file's SHA-256
+FAST = " --fast"
 COLUMNS = ("site", "militancy", "low", "high", "assessment", "documents", "distinct", "flagged", "quoted", "skipped")
 
 
@@ -45,13 +49,26 @@ def rank_sites(
     """A row for each site, or each value of the field `by`, highest first.
 
     `results` and `previous` are paths, a polars or pandas frame, or dicts. The ranking comes in the same form, and as
-    a polars frame for paths. `label` ranks by that class's probability instead of by militancy.
+    a polars frame for paths. `label` ranks by that class's probability instead of by militancy. A page that was seen
+    more than once counts once, as it was last read.
     """
     if rule not in get_args(Rule):
         raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
-    rows, before = as_lazy(results), None if previous is None else with_present_names(as_lazy(previous))
-    if label is None and is_paths(results):
+    if is_paths(results):
         check_one_scale(results)
+    rows, before = latest_results(results), None if previous is None else with_present_names(as_lazy(previous))
+    return in_form_of(results, rank_pages(rows, by, rule, label, before, results))
+
+
+def rank_pages(
+    rows: pl.LazyFrame,
+    by: str = "site",
+    rule: Rule = "pooled",
+    label: str | None = None,
+    before: pl.LazyFrame | None = None,
+    results: Any = None,
+) -> pl.DataFrame:
+    """The ranking of rows that are each another page, and have every column of a result."""
     ranked = scored_sites(tally(documents_of(rows, by, value_column(rows, label, results), before)), rule)
     if label is None and ranked["militancy"].null_count() == len(ranked):
         check_has_militancy(rows)
@@ -60,7 +77,7 @@ def rank_sites(
         seen = before.select(addresses(site_column(before, by))).unique().collect(engine="streaming")["site"]
         is_new = ~addresses(pl.col("site")).is_in(seen.implode(), nulls_equal=True)
         ranking = ranking.with_columns(ranked["newly_flagged"], new=is_new)
-    return in_form_of(results, ranking if by in ranking else ranking.insert_column(1, ranking["site"].alias(by)))
+    return ranking if by in ranking else ranking.insert_column(1, ranking["site"].alias(by))
 
 
 def with_present_names(rows: pl.LazyFrame) -> pl.LazyFrame:
@@ -120,12 +137,26 @@ def has_any(rows: pl.LazyFrame, name: str) -> bool:
 
 
 def check_one_scale(results: Any) -> None:
-    receipts = filter(None, map(read_receipt, result_files(results)))
-    if len(scales := sorted({receipt["card"]["scale"] or "none" for receipt in receipts})) > 1:
+    """Two models' scores cannot be compared, even where both run from 0 to 1."""
+    paths = result_files(results)
+    models = {scale_name(receipt): path for path in paths if (receipt := read_receipt(path))}
+    if len(models) < 2 and len(paths) > 1:  # without a receipt, only the classes tell of the model
+        models = {", ".join(classes): path for path in paths if (classes := sorted(classes_of(as_lazy(path))))}
+    if len(models) > 1:
+        first, second, *_ = models.values()
         raise IngroupError(
-            f"These results come from models whose militancy is on different scales ({'; '.join(scales)}). "
-            "Rank each model's results apart."
+            f"The scores in {first} and {second} are on different scales, as they come from two models, or only one "
+            "was scanned with --fast. Rank them apart, or scan both in the same way."
         )
+
+
+def scale_name(receipt: dict[str, Any]) -> str:
+    """The model that made some results, and whether it stopped after its first stage."""
+    return str(receipt["model_sha256"][:NAME_DIGITS]) + FAST * is_fast(receipt["card"])
+
+
+def is_fast(card: dict[str, Any]) -> bool:
+    return str(card["scale"]).endswith("by the linear stage alone")
 
 
 def check_has_militancy(rows: pl.LazyFrame) -> None:
@@ -159,7 +190,8 @@ def documents_of(rows: pl.LazyFrame, by: str, value: pl.Expr, before: pl.LazyFra
 def marks() -> list[pl.Expr]:
     """What tells that a site's document was seen before: its text or its address."""
     site = addresses(pl.col("site")).fill_null("")
-    return [pl.concat_str(site, pl.col(name).cast(pl.String), separator="\n") for name in ("digest", "url")]
+    address = pl.col("url").map_batches(lambda urls: page_addresses(urls)["address"], pl.String, is_elementwise=True)
+    return [pl.concat_str(site, mark, separator="\n") for mark in (pl.col("digest").cast(pl.String), address)]
 
 
 def flagged_marks(rows: pl.LazyFrame, by: str) -> pl.Series:

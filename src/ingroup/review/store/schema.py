@@ -1,6 +1,6 @@
 """The format of a case file: making a new one, and bringing an old one up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ingroup.errors import IngroupError
 from ingroup.files import CASE_ID
@@ -25,9 +25,11 @@ def is_old(database: Database) -> bool:
     return version < FORMAT_VERSION
 
 
-def migrate(database: Database, tables: Sequence[Table]) -> None:
+def migrate(database: Database, tables: Sequence[Table], fill: Callable[[], None]) -> None:
+    """`fill` works out what the new tables hold."""
     with database.transaction():
         if is_old(database):  # another process may have been first
             for table in tables:
                 table.upgrade()
+            fill()
             database.query(f"PRAGMA user_version = {FORMAT_VERSION}")

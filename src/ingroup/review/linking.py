@@ -1,0 +1,89 @@
+"""Working out, after documents have joined a case, which scans are repeats and which documents are one page."""
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from ingroup.review.store.scans import Scan
+from ingroup.sites.dates import Dated, result_dates, turns
+from ingroup.sites.linking import page_numbers
+from ingroup.sites.originals import Originals
+from ingroup.sites.sightings import NAMES, file_of, hashed, sightings
+
+if TYPE_CHECKING:
+    from ingroup.review.case import Case
+
+SIGHTED: dict[str, Any] = {"number": pl.UInt32, "scan": pl.UInt32} | dict.fromkeys(NAMES, pl.String)
+MOST_OLD_SCANS = 50  # more files than this were one folder's
+
+
+def link(case: "Case") -> None:
+    """Only one process may be adding."""
+    rows = pl.concat(case.documents.frames(SIGHTED))
+    seen = sightings(rows.iter_slices()).with_columns(document=rows["number"])
+    with case.database.transaction():
+        if repeats := merge_repeats(case, seen):
+            rows = rows.filter(~pl.col("scan").is_in(repeats))
+            seen = sightings(rows.iter_slices())
+        case.documents.set_versions(versions(rows, seen, case.scans.all()))
+
+
+def versions(rows: pl.DataFrame, seen: pl.DataFrame, scans: list[Scan]) -> pl.DataFrame:
+    """For the documents of pages that have several. A page has the number of its first document."""
+    firsts, of_scan = seen["file"].unique(), scan_dates(scans)  # a file is known by its first row
+    of_file = {(scan.number, file): date for scan in scans for file, date in (scan.dates or {}).items()}
+    files = rows[firsts].select("scan", file_of(pl.col("source"))).rows()
+    dates = pl.DataFrame([of_file.get(file, of_scan[file[0]]) for file in files], Dated._fields, orient="row")
+    dates = dates.cast({"date": pl.String}).with_columns(file=firsts)
+    found = rows.select("number", page=rows["number"].gather(page_numbers(seen)), turn=turns(seen, dates))
+    return found.filter(pl.col("page").is_duplicated())
+
+
+def scan_dates(scans: list[Scan]) -> dict[int, Dated]:
+    """A scan with no date comes after the one that was added before it."""
+    dates, last = {}, Dated("0", 0.0)
+    for scan in scans:
+        dates[scan.number] = last = scan.dated or last
+    return dates
+
+
+def merge_repeats(case: "Case", seen: pl.DataFrame) -> list[int]:
+    """Remove each scan that only repeats another, which takes over its results. Gives their numbers."""
+    seen = seen.with_columns(mark=hashed("record", "site", "address", "text"))
+    rows = {key[0]: part.sort("mark", "document") for key, part in seen.partition_by("scan", as_dict=True).items()}
+    kept: list[Scan] = []
+    for scan in (scans := case.scans.all()):
+        if (own := rows.get(scan.number)) is None:
+            continue
+        alike = [old for old in kept if rows[old.number]["mark"].equals(own["mark"])]
+        if scan.dates is None:  # it was stopped part-way, and may have been added whole since
+            later = (rows[n]["mark"].implode() for n in rows if n > scan.number)
+            kept += [] if any(own["mark"].is_in(marks).all() for marks in later) else [scan]
+        elif twin := next((old for old in alike if own["capture"].all() or is_same_file(old, scan, kept)), None):
+            case.documents.copy_results(own["document"], rows[twin.number]["document"])
+        else:
+            kept.append(scan)
+    repeats = [scan.number for scan in scans if scan not in kept]
+    for number in repeats:
+        case.scans.remove(number)
+    return repeats
+
+
+def is_same_file(old: Scan, new: Scan, scans: list[Scan]) -> bool:
+    """Two exports may be alike because an edit was taken back. Then a scan lies between them, and the file is new."""
+    since = [scan for scan in scans if scan.number > old.number]
+    is_renewed = old.name != new.name or any(scan.name == new.name for scan in since)
+    return not (since and is_renewed and (old.dated or new.dated) != new.dated)
+
+
+def restore_scans(case: "Case") -> None:
+    """A case of format 1 did not record its scans, but each document names the file that it came from."""
+    rows = pl.concat(case.documents.frames(SIGHTED)).with_columns(file=file_of(pl.col("source")))
+    dates = result_dates(rows.lazy(), None, case.originals(Originals.near([])))
+    files = rows["file"].unique(maintain_order=True).to_list()
+    for group in [[file] for file in files] if len(files) <= MOST_OLD_SCANS else [files]:
+        number = case.scans.begin(PurePath(group[0]).name or case.path.name)
+        case.scans.finish(number, {file: dates[file] for file in group if file in dates})
+        case.documents.update(rows.filter(pl.col("file").is_in(group)).select("number", scan=pl.lit(number)))
+    link(case)

@@ -1,0 +1,174 @@
+"""A page seen again is one page, and two pages are never taken for one."""
+
+import json
+import os
+from random import Random
+from uuid import uuid4
+
+import polars as pl
+import pytest
+
+from ingroup import IngroupError, rank_sites
+from ingroup.sites.latest import latest_results
+from ingroup.sites.urls import page_addresses
+
+THREAD = "https://moth.example/thread/7"
+
+
+def rows_of(name, posts):
+    """A post is its text, or its text and its other fields."""
+    for line, post in enumerate(posts, 1):
+        text, fields = post if isinstance(post, tuple) else (post, {})
+        source = f"{name}:{line}"
+        row = {"id": source, "site": "moth.example", "url": None, "source": source, "digest": text}
+        yield row | {"militancy": text and 0.5} | fields
+
+
+def left(*files):
+    """The texts of the pages in these files, which come in the order of time."""
+    rows = [row for number, posts in enumerate(files) for row in rows_of(f"{number}.jsonl", posts)]
+    return "".join(sorted(latest_results(rows).collect()["digest"].cast(pl.String).fill_null("-")))
+
+
+def numbered(texts, first=1, form="{}", **fields):
+    return [(text, {"id": form.format(number), **fields}) for number, text in enumerate(texts, first)]
+
+
+def capture(text, path, host="https://moth.example"):
+    return text, {"id": f"<{uuid4().urn}>", "url": host + path}
+
+
+def addresses(*urls):
+    return set(page_addresses(pl.Series(urls))["address"])
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://WWW.Moth.example:80/Lamp/%C3%A9/?b=2&a=1",
+        "https://m.moth.example:443/Lamp/é?a=1&utm_source=x&b=2&fbclid=1#top",
+        f"moth.example/Lamp/%c3%a9;jsessionid=A1?a=1&b=2&sid={'f' * 32}",
+        "https://web.archive.org/web/20200101000000id_/http://moth.example/Lamp/é?a=1&b=2",
+    ],
+)
+def test_the_variants_of_a_url_have_one_address(url):
+    assert addresses(url) == {"moth.example/Lamp/é?a=1&b=2"}
+
+
+def test_a_platform_has_one_address_for_its_hosts():
+    assert len(addresses("https://mobile.twitter.com/ann/status/1", "https://x.com/ann/status/1")) == 1
+    assert len(addresses("https://t.me/s/moths/12", "https://telegram.me/moths/12")) == 1
+
+
+def test_what_chooses_a_page_is_kept():
+    ends = [
+        "/a",
+        "/A",
+        "/a?p=1",
+        "/a?p=2",
+        "/a?sid=3",
+        "/a#post-1",
+        "/a#!/b",
+        ":81/a",
+        "/a/b",
+        "/a%2Fb",
+        "/%FF",
+        "/%FE",
+    ]
+    urls = [f"https://moth.example{end}" for end in ends]
+    urls += ["https://forum.moth.example/a", "https://lamp.example/web/20200101000000/https://moth.example/a"]
+    assert len(addresses(*urls)) == len(urls)
+
+
+def test_captures_are_known_by_their_address():
+    may = [capture("a", "/1"), capture("b", "/2"), capture("c", "/3"), capture("a", "/copy")]
+    june = [capture("a", "/1", "http://www.moth.example"), capture("B", "/2/"), capture(None, "/3"), capture("d", "/4")]
+    assert left(may, june) == left(may + june[:1] + june[2:], june) == "Baacd"
+    assert left(may, june, may) == "aabcd"
+
+
+def test_a_redirect_is_the_page_that_it_leads_to():
+    assert left([capture("a", "/1/"), capture(None, "/1")]) == "a"
+
+
+def test_variants_that_one_crawl_found_unlike_stay_apart():
+    may = [capture("a", "/1"), capture("b", "/1/")]
+    assert (left(may), left(may, [capture("A", "/1")])) == ("ab", "Ab")
+
+
+def test_copies_in_a_web_archive_are_one_page(tmp_path):
+    copy = "https://web.archive.org/web/{}0101000000/http://moth.example/1"
+    copies = [(text, {"id": text, "url": copy.format(year)}) for text, year in (("b", 2021), ("a", 2019))]
+    (tmp_path / "out.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows_of("in.jsonl", copies)))
+    assert latest_results(tmp_path / "out.jsonl").collect()["digest"].to_list() == ["b"]
+
+
+def test_posts_that_share_a_url_stay_apart():
+    assert left(numbered("abc", 501, url=THREAD), numbered("Bcd", 502, url=THREAD)) == "Bacd"
+    assert left(numbered("a", 501, url=THREAD), numbered("b", 502, url=THREAD)) == "ab"
+    assert left(numbered("abc", url=THREAD), numbered("def", url=THREAD)) == "abcdef"
+    assert left(*([(text, {"url": THREAD}) for text in texts] for texts in ("ab", "bc", "d"))) == "abcd"
+    assert left([("a", {"url": THREAD, "site": "one"})], [("a", {"url": THREAD, "site": "two"})]) == "aa"
+
+
+def test_a_page_with_an_address_needs_no_lasting_id():
+    def crawl(texts):
+        return [(text, {"id": uuid4().hex, "url": f"{THREAD}/{text.lower()}"}) for text in texts]
+
+    assert left(crawl("abc"), crawl("aBcd")) == "Bacd"
+    assert left([("a", {"url": THREAD})], [("b", {"url": THREAD})], [capture("c", "", THREAD)]) == "c"
+
+
+@pytest.mark.parametrize("form", ["{}", "post-{}"])
+def test_row_numbers_name_no_post(form):
+    assert left(numbered("abc", form=form), numbered("def", form=form)) == "abcdef"
+    assert left(numbered("a", form=form), numbered("b", form=form)) == "ab"
+    assert left(numbered("abcde", form=form), numbered("xabde", form=form)) == "abcdex"
+    assert left(numbered("aab", form=form), numbered("xaab", form=form)) == "aabx"
+    assert left(numbered("abcde", form=form), numbered("abCdef", form=form)) == "Cabdef"  # these are seen to last
+
+
+def test_a_post_is_known_by_its_site_and_id():
+    assert left(numbered("ab", 501), numbered("B", 502)) == "Ba"
+    assert left(numbered("ab", 501), numbered([None], 502)) == "ab"
+    assert left(numbered("a", 501), numbered("a", 502)) == "aa"
+    assert left(numbered("ab", 501), numbered("cd", 501, site="lamp.example")) == "abcd"
+    assert left(numbered("abc", site="Moths (t.me/c/5)"), numbered("ABC", site="Lamps (t.me/c/5)")) == "ABC"
+
+
+def test_ids_that_collide_merge_nothing():
+    assert left(numbered("abcd", 501), numbered("efgh", 501)) == "abcdefgh"
+    assert left(numbered("a", 501, site=None), numbered("b", 501, site=None)) == "ab"
+    assert left(numbered("a", 501) + numbered("b", 501)) == "ab"
+    assert left(numbered("a", 501, url=f"{THREAD}1"), numbered("b", 501, url=f"{THREAD}2")) == "ab"
+
+
+def test_rows_with_no_names_are_known_by_their_texts():
+    assert left("aab", "caab") == "aabc"
+    assert left(["a", None], ["b", None]) == "--ab"
+    assert left(["a", "b", None], ["a", "b", None]) == "-ab"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_text_of_a_feed_is_lost_or_doubled_by_its_exports(seed):
+    random = Random(seed)
+    texts = [chr(0x4E00 + number) for number in range(60)]
+    windows = [range(start, start + random.randint(5, 30)) for start in sorted(random.sample(range(30), 4))]
+    names = random.choice([lambda n, row: {"id": str(9000 + n)}, lambda n, row: {"id": str(row)}, lambda n, row: {}])
+    files = [[(texts[n], names(n, row)) for row, n in enumerate(window)] for window in windows]
+    assert left(*files) == "".join(sorted({texts[n] for window in windows for n in window}))
+
+
+def test_files_of_results_are_put_in_order_of_time(tmp_path):
+    for name, text, time in (("june", "b", 2e8), ("may", "a", 1e8)):
+        (row,) = rows_of(f"{name}.warc.gz", [capture(text, "/1")])
+        (path := tmp_path / f"{name}.jsonl").write_text(json.dumps(row | {"flagged": text == "b"}) + "\n")
+        os.utime(path, (time, time))
+    assert rank_sites(tmp_path).select("documents", "flagged").rows() == [(1, 1)]
+
+
+def test_results_with_other_classes_are_not_ranked_together(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps({"militancy": 0.5, "scores": {name: 0.5}}) + "\n")
+    with pytest.raises(IngroupError, match="different scales"):
+        rank_sites(tmp_path)
