@@ -33,7 +33,7 @@ def decide_by_site(session):
 
 
 def contents(session):
-    return session.index.documents.cast({pl.Categorical: pl.String}).drop("text", "lang").rows()
+    return session.index.documents.cast({pl.Categorical: pl.String}).drop("text", "lang", "model").rows()
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.jsonl.gz", "out.csv", "out.parquet"])

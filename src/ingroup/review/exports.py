@@ -36,7 +36,7 @@ def decision_rows(session: ReviewSession) -> Batch:
     ]
     decisions = pl.DataFrame(values, DECISION | KIND, orient="row")
     digests = decisions["digest"].unique().to_list()
-    rows = session.index.readable.filter(pl.col("digest").is_in(digests))
+    rows = session.index.every_text.filter(pl.col("digest").is_in(digests))
     found = session.with_locations(rows).select(*PLACE, "digest").drop("number")
     found = found.join(session.case.texts.by_digest(digests), "digest", maintain_order="left")
     return found.join(decisions, "digest", maintain_order="left_right")

@@ -35,7 +35,10 @@ class History:
 
     def pages(self, until: Scan | None = None) -> pl.DataFrame:
         """Each page as it was last read, up to and with that scan."""
-        return latest(self.seen_by(self.scans[: self.scans.index(until) + 1]) if until else self.sightings)
+        return latest(self.until(until))
+
+    def until(self, scan: Scan | None) -> pl.DataFrame:
+        return self.seen_by(self.scans[: self.scans.index(scan) + 1]) if scan else self.sightings
 
     def seen_by(self, scans: list[Scan]) -> pl.DataFrame:
         return self.sightings.filter(pl.col("scan").is_in([scan.number for scan in scans]))

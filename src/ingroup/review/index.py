@@ -73,15 +73,13 @@ class DocumentIndex:
         )
         self.history = History(scans, sightings.rechunk())
         self.documents = in_order(self.history.pages())
-        self.changes = lru_cache(2)(self.with_changes)
+        self.changes, self.site_changes = lru_cache(2)(self.with_changes), lru_cache(2)(self.count_changes)
 
     def scored(self, batch: pl.DataFrame) -> pl.DataFrame:
         """Where a model gives no militancy and no flags, the classes that are sought stand in."""
         classes = [self.question.classes[choice] for choice in self.question.sought]
-        score, apart = (
-            pl.col("militancy"),
-            pl.col("status").eq_missing("scored") & pl.col("model").ne_missing(self.scale),
-        )
+        score = pl.col("militancy")
+        apart = pl.col("status").eq_missing("scored") & pl.col("model").ne_missing(self.scale)
         if self.by_probability:
             probabilities = pl.col("scores").str.json_decode(pl.Struct(dict.fromkeys(classes, pl.Float64)))
             score = pl.sum_horizontal(probabilities.struct.unnest(), ignore_nulls=False)
@@ -90,16 +88,22 @@ class DocumentIndex:
         return rows.drop("scores", strict=False)
 
     def with_changes(self, since: int = 0) -> pl.DataFrame:
-        """`documents`, with CHANGES since an earlier scan. A page that could not be read then is new."""
+        """`documents`, with CHANGES since an earlier scan and the digest `text_then`. A page unread then is new."""
         if (scan := self.history.earlier(since)) is None:
-            return self.documents.with_columns(**dict.fromkeys(CHANGES, False))
+            return self.documents.with_columns(text_then=None, flagged_then=None, **dict.fromkeys(CHANGES, False))
         then = self.history.pages(scan).select("page", was="flagged", text_then=pl.when(HAS_TEXT).then("digest"))
         rows = self.documents.join(then, "page", "left", maintain_order="left")
         return rows.with_columns(
             new=pl.col("was").is_null() | (pl.col("text_then").is_null() & HAS_TEXT),
             edited=(pl.col("text_then") != pl.col("digest")).fill_null(False),
             newly_flagged=pl.col("flagged") & ~pl.col("was").fill_null(False),
-        ).drop("was", "text_then")
+        ).rename({"was": "flagged_then"})
+
+    def count_changes(self, since: int = 0) -> pl.DataFrame:
+        """For each site, its counts of CHANGES, and whether it is itself `new`."""
+        known = self.history.until(self.history.earlier(since))["site"].unique().implode()
+        counts = self.changes(since).group_by("site").agg(pl.sum(*CHANGES)).rename({"new": "new_pages"})
+        return counts.with_columns(pl.col("site").cast(pl.String), new=~pl.col("site").is_in(known, nulls_equal=True))
 
     @cached_property
     def readable(self) -> pl.DataFrame:
@@ -156,7 +160,10 @@ class DocumentIndex:
 
 
 def in_order(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.sort("flagged", "score", "number", descending=[True, True, False], nulls_last=True).rechunk()
+    """Flagged rows lead. Those of another model follow the others, in that model's own order."""
+    order = {"flagged": True, "score": True, "model": False, "militancy": True, "number": False}
+    order = order if rows["apart"].any() else {name: order[name] for name in ("flagged", "score", "number")}
+    return rows.sort(list(order), descending=list(order.values()), nulls_last=True).rechunk()
 
 
 def distinct_texts(rows: pl.DataFrame) -> pl.DataFrame:

@@ -40,7 +40,7 @@ def suggested(queue: Queue) -> list[Marker]:
     states, population = queue.states(), queue.prevalence.population
     ordinary = population[(states[population] == UNSEEN) & ~queue.flagged[population]][:CONTRAST]
     numbers = [*np.flatnonzero(states >= OTHER).tolist(), *ordinary.tolist()]
-    rows = queue.index.readable.filter(pl.col("text").is_in(numbers))
+    rows = queue.index.every_text.filter(pl.col("text").is_in(numbers))
     rows = rows.select(pl.col("site").cast(pl.String), "digest", number="text")
     texts = rows.join(queue.case.texts.by_number(numbers), "digest", maintain_order="left")
     sought = states[texts["number"].to_numpy()] == SOUGHT

@@ -7,8 +7,9 @@ from typing import Any
 import polars as pl
 
 from ingroup.review.case import Case, as_batch
+from ingroup.review.edits import edits
 from ingroup.review.history import latest
-from ingroup.review.index import CHANGES, Filter
+from ingroup.review.index import Filter
 from ingroup.review.markers import MarkerList
 from ingroup.review.queue import Queue
 from ingroup.review.sample import OTHER
@@ -17,6 +18,7 @@ from ingroup.sites.ranking import Rule, rank_pages
 from ingroup.sites.results import as_lazy
 
 PLACE: dict[str, Any] = {"number": pl.UInt32} | dict.fromkeys(["id", "site", "url", "source"], pl.String)
+MOST_COMPARED = 4
 DETAILS: dict[str, Any] = dict.fromkeys(["model", "scores", "evidence"], pl.String)
 
 
@@ -39,13 +41,15 @@ class ReviewSession:
     def rank(self, rule: Rule) -> pl.DataFrame:
         return ranked(self.index.documents, rule)
 
+    @cached_property
+    def other_rankings(self) -> dict[str, pl.DataFrame]:
+        """By each other model that gave some of the pages a militancy."""
+        rows = self.index.documents.filter("apart", pl.col("militancy").is_not_null()).with_columns(score="militancy")
+        models = rows.group_by(pl.col("model").cast(pl.String).fill_null("unknown"), maintain_order=True)
+        return {str(model): ranked(pages) for (model,), pages in models}
+
     def site_changes(self, since: int = 0) -> pl.DataFrame:
-        """For each site, its counts of changes since an earlier scan, and whether it is itself `new`."""
-        scan, site = self.history.earlier(since), pl.col("site").cast(pl.String)
-        known = self.history.seen_by(self.history.scans[: self.history.scans.index(scan) + 1]) if scan else None
-        counts = self.index.changes(since).group_by("site").agg(pl.sum(*CHANGES)).rename({"new": "new_pages"})
-        is_new = known is not None and ~pl.col("site").is_in(known["site"].unique().implode(), nulls_equal=True)
-        return counts.with_columns(site, new=is_new)
+        return self.index.site_changes(since)
 
     @cached_property
     def courses(self) -> pl.DataFrame:
@@ -71,7 +75,7 @@ class ReviewSession:
         self.index.select(Filter("word"))
         _ = self.sites, self.index.options, self.index.totals, self.index.by_digest, self.index.every_text
         if self.history.earlier():
-            _ = self.courses
+            _ = self.courses, self.site_changes(0)
         if self.model:
             self.model.scan("A word.", "all")
 
@@ -93,17 +97,18 @@ class ReviewSession:
         row |= {"scores": json.loads(row["scores"] or "null") or {}, "evidence": json.loads(row["evidence"] or "[]")}
         others = self.index.documents.select("page", "text")
         copies = ((others["text"] == row["text"]) & (others["page"] != row["page"])).sum() if len(text) else 0
-        row["versions"] = self.versions(row["page"]) if row["turn"] is not None else []
+        row["versions"] = self.versions(row["page"], row["text"] or "") if row["turn"] is not None else []
         row |= {"text": text["text"].first(), "sections": text["sections"].first(), "copies": copies}
         if len(text) and self.model and not row["evidence"] and row["model"] == self.case.settings.get("model"):
             row["evidence"] = self.model.scan_batch(as_batch(text), "all").row(0, named=True)["evidence"] or []
         return row
 
-    def versions(self, page: int) -> list[dict[str, Any]]:
-        """What became of a page, the latest first, each with its `text`."""
+    def versions(self, page: int, shown: str) -> list[dict[str, Any]]:
+        """What became of a page, the latest first. The last few have the `edits` that lead to the text shown."""
         found = self.history.versions(page)
-        texts = dict(self.case.texts.by_digest([one["digest"] for one in found]).select("digest", "text").rows())
-        return [one | {"text": texts.get(one["digest"])} for one in found]
+        texts = self.case.texts.by_digest([one["digest"] for one in found[:MOST_COMPARED]]).select("digest", "text")
+        changes = {digest: edits(text, shown) for digest, text in texts.rows()}
+        return [one | {"edits": changes.get(one["digest"], [])} for one in found]
 
     def document_of(self, text: int) -> int | None:
         numbers = self.index.every_text.select(pl.col("number").filter(pl.col("text") == text))["number"]

@@ -54,7 +54,7 @@ class Team:
 
     def session_of(self, reviewer: str) -> ReviewSession:
         with self.lock:
-            if self.session.queue.is_stale():
+            if self.session.is_stale() or self.session.queue.is_stale():
                 self.take_up(ReviewSession(self.session.case))
             last = self.session.log.last
             self.session.log.outcomes()

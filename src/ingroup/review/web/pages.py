@@ -3,6 +3,8 @@
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
+from ingroup.review.rendering import Axis
+from ingroup.review.search.snippets import snippets
 from ingroup.review.store.search import MOST_MATCHES
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State, Wanted
@@ -16,16 +18,27 @@ router = APIRouter(default_response_class=HTMLResponse)
 def pages(state: State, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
     """Quoted pages are listed apart: what they quote is not their own voice."""
     session = state.session
-    found = session.index.select(wanted)
-    apart = found["quoted"].fill_null(False) & (wanted.kind != "quoted")
-    own, quoted = (~apart).arg_true(), apart.arg_true()
+    found, earlier = session.select(wanted), session.history.earlier(wanted.since)
+    is_quoted = found["quoted"].fill_null(False) & (wanted.kind != "quoted")
+    own, quoted = (~is_quoted).arg_true(), is_quoted.arg_true()
+    rows, quoting = (
+        session.with_locations(found[part]).to_dicts() for part in (own[skip : skip + ROWS], quoted[:QUOTED_ROWS])
+    )
+    course = session.course([wanted.site]).to_dicts() if earlier and wanted.site else []
+    digests = [row["digest"] for row in rows + quoting]
     return state.screen(
         "pages",
         wanted=wanted,
         options=session.index.options,
-        rows=session.with_locations(found[own[skip : skip + ROWS]]).to_dicts(),
-        quoted=session.with_locations(found[quoted[:QUOTED_ROWS]]).to_dicts(),
+        totals=session.index.totals,
+        rows=rows,
+        quoted=quoting,
         quoted_total=len(quoted),
+        snippets=snippets(session.case, digests, wanted.q) if wanted.q.strip() else {},
         most_matches=MOST_MATCHES,
+        scans=session.history.scans,
+        earlier=earlier,
+        site_course=course,
+        axis=Axis.of(course),
         paging=paging(own, skip),
     )

@@ -9,16 +9,36 @@ from ingroup.review.web.names import has_part
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State
 
+CHANGED = pl.any_horizontal(pl.col("new_pages", "edited", "newly_flagged") > 0)
+
 router = APIRouter(default_response_class=HTMLResponse)
 
 
 @router.get("/")
-def sites(state: State, name: str = "", skip: Count = 0) -> HTMLResponse:
-    session = state.session
-    ranked = session.sites.with_row_index("rank", 1)
-    found = ranked.filter(has_part(pl.col("site"), name)) if name.strip() else ranked
+def sites(
+    state: State, name: str = "", skip: Count = 0, since: Count = 0, changed: bool = False, scale: str = ""
+) -> HTMLResponse:
+    """`scale` names another model, whose pages are then ranked alone."""
+    session, index = state.session, state.session.index
+    others, earlier = session.other_rankings, session.history.earlier(since)
+    found = others.get(scale, session.sites).with_row_index("rank", 1)
+    if earlier:
+        changes = session.site_changes(since)
+        found = found.join(changes, "site", "left", nulls_equal=True, maintain_order="left")
+        found = found.filter(CHANGED) if changed else found
+    found = found.filter(has_part(pl.col("site"), name)) if name.strip() else found
     shown = found.slice(skip, ROWS).to_dicts()
-    decided = session.index.numbers(list(session.log.decided())).tolist()
-    counts = dict(session.index.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows())
-    values = {"sites": shown, "axis": Axis.of(shown), "decided": counts, "totals": session.index.totals}
-    return state.screen("sites", name=name, paging=paging(found, skip), **values)
+    decided = index.numbers(list(session.log.decided())).tolist()
+    return state.screen(
+        "sites",
+        sites=shown,
+        axis=Axis.of(shown),
+        decided=dict(index.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows()),
+        totals=index.totals,
+        scans=session.history.scans,
+        earlier=earlier,
+        changes=changes.drop("site").sum().row(0, named=True) if earlier and len(changes) else None,
+        others={model: session.cards.get(model) for model in others},
+        query={"name": name, "since": since, "changed": changed, "scale": scale if scale in others else ""},
+        paging=paging(found, skip),
+    )
