@@ -97,8 +97,8 @@ class ReviewSession:
         row |= {"scores": json.loads(row["scores"] or "null") or {}, "evidence": json.loads(row["evidence"] or "[]")}
         others = self.index.documents.select("page", "text")
         copies = ((others["text"] == row["text"]) & (others["page"] != row["page"])).sum() if len(text) else 0
-        row["versions"] = self.versions(row["page"], row["text"] or "") if row["turn"] is not None else []
         row |= {"text": text["text"].first(), "sections": text["sections"].first(), "copies": copies}
+        row["versions"] = self.versions(row["page"], row["text"] or "") if row["turn"] is not None else []
         if len(text) and self.model and not row["evidence"] and row["model"] == self.case.settings.get("model"):
             row["evidence"] = self.model.scan_batch(as_batch(text), "all").row(0, named=True)["evidence"] or []
         return row

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from ingroup.review.rendering import Axis
-from ingroup.review.search.snippets import snippets
+from ingroup.review.snippets import snippets
 from ingroup.review.store.search import MOST_MATCHES
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State, Wanted
