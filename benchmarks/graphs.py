@@ -1,6 +1,5 @@
-"""The experiments of Last et al. on public corpora: python benchmarks/graphs.py CORPORA [--plots docs/images]"""
+"""The experiments of Last et al. on public corpora. `sizes` also draws docs/images/graph-size.svg."""
 
-import argparse
 import gzip
 import json
 import os
@@ -14,16 +13,19 @@ from random import Random
 
 import numpy as np
 import polars as pl
+from deals import deals, run, shown, spreads, table
 
 import ingroup
-from ingroup.features.graphs.vectorizer import GraphVectorizer
-from ingroup.methods.graphs.training import bags_of, find_subgraphs
+from ingroup.api import read
+from ingroup.features.graphs.vectorizer import GRAPHS
+from ingroup.methods.graphs.training import bags_of, with_learner
 from ingroup.methods.registry import METHODS
-from ingroup.readers import Fields, read_all
 from ingroup.training.config import TrainConfig
 from ingroup.training.data import prepare
+from ingroup.training.folds import Folds
 from ingroup.training.metrics import f1
 
+PLOT = Path(__file__).parents[1] / "docs" / "images" / "graph-size.svg"
 SIZES = (10, 20, 40, 70, 100, 150)
 COPIES = 5  # of webkb, in the file that is scanned
 NEIGHBOURS = {
@@ -40,57 +42,181 @@ FEATURES = {
     "words": ("words", {}),
 }
 LEARNERS = {"C4.5": "c45", "naive Bayes": "nb", "SVM": "svm"}
+# Where the slides' tables of times have other settings than FEATURES at 100 nodes.
+SLIDES = {
+    ("C4.5", "Fixed Threshold"): {"cr_min": 0.1},
+    ("C4.5", "words"): {"nodes": 20},
+    ("naive Bayes", "Smart"): {"cr_min": 1.2},
+    ("naive Bayes", "Naive"): {"nodes": 20, "t_min": 0.2},
+    ("naive Bayes", "Fixed Threshold"): {"cr_min": 1.2},
+}
+PANELS = {"Neighbours": NEIGHBOURS} | {
+    title: {name: (method, settings | {"learner": learner}) for name, (method, settings) in FEATURES.items()}
+    for title, learner in LEARNERS.items()
+}
+CASES = {
+    "C4.5: Smart": ("hybrid", {"cr_min": 0.55}),
+    "C4.5: Smart, without edges": ("hybrid", {"cr_min": 0.55}, True),
+    "C4.5: words": PANELS["C4.5"]["words"],
+    "Neighbours: graphs": ("graph-knn", {}),
+    "Neighbours: words": NEIGHBOURS["words, cosine"],
+    "SVM: words": PANELS["SVM"]["words"],
+}
 
 
-class Trial:
-    """A corpus in its four folds. Graphs are drawn once for all the settings that share them."""
-
-    def __init__(self, batch):
-        self.whole = prepare(batch, TrainConfig("hybrid"))[0]
-        folds = self.whole.ids.replace_strict(batch["id"], batch["fold"]).to_numpy()
-        self.parts = [
-            [self.whole.take(np.flatnonzero(rows)) for rows in (folds != fold, folds == fold)]
-            for fold in np.unique(folds)
-        ]
-        self.truth = np.concatenate([tested.targets.label for _, tested in self.parts])
-        self.majority = np.bincount(self.truth).max() / len(self.truth)
-
-    def run(self, method, settings, **more):
-        """Accuracy and macro-F1 over the pooled folds."""
-        scores = [fit(trained, method, settings | more).score(tested.tokens) for trained, tested in self.parts]
-        chosen, each = np.concatenate(scores).argmax(axis=1), np.eye(self.truth.max() + 1, dtype=bool)
-        return np.mean(chosen == self.truth), f1(each[chosen], each[self.truth]).mean()
-
-    def forget(self):
-        for trained, _ in self.parts:
-            trained.memo.clear()
+def corpus(corpora, name):
+    return read(corpora / f"{name}.jsonl.gz").labelled(["fold"])[0]
 
 
-def settled(dataset, method, settings):
-    return replace(dataset, settings=METHODS[method].candidates(settings)[0])
+def dataset_of(batch):
+    return prepare(batch, TrainConfig("hybrid"))[0]
 
 
-def fit(dataset, method, settings):
-    return METHODS[method].fit(settled(dataset, method, settings))
+def fit(dataset, method, settings, nodes_only=False):
+    """With `nodes_only`, the learner sees only the subgraphs that are single words, which shows what edges add."""
+    dataset = replace(dataset, settings=METHODS[method].candidates(settings)[0])
+    scorer = METHODS[method].fit(dataset)
+    if not nodes_only:
+        return scorer
+    nodes = scorer.features.members.take(np.flatnonzero(~have_edges(dataset, scorer)))
+    return with_learner(dataset, scorer.representation, replace(scorer.features, members=nodes), [])
+
+
+def have_edges(dataset, scorer):
+    bags, subgraphs = bags_of(dataset, scorer.representation), scorer.features
+    firsts = [subgraphs.parts(column)[0] for column in range(len(subgraphs.members))]
+    return np.isin(firsts, bags.keys[bags.first != bags.last])
+
+
+def held_out(dataset, fold, configs):
+    """Accuracy and macro-F1 of each method and its settings, pooled over the folds. They share each fold's graphs."""
+    chosen = {name: np.zeros(len(fold), int) for name in configs}
+    for trained, tested in Folds(fold, dataset.duplicates, by_site=False):
+        trained, tokens = dataset.take(trained), dataset.tokens.take(tested)
+        for name, config in configs.items():
+            chosen[name][tested] = fit(trained, *config).score(tokens).argmax(axis=1)
+    truth, each = dataset.targets.label, np.eye(dataset.targets.label.max() + 1, dtype=bool)
+    return {name: (np.mean(labels == truth), f1(each[labels], each[truth]).mean()) for name, labels in chosen.items()}
+
+
+def dealt(dataset, units, configs):
+    """The same over ten deals, as means and deviations."""
+    found = [held_out(dataset, fold, configs) for fold in deals(units)]
+    return {name: spreads([one[name] for one in found], 3) for name in configs}
+
+
+def pair(figures):
+    return [shown(figure, 3) for figure in figures]
+
+
+def majority(dataset):
+    return np.bincount(dataset.targets.label).max() / len(dataset.tokens)
+
+
+def slides_configs():
+    """The slides' settings, then plain words at the same 100 nodes as the graphs."""
+    configs = {
+        f"{title}: {name}": (method, settings | SLIDES.get((title, name), {}))
+        for title, lines in PANELS.items()
+        for name, (method, settings) in lines.items()
+        if title != "SVM"
+    }
+    return configs | {f"{title}: words, 100": PANELS[title]["words"] for title in ("C4.5", "SVM")}
+
+
+def slides(corpora):
+    """Four universities make four folds in only one way, so the ten deals are of pages."""
+    webkb, configs = dataset_of(corpus(corpora, "webkb")), slides_configs()
+    configs["C4.5: Smart, without edges"] = (*configs["C4.5: Smart"], True)
+    new, seen = held_out(webkb, webkb.sites, configs), dealt(webkb, webkb.ids, configs)
+    header = ["Method", "Accuracy, pages dealt", "Macro-F1", "Accuracy, new university", "Macro-F1"]
+    rows = ([name, *seen[name], *pair(new[name])] for name in configs)
+    table(f"`webkb`, whose majority class is {shown(majority(webkb), 3)}", header, rows)
+    edges = {name: have_edges(webkb, fit(webkb, *configs[f"C4.5: {name}"])) for name in FEATURES if name != "words"}
+    rows = ([name, len(found), f"{found.mean():.0%}"] for name, found in edges.items())
+    table("Subgraphs chosen from all of `webkb`", ["Rule", "Subgraphs", "Of more than one node"], rows)
+
+
+def sizes(corpora):
+    """Universities held out: by size, by representation, and at default settings through `evaluate`."""
+    webkb, lines = dataset_of(corpus(corpora, "webkb")), {}
+    for title, panel in PANELS.items():
+        lines |= {(title, name): config for name, config in panel.items()}
+    found = [
+        held_out(webkb, webkb.sites, {line: (method, own | {"nodes": nodes}) for line, (method, own) in lines.items()})
+        for nodes in SIZES
+    ]
+    accuracies = {line: [one[line][0] for one in found] for line in lines}
+    rows = ([": ".join(line), *pair(figures)] for line, figures in accuracies.items())
+    table("Accuracy by nodes", ["Method", *map(str, SIZES)], rows)
+    plot(accuracies, majority(webkb))
+    found = held_out(webkb, webkb.sites, {graph: ("graph-knn", {"graph": graph}) for graph in GRAPHS})
+    table("`graph-knn`", ["Graph", "Accuracy", "Macro-F1"], ([graph, *pair(found[graph])] for graph in GRAPHS))
+    table("Default settings", ["Method", "Accuracy", "Macro-F1"], defaults(corpora / "webkb.jsonl.gz"))
+
+
+def defaults(webkb):
+    for method, settings in (
+        ("linear", {}),
+        ("words", {}),
+        ("graph-knn", {}),
+        ("hybrid", {}),
+        ("hybrid", {"tune": True}),
+    ):
+        found = ingroup.evaluate(webkb, method=method, settings=settings).figures
+        label = found["methods"][method]["label"]
+        cells = (
+            "{} ({} to {})".format(*(shown(label[name][end], 3) for end in ("value", "low", "high")))
+            for name in ("accuracy", "f1")
+        )
+        yield f"`{method}`{' with `tune=true`' * len(settings)}", *cells
+
+
+def plot(accuracies, floor):
+    from matplotlib import pyplot
+
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ingroup", "font.size": 9})
+    figure, grid = pyplot.subplots(2, 2, figsize=(9, 6.5), sharex=True, layout="constrained")
+    for axes, (title, lines) in zip(grid.flat, PANELS.items(), strict=True):
+        for name, marker in zip(lines, "osD^v", strict=False):
+            style = "--" if name.startswith("words") else "-"
+            axes.plot(SIZES, accuracies[title, name], style, marker=marker, markersize=4, label=name)
+        axes.axhline(floor, color="grey", linestyle=":", label="majority class")
+        axes.set(title=title, xticks=SIZES)
+        axes.legend(frameon=False, fontsize=8)
+    figure.supxlabel("Nodes in a graph, or words in a vector")
+    figure.supylabel("Accuracy on webkb, universities held out")
+    figure.savefig(PLOT, metadata={"Date": None})
+
+
+def cases(corpora):
+    """Stand-ins for the two case studies. `ar_news` has no sites, so its articles are dealt."""
+    politics = pl.when(pl.col("label") == "politics").then("label").otherwise(pl.lit("other"))
+    news = dataset_of(corpus(corpora, "ar_news").with_columns(politics))
+    voice = dataset_of(corpus(corpora, "voice").filter(pl.col("label") != "other"))
+    for title, dataset, units in (("Which movement", voice, voice.site_names), ("Politics or not", news, news.ids)):
+        rows = ([name, *cells] for name, cells in dealt(dataset, units, CASES).items())
+        table(f"{title}; the majority class is {shown(majority(dataset), 3)}", ["Method", "Accuracy", "Macro-F1"], rows)
+
+
+def speed(corpora):
+    """CPU time, at the slides' settings. Commands go first, since a child inherits its parent's peak memory."""
+    with tempfile.TemporaryDirectory() as folder:
+        header = ["Method", "Training, s", "Peak MB", "Model, MB", "Pages scanned a second"]
+        table("Whole commands, from HTML", header, commands(corpora / "webkb.jsonl.gz", Path(folder)))
+        header = ["Beside 500 other pages", "Training, s", "Peak MB", "Bound reached"]
+        table("Where mining explodes", header, awkward_sets(corpora / "webkb.jsonl.gz", Path(folder)))
+    webkb, rows = dataset_of(corpus(corpora, "webkb")), []
+    for name, config in slides_configs().items():
+        fits = [timed(fit, replace(webkb, memo={}), *config) for _ in range(2)]  # the first may have to compile
+        scoring = min(timed(scorer.score, webkb.tokens)[1] for scorer, _ in fits) / len(webkb.tokens)
+        rows.append([name, f"{min(seconds for _, seconds in fits):.2f}", f"{scoring * 1e6:.0f}"])
+    table("All of `webkb`, from tokens", ["Method", "Fitting, s", "A page, µs"], rows)
 
 
 def timed(function, *arguments):
     start = time.process_time()
     return function(*arguments), time.process_time() - start
-
-
-def share(value):
-    return f"{value:.3f}".lstrip("0")
-
-
-def pair(figures):
-    return " / ".join(map(share, figures))
-
-
-def table(title, header, rows):
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def command(*arguments):
@@ -105,34 +231,19 @@ def command(*arguments):
 def commands(webkb, folder):
     pages, model = gzip.decompress(webkb.read_bytes()), folder / "webkb.model"
     (scanned := folder / "pages.jsonl").write_bytes(pages * COPIES)
-    for method, *options in (["linear"], ["words"], ["graph-knn"], ["hybrid", "--set", "cr_min=1.1"]):
+    for method, *options in (["words"], ["graph-knn"], ["hybrid", "--set", "cr_min=1.1"]):
         runs = [
             (
-                *command("train", webkb, "-o", model, "--method", method, *options),
-                command("scan", scanned, "--model", model, "--workers", 1, "-o", folder / f"{method}{run}.jsonl")[0],
+                *command("train", webkb, "-o", model, "--force", "--method", method, *options),
+                command("scan", scanned, "--model", model, "--workers", 1, "-o", folder / f"{method}{attempt}.jsonl")[
+                    0
+                ],
             )
-            for run in range(2)  # the first may have to compile
+            for attempt in range(2)  # the first may have to compile
         ]
         training, memory, scanning = np.min(runs, axis=0)
         speed = COPIES * pages.count(b"\n") / scanning
         yield f"`{method}`", f"{training:.1f}", f"{memory:.0f}", f"{model.stat().st_size / 1e6:.1f}", f"{speed:,.0f}"
-
-
-def defaults(webkb):
-    for method, settings in (
-        ("linear", {}),
-        ("words", {}),
-        ("graph-knn", {}),
-        ("hybrid", {}),
-        ("hybrid", {"tune": True}),
-    ):
-        found = ingroup.evaluate(webkb, method=method, settings=settings).figures
-        label = found["methods"][method]["label"]
-        cells = (
-            "{} ({} to {})".format(*(share(label[name][end]) for end in ("value", "low", "high")))
-            for name in ("accuracy", "f1")
-        )
-        yield f"`{method}`{' with `tune=true`' * len(settings)}", *cells
 
 
 def awkward_sets(webkb, folder):
@@ -143,137 +254,11 @@ def awkward_sets(webkb, folder):
     for title, count in (("A class of four pages", 4), ("500 pages", 500)):
         shared = [page | {"html": f"{page['html']}<p>{template}", "label": "template"} for page in others[:count]]
         (path := folder / "awkward.jsonl").write_text("\n".join(map(json.dumps, shared + others[-500:])))
-        seconds, memory = command("train", path, "-o", folder / "awkward.model", "--method", "hybrid")
+        seconds, memory = command("train", path, "-o", folder / "awkward.model", "--force", "--method", "hybrid")
         limits = ingroup.load(folder / "awkward.model").card["limits"]
         cut_short = "yes" if any("cut mining short" in limit for limit in limits) else "no"
         yield f"{title} on one template", f"{seconds:.1f}", f"{memory:.0f}", cut_short
 
 
-def by_size(trial):
-    """For each panel of the plot and each of its lines, the accuracy at each size."""
-    panels = {"Nearest neighbours": NEIGHBOURS} | {
-        title: {name: (method, settings | {"learner": learner}) for name, (method, settings) in FEATURES.items()}
-        for title, learner in LEARNERS.items()
-    }
-    found = {title: {name: [] for name in lines} for title, lines in panels.items()}
-    for nodes in SIZES:
-        for title, lines in panels.items():
-            for name, config in lines.items():
-                found[title][name].append(trial.run(*config, nodes=nodes))
-        trial.forget()
-    return found
-
-
-def plot(found, majority, path):
-    from matplotlib import pyplot
-
-    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "ingroup", "font.size": 9})
-    figure, grid = pyplot.subplots(2, 2, figsize=(9, 6.5), sharex=True, layout="constrained")
-    for axes, (title, lines) in zip(grid.flat, found.items(), strict=True):
-        for (name, figures), marker in zip(lines.items(), "osD^v", strict=False):
-            style = "--" if name.startswith("words") else "-"
-            axes.plot(SIZES, [accuracy for accuracy, _ in figures], style, marker=marker, markersize=4, label=name)
-        axes.axhline(majority, color="grey", linestyle=":", label="majority class")
-        axes.set(title=title, xticks=SIZES)
-        axes.legend(frameon=False, fontsize=8)
-    figure.supxlabel("Nodes in a graph, or words in a vector")
-    figure.supylabel("Accuracy on webkb, universities held out")
-    figure.savefig(path, metadata={"Date": None})
-
-
-def by_representation(trial):
-    for graph in METHODS["graph-knn"].settings["graph"].choices:
-        yield f"`{graph}`", *(pair(trial.run("graph-knn", {"graph": graph, "nodes": nodes})) for nodes in (20, 100))
-        trial.forget()
-
-
-def stages(trial):
-    """Seconds for each stage of one fit to all the tokens, and microseconds to score a page from its tokens."""
-    configs = [
-        (name, LEARNERS[title], title, *FEATURES[name]) for title in ("C4.5", "naive Bayes") for name in FEATURES
-    ]
-    for name, learner, title, method, settings in configs:
-        dataset = settled(replace(trial.whole, memo={}), method, settings | {"learner": learner})
-        scorer, total = timed(METHODS[method].fit, dataset)
-        dataset.memo.clear()
-        drawing = timed(bags_of, dataset, scorer.representation)[1]
-        mining = timed(find_subgraphs, dataset, scorer.representation)[1] if method == "hybrid" else None
-        rows = scorer.features.rows(bags_of(dataset, scorer.representation))
-        online = timed(scorer.score, dataset.tokens)[1] / len(rows) * 1e6
-        seconds = [f"{drawing:.2f}", f"{mining:.2f}" if mining else "", f"{total:.2f}"]
-        yield f"{name}, {title}", f"{rows.width - (method == 'words'):,}", *seconds, f"{online:.0f}"
-
-
-def neighbour_times(trial):
-    configs = [(name, 100, *config) for name, config in NEIGHBOURS.items() if name.startswith("words")]
-    for name, nodes, method, settings in configs + [("graphs", nodes, "graph-knn", {}) for nodes in (40, 70, 100)]:
-        scorer = fit(replace(trial.whole, memo={}), method, settings | {"nodes": nodes})
-        yield name, nodes, f"{timed(scorer.score, trial.whole.tokens)[1] / len(trial.truth) * 1e6:.0f}"
-
-
-def multi_node(trials):
-    for name, (method, settings) in list(FEATURES.items())[:3]:
-        cells = []
-        for trial in trials.values():
-            dataset = settled(replace(trial.whole, memo={}), method, settings)
-            subgraphs, bags = (
-                find_subgraphs(dataset, drawing := GraphVectorizer("standard", 100, 3))[0],
-                bags_of(dataset, drawing),
-            )
-            firsts = [subgraphs.parts(column)[0] for column in range(len(subgraphs.members))]
-            cells.append(f"{np.isin(firsts, bags.keys[bags.first != bags.last]).mean():.0%} of {len(firsts):,}")
-        yield name, *cells
-
-
-def case_studies(trials):
-    def row(title, method, **settings):
-        return title, *(pair(trial.run(method, settings)) for trial in trials)
-
-    yield "majority class", *(share(trial.majority) for trial in trials)
-    for nodes in (30, 100):
-        for rate in (1.1, 0.55, 0.2):
-            yield row(f"Smart, C4.5, {nodes} nodes, `cr_min` {rate}", "hybrid", nodes=nodes, cr_min=rate)
-    yield row("Smart, SVM, 100 nodes, `cr_min` 0.2", "hybrid", learner="svm", cr_min=0.2)
-    yield row("`graph-knn`", "graph-knn")
-    for learner in ("c45", "knn", "svm"):
-        yield row(f"`words`, `learner={learner}`", "words", learner=learner)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="the folder that holds webkb.jsonl.gz, ar_news and voice")
-    parser.add_argument("--plots", type=Path, help="a folder for graph-size.svg")
-    options = parser.parse_args()
-    paths = {name: options.corpora / f"{name}.jsonl.gz" for name in ("webkb", "ar_news", "voice")}
-    with tempfile.TemporaryDirectory() as folder:
-        header = ["Method", "Training, s", "Peak MB", "Model, MB", "Pages scanned a second"]
-        table("Whole commands", header, commands(paths["webkb"], Path(folder)))
-        header = ["Beside 500 other pages", "Training, s", "Peak MB", "Bound reached"]
-        table("Where mining explodes", header, awkward_sets(paths["webkb"], Path(folder)))
-    table("Default settings", ["Method", "Accuracy", "Macro-F1"], defaults(paths["webkb"]))
-
-    batches = {name: read_all([str(path)], Fields(keep=("fold",), targets=True))[0] for name, path in paths.items()}
-    trials = {name: Trial(batch) for name, batch in batches.items()}
-    found = by_size(webkb := trials["webkb"])
-    rows = (
-        (f"{title}: {name}", *(pair(figures[SIZES.index(size)]) for size in (20, 100)))
-        for title, lines in found.items()
-        for name, figures in lines.items()
-    )
-    table("Size, distance and learner", ["Accuracy / macro-F1", "20 nodes", "100 nodes"], rows)
-    if options.plots:
-        plot(found, webkb.majority, options.plots / "graph-size.svg")
-    table("Representation", ["Accuracy / macro-F1", "20 nodes", "100 nodes"], by_representation(webkb))
-    header = ["Features and learner", "Columns", "Graphs or bags, s", "Mining, s", "Whole fit, s", "A page, µs"]
-    table("Offline and online times", header, stages(webkb))
-    table("Time to find neighbours", ["Documents as", "Nodes", "A page, µs"], neighbour_times(webkb))
-    table("Subgraphs of more than one node", ["Rule", *(f"`{name}`" for name in trials)], multi_node(trials))
-
-    politics = pl.when(pl.col("label") == "politics").then("label").otherwise(pl.lit("other"))
-    cases = Trial(batches["ar_news"].with_columns(politics)), Trial(batches["voice"].filter(pl.col("label") != "other"))
-    header = ["Accuracy / macro-F1", "`ar_news`: politics or not", "`voice`: which movement", "`voice`, with `other`"]
-    table("Case studies", header, case_studies([*cases, trials["voice"]]))
-
-
 if __name__ == "__main__":
-    main()
+    run(__doc__, slides, sizes, cases, speed)
