@@ -71,7 +71,7 @@ class Case:
         case = cls(path)
         if not schema.is_old(case.database):
             return case
-        if not (os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK)):
+        if not all(is_writable(place) for place in (path, path.resolve().parent)):
             return cls.upgraded_copy(path)
         schema.migrate(case.database, case.tables, lambda: restore_scans(case))
         return case
@@ -101,6 +101,11 @@ class Case:
             return None
         model = from_bytes(content, f"The model in {self.path}")
         return model.with_options(fast=True) if name.endswith(FAST) else model
+
+
+def is_writable(path: Path) -> bool:
+    """What is marked read-only is so for root too."""
+    return os.access(path, os.W_OK) and bool(path.stat().st_mode & 0o222)
 
 
 def as_batch(rows: pl.DataFrame) -> Batch:

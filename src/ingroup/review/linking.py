@@ -9,7 +9,7 @@ from ingroup.review.store.scans import Scan
 from ingroup.sites.dates import Dated, result_dates, turns
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.originals import Originals
-from ingroup.sites.sightings import NAMES, file_of, hashed, sightings
+from ingroup.sites.sightings import IS_CAPTURE, NAMES, file_of, hashed, sightings
 
 if TYPE_CHECKING:
     from ingroup.review.case import Case
@@ -78,12 +78,17 @@ def is_same_file(old: Scan, new: Scan, scans: list[Scan]) -> bool:
 
 
 def restore_scans(case: "Case") -> None:
-    """A case of format 1 did not record its scans, but each document names the file that it came from."""
+    """A case of format 1 did not record its scans, but each document names the file that it came from.
+
+    A post with an id names only the last file that had it, so all files of such posts make one scan.
+    """
     rows = pl.concat(case.documents.frames(SIGHTED)).with_columns(file=file_of(pl.col("source")))
     dates = result_dates(rows.lazy(), None, case.originals(Originals.near([])))
-    files = rows["file"].unique(maintain_order=True).to_list()
-    for group in [[file] for file in files] if len(files) <= MOST_OLD_SCANS else [files]:
-        number = case.scans.begin(PurePath(group[0]).name or case.path.name)
-        case.scans.finish(number, {file: dates[file] for file in group if file in dates})
-        case.documents.update(rows.filter(pl.col("file").is_in(group)).select("number", scan=pl.lit(number)))
+    has_ids = (pl.col("id").ne_missing(pl.col("source")) & ~IS_CAPTURE).any().over("file")
+    is_pooled = has_ids | (pl.col("file").n_unique() > MOST_OLD_SCANS)
+    for _, scan in rows.group_by(pl.when(~is_pooled).then("file").alias("own"), maintain_order=True):
+        files = scan["file"].unique(maintain_order=True).to_list()
+        name = (PurePath(files[-1]).name or "pages") + f" and {len(files) - 1} more" * (len(files) > 1)
+        case.scans.finish(number := case.scans.begin(name), {file: dates[file] for file in files if file in dates})
+        case.documents.update(scan.select("number", scan=pl.lit(number)))
     link(case)

@@ -17,6 +17,10 @@ from ingroup.errors import IngroupError
 LOCK_TIMEOUT = 60  # seconds to wait for another reader or writer
 ROWS_AT_ONCE = 20_000  # a reader holds up a writer, so no statement reads more
 CACHE = 200_000  # KiB for a transaction; the indexes of hashes are written all over
+ADVICE = {
+    sqlite3.SQLITE_READONLY: "It or its folder is read-only. To change it, work on a copy.",
+    sqlite3.SQLITE_BUSY: "Another process is writing to it. Try again.",
+}
 
 
 def address(file: PurePath, mode: str) -> str:
@@ -44,9 +48,8 @@ class Database:
             with closing(sqlite3.connect(self.address, LOCK_TIMEOUT, isolation_level=None, uri=True)) as connection:
                 yield connection
         except sqlite3.DatabaseError as error:
-            raise IngroupError(
-                f"Cannot use the case file {self.path}: {error}. Check the disk, or go back to a copy."
-            ) from error
+            advice = ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "Check the disk, or go back to a copy.")
+            raise IngroupError(f"Cannot use the case file {self.path}: {error}. {advice}") from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
