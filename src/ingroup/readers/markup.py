@@ -219,8 +219,8 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
     """Write the text of the parser's markup to `out` from `first` on, and its sections' triples to `sections`.
 
     `sections` is a flat int32 array of start, end and Section. Gives how much of each array is used. The markup is
-    balanced, has no attributes that matter but those of `mark_quote_boxes`, and escapes only `&`, `<`, `>`
-    and the no-break space.
+    balanced but for stray `</a>`, has no attributes that matter but those of `mark_quote_boxes`, and escapes only
+    `&`, `<`, `>` and the no-break space.
     """
     at = count = hidden = links = quotes = link_start = quote_start = quote_key = 0
     size, link_end = first, -1
@@ -235,8 +235,8 @@ def flatten(html: Array, out: Array, first: int, sections: Array) -> tuple[int, 
                 hidden += step
                 size = separate(out, size, first, SPACE)
             elif kind == ANCHOR:
-                links += step
-                if closing and links == 0:
+                was_open, links = links > 0, max(links + step, 0)
+                if closing and was_open and links == 0:
                     count, link_end = add_section(sections, count, out, link_start, size, IN_LINK), size
                 elif not closing and links == 1:
                     link_start = size = separate(out, size, first, SPACE) if size == link_end else size
@@ -277,10 +277,10 @@ def stripped(html: bytes, start: int) -> bytes | None:
     return None if size == PAST_LIMITS or size > MAX_ROW else BOXED * (detail == BOXES) + out[:size].tobytes()
 
 
-def flattened(heading: bytes, body: bytes) -> tuple[str, bytes]:
+def page_text(heading: bytes, body: bytes) -> tuple[bytes, bytes]:
     """The heading and the text of the parser's markup, and the sections of that text."""
     first = len(heading) + 1 if heading else 0
     out, sections = np.empty(first + len(body) + PADDING, np.uint8), np.empty(len(body) + 3, np.int32)
     out.data[:first] = (heading + b"\n")[:first]
     size, count = flatten(padded(body), out, first, sections)
-    return str(out.data[:size], "utf-8"), sections[:count].tobytes()
+    return out[:size].tobytes(), sections[:count].tobytes()

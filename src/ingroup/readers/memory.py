@@ -164,7 +164,8 @@ def one_document(document: str | Mapping[str, Any]) -> dict[str, Any]:
         text = shown or ""
     if html:
         extract([page := Page(title=title).load_html(html.encode())])
-        return row | {"text": page.text, "sections": page.sections, "reason": page.reason}
+        shown = None if page.text is None else page.text.decode()
+        return row | {"text": shown, "sections": page.sections, "reason": page.reason}
     return row | {"text": "\n".join(filter(None, [title, text])), "sections": title_section(len(title.encode()))}
 
 

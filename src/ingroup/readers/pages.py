@@ -33,7 +33,7 @@ class Page:
     label: str | None = None
     title: str | None = None
     markup: bytes | None = None
-    text: str | None = None
+    text: bytes | None = None  # in UTF-8
     sections: bytes | None = None
     reason: str | None = None
     encoding: str | None = None  # as the user named it
@@ -47,7 +47,7 @@ class Page:
         elif len(body) > MAX_DOCUMENT:
             self.reason = TOO_LARGE
         elif media == "text/plain":
-            self.text = LINE_END.sub("\n", decode(self.as_utf8(body, charset), "utf-8")).rstrip()
+            self.text = LINE_END.sub("\n", decode(self.as_utf8(body, charset), "utf-8")).rstrip().encode()
         else:
             if not charset and (header := SAVED_HEADER.match(body)):
                 charset = charset_of(header[0].decode("latin-1"))
@@ -76,7 +76,7 @@ class Page:
     @property
     def size(self) -> int:
         """About how much memory it holds."""
-        return 500 + len(self.markup or self.text or "")
+        return 500 + len(self.markup or self.text or b"")
 
 
 def media_type(body: bytes, content_type: str | None) -> str:
@@ -102,9 +102,14 @@ def extract(pages: list[Page]) -> None:
     """Give text and sections to the pages that hold markup. A title that a page already has is put before its own."""
     if not (waiting := [page for page in pages if page.markup is not None]):
         return
-    from ingroup.readers.markup import flattened
+    from ingroup.readers.markup import page_text
+    from ingroup.readers.simple_pages import balance_simple
 
-    for page, parsed in zip(waiting, parse("balance", [page.markup or b"" for page in waiting]), strict=True):
+    simple = [balance_simple(page.markup or b"") for page in waiting]
+    others = iter(
+        parse("balance", [page.markup or b"" for page, done in zip(waiting, simple, strict=True) if not done])
+    )
+    for page, parsed in zip(waiting, [done or next(others) for done in simple], strict=True):
         page.markup = None
         if parsed is None:
             page.reason = f"{SkipReason.TOO_COMPLEX}: it stalled the parser"
@@ -112,7 +117,7 @@ def extract(pages: list[Page]) -> None:
             title, keywords, body = parsed
             page.title = page.title or " ".join(title.split()) or None
             heading = "\n".join(filter(None, [page.title, " ".join(keywords.split())])).encode()
-            page.text, sections = flattened(heading, body)
+            page.text, sections = page_text(heading, body)
             page.sections = (title_section(len(heading)) or b"") + sections or None
 
 

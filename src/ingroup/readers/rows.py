@@ -36,8 +36,8 @@ def rename_fields(frame: pl.DataFrame, field_map: Mapping[str, str], name: str, 
 def page_rows(pages: list[Page]) -> RawRows:
     extract(pages)
     names = ("source", "id", "url", "date", "label", "sections", "reason")
-    columns = {name: list(map(attrgetter(name), pages)) for name in names}
-    columns["shown"] = [page.text for page in pages]
+    columns: dict[str, Any] = {name: list(map(attrgetter(name), pages)) for name in names}
+    columns["shown"] = pl.Series([page.text for page in pages], dtype=pl.Binary).cast(pl.String)
     columns[PASSTHROUGH + "title"] = [page.title for page in pages]
     return pl.DataFrame(columns, {key: DOCUMENT.get(key, pl.String) for key in columns})
 
