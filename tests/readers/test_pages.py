@@ -136,7 +136,7 @@ def test_attributes_and_open_inline_tags_cost_the_parser_nothing():
 def test_a_page_that_stalls_the_parser_costs_only_itself(monkeypatch):
     monkeypatch.setattr(parser, "PARSER_SECONDS", 0.2)
     stalling = "<meta name=keywords " + " ".join(f"a{number:x}" for number in range(150_000)) + ">"
-    batch = from_memory([{"html": "<p>a"}, {"html": stalling}, {"html": "<p>b"}], Fields())
+    batch = from_memory([{"html": "<table>a"}, {"html": stalling}, {"html": "<table>b"}], Fields())
     assert batch.select("text", "reason").rows() == [
         ("a", None),
         (None, "too complex: it stalled the parser"),
@@ -145,9 +145,9 @@ def test_a_page_that_stalls_the_parser_costs_only_itself(monkeypatch):
 
 
 def test_a_parser_that_was_ended_is_replaced():
-    text_of("<p>a")
+    text_of("<table>a")
     parser.idle[-1].process.kill()
-    assert text_of("<p>b") == "b"
+    assert text_of("<table>b") == "b"
 
 
 def test_the_parser_ends_when_its_parent_lets_go():
@@ -159,7 +159,7 @@ def test_the_parser_ends_when_its_parent_lets_go():
 
 def test_threads_get_their_own_answers():
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(text_of, [f"<p>{number}" for number in range(30)])) == list(map(str, range(30)))
+        assert list(pool.map(text_of, [f"<table>{number}" for number in range(30)])) == list(map(str, range(30)))
 
 
 def test_a_fetched_page_has_the_text_of_its_record_and_its_links(read, record):

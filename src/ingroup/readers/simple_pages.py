@@ -13,7 +13,7 @@ LARGEST = 1_000_000  # bytes; only the parser's process is limited in time and m
 TEXT, LITERAL, BLANK = rb"[^<]*+", rb"[^<\0]*+", rb"\s*+"
 ATTRIBUTE = re.compile(rb'([\w:-]+)="([^"]*+)"')
 ATTRIBUTES = rb'(?:\s++[\w:-]{2,}+(?:="[^"\0]*+")?)*+\s*+'
-ENTITY = re.compile(rb"&(?!amp;|nbsp;)#?\w{0,40};?")
+ENTITY = re.compile(rb"&(?!amp;|nbsp;)(?:#[xX][0-9a-fA-F]{1,40}|#\d{1,40}|\w{0,40});?")
 
 
 def element(name: bytes, content: bytes, attributes: bytes = b"") -> bytes:
@@ -57,5 +57,7 @@ def with_plain_entities(html: bytes) -> bytes:
 
 @lru_cache(1024)
 def respelt(entity: bytes) -> bytes:
-    """As the parser writes it. Python drops a control character, which parts two words."""
-    return escape(unescape(entity.decode()) or " ", quote=False).encode()
+    """As the parser writes it. It keeps the control characters that Python drops."""
+    number = entity.strip(b"&#;").lower()
+    text = unescape(entity.decode()) or chr(int(number[1:], 16) if number.startswith(b"x") else int(number))
+    return escape(text, quote=False).encode()
