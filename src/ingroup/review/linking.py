@@ -10,6 +10,7 @@ from ingroup.sites.dates import Dated, result_dates, turns
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.originals import Originals
 from ingroup.sites.sightings import IS_CAPTURE, NAMES, file_of, hashed, sightings
+from ingroup.sites.tally import BATCH_ROWS
 
 if TYPE_CHECKING:
     from ingroup.review.case import Case
@@ -21,11 +22,11 @@ MOST_OLD_SCANS = 50  # more files than this were one folder's
 def link(case: "Case") -> None:
     """Only one process may be adding."""
     rows = pl.concat(case.documents.frames(SIGHTED))
-    seen = sightings(rows.iter_slices()).with_columns(document=rows["number"])
+    seen = sightings(rows.iter_slices(BATCH_ROWS)).with_columns(document=rows["number"])
     with case.database.transaction():
         if repeats := merge_repeats(case, seen):
             rows = rows.filter(~pl.col("scan").is_in(repeats))
-            seen = sightings(rows.iter_slices())
+            seen = sightings(rows.iter_slices(BATCH_ROWS))
         case.documents.set_versions(versions(rows, seen, case.scans.all()))
 
 

@@ -10,7 +10,9 @@ from ingroup.sites.dates import Dated, result_dates, turns
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.originals import Originals
 from ingroup.sites.results import as_lazy, is_paths, result_files
-from ingroup.sites.sightings import NAMES, sightings
+from ingroup.sites.sightings import NAMES, file_of, sightings
+from ingroup.sites.tally import BATCH_ROWS
+from ingroup.sites.urls import page_addresses
 
 GLANCE = 1000  # rows
 
@@ -18,15 +20,11 @@ GLANCE = 1000  # rows
 def latest_results(results: Any) -> pl.LazyFrame:
     """`results` as `as_lazy` takes them. Frames and dicts are taken to be in the order of time."""
     rows, paths = as_lazy(results), result_files(results) if is_paths(results) else []
-    if len(paths) == 1 and is_one_export(paths[0], rows):
+    if len(paths) < 2 and not may_repeat(rows, paths):
         return rows
     scans = [as_lazy(path) for path in paths] or [rows]
-    batches = (
-        batch
-        for number, scan in enumerate(scans)
-        for batch in scan.select(*NAMES, scan=pl.lit(number, pl.UInt32)).collect_batches()
-    )
-    seen = sightings(batches)
+    columns = (scan.select(*NAMES, scan=pl.lit(number, pl.UInt32)) for number, scan in enumerate(scans))
+    seen = sightings(batch for scan in columns for batch in scan.collect_batches(chunk_size=BATCH_ROWS))
     seen = seen.with_columns(page=page_numbers(seen))
     if (seen["page"] == seen["row"]).all():
         return rows
@@ -35,10 +33,18 @@ def latest_results(results: Any) -> pl.LazyFrame:
     return rows.with_row_index("ingroup:row").filter(pl.col("ingroup:row").is_in(latest.implode())).drop("ingroup:row")
 
 
-def is_one_export(path: Path, rows: pl.LazyFrame) -> bool:
-    """One file of posts with no addresses has no page twice, and is worth sparing a second pass."""
-    receipt = read_receipt(path)
-    return bool(receipt and receipt["files"] == 1 and not rows.select("url").head(GLANCE).collect()["url"].count())
+def may_repeat(rows: pl.LazyFrame, paths: list[Path]) -> bool:
+    """One file has no page twice, unless it has an address twice. Most results are spared the work so."""
+    receipt = read_receipt(paths[0]) if paths else None
+    if receipt and receipt["files"] == 1 and not rows.select("url").head(GLANCE).collect()["url"].count():
+        return False
+    files, addresses = set[str](), [pl.Series(dtype=pl.UInt64)]
+    for batch in rows.select(pl.col("url", "source").cast(pl.String)).collect_batches(chunk_size=BATCH_ROWS):
+        files.update(batch.select(file_of(pl.col("source")).unique()).to_series())
+        if len(files) > 1:
+            return True
+        addresses.append(page_addresses(batch["url"].drop_nulls())["address"].hash())
+    return (every := pl.concat(addresses)).n_unique() < len(every)
 
 
 def file_dates(seen: pl.DataFrame, paths: list[Path]) -> pl.DataFrame:

@@ -16,16 +16,19 @@ FILES = ("file", "file_before")
 def page_numbers(rows: pl.DataFrame) -> pl.Series:
     """For each of the `sightings`, the row of its page's first."""
     rows = rows.with_columns(page="row")
-    for links in (same_posts, same_addresses, same_texts, same_ids):
-        rows = rows.with_columns(page=joined(rows["page"], links(rows)))
+    between_files = (same_texts, same_ids) if rows["file"].n_unique() > 1 else ()
+    for links in (same_posts, same_addresses, *between_files):
+        rows = rows.with_columns(page=joined(rows["page"], links(rows.lazy()).select("page", "page_before").collect()))
     return rows["page"]
 
 
-def same_posts(rows: pl.DataFrame) -> pl.DataFrame:
-    return pairs(rows.filter("real"), hashed("site", "address", "id", "text"))
+def same_posts(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """The same text, under the same id or from the same place in the same file."""
+    name = pl.when("real").then("id").otherwise(hashed("file", "source"))
+    return pairs(rows, hashed("site", "address", name, "text"))
 
 
-def same_addresses(rows: pl.DataFrame) -> pl.DataFrame:
+def same_addresses(rows: pl.LazyFrame) -> pl.LazyFrame:
     """Two ids at one address are two posts of a thread, unless the ids are new in each file."""
     key = hashed("address", pl.when(~pl.col("own_site")).then("site"))
     found = pairs(rows.filter(pl.col("address").is_not_null() & ~pl.col("shared")), key)
@@ -34,10 +37,8 @@ def same_addresses(rows: pl.DataFrame) -> pl.DataFrame:
     return found.filter(~both("real") | same("id") | same("text") | is_renumbered | is_copy)
 
 
-def same_texts(rows: pl.DataFrame) -> pl.DataFrame:
+def same_texts(rows: pl.LazyFrame) -> pl.LazyFrame:
     """The second copy of a text on a site is the second copy in the next file. Ids must not say otherwise."""
-    if rows["file"].n_unique() == 1:
-        return pairs(rows.filter(~pl.col("real")), hashed("site", "address", "text", "source"))
     rows = rows.with_columns(key=hashed("site", "address", "text"), size=pl.len().over("file"))
     rows = rows.filter(pl.col("key").is_duplicated())
     found = pairs(rows, hashed("key", (pl.col("source").is_first_distinct().cum_sum()).over("file", "key")))
@@ -49,10 +50,8 @@ def same_texts(rows: pl.DataFrame) -> pl.DataFrame:
     return apart(found.filter(is_repeat & (is_unnamed | is_renumbered)), rows)
 
 
-def same_ids(rows: pl.DataFrame) -> pl.DataFrame:
+def same_ids(rows: pl.LazyFrame) -> pl.LazyFrame:
     """Posts that were edited, deleted or moved."""
-    if rows["file"].n_unique() == 1:
-        return pairs(rows.clear(), pl.col("id"))
     posts = rows.filter(pl.col("id").is_not_null())
     is_lone = hashed("file", "site", "id").is_unique()
     posts = posts.with_columns(key=hashed("site", "id", pl.when(~is_lone).then("address")))
@@ -66,7 +65,7 @@ def same_ids(rows: pl.DataFrame) -> pl.DataFrame:
     return apart(found.filter(is_same | (both("issued") & (in_place | same("text")))), rows)
 
 
-def pairs(rows: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+def pairs(rows: pl.LazyFrame, key: pl.Expr) -> pl.LazyFrame:
     """Each row beside the last before it with the same key, whose columns end in `_before`."""
     rows = rows.with_columns(key=key).filter(pl.col("key").is_duplicated()).sort("key", "row")
     return rows.with_columns(pl.all().shift().name.suffix("_before")).filter(same("key"))
@@ -85,14 +84,12 @@ def count(test: pl.Expr) -> pl.Expr:
     return test.sum().over(FILES)
 
 
-def apart(links: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+def apart(links: pl.LazyFrame, rows: pl.LazyFrame) -> pl.LazyFrame:
     """Without those that would make one page of two posts in one file."""
-    held = rows.select(hashed("page", "file")).to_series().implode()
-    crossed = [
-        hashed(pl.col(page).alias("page"), pl.col(file).alias("file")).is_in(held)
-        for page, file in (("page", "file_before"), ("page_before", "file"))
-    ]
-    return links.filter(same("source") | ~pl.any_horizontal(crossed))
+    links, held = links.filter(~same("page")), rows.select("page", "file")
+    for ends in (("page", "file_before"), ("page_before", "file")):
+        links = links.join(held, left_on=ends, right_on=("page", "file"), how="anti")
+    return links
 
 
 def joined(pages: pl.Series, links: pl.DataFrame) -> pl.Series:

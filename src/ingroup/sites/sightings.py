@@ -29,6 +29,12 @@ def file_of(sources: pl.Expr) -> pl.Expr:
     return pl.when(sources.str.contains(PLACE)).then(sources.str.replace(PLACE, "")).otherwise(folder).fill_null("")
 
 
+def is_at(site: pl.Expr) -> pl.Expr:
+    """Whether a row's address is on its own site, and so no link that another may have posted too."""
+    address = pl.col("address").str.to_lowercase()
+    return (address.str.starts_with(site + "/") | address.str.starts_with(site + ":")).fill_null(False)
+
+
 def hashed(*values: str | pl.Expr) -> pl.Expr:
     return pl.struct(*values).hash()
 
@@ -47,8 +53,11 @@ def sightings(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
 
 def hashes(batch: pl.DataFrame) -> pl.DataFrame:
     rows = batch.select("scan", pl.col(NAMES).cast(pl.String)).hstack(page_addresses(batch["url"]))
-    named = sites_of(rows["site"].set(rows["url"].is_null() | ~rows["site"].str.contains(r"^\S+\.\S+$"), None))
-    site = pl.when(~IS_CAPTURE).then(pl.coalesce(named, addresses(pl.col("site"))))  # as it is named today
+    is_foreign = rows.select(pl.col("url").is_not_null() & ~IS_CAPTURE & ~is_at(pl.col("site"))).to_series()
+    renamed = rows["site"].set(~(is_foreign & rows["site"].str.contains(r"^\S+\.\S+$")).fill_null(False), None)
+    today = sites_of(renamed) if renamed.count() else renamed  # an earlier release named some sites otherwise
+    rows = rows.with_columns(site=pl.when(~IS_CAPTURE).then(pl.coalesce(today, addresses(pl.col("site")))))
+    site = pl.col("site")
     is_chat = site.str.starts_with("t.me/c/").fill_null(False)  # whose messages are numbered from 1
     own_id = pl.when(pl.col("id").ne_missing(pl.col("source"))).then("id")
     return rows.select(
@@ -57,7 +66,7 @@ def hashes(batch: pl.DataFrame) -> pl.DataFrame:
         file=hashed("scan", file_of(pl.col("source"))),
         source=hash_or_null(pl.col("source")),
         site=hash_or_null(site),
-        own_site=pl.col("url").is_not_null() & (site.is_null() | site.eq_missing(sites_of(rows["url"]))),
+        own_site=site.is_null() | is_at(site),
         url=hash_or_null(pl.col("url")),
         address=hash_or_null(pl.col("address")),
         variant=pl.col("variant").hash(),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from urllib.parse import unquote
 
 import polars as pl
@@ -24,6 +25,8 @@ TELLING_FRAGMENT = re.compile(r"^[!/]|[0-9]")  # as `#post-12` and `#!/about` ar
 def page_addresses(urls: pl.Series) -> pl.DataFrame:
     """Each URL's `address`; the `variant` of it, which a few servers tell apart; and an archive's `stamp`."""
     urls = urls.cast(pl.String).str.strip_chars().replace("", None)
+    if not urls.count():
+        return pl.DataFrame(dict.fromkeys(["address", "variant", "stamp"], urls))
     is_copy = urls.str.to_lowercase().str.contains(f"^(?:{site_table().wrapper.pattern})")
     parts = mapped(urls, is_copy, unwrapped).str.extract_groups(PARTS).struct.unnest()
     host, rest = parts["host"].str.to_lowercase(), parts["rest"]
@@ -49,6 +52,7 @@ def unwrapped(url: str) -> str:
     return url[-len(copied) :] if url[-len(copied) :].lower() == copied else copied
 
 
+@lru_cache(1 << 17)
 def usual_host(host: str) -> str:
     """Of a platform's hosts only the usual one; but a host that names its author stays."""
     platform = site_table().platform(host := plain_host(host))
