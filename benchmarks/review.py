@@ -60,7 +60,7 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path, most: flo
 
 def queue_table(options: argparse.Namespace, folder: Path) -> None:
     voice = pl.read_ndjson(next(options.corpora.glob("voice.jsonl*")))
-    print("| Sought | Pages | Seeds | Read to find 95%: mean | Least | Most | Interval holds the truth | A lesson |")
+    print("| Sought | Pages | Seeds | Read to find 95%: mean | Least | Most | Interval holds the truth | Retraining |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for group in options.group or sorted(set(voice["label"]) - {"other"}):
         runs = pl.DataFrame([simulate(voice, group, seed, folder) for seed in range(options.seeds)])

@@ -31,7 +31,7 @@ def test_only_the_launcher_gets_in(launch):
         ):
             assert app.client.post("/decide", data=form, headers=headers).status_code == 403
             assert app.client.get("/", headers=headers).status_code == 403
-        assert not DecisionLog(Case(Path("results.case"))).standing()
+        assert not DecisionLog(Case(Path("results.case"))).outcomes()
         launched = stranger.get(app.address)
         assert "HttpOnly; SameSite=Strict" in launched.headers["set-cookie"]
         assert launched.headers["content-security-policy"].startswith("default-src 'none'")

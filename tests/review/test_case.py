@@ -107,9 +107,9 @@ def test_undo_is_an_entry_and_takes_back_only_ones_own(demo):
     decide(session, "b", "unrelated", reviewer="bob")
     seen = [session.log.decided()["a"].choice]
     while session.log.undo("ada"):
-        seen.append(getattr(session.log.standing().get("a"), "choice", "unseen"))
+        seen.append(getattr(session.log.decided().get("a"), "choice", "unseen"))
     assert seen == ["opposes", "opposes", "reports", "unseen"]
-    assert list(open_session().log.standing()) == ["b"]
+    assert list(open_session().log.outcomes()) == ["b"]
     assert len(session.log.history("a")) == 6
 
 

@@ -139,13 +139,17 @@ def test_estimates_ignore_what_the_ranking_found(demo):
 def test_the_interval_covers_the_truth_beside_a_perfect_ranking():
     truth, values, covered = np.arange(500) < 100, [], 0
     for seed in range(300):
-        sample, states = Sample(np.argsort(sampling_keys(seed, 500)), 0.3), np.zeros(500, np.uint8)
+        sample, states = sample_of(np.argsort(sampling_keys(seed, 500)), 0.3), np.zeros(500, np.uint8)
         draws = decide_by_ranking(sample, states, truth, 120, {})
         figure = sample.estimate(states, draws)
         values.append(figure["value"])
         covered += figure["low"] <= 0.2 <= figure["high"]
     assert np.mean(values) == pytest.approx(0.2, abs=0.012)
     assert covered >= 0.92 * 300
+
+
+def sample_of(order, share):
+    return Sample(order, share, lambda count: order[order <= count])
 
 
 def decide_by_ranking(sample, states, truth, count, draws):
@@ -163,9 +167,9 @@ def test_while_added_texts_are_drawn_each_estimate_is_true_of_what_it_says():
     values = {150: [], 300: []}
     for seed in range(150):
         order, states = np.argsort(sampling_keys(seed, 300)), np.zeros(300, np.uint8)
-        draws = decide_by_ranking(Sample(order[order < 150], 0.4), states, truth, 60, {})
+        draws = decide_by_ranking(sample_of(order[order < 150], 0.4), states, truth, 60, {})
         for count in (0, 4, 25):
-            draws = decide_by_ranking(whole := Sample(order, 0.4), states, truth, count, draws)
+            draws = decide_by_ranking(whole := sample_of(order, 0.4), states, truth, count, draws)
             figure = whole.estimate(states, draws)
             assert figure["of"] >= 24 and figure["population"] + figure["added"] == 300
             values[figure["population"]].append(figure["value"])
@@ -174,7 +178,7 @@ def test_while_added_texts_are_drawn_each_estimate_is_true_of_what_it_says():
 
 
 def test_skips_and_disputes_widen_the_interval_and_a_census_has_none():
-    sample, decided = Sample(np.arange(100), 1.0), [SOUGHT] * 5 + [OTHER] * 15
+    sample, decided = sample_of(np.arange(100), 1.0), [SOUGHT] * 5 + [OTHER] * 15
     plain = sample.estimate(np.array(decided + [UNSEEN] * 80), {100: 20})
     for state in (SKIPPED, OPEN):
         wider = sample.estimate(np.array(decided + [state] * 10 + [UNSEEN] * 70), {100: 30})

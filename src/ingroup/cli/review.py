@@ -35,6 +35,9 @@ if TYPE_CHECKING:
 @click.option("--own-classes", is_flag=True, help="Decide among the model's classes.")
 @click.option("--label", metavar="CLASS", help="The class that the queue seeks.")
 @click.option("--random-share", metavar="SHARE", type=float, help="Of the queue; at first 0.1.")
+@click.option("--double-share", metavar="SHARE", type=float, help="Of the texts, to decide twice, blind; at first 0.")
+@click.option("--labels", metavar="FILE", type=Path, multiple=True, help="Labels to take as decisions.")
+@click.option("--ignore-labels", is_flag=True, help="Do not take the input's own labels as decisions.")
 @options.text_field
 @options.encoding
 @options.originals
@@ -77,7 +80,7 @@ def review(
     }
     outputs = {write: output for write, output in writers.items() if output}
     for output in outputs.values():
-        output.check(input_paths(*named), [importer.model], importer.original_files(case, named))
+        output.check(input_paths(*named), [importer.model, *importer.labels], importer.original_files(case, named))
     for table in filter(None, [export, export_markers]):
         format_of(table)
     if len({case.resolve(), *(output.path.resolve() for output in outputs.values())}) <= len(outputs):

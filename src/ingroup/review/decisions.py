@@ -47,9 +47,6 @@ class DecisionLog:
                     self.weigh(digest)
             return self.current
 
-    def standing(self) -> dict[str, Decision]:
-        return {digest: outcome.verdict or outcome.entries[-1] for digest, outcome in self.outcomes().items()}
-
     def note(self, entry: Decision) -> None:
         if entry.imported:
             entry = entry._replace(choice=self.question.choice_for(entry.choice or ""))

@@ -26,18 +26,15 @@ MOST_LACKING = 0.001  # of the results' texts; a case keeps none that has no let
 def estimate_from_case(path: Path, results: Any, label: str | None, grouping: Grouping, labels_only: bool) -> Estimate:
     """Without `results`, the case's own scores are used, and the overall share is the one that the app shows."""
     queue = Queue(Case.open(path))
-    states, draws = queue.states(), queue.log.draws()
-    basis = queue.prevalence.basis(states, draws)
+    bases = queue.prevalence.bases(queue.states(), queue.log.draws())
     if results is None:
         if grouping.column not in (None, "site"):
             raise UsageError(f"A case keeps no dates or other fields. Name the scan's results, with --labels {path}.")
-        results, labels_only = own_results(queue, basis.population), labels_only or not queue.scores_came_first()
+        results, labels_only = own_results(queue, bases[0].population), labels_only or not queue.scores_came_first()
         whole = replace(Population.of(results), cards=list(queue.case.models.cards().values()))
     else:
         whole = Population.of(results)
-    population = held_by(queue, whole)
-    if not np.isin(queue.index.numbers(population.documents["digest"].to_list()), basis.population).all():
-        basis = basis._replace(population=queue.prevalence.population, seen=queue.prevalence.seen(states, draws))
+    population, basis = held_by(queue, whole, bases)
     name, sample = label or sought_name(queue), case_sample(queue, population, basis, label)
     is_sought = label is None or [queue.question.choice_for(label)] == queue.question.sought
     scores = population.scores(None if is_sought else label)
@@ -72,20 +69,22 @@ def value_of(outcome: Outcome, question: Question, label: str) -> float:
 
 
 def own_results(queue: Queue, numbers: Array) -> pl.DataFrame:
-    rows = queue.index.readable.filter(pl.col("text").is_in(pl.Series(numbers).implode()))
+    rows = queue.index.every_text.filter(pl.col("text").is_in(pl.Series(numbers).implode()))
     return rows.select(pl.col("site", "digest", "status", "reason").cast(pl.String), militancy="score")
 
 
-def held_by(queue: Queue, whole: Population) -> Population:
-    population = whole.distinct_texts(queue.index.readable["digest"])
+def held_by(queue: Queue, whole: Population, bases: list[Basis]) -> tuple[Population, Basis]:
+    """The results' distinct texts, and the largest sample that was drawn from among all of them."""
     texts = whole.documents.filter(~pl.col("wordless"))["digest"].unique()
-    lacking = int((~texts.is_in(population.documents["digest"].implode())).sum())
-    if lacking > MOST_LACKING * len(texts) or not len(population):
-        raise IngroupError(
-            f"{queue.case.path} lacks {lacking:,} of the results' {len(texts):,} texts, so its sample is not a random "
-            "sample of them. Add the results to the case with `ingroup review`, and go on deciding."
-        )
-    return population
+    numbers = queue.index.numbers(texts.to_list())
+    lacking = [int(np.isin(numbers, basis.population, invert=True).sum()) for basis in bases]
+    for basis, count in zip(bases, lacking, strict=True):
+        if count <= MOST_LACKING * len(texts) and count < len(texts):
+            return whole.distinct_texts(queue.index.texts["digest"].gather(basis.population - 1)), basis
+    raise IngroupError(
+        f"{queue.case.path} lacks {min(lacking):,} of the results' {len(texts):,} texts, so its sample is not a random "
+        "sample of them. Add the results to the case with `ingroup review`, and go on deciding."
+    )
 
 
 def case_sample(queue: Queue, population: Population, basis: Basis, label: str | None) -> Sample:
@@ -98,19 +97,13 @@ def case_sample(queue: Queue, population: Population, basis: Basis, label: str |
         check_label(queue, label)
         outcomes = queue.log.outcomes()
         values = np.array([value_of(outcomes[digest], queue.question, label) for digest in digests.gather(rows)], float)
+    due, added = queue.prevalence.due(basis, queue.states(), queue.log.draws()), queue.prevalence.added(basis)
     if np.isnan(values).all():
         raise IngroupError(
             f"The random sample of {queue.case.path} has no decisions yet on these texts, and the others were not "
-            f"chosen at random. Go on in the whole queue of `ingroup review`, where {basis.due:,} draws are due; "
-            "with --random-share 1, every text is drawn at random."
+            "chosen at random. Go on in the whole queue of `ingroup review`; with --random-share 1, every text is "
+            "drawn at random."
         )
-    return Sample(Labels(rows, values), "by the queue of ingroup review", notes=basis_notes(queue, basis))
-
-
-def basis_notes(queue: Queue, basis: Basis) -> list[str]:
-    if added := len(queue.prevalence.population) - len(basis.population):
-        return [
-            f"This leaves out the {added:,} texts that joined the case later. "
-            f"{basis.due:,} random draws are due in its queue before an estimate covers them too."
-        ]
-    return [f"{basis.due:,} random draws are due in the case's queue."] if basis.due > 1 else []
+    notes = [f"This leaves out the {added:,} texts that joined the case later."] * bool(added)
+    notes += [f"{due:,} random draws are due in the case's queue."] * (due > 1)
+    return Sample(Labels(rows, values), "by the queue of ingroup review", notes=notes)

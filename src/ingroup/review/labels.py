@@ -110,7 +110,10 @@ def of_file(case: Case, path: Path) -> tuple[pl.DataFrame, list[str]]:
 
 
 def pages_of(case: Case) -> pl.DataFrame:
-    return pl.concat(case.documents.frames(PLACE)).drop_nulls("digest")
+    """Each as it was last read."""
+    rows = pl.concat(case.documents.frames(PLACE | {"number": pl.UInt32})).drop_nulls("digest")
+    rows = rows.join(case.documents.versions(), "number", "left").sort("turn", "number")
+    return rows.filter(pl.coalesce("page", "number").is_last_distinct())
 
 
 def as_unlabelled(pages: pl.DataFrame) -> pl.DataFrame:

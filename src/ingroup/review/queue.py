@@ -1,13 +1,16 @@
 """The queue: the likeliest text next, except when a random draw or a second decision is due."""
 
 import copy
+from functools import cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.review.decisions import DecisionLog
+from ingroup.review.history import latest
 from ingroup.review.index import DocumentIndex, Filter
 from ingroup.review.outcome import Outcome
 from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, UNSOUGHT, Sample, sampling_keys
@@ -20,19 +23,32 @@ class Queue:
         self.case, self.terms, self.log = case, terms_of(case), DecisionLog(case)
         self.question, self.seed, share = self.log.question, self.log.seed, self.log.random_share
         self.index = DocumentIndex(case, self.question)
-        readable = self.index.readable
-        numbers = readable["text"].to_numpy()
-        self.flagged, self.prior = np.zeros(self.index.array_size, bool), np.zeros(self.index.array_size, np.float32)
-        self.flagged[numbers] = readable["flagged"].to_numpy()
-        self.prior[numbers] = (self.flagged[numbers] + unit_scale(readable["score"].to_numpy())) / 2
-        self.scores = np.full(self.index.array_size, np.nan)
-        self.scores[numbers] = readable["score"].to_numpy()
+        texts, size = self.index.every_text, self.index.array_size
+        numbers = texts["text"].to_numpy()
+        self.flagged, self.prior, self.scores = np.zeros(size, bool), np.zeros(size, np.float32), np.full(size, np.nan)
+        self.flagged[numbers], self.scores[numbers] = texts["flagged"].to_numpy(), texts["score"].to_numpy()
+        self.prior[numbers] = (self.flagged[numbers] + unit_scale(self.scores[numbers])) / 2
         self.priority = self.prior  # the learner replaces it
-        drawn = numbers[np.argsort(sampling_keys(self.seed, self.index.array_size)[numbers], kind="stable")]
-        self.prevalence, self.precision = Sample(drawn, share), Sample(drawn[self.flagged[drawn]], share)
+        self.keys, as_it_was = sampling_keys(self.seed, size), cache(self.as_it_was)
+        self.prevalence = Sample(self.by_key(self.index.readable), share, as_it_was)
+        flagged = self.only_flagged(self.prevalence.population)
+        self.precision = Sample(flagged, share, lambda count: self.only_flagged(as_it_was(count)))
         self.unclear = set(self.question.unclear(case.decisions.imported_labels()))
         self.team, self.views = self, dict[str, Queue]()
         self.known = 0, np.zeros(self.index.array_size, np.uint8)  # the states after so many entries of the log
+
+    def by_key(self, rows: pl.DataFrame) -> Array:
+        numbers = rows["text"].drop_nulls().unique().to_numpy()
+        return np.asarray(numbers[np.argsort(self.keys[numbers])])
+
+    def only_flagged(self, numbers: Array) -> Array:
+        return np.asarray(numbers[self.flagged[numbers]])
+
+    def as_it_was(self, count: int) -> Array:
+        """The texts that pages had when the case held so many, with those that have since been edited."""
+        if self.index.earlier.is_empty():
+            return np.asarray(self.prevalence.population[self.prevalence.population <= count])
+        return self.by_key(latest(self.index.history.sightings.filter(pl.col("text") <= count)))
 
     def is_stale(self) -> bool:
         """Whether another process has changed what is asked, or how."""
@@ -81,11 +97,13 @@ class Queue:
         """A filtered queue is the reviewer's own choice, and draws no sample."""
         own, others = self.claimed(self.log.viewer)
         numbers = self.index.select(among)["text"].drop_nulls().to_numpy() if among else self.prevalence.population
-        waiting = np.zeros(self.index.array_size, bool)
         with self.log.lock:
-            waiting[numbers] = self.states()[numbers] == UNSEEN
-            doubles = self.index.numbers(sorted(self.log.hidden))
-        waiting[others] = False
+            states, doubles = self.states(), self.index.numbers(sorted(self.log.hidden))
+        waiting = np.zeros(self.index.array_size, bool)
+        waiting[numbers] = True
+        waiting[doubles] |= not among  # even if its page has been edited since
+        waiting &= states == UNSEEN
+        waiting[others] = waiting[0] = False
         draws = [] if among else [sample.drawn(self.log.draws()) for sample in (self.prevalence, self.precision)]
         if len(due := (urgent := np.concatenate([own, *draws]))[waiting[urgent]]):
             return int(due[0])

@@ -7,8 +7,8 @@ Texts that join later have keys among the others. Until enough of them have been
 texts that were there before.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,53 +41,59 @@ class Basis(NamedTuple):
 
     population: Array
     seen: Array  # a random sample of it
-    due: int  # draws that the sample of all texts lacks
+
+
+def basis_of(population: Array, drawn: Array, states: Array) -> Basis:
+    """The drawn texts up to the first that is unseen; or all, once every text has been seen.
+
+    One that was decided by another way, or came with a label, counts as it is.
+    """
+    drawn = population if states[population].all() else drawn
+    return Basis(population, drawn[: np.append(states[drawn], UNSEEN).argmin()])
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     population: Array  # numbers of texts, in the order of their keys
     share: float  # how many are drawn for each decision from now on
+    as_it_was: Callable[[int], Array]  # the population when the case had so many texts
 
     def drawn(self, draws: Draws) -> Array:
         return self.population[: int(round(sum(draws.values()) + self.share, 6))]
 
-    def seen(self, states: Array, draws: Draws) -> Array:
-        """The drawn texts up to the first that is unseen; or all, once every text has been seen.
-
-        One that was decided by another way, or came with a label, counts as it is.
-        """
-        drawn = self.population if states[self.population].all() else self.drawn(draws)
-        return drawn[: np.append(states[drawn], UNSEEN).argmin()]
-
-    def basis(self, states: Array, draws: Draws) -> Basis:
-        """All the texts, unless the sample of those that the case had at an earlier time is still the larger."""
-        population, seen, newest = self.population, self.seen(states, draws), self.population.max(initial=0)
+    def bases(self, states: Array, draws: Draws) -> list[Basis]:
+        """Of all the texts, and of those of each earlier time. The largest sample is first, and of two the later."""
+        newest, found = self.population.max(initial=0), [basis_of(self.population, self.drawn(draws), states)]
         for size in sorted((size for size in draws if size < newest), reverse=True):
-            earlier = Sample(self.population[self.population <= size], self.share)
-            if len(found := earlier.seen(states, {n: draws[n] for n in draws if n <= size})) > len(seen):
-                population, seen = earlier.population, found
-        needed = self.population[: max(len(seen), len(self.drawn(draws)))]
-        due = int((states[needed] == UNSEEN).sum())
-        return Basis(population, seen, due)
+            then = replace(self, population=self.as_it_was(size))
+            found.append(basis_of(then.population, then.drawn({n: draws[n] for n in draws if n <= size}), states))
+        return sorted(found, key=lambda basis: -len(basis.seen))
+
+    def added(self, basis: Basis) -> int:
+        """How many of the texts it leaves out."""
+        return int(np.isin(self.population, basis.population, invert=True, kind="table").sum())
+
+    def due(self, basis: Basis, states: Array, draws: Draws) -> int:
+        """How many draws the sample of all the texts lacks, to be up to date and as large as this one."""
+        return int((states[self.population[: max(len(basis.seen), len(self.drawn(draws)))]] == UNSEEN).sum())
 
     def estimate(self, states: Array, draws: Draws, scores: Array | None = None) -> dict[str, Any]:
         """The share that is sought, as `ingroup estimate` gives it. `scores` has one for each text's number."""
-        population, sampled, due = self.basis(states, draws)
-        seen, size = states[sampled], len(population)
+        basis = self.bases(states, draws)[0]
+        seen, size = states[basis.seen], len(basis.population)
         figure: dict[str, Any] = {
             "count": int((seen == SOUGHT).sum()),
             "of": int((seen >= UNSOUGHT).sum()),
             "skipped": int((seen == SKIPPED).sum()),
             "disputed": int((seen == OPEN).sum()),
             "population": size,
-            "added": len(self.population) - size,
-            "due": due,
+            "added": self.added(basis),
+            "due": self.due(basis, states, draws),
         }
         figure |= {"value": None, "low": 0.0, "high": 1.0, "census": len(seen) == size, "uses_scores": False}
         if figure["of"]:
             labels = Labels(np.arange(len(seen)), sought_values(seen))
-            predicted = None if scores is None else calibrate(scores[population], labels)
+            predicted = None if scores is None else calibrate(scores[basis.population], labels)
             found = shares(np.zeros(size, np.int64), labels, predicted)
             ends = {"value": found.share, "low": found.low, "high": found.high}
             figure |= {name: round(float(end[0]), 6) for name, end in ends.items()}

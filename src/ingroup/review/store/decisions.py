@@ -50,9 +50,6 @@ class Decisions(Table):
     def any_after(self, number: int, digest: str) -> bool:
         return bool(self.database.value("SELECT 1 FROM decisions WHERE number > ? AND digest = ?", number, digest))
 
-    def exist(self) -> bool:
-        return self.any_by_reviewers()
-
     def any_by_reviewers(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM decisions WHERE NOT imported LIMIT 1"))
 

@@ -48,7 +48,6 @@ class AppState:
             "question": session.question,
             "by_probability": session.index.by_probability,
             "reviewer": self.reviewer,
-            "standing": session.log.standing(),
             "outcomes": session.log.outcomes(),
             "is_team": len({*self.team.reviewers, *session.log.names}) > 1,
             "is_blind": session.log.double_share > 0,
