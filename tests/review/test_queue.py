@@ -20,7 +20,7 @@ from ingroup.training.card import SELF_TRAINED
 
 
 def open_session(*inputs, **options):
-    return ReviewSession(Importer(**options).open(Path("a.case"), inputs, seed=1))
+    return ReviewSession(Importer(ignore_labels=True, **options).open(Path("a.case"), inputs, seed=1))
 
 
 def work(session, count, truth, among=None):

@@ -170,7 +170,7 @@ def test_the_export_trains_on_verdicts_and_evaluates_on_each_coder(demo, write, 
     labelled = ingroup.read(earlier, name).frame().drop_nulls("label")
     assert labelled["text"].n_unique() == labelled.n_unique(["text", "label"]) == 1 + len(digests) - 4
     shown, measured = (
-        agreement.of_log(ada.log)["choice"],
+        agreement.of_log(ada.log)["class"],
         json.loads(ingroup.evaluate(name, model=MODEL).to_json())["coders"],
     )
     assert shown["pairs"][0]["agreement"]["value"] == measured["pairs"][0]["agreement"]["value"] == 0.94
