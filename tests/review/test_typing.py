@@ -95,9 +95,9 @@ def test_a_stale_tab_overrules_nothing(app, page):
     press(page, "4")
     other = page.context.new_page()
     other.goto(page.url)
+    write_note(page, "in the old tab")
     write_note(other, "in the new tab")
     press(other, "1")
-    write_note(page, "in the old tab")
     for key, complaint in (("3", "since decided this text as “endorses”"), ("u", "no longer the one shown")):
         page.keyboard.press(key)
         page.get_by_role("alert").get_by_text(complaint).wait_for()

@@ -1,11 +1,12 @@
 """What the app's pages and the report share: templates that escape everything, and the axis of a plot."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
-from unicodedata import category
+from unicodedata import bidirectional, category
 from urllib.parse import quote, unquote
 
 from jinja2 import Environment
@@ -42,9 +43,18 @@ def address(url: str) -> Markup:
     return Markup('<bdi dir="ltr">{}</bdi>').format(url.translate(IN_ADDRESS))
 
 
+def direction(pieces: str | Iterable[str]) -> str:
+    """That of most of its words. A browser goes by the first, which in a post is often a handle or a Latin name."""
+    words = (word for word in "".join(pieces).split() if not word.startswith(("@", "http")))
+    sides = Counter(next((side for side in map(bidirectional, word) if side in ("L", "R", "AL")), "") for word in words)
+    lead = sides["R"] + sides["AL"] - sides["L"]
+    return "rtl" if lead > 0 else "ltr" if lead < 0 else "auto"
+
+
 FILTERS: dict[str, Any] = {
     "name": isolated,
     "address": address,
+    "direction": direction,
     "unquoted": unquote,
     "shortened": lambda name: name if len(name) <= 120 else f"{name[:80]}…{name[-39:]}",
     "percent": "{:.1%}".format,

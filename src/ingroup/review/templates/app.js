@@ -44,14 +44,19 @@ for (const button of all("[data-copy]")) {
 // Drafts: what is typed stays in the browser until it is saved.
 
 const draftKey = (field) => `${document.body.dataset.owner} ${field.dataset.draft}`;
+const isUnsaved = (field) => field.classList.toggle("unsaved", field.value !== field.defaultValue);
+const keepDraft = (field) => isUnsaved(field) && localStorage.setItem(draftKey(field), field.value);
+
+function dropDraft(field, saved) {
+  field.defaultValue = saved;
+  if (localStorage.getItem(draftKey(field)) === saved) localStorage.removeItem(draftKey(field));
+}
+
 for (const field of all("[data-draft]")) {
-  const mark = () => field.classList.toggle("unsaved", field.value !== field.defaultValue);
   field.value = localStorage.getItem(draftKey(field)) ?? field.defaultValue;
-  mark();
-  field.addEventListener("input", () => {
-    if (mark()) localStorage.setItem(draftKey(field), field.value);
-    else localStorage.removeItem(draftKey(field));
-  });
+  isUnsaved(field);
+  field.addEventListener("input", () => (isUnsaved(field) ? keepDraft(field) : localStorage.removeItem(draftKey(field))));
+  addEventListener("pagehide", () => keepDraft(field)); // another tab may have written over it
 }
 
 // Saving: the page is left only once the case has the change, so a failure loses nothing.
@@ -73,7 +78,7 @@ async function save(form, button) {
   try {
     const response = await fetch(action, { method: "POST", body, headers: { "X-Requested-With": "fetch" } });
     if (!response.ok) return complain(form, `Not saved. ${await response.text()}`);
-    drafts.forEach((field, place) => field.value === sent[place] && localStorage.removeItem(draftKey(field)));
+    drafts.forEach((field, place) => dropDraft(field, sent[place]));
     return response.headers.get("Location");
   } catch {
     complain(form, "This may not have been saved: the app does not answer. What you typed is still here.");

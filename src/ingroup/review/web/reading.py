@@ -40,6 +40,8 @@ def queue(state: State, wanted: Wanted, text: Count = 0, start: int | None = Non
     chosen = text or (next_skipped(state, skipped) if skipped else session.queue.next(wanted, state.reviewer))
     number = session.document_of(chosen) if chosen else None
     document = session.document(number) if number else None
+    if document is None and text:
+        raise HTTPException(404, f"This case has no text {text}.")
     if document is None:
         held = 0 if skipped else session.queue.held_by_others(state.reviewer)
         return state.screen("done", held=held, progress=progress(state), **values)
