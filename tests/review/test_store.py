@@ -51,3 +51,14 @@ def test_a_transaction_is_whole_or_absent(tmp_path):
         raise KeyboardInterrupt
     assert case.settings.get("first") is None
     assert ("table", "more") not in layout(case)
+
+
+def test_an_upgraded_case_is_searched_by_forms_and_keeps_its_verdicts(old):
+    before = Case(old)
+    before.database.query("INSERT INTO marker_verdicts VALUES (NULL, '', 'ada', NULL, 'cog', 'them', '', 1, 0)")
+    numbers = [number for (number,) in before.database.query("SELECT rowid FROM words WHERE words MATCH 'clock'")]
+    case = Case.open(old)
+    assert numbers
+    assert case.words.find("clock").tolist() == case.words.find("clocks").tolist() == numbers
+    marker, accepted = case.marker_verdicts.latest()["cog"]
+    assert (marker.role, accepted) == ("them", False)
