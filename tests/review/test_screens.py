@@ -101,5 +101,5 @@ def test_every_screen_fits_a_phone(launch, write, page):
         for path in (*paths, "/pages?q=lantern", "/pages?site=Новости", "/page/1", "/disagreements"):
             page.goto(f"{app.origin}{path}#shown")
             widths = page.locator("html, .card").evaluate_all("all => all.map((one) => one.scrollWidth)")
-            names = page.locator("td:has(> a)").evaluate_all("all => all.map((one) => one.clientWidth)")
+            names = page.locator("td.lead").evaluate_all("all => all.map((one) => one.clientWidth)")
             assert (max(widths), min(names, default=390) > 250) == (390, True), path

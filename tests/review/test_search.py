@@ -131,4 +131,4 @@ def test_a_snippet_shows_the_hit_as_it_was_written(tmp_path):
     runs = snippet(text, hits(words.terms("lantern"), [text])[0])
     assert [run.text for run in runs if run.kind == "hit"] == ["LANTERNS"]
     shown = "".join(run.text for run in runs)
-    assert (shown[0], shown[-1], shown.strip("… ") in text, len(shown) < 260) == ("…", "…", True, True)
+    assert (shown[0], shown[-1], shown.strip("… \xa0") in text, len(shown) < 260) == ("…", "…", True, True)

@@ -56,9 +56,9 @@ def test_a_transaction_is_whole_or_absent(tmp_path):
 def test_an_upgraded_case_is_searched_by_forms_and_keeps_its_verdicts(old):
     before = Case(old)
     before.database.query("INSERT INTO marker_verdicts VALUES (NULL, '', 'ada', NULL, 'cog', 'them', '', 1, 0)")
-    numbers = [number for (number,) in before.database.query("SELECT rowid FROM words WHERE words MATCH 'clock'")]
+    numbers = [number for (number,) in before.database.query("SELECT rowid FROM words WHERE words MATCH 'morning'")]
     case = Case.open(old)
     assert numbers
-    assert case.words.find("clock").tolist() == case.words.find("clocks").tolist() == numbers
+    assert case.words.find("morning").tolist() == case.words.find("mornings").tolist() == numbers
     marker, accepted = case.marker_verdicts.latest()["cog"]
     assert (marker.role, accepted) == ("them", False)

@@ -28,7 +28,7 @@ def snippet(text: str, spans: Sequence[tuple[int, int]], sections: bytes | None 
         start = opening(text, sections)
     end = next_space(text, start + LENGTH)
     found = runs(text, as_evidence(spans[:LENGTH]), start, end)
-    return [Run("… " * (start > 0)), *found, Run(" …" * (end < len(text)))]
+    return [Run("… " * (start > 0)), *found, Run("\N{NO-BREAK SPACE}…" * (end < len(text)))]
 
 
 def snippets(case: Case, digests: Sequence[str | None], query: str) -> dict[str, list[Run]]:
