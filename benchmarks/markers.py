@@ -31,6 +31,7 @@ PAIRS = [
     (("tfidf", "markers"), ("svm-tfidf", "markers")),
     (("tfidf", "markers"), ("svm-tfidf", "full")),
     (("tfidf", "phrases"), ("svm-tfidf", "full")),
+    (("tfidf", "markers, no habits"), ("svm-tfidf", "full")),
     (("svm-tfidf", "markers, ratings"), ("tfidf", "markers")),
 ]
 
