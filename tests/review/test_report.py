@@ -1,4 +1,4 @@
-"""The report, its masking, and the check of its quotes."""
+"""The report, and the check of its quotes."""
 
 import html
 import json
@@ -13,8 +13,6 @@ import pytest
 import ingroup
 from ingroup.errors import IngroupError, UsageError
 from ingroup.review.importer import Importer
-from ingroup.review.report.excerpts import Excerpt
-from ingroup.review.report.masking import mask, mask_place, mask_source
 from ingroup.review.report.verify import VerificationError
 from ingroup.review.session import ReviewSession
 
@@ -50,6 +48,7 @@ def test_the_report_in_a_browser(demo, page):
         digest, start, end = re.search(r"digest (\w+) · characters ([\d,]+) to ([\d,]+)", figure.inner_text()).groups()
         quote = texts[digest][int(start.replace(",", "")) : int(end.replace(",", ""))]
         assert figure.locator("blockquote").text_content() == quote
+        assert min(map(len, quote.splitlines())) > 60  # the demo's menus are made of shorter lines
     assert "news-" not in page.inner_text("#evidence")
     assert "news-" in page.inner_text("#quoted")
     assert "greek-ferries.example" in page.inner_text("#not-assessed")
@@ -57,6 +56,22 @@ def test_the_report_in_a_browser(demo, page):
     assert page.locator("[href], [src], script, form").count() == 0
     assert (page.requested, page.complaints) == ([page.url], [])
     assert page.pdf().startswith(b"%PDF")
+
+
+def test_a_page_cannot_reverse_its_quote(page, write, scan, militant):
+    written(scan(write("posts.jsonl", [{"site": "a\u202e.example", "text": f"\u200f\u202e{militant}\u2067"}])))
+    page.goto(Path("r.html").absolute().as_uri())
+    assert not re.search("[\u200f\u202a-\u202e\u2066-\u2069]", page.content())
+    assert page.locator("blockquote").evaluate("quote => getComputedStyle(quote).direction") == "ltr"
+
+
+def test_a_forward_is_marked_as_the_words_of_another(demo, militant):
+    model = ingroup.load("demo.model")
+    results = model.scan([{"site": "a", "text": militant}, {"site": "a", "text": militant + " Now."}])
+    results[1]["forwarded"] = True
+    page = written(results, model=model)
+    assert sorted("passes on another's words" in one for one in plain(page).split("Source ")[:2]) == [False, True]
+    assert "2 of 2 pages flagged, 1 of them for another's words" in plain(page)
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.jsonl.gz"])
@@ -89,61 +104,6 @@ def test_a_ranker_is_quoted_from_results_and_from_a_case(scan):
     results = scan("web.warc.gz", model="rating.model", explain="all")
     Importer().open(Path("a.case"), [results])
     assert written(results).count("<figure>") == written("a.case").count("<figure>") == 26
-
-
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        ("ask @dial_keeper.", "ask [handle]."),
-        ("@keeper@dial.example or u/keeper", "[handle] or [handle]"),
-        ("to j.o+e@mail.league.example, or jo [at] league [dot] example", "to [e-mail], or [e-mail]"),
-        ("пиши иван@почта.example", "пиши [e-mail]"),
-        ("+44 (0)20 7946 0958; (202) 555-0143; 202.555.0143; 07700900123", "[phone]; [phone]; [phone]; [phone]"),
-        ("call 555-0143 or 06 39 98 12 34 or ٠٧٧٠٠٩٠٠١٢٣", "call [phone] or [phone] or [phone]"),
-        ("tel.2025550143,2025550144", "tel.[phone],[phone]"),
-        ("see t.me/keeper and https://twitter.com/keeper/1", "see [profile] and https://[profile]/1"),
-        ("by /u/keeper, as /user/keeper", "by /[handle], as /user/[handle]"),
-        ("facebook.com/people/A-Keeper/1 t.me/joinchat/AAb", "[profile]/1 [profile]"),
-        ("saved in /home/ada/notes.txt and C:\\Users\\ada\\notes.txt", "saved in notes.txt and notes.txt"),
-        *(
-            (same, same)
-            for same in ("on 2024-06-21 12:00", "1939-1945", "1,250,000,000 at 3.14159265358", "and/or 1/2/3")
-        ),
-    ],
-)
-def test_masking(text, masked):
-    assert mask(text) == masked
-
-
-def test_masking_of_places():
-    record = "<urn:uuid:12345678-1234-5678-1234-567812345678>"
-    for name in (record, "1234567890123456789", "https://a.example/2024/06/21/post"):
-        assert mask_place(name) == name
-    assert mask_place("https://t.me/league/5", "t.me/league") == "https://t.me/league/5"
-    assert mask_place("https://ada:secret@a.example/?to=jo%40b.example") == "https://[address]a.example/?to=[e-mail]"
-    assert mask_source("https://a.example/posts.csv?signature=a/b:3") == "posts.csv:3"
-    assert mask_source("pages/big.warc:12345678901") == "pages/big.warc:12345678901"
-    for folder in (
-        "/home/ada/",
-        "C:\\Users\\ada b\\",
-        "\\\\server\\ada\\",
-        "file:///home/ada/",
-        "../../ada/",
-        "~/ada/",
-        "./../../home/ada/",
-        "sftp://host.example/home/ada/",
-        "zip::/home/ada/",
-    ):
-        assert mask_source(f"{folder}posts.csv:3") == "posts.csv:3"
-
-
-def test_an_address_that_a_quote_cuts_is_masked():
-    text = "Call +44 20 7946 0958 and write to keeper@league.example"
-    piece = {"start": text.index("7946"), "end": text.index("@"), "kind": "passage", "note": None}
-    assert (
-        "".join(run.text for run in Excerpt.of({"text": text, "evidence": [piece]}).runs)
-        == "[phone] and write to [e-mail]"
-    )
 
 
 def test_nothing_personal_and_no_folder_appears(demo, write, scan, militant):

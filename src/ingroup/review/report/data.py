@@ -9,14 +9,15 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import EVIDENCE
+from ingroup.readers.chats import address_of
 from ingroup.review.case import as_batch
 from ingroup.review.question import rarest_class
 from ingroup.review.report.excerpts import MOST_IN_ALL
 from ingroup.review.session import ReviewSession
 from ingroup.review.store.texts import TEXT
 from ingroup.sites import read_receipt
+from ingroup.sites.latest import latest_results
 from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
-from ingroup.sites.results import as_lazy
 
 NAMES = ("id", "url", "source", "digest")
 AT_ONCE = 2000
@@ -26,7 +27,9 @@ REASON = pl.col("reason").str.replace(r"(?s):.*", "").fill_null("no model scored
 
 @dataclass
 class ReportData:
-    """`explained` gives batches of the rows with evidence: NAMES, site, flagged, quoted, score, text, evidence."""
+    """`explained` gives batches of the rows with evidence: NAMES, site, flagged, quoted, forwarded, score, text and
+    evidence, and from a case `sections`.
+    """
 
     rank: Callable[[], pl.DataFrame]
     unassessed: pl.LazyFrame  # the `reason` of each document that has no score
@@ -36,10 +39,16 @@ class ReportData:
     rule: Rule
     label: str | None  # the class whose probability is the score, where that is not the militancy
     session: ReviewSession | None = None
+    since: int = 0  # the number of the case's scan that changes are counted from; 0 for the one before the latest
 
     @cached_property
     def ranking(self) -> pl.DataFrame:
         return self.rank().with_columns(pl.col("site").cast(pl.String)).with_row_index("rank", 1)
+
+    def site_numbers(self) -> dict[str, int]:
+        """For pseudonyms. A case numbers its sites as they arrive, so each keeps its number; results go by rank."""
+        sites = self.session.history.sites_in_order() if self.session else self.ranking["site"]
+        return {address_of(site): number for number, site in reversed(list(enumerate(sites, 1))) if site is not None}
 
     def reasons(self) -> list[tuple[str, int]]:
         counts = self.unassessed.group_by(REASON).len().sort("len", "reason", descending=True)
@@ -47,14 +56,19 @@ class ReportData:
 
 
 def result_data(
-    results: list[Path] | pl.LazyFrame, card: dict[str, Any] | None, by: str, rule: Rule, label: str | None
+    results: list[Path] | pl.LazyFrame,
+    card: dict[str, Any] | None,
+    by: str,
+    rule: Rule,
+    label: str | None,
+    previous: Any = None,
 ) -> ReportData:
     receipts = map(read_receipt, results) if isinstance(results, list) else [None]
     each = [receipt["card"] if receipt else card for receipt in receipts]
     cards = [one for place, one in enumerate(each) if one not in each[:place]]
     if label is None and cards[0] and (cards[0]["classes"] or cards[0]["labels"]) and not cards[0]["scale"]:
         label = rarest_class(cards[0])
-    rows = as_lazy(results)
+    rows = latest_results(results)
     flagged = pl.col("flagged").cast(pl.Boolean)
     if label is not None:  # polars would hold every row in memory to compare a column with null
         flagged = flagged.fill_null(pl.col("label").cast(pl.String).str.to_lowercase() == label.lower())
@@ -65,12 +79,12 @@ def result_data(
         pl.col(*NAMES, "text").cast(pl.String),
         site_column(rows, by).cast(pl.String),
         flagged,
-        pl.col("quoted").cast(pl.Boolean),
+        pl.col("quoted", "forwarded").cast(pl.Boolean),
         pl.col("evidence").cast(pl.List(EVIDENCE)),
         score=value_column(rows, label, results).cast(pl.Float64),
     )
     unassessed = rows.filter(pl.col("status").cast(pl.String) == "skipped").select(pl.col("reason").cast(pl.String))
-    rank = partial(rank_sites, results, by, rule, label)
+    rank = partial(rank_sites, results, by, rule, label, previous)
     return ReportData(rank, unassessed, partial(explained.collect_batches, chunk_size=AT_ONCE), cards, by, rule, label)
 
 
@@ -80,7 +94,7 @@ def quoted_sites(ranking: pl.DataFrame) -> pl.DataFrame:
     return (assessed.filter(pl.col("flagged") > 0) if ranking["flagged"].sum() else assessed).head(MOST_QUOTED_SITES)
 
 
-def case_data(session: ReviewSession, rule: Rule = "pooled") -> ReportData:
+def case_data(session: ReviewSession, rule: Rule = "pooled", since: int = 0) -> ReportData:
     rows = session.index.documents
     unassessed = rows.lazy().filter(pl.col("status").ne_missing("scored")).select("reason")
     unknown = session.case.documents.have_unknown_model()
@@ -88,7 +102,9 @@ def case_data(session: ReviewSession, rule: Rule = "pooled") -> ReportData:
     label = ", ".join(sought) if session.index.by_probability and (session.cards or unknown) else None
     cards = [*session.cards.values(), *[None] * unknown]
     rank = cache(partial(session.rank, rule))
-    return ReportData(rank, unassessed, lambda: explained_in(session, rank()), cards, "site", rule, label, session)
+    return ReportData(
+        rank, unassessed, lambda: explained_in(session, rank()), cards, "site", rule, label, session, since
+    )
 
 
 def explained_in(session: ReviewSession, ranking: pl.DataFrame) -> Iterator[pl.DataFrame]:
