@@ -225,3 +225,8 @@ def test_a_model_that_never_flags_is_refused(tmp_path):
     (tmp_path / "a.jsonl").write_bytes(line(MEMBER))
     with pytest.raises(ingroup.IngroupError, match="flags nothing"):
         ingroup.filter_files(tmp_path / "a.jsonl", classifier(), tmp_path / "kept.jsonl")
+
+
+def test_rows_above_a_header_are_kept_when_files_are_joined(run):
+    files = {"a.csv": b"id,text\n1,moths\n", "b.csv": b"Posts\n2,lamps\nid,text\n3,dusk\n"}
+    assert run(files, "kept.csv")[1] == b"id,text\n1,moths\n2,lamps\nid,text\n3,dusk\n"

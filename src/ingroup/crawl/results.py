@@ -15,7 +15,7 @@ from ingroup.documents import Batch, SkipReason
 from ingroup.errors import UsageError
 from ingroup.model.model import Model
 from ingroup.readers import Fields, read_page, site_of
-from ingroup.readers.encodings import encoding_of
+from ingroup.readers.encodings import detect
 from ingroup.readers.pages import Page, charset_of
 from ingroup.readers.rows import page_rows, to_batch
 from ingroup.readers.streams import Unreadable
@@ -98,7 +98,7 @@ def read_visit(visit: Visit) -> tuple[Batch, list[str]]:
         try:
             content, content_type = reply.content(), reply.header("content-type")
             batch, links = read_page(content, reply.url, content_type)
-            encoding = encoding_of(content, charset_of(content_type), html=True)
+            encoding = detect(content, charset_of(content_type), html=True).codec
             links = [*refresh_target(content, reply.url, encoding), *links]
             return batch, [link if link.isascii() else with_encoded_query(link, encoding) for link in links]
         except Unreadable:

@@ -46,8 +46,7 @@ class TextLayout:
         if opened.format == "jsonl":
             return cls(line_end, encoding=encoding)
         header = sniff(opened.head, fields)
-        last_line = header.line + "".join(header.names).count("\n")
-        return cls(line_end, tuple(header.names), header.separator, encoding, last_line)
+        return cls(line_end, tuple(header.names), header.separator, encoding, header.last_passed)
 
     @property
     def codec(self) -> str:
