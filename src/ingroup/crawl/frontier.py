@@ -1,6 +1,7 @@
 """The links that wait, and which of them to fetch next."""
 
 import heapq
+from bisect import bisect_left, insort
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -14,9 +15,11 @@ LIKENESS = 0.3  # the chance taken for one link from a militant page to lead to 
 HOST_WEIGHT = 2  # what a host's own pages have shown counts as this many links at most
 GUESS_PAGES = 10  # a guess counts as much as this many pages that were fetched
 FADING_PAGES = 50  # a domain with this many pages fetched is worth half as much, which leaves room for new sites
+APPRAISALS = 200  # of hosts, on average, for each page that is scored
 MAX_DEFERRAL = 10.0  # seconds for which a better link is waited for, before pages are spent on much worse ones
 
 Entry = tuple[bool, float, int, Link]  # seeds first, then by promise, then as found
+Place = tuple[float, int, "Host"]  # by the worth of the host's first link, negated, then as that was found
 LinkKind = tuple[int, int, int]  # the militant pages that link here, the host's pages seen, and its militant thirds
 
 
@@ -27,9 +30,10 @@ class Domain:
     pages: int = 0
     ready_at: float = 0.0
     busy: bool = False
+    hosts: list["Host"] = field(default_factory=list, repr=False)
 
 
-@dataclass
+@dataclass(eq=False)
 class Host:
     domain: Domain
     queue: list[Entry] = field(default_factory=list)
@@ -40,8 +44,6 @@ class Host:
     crawl_delay: float = 0.0
     ready_at: float = 0.0  # later than its domain, if it asks for that
     closed: str | None = None  # why nothing more is asked of it
-    worth: float = 0.0  # of its first link
-    appraised: tuple[int, int, int] | None = None  # when that was worked out
 
 
 class Frontier:
@@ -55,12 +57,16 @@ class Frontier:
         self.finished: set[str] = set()
         self.order = count()
         self.yields: dict[LinkKind, tuple[int, float]] = {}  # the pages fetched, and the sum of their shares
-        self.scored = 0
+        self.places: dict[Host, Place] = {}  # of the hosts that have a link waiting
+        self.ranking: list[Place] = []  # the same, sorted
+        self.changed: set[Host] = set()  # those whose place is out of date
+        self.scored = self.ranked_at = 0  # pages so far, and when every host was last appraised
         self.lowest = self.highest = 0.0  # of the scores so far, since each model has its own scale
 
     def host(self, link: Link) -> Host:
         if (name := host_of(link.url)) not in self.hosts:
-            self.hosts[name] = Host(self.domains[domain_of(name)])
+            self.hosts[name] = host = Host(self.domains[domain_of(name)])
+            host.domain.hosts.append(host)
         return self.hosts[name]
 
     def add(self, link: Link) -> None:
@@ -73,11 +79,17 @@ class Frontier:
             link = replace(known, promise=greater + gain, depth=min(known.depth, link.depth))
         if link != known:
             self.waiting[link.url] = link
-            heapq.heappush(self.host(link).queue, (link.depth > 0, -link.promise, next(self.order), link))
+            self.changed.add(host := self.host(link))
+            heapq.heappush(host.queue, (link.depth > 0, -link.promise, next(self.order), link))
 
     def finish(self, link: Link) -> None:
         self.waiting.pop(link.url, None)
         self.finished.add(link.url)
+        self.changed.add(self.host(link))
+
+    def count_page(self, domain: Domain) -> None:
+        domain.pages += 1
+        self.changed.update(domain.hosts)
 
     def promise_after(self, link: Link, score: float | None) -> float:
         """Take note of the score of a link's page, and give the promise of the links on that page."""
@@ -98,23 +110,36 @@ class Frontier:
 
     def next(self, now: float) -> Link | None:
         """The best link whose host is free, unless a far better one will be free soon."""
-        chosen, best, best_soon = None, (-1.0, 0), 0.0
-        epoch = self.scored - self.scored % (1 + len(self.hosts) // 200)  # many hosts are appraised afresh less often
-        for host in self.hosts.values():
-            if entry := self.first(host):
-                if host.appraised != (moment := (entry[2], host.domain.pages, epoch)):
-                    host.worth, host.appraised = self.worth(host, entry[3]), moment
-                wait, worth = max(host.ready_at, host.domain.ready_at) - now, host.worth
-                if wait <= max(MAX_DEFERRAL, self.limits.delay):
-                    best_soon = max(best_soon, min(worth, 1))
-                if wait <= 0 and not host.domain.busy and (worth, -entry[2]) > best:
-                    chosen, best = entry[3], (worth, -entry[2])
-        return chosen if best[0] >= best_soon / 2 - 0.02 else None
+        self.rank()
+        best_soon = 0.0
+        for negated, _, host in self.ranking:
+            if -negated < best_soon / 2 - 0.02:
+                break
+            wait = max(host.ready_at, host.domain.ready_at) - now
+            if wait <= 0 and not host.domain.busy:
+                return host.queue[0][3]
+            if wait <= max(MAX_DEFERRAL, self.limits.delay):
+                best_soon = max(best_soon, min(-negated, 1))
+        return None
 
-    def first(self, host: Host) -> Entry | None:
+    def rank(self) -> None:
+        """Each page also tells a little about all other hosts. The more there are, the less often all are appraised."""
+        if self.scored - self.ranked_at > len(self.hosts) // APPRAISALS:
+            self.places = {host: place for host in self.changed.union(self.places) if (place := self.place(host))}
+            self.ranking, self.ranked_at = sorted(self.places.values()), self.scored
+        else:
+            for host in self.changed:
+                if old := self.places.pop(host, None):
+                    del self.ranking[bisect_left(self.ranking, old)]
+                if place := self.place(host):
+                    self.places[host] = place
+                    insort(self.ranking, place)
+        self.changed.clear()
+
+    def place(self, host: Host) -> Place | None:
         while host.queue and self.waiting.get(host.queue[0][3].url) is not host.queue[0][3]:
             heapq.heappop(host.queue)
-        return host.queue[0] if host.queue else None
+        return (-self.worth(host, host.queue[0][3]), host.queue[0][2], host) if host.queue else None
 
     def worth(self, host: Host, link: Link) -> float:
         """About the chance that a link leads to a militant page, by who links to it and by its host. 2 for a seed."""

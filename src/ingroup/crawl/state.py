@@ -93,7 +93,8 @@ class State:
     def pace(self, visit: Visit) -> None:
         host, now = self.frontier.host(visit.link), time.time()
         if visit.kind == "page":
-            host.domain.pages, self.fetched = host.domain.pages + 1, self.fetched + 1
+            self.fetched += 1
+            self.frontier.count_page(host.domain)
             host.failures = 0 if visit.reply and visit.reply.status not in BUSY else host.failures + 1
         host.domain.busy, host.domain.ready_at = False, now + self.limits.delay
         host.ready_at = max(now + host.crawl_delay, visit.time + visit.wait)
