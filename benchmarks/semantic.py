@@ -11,33 +11,29 @@ import ingroup
 from ingroup.text.languages import language
 
 METHODS = ["linear", "semantic"]
-LANGUAGES = {
-    "en": "",
-    **dict.fromkeys(["ar", "fr", "ru", "he", "zh"], ".80"),
-    **dict.fromkeys(["de", "es", "fa", "ur"], ""),
-}
-RATED = {"parler": {"page": ".69"}, "militancy": {"page": ".55", "site_mean": ".85"}}
+LANGUAGES = ["en", "ar", "fr", "ru", "he", "zh", "de", "es", "fa", "ur"]
+RATED = {"parler": ["page"], "militancy": ["page", "site_mean"]}
 
 
 def from_english(path):
     """Train on the English of the `train` split, and test in every language."""
     documents = pl.read_ndjson(path).filter((pl.col("split") == "test") | (pl.col("lang") == "en"))
     results = ingroup.evaluate(documents, method=METHODS).figures["methods"].values()
-    for code, target in LANGUAGES.items():
+    for code in LANGUAGES:
         found = [result["languages"][code] for result in results]
         cells = [
             (shown(one["label"]["accuracy"]) if one["scored"] else "none scored")
             + (f", {skipped} skipped" if (skipped := one["tested"] - one["scored"]) and one["scored"] else "")
             for one in found
         ]
-        yield f"accuracy in {language(code).name}", target, *cells
+        yield f"accuracy in {language(code).name}", *cells
 
 
-def with_ratings(path, targets):
+def with_ratings(path, levels):
     results = ingroup.evaluate(path, method=METHODS).figures["methods"].values()
-    for level, target in targets.items():
+    for level in levels:
         cells = [shown(result["rating"]["spearman"][level]) for result in results]
-        yield f"Spearman by {level.removesuffix('_mean')}", target, *cells
+        yield f"Spearman by {level.removesuffix('_mean')}", *cells
 
 
 def main():
@@ -47,7 +43,7 @@ def main():
     options = parser.parse_args()
     for name in set(options.sets) - {"sib200", *RATED}:
         parser.error(f"there is no set {name}")
-    print("| Set | Figure | Target | `linear` | `semantic` |\n|---|---|---|---|---|")
+    print("| Set | Figure | `linear` | `semantic` |\n---|---|---|---|")
     for name in options.sets or ["sib200", *RATED]:
         path = options.corpora / f"{name}.jsonl.gz"
         for row in with_ratings(path, RATED[name]) if name in RATED else from_english(path):

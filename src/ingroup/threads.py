@@ -1,21 +1,33 @@
 """Sharing independent work among threads, which pays where libraries and kernels let go of Python's lock."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 LOCAL = threading.local()  # in a thread of `in_threads`, `over` is set once its results are no longer wanted
+
+
+def usable_cores() -> int:
+    """A container sees all the cores of its host, but has neither the time nor the memory to work on each."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # there is no quota
+        quota, period = map(int, CPU_QUOTA.read_bytes().split())
+        return min(cores, math.ceil(quota / period))
+    return cores
 
 
 def thread_count() -> int:
     """One for each core, except in a scan's workers or wherever else OMP_NUM_THREADS says otherwise."""
     wanted = os.environ.get("OMP_NUM_THREADS", "")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return (int(wanted) if wanted.isdecimal() else 0) or cores
+    return (int(wanted) if wanted.isdecimal() else 0) or usable_cores()
 
 
 def in_threads(function: Callable[[Item], Result], items: Sequence[Item], most: int | None = None) -> list[Result]:
@@ -23,8 +35,8 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item], most: 
 
     Work that is already in such a thread starts no more. It stops between items after an error or Ctrl-C elsewhere.
     """
-    count = min(thread_count(), len(items), len(items) if most is None else most)
-    if count < 2 or hasattr(LOCAL, "over"):
+    count = len(items) if most is None else min(len(items), most)
+    if count < 2 or hasattr(LOCAL, "over") or (count := min(count, thread_count())) < 2:
         return [unless_over(function, item) for item in items]
     over = threading.Event()
     with ThreadPoolExecutor(count, initializer=setattr, initargs=(LOCAL, "over", over)) as pool:

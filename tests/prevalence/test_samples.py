@@ -133,3 +133,10 @@ def test_what_cannot_be_read_says_why(results, sample, labels, error, message):
 def test_a_slip_in_a_label_is_pointed_out(results, sample):
     slipped = sample.with_columns(label=pl.when(ROW == 0).then(pl.lit("moths")).otherwise("label"))
     assert "'moths' is not counted" in str(ingroup.estimate(results, slipped, "moth"))
+
+
+@pytest.mark.parametrize(("total", "size"), [(70, 25), (70, 40), (70, 55), (200, 170), (1500, 1300)])
+def test_a_draw_of_a_large_part_of_the_results_is_recognised(results, code, total, size):
+    for seed in range(4):
+        found = ingroup.estimate(results[:total], code(results[:total], size, seed), "moth")
+        assert found.sample.origin.endswith(f"seed {seed}")

@@ -12,6 +12,7 @@ from ingroup.native.jit import Array
 
 SEEDS = 100_000
 TRIED = 64  # documents of a sample that are enough to tell its seed
+MOST_SORTED = 12_000_000  # lots, over all the seeds that are left at the end, for a sample of nearly every document
 
 
 def lots_of(documents: pl.DataFrame) -> Array:
@@ -37,16 +38,27 @@ def draw_order(lots: Array, seed: int) -> Array:
 def likeliest_seed(lots: Array, candidates: list[list[int]]) -> int:
     """The seed that draws these documents soonest. Each is one of its candidates, since ids may be shared.
 
-    A sample of most of the documents comes nearly first under any seed, so the best few are tried on all of it.
+    The larger a sample's share of the documents, the less their coming early tells, and the more the others' coming
+    late. Both are partly luck, so the seeds that are left are judged by the places that they give.
     """
-    seeds = np.arange(SEEDS)
-    candidates = sorted(candidates, key=len)
+    seeds, candidates = np.arange(SEEDS), sorted(candidates, key=len)
+    others, share = np.delete(lots, np.concatenate(candidates)), len(candidates) / len(lots)
+    finalists = int(MOST_SORTED * share / len(lots))
     for tried, kept in ((TRIED, SEEDS // 20), (16 * TRIED, SEEDS // 1000), (len(candidates), 1)):
-        earliness = np.zeros(len(seeds))
+        misfit = np.zeros(len(seeds))
         for rows in candidates[:tried]:
-            earliness += np.log1p(shuffled(lots[rows, None], seeds).min(axis=0))
-        seeds = seeds[np.argsort(earliness)[:kept]]
-    return int(seeds[0])
+            misfit += np.log1p(shuffled(lots[rows, None], seeds).min(axis=0))
+        for lot in others[: int(tried * share) + 1, None]:
+            misfit += share * np.log1p(~shuffled(lot, seeds))
+        seeds = seeds[np.argsort(misfit)[: max(kept, finalists)]]
+    lateness = [total_places(lots, candidates, some) for some in np.array_split(seeds, 1 + len(seeds) // 1000)]
+    return int(seeds[np.concatenate(lateness).argmin()])
+
+
+def total_places(lots: Array, candidates: list[list[int]], seeds: Array) -> Array:
+    """For each seed, the sum of the documents' places in its draw."""
+    places = shuffled(lots, seeds[:, None]).argsort().argsort()[:, np.concatenate(candidates)]
+    return np.asarray(np.minimum.reduceat(places, np.cumsum([0, *map(len, candidates[:-1])]), axis=1).sum(axis=1))
 
 
 def keys_of(lots: Array) -> pl.Series:
