@@ -43,15 +43,16 @@ class LineReader:
     fields: Fields | None  # None if the lines hold no posts that are still to be made flat
     encoding: str | None  # unknown if the file's head has not settled it
 
-    def read(self, block: bytes, line: int) -> Iterator[RawRows | Page]:
-        """The rows of whole lines, the first of which has the number `line`."""
+    def read(self, block: bytes, lines: range) -> Iterator[RawRows | Page]:
+        """The rows of whole lines. `lines` are the numbers of those that end in a line break."""
         if not block or block.isspace():
             return
-        count = count_lines(block) + (not block.endswith(b"\n"))
+        line, count = lines.start, len(lines) + (not block.endswith(b"\n"))
         if count > MAX_LINES or (count > 1 and len(block) > MAX_STRUCTURE):
             middle = block.rfind(b"\n", 0, len(block) // 2) + 1 or block.find(b"\n") + 1
-            yield from self.read(block[:middle], line)
-            yield from self.read(block[middle:], line + block.count(b"\n", 0, middle))
+            before = block.count(b"\n", 0, middle)
+            yield from self.read(block[:middle], lines[:before])
+            yield from self.read(block[middle:], lines[before:])
         elif len(block) > MAX_STRUCTURE and is_too_complex(block.replace(b"\0", b"")):
             yield Page(f"{self.name}:{line}", reason=TOO_MANY_VALUES)
         else:
@@ -155,9 +156,9 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
                 key = named[1].decode(errors="replace") if named else None
                 yield ready(Page(f"{source.name}:{line}", id=key, reason=TOO_LARGE))
             elif opened.plain:
-                yield LineRange(source, offset, block, reader, line)
+                yield LineRange(source, offset, block, reader, range(line, line + count))
             else:
-                yield partial(reader.read, block, line)
+                yield partial(reader.read, block, range(line, line + count))
             line, offset = line + count, offset + len(block) + left_out
     except Unreadable as fault:
         yield skipped(f"{source.name}:{line}", str(fault))
@@ -182,17 +183,17 @@ class LineRange:
     offset: int
     block: bytes
     reader: LineReader
-    line: int
+    lines: range
 
     def __call__(self) -> Iterator[RawRows | Page]:
-        return self.reader.read(self.block, self.line)
+        return self.reader.read(self.block, self.lines)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial, (read_range, self.source, self.offset, len(self.block), self.reader, self.line)
+        return partial, (read_range, self.source, self.offset, len(self.block), self.reader, self.lines)
 
 
-def read_range(source: Source, offset: int, size: int, reader: LineReader, line: int) -> Iterator[RawRows | Page]:
+def read_range(source: Source, offset: int, size: int, reader: LineReader, lines: range) -> Iterator[RawRows | Page]:
     with source.open() as file:
         file.seek(offset)
         block = file.read(size)
-    return reader.read(block, line)
+    return reader.read(block, lines)

@@ -41,8 +41,8 @@ class Template:
     def add_value(self, column: pl.Series) -> None:
         if column.null_count() == len(column):
             self.fixed += b"null"
-        elif column.name == "status" and column.dtype == pl.String and (column == "scored").all(ignore_nulls=False):
-            self.fixed += b'"scored"'
+        elif column.dtype in (pl.String, pl.Boolean) and is_constant(column):
+            self.fixed += orjson.dumps(column[0])
         elif isinstance(column.dtype, pl.Struct) and column.dtype.fields and not column.has_nulls():
             self.add_object(column.struct.unnest().get_columns())
         elif column.dtype == pl.Float64 and (exact := millionths(column.to_numpy())) is not None:
@@ -58,6 +58,10 @@ class Template:
         self.slots.append((len(self.fixed), kind))
         self.values.append(values)
         self.texts.append(text)
+
+
+def is_constant(column: pl.Series) -> bool:
+    return column[0] == column[-1] and column.eq_missing(column[:1]).all()
 
 
 def millionths(values: Array) -> Array | None:
