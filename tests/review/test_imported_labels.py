@@ -92,6 +92,13 @@ def test_a_file_of_labels_keeps_each_coder_and_joins_results(write, scan, table)
         assert session.log.last == 3
 
 
+def test_a_label_falls_on_the_capture_that_it_names(write):
+    for month, text in zip(("may", "june"), TEXTS, strict=False):
+        open_session(write(f"{month}.jsonl", [{"id": month, "url": "https://a.example/", "text": text}]), no_model=True)
+    Path("labels.csv").write_text("id,url,label\nmay,,true-noon\n,a.example,other\n", "utf-8")
+    assert rows(open_session(labels=[Path("labels.csv")]), "label") == [("june", "other"), ("may", "true-noon")]
+
+
 def test_each_file_without_names_is_a_coder_and_may_label_sites(demo):
     Path("ann.csv").write_text("site,label\nnews-valley-courier.example,other\n", "utf-8")
     Path("bob.csv").write_text("site,label\nnews-valley-courier.example,true-noon\n", "utf-8")

@@ -110,10 +110,12 @@ def of_file(case: Case, path: Path) -> tuple[pl.DataFrame, list[str]]:
 
 
 def pages_of(case: Case) -> pl.DataFrame:
-    """Each as it was last read."""
+    """A URL, a site or a shared id means a page as it was last read. An earlier capture goes by its own id."""
     rows = pl.concat(case.documents.frames(PLACE | {"number": pl.UInt32})).drop_nulls("digest")
     rows = rows.join(case.documents.versions(), "number", "left").sort("turn", "number")
-    return rows.filter(pl.coalesce("page", "number").is_last_distinct())
+    is_last = pl.coalesce("page", "number").is_last_distinct()
+    rows = rows.with_columns(pl.when(is_last).then(pl.col("url", "site")), is_last=is_last)
+    return rows.filter(pl.col("is_last") | ~pl.col("id").is_in(pl.col("id").filter("is_last").implode()))
 
 
 def as_unlabelled(pages: pl.DataFrame) -> pl.DataFrame:

@@ -6,13 +6,14 @@ from fastapi import APIRouter, Form, HTTPException, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from ingroup.review import agreement
+from ingroup.review.decisions import LONGEST_NOTE
+from ingroup.review.web.forms import Field
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State, link
 
 EXCERPT = 1200  # characters
 
 router = APIRouter(default_response_class=HTMLResponse)
-Field = Annotated[str, Form()]
 
 
 @router.get("/disagreements")
@@ -44,11 +45,15 @@ def settle(
 ) -> Response:
     """The coders' own decisions stay as they are. A settlement that someone else made meanwhile is not overruled."""
     session = state.session
-    outcome = session.log.outcomes().get(digest)
     document = session.document_of(int(session.index.numbers([digest])[0]))
-    if outcome is None or document is None or choice not in session.question.choices:
-        raise HTTPException(400, "This case has no such disagreement, or no such choice.")
-    if not (outcome.disputed or (settled and outcome.settled)):
-        raise HTTPException(409, "This text is no longer in dispute, so nothing was saved. Read its page again.")
-    session.log.add(state.reviewer, session.case.documents.model_of(document), digest, choice, note, settles=True)
+    if document is None or choice not in session.question.choices:
+        raise HTTPException(400, "This case has no such text, or no such choice.")
+    if len(note) > LONGEST_NOTE:
+        raise HTTPException(400, f"The note has {len(note):,} characters. Shorten it to {LONGEST_NOTE:,}.")
+    with session.case.database.transaction():
+        outcome = session.log.outcomes().get(digest)
+        if not (outcome and (outcome.disputed or (settled and outcome.settled))):
+            raise HTTPException(409, "This text is no longer in dispute, so nothing was saved. Read its page again.")
+        model = session.case.documents.model_of(document)
+        session.log.add(state.reviewer, model, digest, choice, note, settles=True)
     return RedirectResponse(link("/disagreements", settled=int(settled)), 303)
