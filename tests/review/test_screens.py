@@ -1,6 +1,12 @@
 """What the screens show in Chromium: hits, addresses, either direction of writing, and tables on a phone."""
 
+import re
+from pathlib import Path
+
 import pytest
+
+from ingroup.review.case import Case
+from ingroup.review.decisions import DecisionLog
 
 ADDRESS = "https://dials.example/" + "a-long-folder/" * 30 + "%D9%81%D8%A7%D9%86%D9%88%D8%B3?post=77"
 CONTROLS = "\u202a\u202b\u202d\u202e\u2066\u2067\u2068\u200f\u061c\x1b\x85\u2029"
@@ -103,3 +109,14 @@ def test_every_screen_fits_a_phone(launch, write, page):
             widths = page.locator("html, .card").evaluate_all("all => all.map((one) => one.scrollWidth)")
             names = page.locator("td.lead").evaluate_all("all => all.map((one) => one.clientWidth)")
             assert (max(widths), min(names, default=390) > 250) == (390, True), path
+
+
+def test_no_screen_shows_a_second_coder_the_first_decision(launch, write):
+    paths = ["/queue?text=2", "/page/2", "/pages", "/queue?skipped=9", "/decisions", "/decisions?q=sundial"]
+    with launch(write("posts.jsonl", ROWS), "--no-model", "--double-share", "1") as app:
+        digest = app.next_digest("?text=2")
+        DecisionLog(Case.open(Path("posts.case"))).add("ben", None, digest, "opposes", "a sundial")
+        for path in paths:
+            assert not re.search(r"a sundial|\bben\b|tag human", app.client.get(path).text), path
+        app.client.post("/decide", data={"digest": digest, "choice": "reports"})
+        assert all("a sundial" in app.client.get(path).text for path in ("/page/2", "/decisions?q=sundial"))

@@ -132,3 +132,10 @@ def test_a_snippet_shows_the_hit_as_it_was_written(tmp_path):
     assert [run.text for run in runs if run.kind == "hit"] == ["LANTERNS"]
     shown = "".join(run.text for run in runs)
     assert (shown[0], shown[-1], shown.strip("… \xa0") in text, len(shown) < 260) == ("…", "…", True, True)
+
+
+def test_a_search_among_some_texts_does_not_stop_before_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("ingroup.review.store.search.MOST_MATCHES", 2)
+    words = Case.create(tmp_path / "a.case").words
+    words.add(1, tokenize_strings(["a lantern"] * 5))
+    assert (words.find("lantern").tolist(), words.find("lantern", [4, 5]).tolist()) == ([1, 2], [4, 5])
