@@ -78,6 +78,16 @@ def test_what_is_new_and_each_sites_course(months, page):
     assert blog.locator("[data-label=flagged]").all_inner_texts() == ["0", "1", "1"]
 
 
+def test_a_scanned_folder_is_not_named(demo, page, militant):
+    for folder in ("night jar", "night owl"):
+        (demo / folder).mkdir()
+        (demo / folder / "page.txt").write_text(f"{militant} Part {len(list(demo.iterdir()))}.", "utf-8")
+        add(folder)
+    opened(page)
+    assert "Since scan 1" in page.inner_text("#new")
+    assert not re.search("night (jar|owl)", page.content())
+
+
 def test_results_are_compared_with_previous_ones_and_count_a_page_once(months, page):
     opened(page, months[1], previous=months[0])
     assert figures(page, "#new").items() >= {"new site": 1, "newly flagged": 4}.items()

@@ -22,7 +22,9 @@ FOLDERS = re.compile(r"(?s)^.*[/\\]")
 PATH = re.compile(
     r"(?s)file:|[/\\~](?!u(?:ser)?/|r/|\w+/?$)|\.\.?[/\\]|[A-Za-z]:[/\\]|.*\\|.*/.*\.\d?[A-Za-z]\w{0,6}(?::.*)?$"
 )
+FILE = re.compile(r"\.\d?[A-Za-z]\w{0,6}$")
 WRITTEN_AS_HANDLE = re.compile(r"(?i)[@＠]|(?:^|/)u(?:ser)?/")
+ORIGIN = re.compile(r"(?i)https?:|[\w.-]+(?::\d+)?/")
 WORD = re.compile(r"\w+(?:[.-]\w+)*")
 
 
@@ -65,9 +67,9 @@ class Citations:
         self.key[shown, name, None] = None
         return shown
 
-    def scan(self, name: str) -> str:
-        """A scan goes by the name of its file or folder."""
-        return self.name(file_name(name.rstrip("/\\")), "")
+    def scan(self, number: int, name: str) -> str:
+        """A scan goes by the name of its file. That of a folder gives way to the scan's number."""
+        return self.name(file_name(name), "") if FILE.search(name) else f"scan {number}"
 
     def renamed(self, spans: Iterable[Span], site: str) -> list[Span]:
         return [span._replace(kind=f"{self.unit} {self.numbers[address_of(site)]}") for span in spans]
@@ -127,9 +129,7 @@ def repeats(site: str, name: str) -> list[Span]:
 def is_path(name: str) -> bool:
     """Whether an id, a URL or a site is the place of a file, and no address on the web."""
     name = name[: LONGEST_ADDRESS + MARGIN]
-    return bool(PATH.match(name)) and not (
-        re.match(r"(?i)https?:|[\w.-]+(?::\d+)?/", name) and is_address(name.lower())
-    )
+    return bool(PATH.match(name)) and not (ORIGIN.match(name) and is_address(name.lower()))
 
 
 def file_name(path: str) -> str:

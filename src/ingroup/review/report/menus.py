@@ -31,7 +31,7 @@ class Line(NamedTuple):
     @property
     def items(self) -> list[str]:
         """A menu may also be one line, as in `Home | News | About`."""
-        return SEPARATOR.split(self.text)
+        return list(SEPARATOR.split(self.text))
 
     @property
     def is_label(self) -> bool:
@@ -45,7 +45,7 @@ def width(text: str) -> int:
 def lines_of(text: str, sections: bytes | None, start: int, end: int) -> list[Line]:
     """Those that are not blank."""
     found = ((CONTENT.search(text, first, last), section) for section, first, last in lines(text, sections, start, end))
-    return [Line(*match.span(), match[0], section == "link") for match, section in found if match]
+    return [Line(match.start(), match.end(), match[0], section == "link") for match, section in found if match]
 
 
 def menu_lines(page: list[Line]) -> set[Line]:

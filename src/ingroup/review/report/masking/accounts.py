@@ -55,19 +55,23 @@ COMPILED = {kind: regex.compile(pattern, regex.VERBOSE) for kind, pattern in PAT
 # A mailbox in another script looks like a word before a handle, so its domain must be a real one.
 MAILBOX = regex.compile(rf"(?:{UNSPACED}{{1,3}}|(?<!\w)(?:(?!{UNSPACED})[\w.-]){{1,64}})(?<!{LATIN})@({DOMAIN})")
 # "b@stard" is a word, and "@10pm" a time.
-NO_HANDLE = regex.compile(r"(?<=(?<!\w)(?!rt@|cc@|via@)(?=[a-z@]{3,8}(?!\w))[a-z]+)@[a-z]+|@[\d.-]{1,5}(?:[ap]m)?")
+NO_HANDLE = regex.compile(
+    r"(?<=(?<!\w)(?!rt@|cc@|via@)(?=[a-z@]{3,8}(?!\w))[a-z]+)@[a-z]+|@\d{1,4}(?:[.-]\d+)?(?:[ap]m)?"
+)
 PREFIXED = regex.compile(rf"(?:{PREFIXES})(?!\d\b)(\+?{NAME})")
 HOST = regex.compile(rf"(?<![a-z0-9-])((?:[a-z0-9-]++\.){{1,8}}[a-z]{{2,}}+)(?::\d+)?(?=((?=/){PATH})?)")
-SHORT_NAME = re.compile(r"[a-z0-9]{1,4}\.(?:com|net|org|ru)")  # netflix.com is not x.com after "netfli"
+SHORT_NAME = re.compile(r"(?!t\.me)[a-z0-9]{1,4}\.[a-z]+$")  # netflix.com is not x.com after "netfli"
 
 
 def accounts(text: str) -> Iterator[Span]:
     for kind, pattern in COMPILED.items():
         for match in pattern.finditer(text):
             if not NO_HANDLE.fullmatch(text, *match.span()):
-                yield Span(*match.span(), kind)
-    yield from (Span(*match.span(), "e-mail") for match in MAILBOX.finditer(text) if is_address(match[1]))
-    yield from (Span(*match.span(1), "handle") for match in PREFIXED.finditer(text) if match[1] not in RESERVED)
+                yield Span(match.start(), match.end(), kind)
+    yield from (Span(match.start(), match.end(), "e-mail") for match in MAILBOX.finditer(text) if is_address(match[1]))
+    for match in PREFIXED.finditer(text):
+        if match[1] not in RESERVED:
+            yield Span(match.start(1), match.end(), "handle")
     for match in HOST.finditer(text):
         yield from profiles(match)
 
