@@ -87,7 +87,7 @@ def hidden(text: str, planted: str, draw: random.Random, gap: str) -> tuple[str,
 def masking(corpora: Path) -> None:
     print(f"Of {TRIALS} each: handles leaked, phone numbers leaked, other numbers masked, masks that took letters")
     for name, region in CORPORA.items():
-        draw, found, counts = random.Random(0), texts(corpora / f"{name}.jsonl.gz"), Counter()
+        draw, found, counts = random.Random(1), texts(corpora / f"{name}.jsonl.gz"), Counter()
         for text in draw.sample(found, TRIALS):
             left, taken = hidden(text, draw.choice(HANDLES).format("dialkeeper"), draw, "")
             counts.update(handles="keeper" in left, letters=taken > 0)
