@@ -23,11 +23,17 @@ def link(case: "Case") -> None:
     """Only one process may be adding."""
     rows = pl.concat(case.documents.frames(SIGHTED))
     seen = sightings(rows.iter_slices(BATCH_ROWS)).with_columns(document=rows["number"])
+    repeats, copies = find_repeats(seen, scans := case.scans.all())
+    if repeats:
+        rows, scans = rows.filter(~pl.col("scan").is_in(repeats)), [one for one in scans if one.number not in repeats]
+        seen = sightings(rows.iter_slices(BATCH_ROWS))
+    found = versions(rows, seen, scans)
     with case.database.transaction():
-        if repeats := merge_repeats(case, seen):
-            rows = rows.filter(~pl.col("scan").is_in(repeats))
-            seen = sightings(rows.iter_slices(BATCH_ROWS))
-        case.documents.set_versions(versions(rows, seen, case.scans.all()))
+        for sources, targets in copies:
+            case.documents.copy_results(sources, targets)
+        for number in repeats:
+            case.scans.remove(number)
+        case.documents.set_versions(found)
 
 
 def versions(rows: pl.DataFrame, seen: pl.DataFrame, scans: list[Scan]) -> pl.DataFrame:
@@ -49,12 +55,12 @@ def scan_dates(scans: list[Scan]) -> dict[int, Dated]:
     return dates
 
 
-def merge_repeats(case: "Case", seen: pl.DataFrame) -> list[int]:
-    """Remove each scan that only repeats another, which takes over its results. Gives their numbers."""
+def find_repeats(seen: pl.DataFrame, scans: list[Scan]) -> tuple[list[int], list[tuple[pl.Series, pl.Series]]]:
+    """The numbers of the scans that only repeat another; and their documents, each beside the one that it repeats."""
     seen = seen.with_columns(mark=hashed("record", "site", "address", "text"))
     rows = {key[0]: part.sort("mark", "document") for key, part in seen.partition_by("scan", as_dict=True).items()}
-    kept: list[Scan] = []
-    for scan in (scans := case.scans.all()):
+    kept, copies = list[Scan](), []
+    for scan in scans:
         if (own := rows.get(scan.number)) is None:
             continue
         alike = [old for old in kept if rows[old.number]["mark"].equals(own["mark"])]
@@ -62,13 +68,10 @@ def merge_repeats(case: "Case", seen: pl.DataFrame) -> list[int]:
             later = (rows[n]["mark"].implode() for n in rows if n > scan.number)
             kept += [] if any(own["mark"].is_in(marks).all() for marks in later) else [scan]
         elif twin := next((old for old in alike if own["capture"].all() or is_same_file(old, scan, kept)), None):
-            case.documents.copy_results(own["document"], rows[twin.number]["document"])
+            copies.append((own["document"], rows[twin.number]["document"]))
         else:
             kept.append(scan)
-    repeats = [scan.number for scan in scans if scan not in kept]
-    for number in repeats:
-        case.scans.remove(number)
-    return repeats
+    return [scan.number for scan in scans if scan not in kept], copies
 
 
 def is_same_file(old: Scan, new: Scan, scans: list[Scan]) -> bool:
