@@ -22,7 +22,7 @@ FILES = ["old.json", "new.json", "other.json", "links.jsonl"]
 def exports(write):
     chats = [("Moths", 5), ("Lamps (new)", 5), ("Moths", 6)]
     for path, (name, number) in zip(FILES, chats, strict=False):
-        messages = [{"id": 1, "type": "message", "text": f"{name} {number}. {prose('fervent', 12)}"}]
+        messages = [{"id": len(name), "type": "message", "text": f"{name} {number}. {prose('fervent', 12)}"}]
         write(path, json.dumps({"name": name, "type": "public_channel", "id": number, "messages": messages}))
     write(FILES[-1], json.dumps({"url": "https://t.me/c/5/99", "text": prose("fervent", 12)}))
 

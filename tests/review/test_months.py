@@ -159,6 +159,18 @@ def test_an_edit_that_is_taken_back_has_its_decision_again(write):
     assert len(open_session("may.jsonl").history.scans) == 3
 
 
+def test_a_flagged_text_that_one_archive_shows_replaced_can_be_found_and_queued(write, militant, launch):
+    copy = "https://web.archive.org/web/{}0101000000/http://moth.example/"
+    write("copies.jsonl", [{"url": copy.format(2022), "text": SOUP[0]}, {"url": copy.format(2018), "text": militant}])
+    session = open_session("copies.jsonl", model=MODEL)
+    assert session.index.totals == {"pages": 1}
+    with launch("--case", "a.case") as app:
+        assert "with 1 flagged among them" in words(app.client.get("/"))
+        assert "also finds 1 earlier text" in words(app.client.get("/pages", params={"q": militant}))
+        assert "/web/2018" in app.client.get("/pages?kind=earlier").text
+        assert app.next_digest("?kind=earlier") == session.index.earlier["digest"].item()
+
+
 def test_exports_are_put_in_order_by_their_latest_posts(write):
     june = [post | {"date": "2024-06-01"} for post in posts([SOUP[1], SOUP[2]])]
     open_session(write("june.jsonl", june), no_model=True)

@@ -22,6 +22,7 @@ LISTED: dict[str, Any] = {
 }
 TEXTS: dict[str, Any] = {"number": pl.UInt32, "digest": pl.String, "lang": pl.String}
 CHANGES = ("new", "edited", "newly_flagged")
+UNCHANGED: dict[str, Any] = {"text_then": None, "flagged_then": None} | dict.fromkeys(CHANGES, False)
 KINDS = {
     "flagged": pl.col("flagged"),
     "quoted": pl.col("quoted"),
@@ -39,7 +40,7 @@ class Filter:
     site: str = ""
     label: str = ""
     lang: str = ""
-    kind: str = ""  # one of KINDS
+    kind: str = ""  # one of KINDS; or earlier, for the texts that pages had before they were edited
     change: str = ""  # one of CHANGES, or lost
     since: int = 0  # the number of the scan from which changes count; by default the one before the latest
     undecided: bool = False
@@ -90,7 +91,7 @@ class DocumentIndex:
     def with_changes(self, since: int = 0) -> pl.DataFrame:
         """`documents`, with CHANGES since an earlier scan and the digest `text_then`. A page unread then is new."""
         if (scan := self.history.earlier(since)) is None:
-            return self.documents.with_columns(text_then=None, flagged_then=None, **dict.fromkeys(CHANGES, False))
+            return self.documents.with_columns(**UNCHANGED)
         then = self.history.pages(scan).select("page", was="flagged", text_then=pl.when(HAS_TEXT).then("digest"))
         rows = self.documents.join(then, "page", "left", maintain_order="left")
         return rows.with_columns(
@@ -139,10 +140,13 @@ class DocumentIndex:
         tests += [KINDS[wanted.kind]] if wanted.kind in KINDS else []
         tests += [pl.col(wanted.change)] if wanted.change in CHANGES else []
         tests += [pl.col("lost").is_not_null()] if wanted.change == "lost" else []
-        if wanted.q.strip():
-            tests.append(pl.col("text").is_in(pl.Series(self.case.words.find(wanted.q), dtype=pl.UInt32).implode()))
-        rows = self.changes(wanted.since)
-        return rows.filter(*tests) if tests else rows
+        rows = self.earlier.with_columns(**UNCHANGED) if wanted.kind == "earlier" else self.changes(wanted.since)
+        rows = rows.filter(*tests) if tests else rows
+        if not wanted.q.strip():
+            return rows
+        is_narrowed = tests or wanted.kind == "earlier"  # then the search could stop before it reaches these
+        found = self.case.words.find(wanted.q, rows["text"].drop_nulls().to_list() if is_narrowed else None)
+        return rows.filter(pl.col("text").is_in(pl.Series(found, dtype=pl.UInt32).implode()))
 
     @cached_property
     def options(self) -> dict[str, list[str]]:

@@ -1,5 +1,7 @@
 """The list of pages, with its search and filters."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
@@ -25,6 +27,7 @@ def pages(state: State, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
         session.with_locations(found[part]).to_dicts() for part in (own[skip : skip + ROWS], quoted[:QUOTED_ROWS])
     )
     course = session.course([wanted.site]).to_dicts() if earlier and wanted.site else []
+    searched = wanted.q.strip() and wanted.kind != "earlier" and len(session.index.earlier)
     digests = [row["digest"] for row in rows + quoting]
     return state.screen(
         "pages",
@@ -35,6 +38,8 @@ def pages(state: State, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
         quoted=quoting,
         quoted_total=len(quoted),
         snippets=snippets(session.case, digests, wanted.q) if wanted.q.strip() else {},
+        has_earlier=len(session.index.earlier) > 0,
+        earlier_hits=len(session.select(replace(wanted, kind="earlier"))) if searched else 0,
         most_matches=MOST_MATCHES,
         scans=session.history.scans,
         earlier=earlier,

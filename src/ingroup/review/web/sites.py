@@ -35,6 +35,7 @@ def sites(
         axis=Axis.of(shown),
         decided=dict(index.documents.filter(pl.col("text").is_in(decided))["site"].value_counts().rows()),
         totals=index.totals,
+        replaced=index.earlier["flagged"].sum(),
         scans=session.history.scans,
         earlier=earlier,
         changes=changes.drop("site").sum().row(0, named=True) if earlier and len(changes) else None,
