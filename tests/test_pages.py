@@ -149,6 +149,11 @@ def test_rows_with_no_names_are_known_by_their_texts():
     assert left(["a", "b", None], ["a", "b", None]) == "-ab"
 
 
+def test_a_text_on_two_channels_counts_for_each():
+    rows = [row for name in "aba" for row in rows_of(f"{uuid4()}.csv", [("x", {"site": None, "channel": name})])]
+    assert {row["channel"]: row["documents"] for row in rank_sites(rows, by="channel")} == {"a": 1, "b": 1}
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_no_text_of_a_feed_is_lost_or_doubled_by_its_exports(seed):
     random = Random(seed)

@@ -69,7 +69,7 @@ def result_dates(rows: pl.LazyFrame, path: Path | None, originals: Originals) ->
     found = files.agg(pl.first("id"), pl.max("date")).collect(engine="streaming")
     dates = {}
     for place, (file, first, date) in enumerate(found.iter_rows()):
-        own = path and dated(latest_date([pl.DataFrame({"date": [date]})]), path)
+        own = dated(latest_date([pl.DataFrame({"date": [date]})]), path) if path else None
         if known := (place < MOST_READ and original_date(file, first, own, originals)) or own:
             dates[file] = known
     return dates

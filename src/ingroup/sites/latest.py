@@ -17,13 +17,16 @@ from ingroup.sites.urls import page_addresses
 GLANCE = 1000  # rows
 
 
-def latest_results(results: Any) -> pl.LazyFrame:
-    """`results` as `as_lazy` takes them. Frames and dicts are taken to be in the order of time."""
+def latest_results(results: Any, by: str = "site") -> pl.LazyFrame:
+    """`results` as `as_lazy` takes them; frames and dicts are taken to be in the order of time.
+
+    Posts that differ in the field `by` are not one.
+    """
     rows, paths = as_lazy(results), result_files(results) if is_paths(results) else []
     if len(paths) < 2 and not may_repeat(rows, paths):
         return rows
     scans = [as_lazy(path) for path in paths] or [rows]
-    columns = (scan.select(*NAMES, scan=pl.lit(number, pl.UInt32)) for number, scan in enumerate(scans))
+    columns = (with_site(scan, by).select(*NAMES, scan=pl.lit(number, pl.UInt32)) for number, scan in enumerate(scans))
     seen = sightings(batch for scan in columns for batch in scan.collect_batches(chunk_size=BATCH_ROWS))
     seen = seen.with_columns(page=page_numbers(seen))
     if (seen["page"] == seen["row"]).all():
@@ -31,6 +34,12 @@ def latest_results(results: Any) -> pl.LazyFrame:
     turn = turns(seen, file_dates(seen, paths)) if paths else seen["row"]
     latest = seen.sort(pl.col("text").is_not_null(), turn).unique("page", keep="last")["row"]
     return rows.with_row_index("ingroup:row").filter(pl.col("ingroup:row").is_in(latest.implode())).drop("ingroup:row")
+
+
+def with_site(rows: pl.LazyFrame, by: str) -> pl.LazyFrame:
+    if by == "site" or (dtype := rows.collect_schema().get(by)) is None or dtype.is_nested():
+        return rows
+    return rows.with_columns(site=pl.concat_str("site", by, separator=" ", ignore_nulls=True))
 
 
 def may_repeat(rows: pl.LazyFrame, paths: list[Path]) -> bool:

@@ -56,7 +56,7 @@ def rank_sites(
         raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
     if is_paths(results):
         check_one_scale(results)
-    rows, before = latest_results(results), None if previous is None else with_present_names(as_lazy(previous))
+    rows, before = latest_results(results, by), None if previous is None else with_present_names(as_lazy(previous))
     return in_form_of(results, rank_pages(rows, by, rule, label, before, results))
 
 

@@ -68,7 +68,7 @@ def result_data(
     cards = [one for place, one in enumerate(each) if one not in each[:place]]
     if label is None and cards[0] and (cards[0]["classes"] or cards[0]["labels"]) and not cards[0]["scale"]:
         label = rarest_class(cards[0])
-    rows = latest_results(results)
+    rows = latest_results(results, by)
     flagged = pl.col("flagged").cast(pl.Boolean)
     if label is not None:  # polars would hold every row in memory to compare a column with null
         flagged = flagged.fill_null(pl.col("label").cast(pl.String).str.to_lowercase() == label.lower())
