@@ -7,7 +7,7 @@ from invented import seeded
 from ingroup.readers import one_document
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.texts import Texts
-from ingroup.text.tokens import tokenize
+from ingroup.text.tokens import tokenize, tokenize_strings
 
 TEXT = "Moth " + "moth mothwing mothlamp mothnight, mothdust. " * 8 + "moth"
 
@@ -46,6 +46,12 @@ def test_a_blockquote_that_only_indents_the_page_is_no_quotation(html, quoted):
 def test_a_link_in_an_earlier_mail_does_not_end_it():
     html = "Vile!<p>From: Ann<br>Sent: Monday</p><p><a href=/>Look</a> here</p><p>Moths"
     assert own_and_quoted({"html": html})[0] == "Vile"
+
+
+def test_the_next_text_in_a_batch_does_not_decide_what_is_quoted():
+    text = "Vile! -- Original Message -- moths"
+    alone, before_a_rule = (separate_quotations(tokenize_strings([text, other]))[1] for other in ("So", "--- So"))
+    assert alone.last[0] == before_a_rule.last[0]
 
 
 def test_a_class_is_found_anywhere_in_a_long_list():

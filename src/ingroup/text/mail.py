@@ -8,7 +8,6 @@ import numpy as np
 
 from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
-from ingroup.native.simd import WINDOW, bytes_between
 from ingroup.readers.box_names import quotation_table
 from ingroup.text.characters import BLOCK
 from ingroup.text.quoted_lines import next_marked
@@ -55,7 +54,7 @@ def sender_initials() -> Array:
 def mark_replies(tokens: Tokens) -> Array:
     """A copy of the tokens' marks, with QUOTE on each earlier message."""
     marks, texts = tokens.marks.copy(), tokens.texts
-    lines = possible_headers(texts.data, tokens.start, tokens.end, marks, tokens.offsets, sender_initials())
+    lines = possible_headers(texts.data, texts.ends, tokens.start, tokens.end, marks, tokens.offsets, sender_initials())
     for token, row in lines.tolist():
         if not marks[token] & QUOTE and (kind := header_at(tokens, token, row)):
             end = message_end(tokens, token, row, kind)
@@ -123,12 +122,11 @@ def is_long_dash(data: Array, last: Any) -> bool:
 
 @inlined
 def has_rule(data: Array, begin: Any, finish: Any) -> bool:
-    """Whether three dashes stand together, in a text or just past it."""
-    found, one = np.uint64(0), np.uint64(1)
-    for at in range(begin, finish, WINDOW - 2):
-        dashes = bytes_between(data, at, DASH, DASH)
-        found |= dashes & dashes >> one & dashes >> one >> one
-    return bool(found)
+    """Whether three dashes stand together."""
+    found = False
+    for at in range(np.uint64(begin), np.uint64(finish)):
+        found |= (data[at] == DASH) & (data[at + np.uint64(1)] == DASH) & (data[at + np.uint64(2)] == DASH)
+    return found
 
 
 @inlined
@@ -151,13 +149,15 @@ def is_attribution(data: Array, start: Any, end: Any) -> bool:
 
 
 @kernel
-def possible_headers(data: Array, start: Array, end: Array, marks: Array, offsets: Array, initials: Array) -> Array:
+def possible_headers(
+    data: Array, ends: Array, start: Array, end: Array, marks: Array, offsets: Array, initials: Array
+) -> Array:
     """The first token and the document, (lines, 2), of each line that could start a header. No first line does."""
     found, count = np.empty((2 * len(marks), 2), np.uint32), 0
     for row in range(len(offsets) - 1):
         line, last = -1, offsets[row + 1]
         token = next_marked(marks, offsets[row] + 1, last, BLOCK)
-        if token == last > offsets[row] and has_rule(data, np.int64(start[offsets[row]]), np.int64(start[last - 1])):
+        if token == last > offsets[row] and has_rule(data, start[offsets[row]], ends[row]):
             for word in range(offsets[row] + 1, last):  # a text that has lost its line breaks
                 found[count, 0], found[count, 1] = word, row
                 count += is_ruled(data, np.int64(start[word]))
