@@ -104,8 +104,13 @@ class Bench:
         return f"| {title} | {path.stat().st_size / 1e6:.0f} MB | {peer:.2f} s | {cells[0]} | {cells[1]} |"
 
 
-def main(corpora, peers, titles):
+def use_one_core():
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+
+
+def main(corpora, peers, titles):
+    use_one_core()
     print("| Input | Size | Peer | Plain model | Screening model |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(corpora, peers, Path(folder))

@@ -3,14 +3,13 @@
 python benchmarks/starter_speed.py CORPORA PEERS
 """
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import orjson
-from speed import INGROUP, RUNS, Bench, rows_of, seconds
+from speed import INGROUP, RUNS, Bench, rows_of, seconds, use_one_core
 
 SHORT_SOURCES = ("comments", "tweets", "wikitalk", "debate", "gamechat")
 COMMENTS, PEER_POSTS = 500_000, 640
@@ -51,7 +50,7 @@ def against_toxic_bert(bench, peers, title, rows, count):
 
 
 def main(corpora, peers):
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    use_one_core()
     ordinary, posts = (
         [row for row in rows_of(corpora, name) if row["split"] == "test"] for name in ("ordinary", "hostility")
     )
