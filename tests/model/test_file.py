@@ -93,8 +93,8 @@ def test_a_scan_imports_no_library_that_only_training_needs(frozen, tmp_path):
     for name in (names := ["linear", "linear-screening", "hybrid", "graph-knn", "words-svm", "tfidf"]):
         (tmp_path / name).write_bytes(frozen[f"{name}.model"])
     program = (
-        "import sys, ingroup; [ingroup.load(name).scan('The sundial.', 'all') for name in sys.argv[1:]];"
-        "print(*{'scipy.sparse', 'scipy.optimize', 'scipy.stats', 'sklearn'} & set(sys.modules))"
+        "import sys, ingroup; [ingroup.load(name).scan('The sundial.', 'all') for name in [None, *sys.argv[1:]]];"
+        "print(*{'scipy.linalg', 'scipy.sparse', 'scipy.optimize', 'scipy.stats', 'sklearn'} & set(sys.modules))"
     )
     for _ in range(2):  # the first run may compile, and numba then imports SciPy
         imported = subprocess.check_output([sys.executable, "-c", program, *names], cwd=tmp_path)

@@ -12,11 +12,15 @@ from ingroup.native.source import PACKAGE
 
 KERNEL = """
 from ingroup.constant import STEP
-from ingroup.native.jit import kernel
+from ingroup.native.jit import inlined, kernel
+
+@inlined
+def add(value, more) -> int:
+    return value + more
 
 @kernel
 def step(value):
-    return value + STEP
+    return add(value, STEP)
 """
 PROGRAM = "from ingroup.example import step; print(step(1), sum(step.stats.cache_hits.values()))"
 
@@ -62,10 +66,8 @@ def test_code_without_bounds_checks_is_not_used_when_they_are_asked_for(package)
 
 
 def test_a_new_kernel_can_call_one_that_came_from_the_cache(package):
-    (package / "caller.py").write_text(
-        KERNEL.replace("step(value)", "twice(value)").replace("value + STEP", "step(step(value))")
-        + "from ingroup.example import step"
-    )
+    caller = "from ingroup.example import kernel, step\n@kernel\ndef twice(value):\n    return step(step(value))"
+    (package / "caller.py").write_text(caller)
     run(package)
     assert run(package, "from ingroup.caller import twice; assert twice(1) == 3") == (2, True)
 
@@ -93,6 +95,10 @@ CHANGES = {
     "attribute changed": (
         "from numba.core.codegen import JitEngine\n"
         "JitEngine._defined_symbols = property(lambda e: frozenset(e.known), lambda e, new: setattr(e, 'known', new))",
+        True,
+    ),
+    "library renamed": (
+        "from numba.core import codegen; del codegen.JITCodeLibrary",
         True,
     ),
     "folder ignored": ("del caching.CacheImpl._locator_classes[0]", False),

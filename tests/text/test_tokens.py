@@ -1,4 +1,6 @@
 import re
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 from invented import seeded
 
 from ingroup.text import digests
-from ingroup.text.characters import BLOCK, PAUSE, SENTENCE
+from ingroup.text.characters import BLOCK, GAP, KINDS, PAUSE, QUOTATION_MARK, SENTENCE
 from ingroup.text.keys import key_table
 from ingroup.text.lexicon import Lexicon, keys_of
 from ingroup.text.passages import LONGEST_WHOLE, PASSAGE, passages
@@ -89,6 +91,21 @@ def test_plain_letters_are_cut_as_a_regular_expression_cuts_it(texts):
     tokens = tokenize_strings(texts)
     found = [[tokens.quote(at, at + 1) for at in range(*span)] for span in zip(*tokens.documents, strict=True)]
     assert found == [re.findall(r"\w+", text) for text in texts]
+
+
+@seeded
+@given(st.lists(st.text("abZ0я" * 3 + "    ,.\n-'\"[!’", max_size=300), max_size=4))
+def test_marks_are_those_of_the_characters_between_tokens(texts):
+    def left(character, within_word):
+        marks = int(KINDS[ord(character)]) - GAP
+        return marks if not within_word or character == "[" else PAUSE if character == "." else marks & ~QUOTATION_MARK
+
+    found, expected = tokenize_strings(texts).marks.tolist(), []
+    for text in texts:
+        for place, (gap, word) in enumerate(re.findall(r"(\W*)(\w+)", text)):
+            marks = [left(character, place and len(gap) == 1 and word[0].isascii()) for character in gap]
+            expected.append(reduce(or_, marks, 0 if place else PAUSE | SENTENCE | BLOCK))
+    assert found == expected
 
 
 @seeded

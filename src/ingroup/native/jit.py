@@ -10,6 +10,7 @@ from numba.cpython.unsafe import numbers
 from numpy.typing import NDArray
 
 from ingroup.native.cache import cached
+from ingroup.native.inlining import inlining_compiler
 
 Array = NDArray[Any]
 Arrays = tuple[Array, ...]
@@ -18,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # numba's own type hints describe these as Python sees them, not as compiled code calls them.
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 njit: Any = partial(numba.njit, **OPTIONS)
-jitable: Any = extending.register_jitable(forceinline=True, _nrt=False, **OPTIONS)  # type: ignore[no-untyped-call]
+jitable: Any = partial(extending.register_jitable, **OPTIONS)
 intrinsic: Any = extending.intrinsic
 trailing_zeros: Any = numbers.trailing_zeros
 leading_zeros: Any = numbers.leading_zeros
@@ -33,4 +34,4 @@ def inlined(function: Function) -> Function:
     """Compile a function into each kernel that calls it. It counts no references, so it may make and give no array."""
     if "ndarray" in str(function.__annotations__["return"]).lower():
         raise TypeError(f"{function.__name__} gives an array, so it must be a kernel.")
-    return cast(Function, jitable(function))
+    return cast(Function, jitable(forceinline=True, _nrt=False, pipeline_class=inlining_compiler)(function))

@@ -8,12 +8,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ingroup.native.jit import Array, inlined, intrinsic, kernel
+from ingroup.native.jit import Array, inlined, intrinsic
 
 WINDOW = 64
 PADDING = WINDOW + 16
 """Bytes that must follow the last text in a buffer, so that no load reads past its end."""
-AHEAD = 32  # steps of a loop, in which what it prefetches has time to arrive
+AHEAD = 128  # steps of a loop, in which what it prefetches has time to arrive
 
 
 def pointer(context: Any, builder: Any, signature: Any, arguments: Any, n: int, pointee: Any) -> Any:
@@ -72,7 +72,8 @@ def prefetch(_: Any, table: Any, place: Any) -> Any:
 @inlined
 def later(values: Array, place: Any, steps: int) -> Any:
     """The value some steps on, or else the last."""
-    return values[np.uint64(min(np.int64(place) + steps, len(values) - 1))]
+    ahead: Any = np.int64(place) + steps
+    return values[np.uint64(min(ahead, len(values) - 1))]
 
 
 def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
@@ -96,14 +97,3 @@ def put(out: Array, at: int, byte: int) -> int:
     """Gives the place after it. An unsigned index spares the test for a negative one."""
     out[np.uint64(at)] = byte
     return at + 1
-
-
-@kernel
-def count_byte(data: bytes, value: int) -> int:
-    """How many bytes of `data` are `value`."""
-    whole, count = len(data) // WINDOW * WINDOW, 0
-    for at in range(0, whole, WINDOW):
-        count += popcount(bytes_between(data, at, value, value))
-    for at in range(whole, len(data)):
-        count += data[at] == value
-    return count

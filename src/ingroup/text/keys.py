@@ -87,8 +87,8 @@ def find_sorted(index: Array, starts: Array, keys: Array) -> Array:
     """
     places, shift = np.empty(len(keys), np.uint32), U64(64 - trailing_zeros(len(starts)))
     for number in range(len(keys)):
-        prefetch(starts, np.int64(later(keys, number, 2 * AHEAD) >> shift))
-        prefetch(index, starts[later(keys, number, AHEAD) >> shift])
+        prefetch(starts, np.int64(later(keys, number, AHEAD) >> shift))
+        prefetch(index, starts[later(keys, number, AHEAD // 2) >> shift])
         key = keys[number]
         place = U64(starts[key >> shift])
         place += U64(index[place] < key)
@@ -99,10 +99,6 @@ def find_sorted(index: Array, starts: Array, keys: Array) -> Array:
     return places
 
 
-@kernel
 def chained(keys: Array, following: Array) -> Array:
     """For `keys` (n,) and the keys `following` them (n,), the key of each pair."""
-    chain = np.empty_like(keys)
-    for place in range(len(keys)):
-        chain[place] = mix(keys[place], following[place])
-    return chain
+    return np.asarray(mix(keys, following))

@@ -52,7 +52,7 @@ class LanguageFilter:
 
     @cached_property
     def tables(self) -> tuple[Array, Array, Array]:
-        return key_table(self.known), key_table(self.native), key_table(self.foreign)
+        return key_table(self.known), key_table(self.foreign), key_table(self.native)
 
     def lexicon(self) -> Lexicon:
         return Lexicon(self.tables[0])
@@ -64,13 +64,19 @@ class LanguageFilter:
     def grade(self, tokens: Tokens, spans: Spans) -> Array:
         """The same, but UNCERTAIN for a span that shows no language plainly, such as a few words or a list of names."""
         lexicon = tokens.lexicon
-        kinds = lexicon.column(
-            self, lambda first: word_kinds(lexicon.keys[first:], lexicon.scripts[first:], self.scripts, *self.tables)
-        )
+        kinds = lexicon.column(self, lambda first: self.word_kinds(lexicon.keys[first:], lexicon.scripts[first:]))
         grades = grade_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
         if self.also and len(rejected := np.flatnonzero(grades == UNKNOWN_LANGUAGE)):
             grades[rejected[are_written_in(tokens.excerpt(spans.take(rejected)), self.also)]] = ACCEPTED
         return grades
+
+    def word_kinds(self, keys: Array, scripts: Array) -> Array:
+        kinds = np.full(len(keys), NEW, np.uint8)
+        for kind, table in zip((KNOWN, FOREIGN, NATIVE), self.tables, strict=True):
+            kinds[find(table, keys) > 0] = kind
+        kinds[(scripts != self.scripts[:, None]).all(axis=0)] = ALIEN
+        kinds[scripts == 0] = NONE
+        return kinds
 
     def check(self) -> None:
         for keys in (self.known, self.native, self.foreign):
@@ -78,20 +84,6 @@ class LanguageFilter:
         expect_array(self.scripts, "scripts", np.uint16, None, low=1)
         expect(0 <= self.usual_share <= 1.001, "share of known words")
         expect(len(languages().keys() & self.also) == len(self.also), "languages of the encoder")
-
-
-@kernel
-def word_kinds(keys: Array, scripts: Array, own: Array, known: Array, native: Array, foreign: Array) -> Array:
-    """The kind of each word, from `keys` and `scripts` (words,), the model's `own` scripts and its three key tables."""
-    is_known, is_native, is_foreign = find(known, keys), find(native, keys), find(foreign, keys)
-    kinds = np.empty(len(keys), np.uint8)
-    for word in range(len(keys)):
-        kind = ALIEN if scripts[word] else NONE
-        for script in own:
-            if script == scripts[word]:
-                kind = NATIVE if is_native[word] else FOREIGN if is_foreign[word] else KNOWN if is_known[word] else NEW
-        kinds[word] = kind
-    return kinds
 
 
 @kernel

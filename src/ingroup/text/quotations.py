@@ -121,7 +121,7 @@ def opens_clearly(data: Array, start: Array, end: Array, token: int) -> bool:
 
 
 @inlined
-def is_arrow(data: Array, at: int) -> bool:
+def is_pointer(data: Array, at: int) -> bool:
     """Whether a closing mark is like that of `Next »`, which ends no sentence."""
     return bool(data[at - 1] == ord(" ") and not (ROUNDS_OFF[data[at - 2]] or ROUNDS_OFF[data[at + 2]]))
 
@@ -135,7 +135,7 @@ def may_pair(data: Array, start: Array, end: Array, marks: Array, first: int, la
     opening, ends_line = opens_clearly(data, start, end, first), last == len(marks) or marks[last] & BLOCK != 0
     if way == INCHES:  # or a year
         return opening and ends_line and last - first <= REACH and ord("0") <= data[at - 3] <= ord("9")
-    if way == MAY_CLOSE or is_arrow(data, at):
+    if way == MAY_CLOSE or is_pointer(data, at):
         return False
     closing = ROUNDS_OFF[data[at - 1]] or ends_line
     if opening and closing:

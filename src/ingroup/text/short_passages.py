@@ -12,7 +12,8 @@ WIDEST_GAP = 200  # bytes between two sentences of one passage, where a quotatio
 
 def short_passages(tokens: Tokens, spans: Spans) -> tuple[Spans, Array]:
     """Passages that cover each span without overlap, and the span of each. A span up to LONGEST is one passage."""
-    first, last, span_ids = cut_passages(tokens.marks, tokens.start, tokens.end, spans.first, spans.last)
+    found = np.empty((3, np.sum(spans.last - spans.first)), np.int64)
+    first, last, span_ids = found[:, : cut_passages(tokens.marks, tokens.start, tokens.end, *spans, found)].copy()
     return Spans(first, last), span_ids
 
 
@@ -39,16 +40,16 @@ def passage_end(marks: Array, start: Array, end: Array, first: int, limit: int, 
 
 
 @kernel
-def cut_passages(marks: Array, start: Array, end: Array, begins: Array, ends: Array) -> tuple[Array, Array, Array]:
+def cut_passages(marks: Array, start: Array, end: Array, begins: Array, ends: Array, found: Array) -> int:
     """`marks`, `start` and `end` are columns of Tokens, and span `i` is `begins[i]` to `ends[i]`.
 
-    Gives each passage's first token, the token just past it, and its span.
+    Fills the rows of `found` with each passage's first token, the token just past it, and its span. Gives their count.
     """
-    found, count = np.empty((3, np.sum(ends - begins)), np.int64), 0
+    count = 0
     for span in range(len(begins)):
         first = begins[span]
         while first < ends[span]:
             last = passage_end(marks, start, end, first, ends[span], ends[span] - begins[span] <= LONGEST)
             found[0, count], found[1, count], found[2, count] = first, last, span
             first, count = last, count + 1
-    return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()
+    return count

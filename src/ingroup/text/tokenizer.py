@@ -26,7 +26,6 @@ PRESUMED = "A Аѐאءف"  # one from each block that `find_tokens` may pass ove
 IN_ADDRESS = np.array([chr(byte).isascii() and (chr(byte).isalnum() or chr(byte) in "._-+") for byte in range(256)])
 WITHIN_WORD = np.full(0x81, 0xFF - QUOTATION_MARK, np.uint8)  # the marks that each ASCII character keeps, and any other
 WITHIN_WORD[[DOT, BRACKET]] = PAUSE, 0xFF
-GROUP = 16  # tokens that are written at once, whether or not there are so many
 ONE = U64(1)
 
 
@@ -67,39 +66,31 @@ def cut_window(data: Array, at: int, stop: int, kinds: Array, columns: Arrays, c
     plain = alphanumerics(data, at)
     inside = plain | two_byte_letters(data, at) if bytes_between(data, at, 0xD0, 0xD9) else plain
     others = (bytes_between(data, at, 0x80, 0xFF) & ~inside) | bytes_between(data, at, AT, AT)
-    reach = min(np.int64(trailing_zeros(others)), WINDOW - 1, stop + 1 - at)
+    reach: Any = min(np.int64(trailing_zeros(others)), WINDOW - 1, stop + 1 - at)
     after_word = inside << ONE
     starts, ends = inside & ~after_word, ~inside & after_word & bits_below(reach)
     firsts, lasts, total = starts, ends, count + popcount(ends)
-    for group in range(count, total, GROUP):
-        for token in range(GROUP):
-            place = U64(group + token)
-            start[place], end[place] = U64(at) + trailing_zeros(firsts), U64(at) + trailing_zeros(lasts)
-            marks[place + ONE], firsts, lasts = 0, firsts & (firsts - ONE), lasts & (lasts - ONE)
+    for token in range(U64(count), U64(total)):
+        start[token], end[token] = U64(at) + trailing_zeros(firsts), U64(at) + trailing_zeros(lasts)
+        marks[token + ONE], firsts, lasts = 0, firsts & (firsts - ONE), lasts & (lasts - ONE)
     reach = min(reach, WINDOW - np.int64(leading_zeros(~inside & bits_below(reach))))  # not into an unfinished word
     within_word = (after_word | U64(count > 0 and end[count - 1] == at)) & (plain >> ONE)
     punctuation = ~(inside | bytes_between(data, at, SPACE, SPACE)) & bits_below(reach)
     while punctuation:
         place = trailing_zeros(punctuation)
-        point, token = data[U64(at) + place], U64(count + popcount(starts & bits_below(place)))
-        marks[token] |= marks_left(point, kinds[point], within_word >> place & ONE)
+        point, following = data[U64(at) + place], U64(count + popcount(starts & bits_below(place)))
+        marks[following] |= marks_left(point, kinds[point], within_word >> place & ONE)
         punctuation &= punctuation - ONE
     return at + reach, total
 
 
 @inlined
 def word_end(data: Array, at: int, kinds: Array) -> int:
-    while True:
-        run = int(np.int64(trailing_zeros(~alphanumerics(data, at)))) if data[U64(at)] < 0x80 else 0
-        at += run
-        if run < WINDOW:
-            if data[U64(at)] < 0x80:
-                return at
-            while data[U64(at)] >= 0x80:
-                point, width = decode(data, at)
-                if kinds[point] != LETTER and kinds[point] != JOINER:
-                    return at
-                at += width
+    point, width = decode(data, at)
+    while kinds[point] == LETTER or kinds[point] == JOINER:
+        at += width
+        point, width = decode(data, at)
+    return at
 
 
 @inlined
@@ -123,12 +114,15 @@ def address_end(data: Array, at: int, kinds: Array) -> int:
 
 
 @inlined
-def cut_text(data: Array, at: int, stop: int, kinds: Array, unseen: Array, columns: Arrays, count: int) -> int:
-    """Add the tokens of `data[at:stop]` to the columns, and give the new count. `marks[count]` waits for the next."""
+def cut_text(
+    data: Array, at: int, stop: int, kinds: Array, unseen: Array, columns: Arrays, count: int
+) -> tuple[int, bool]:
+    """Add the tokens of `data[at:stop]`. Gives the new count, and whether every character was known."""
     start, end, marks = columns
-    earliest, marks[count] = count, PAUSE | SENTENCE | BLOCK
+    earliest, is_known = count, True
+    marks[count] = PAUSE | SENTENCE | BLOCK  # those of the token to come
     while at < stop:
-        first = at
+        first: Any = at
         if data[U64(at)] < 0xE0:
             at, count = cut_window(data, at, stop, kinds, columns, count)
             if at > first:
@@ -145,7 +139,7 @@ def cut_text(data: Array, at: int, stop: int, kinds: Array, unseen: Array, colum
                 count, first = count - 1, np.int64(start[count - 1])  # the mailbox name is part of the address
         else:
             if kind == UNSEEN:
-                unseen[point >> BLOCK_BITS] = True
+                unseen[point >> BLOCK_BITS], is_known = True, False
             elif kind >= GAP:
                 within_word = count > 0 and end[count - 1] == at and alphanumerics(data, at + width) & ONE != 0
                 marks[U64(count)] |= marks_left(point, kind, within_word)
@@ -153,23 +147,24 @@ def cut_text(data: Array, at: int, stop: int, kinds: Array, unseen: Array, colum
             continue
         start[U64(count)], end[U64(count)], marks[U64(count + 1)] = first, at, 0
         count, at = count + 1, at + (data[U64(at)] == SPACE)
-    return count
+    return count, is_known
 
 
 @kernel
-def find_tokens(data: Array, begins: Array, ends: Array, kinds: Array, unseen: Array) -> Arrays:
-    """Cut the texts `data[begins[i]:ends[i]]` into tokens, by the kind of each code point in `kinds`.
+def find_tokens(
+    data: Array, begins: Array, ends: Array, kinds: Array, unseen: Array, columns: Arrays, offsets: Array, done: int
+) -> int:
+    """Cut the texts `data[begins[i]:ends[i]]` from `done` on into tokens, by the kind of each code point in `kinds`.
 
-    Gives `start`, `end` and `marks` (tokens,) and `offsets` (documents + 1,), as in Tokens. They are wrong if it
-    marks any block of characters in `unseen` (blocks,) as not yet learned.
+    It fills `offsets` and the `columns` start, end and marks, as in Tokens, and says how many texts are done. It stops
+    at one with characters that are not yet learned, and marks their blocks in `unseen` (blocks,).
     """
-    room = 2 * len(data) // 3 + 2 * GROUP  # at worst, as in 1°1°, two tokens take three bytes
-    start, end, marks = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
-    offsets = np.zeros(len(begins) + 1, np.int64)
-    for document in range(len(begins)):
-        columns, count = (start, end, marks), offsets[document]
-        offsets[document + 1] = cut_text(data, begins[document], ends[document], kinds, unseen, columns, count)
-    return start[: offsets[-1]], end[: offsets[-1]], marks[: offsets[-1]], offsets
+    for document in range(done, len(begins)):
+        count, is_known = cut_text(data, begins[document], ends[document], kinds, unseen, columns, offsets[document])
+        if not is_known:
+            return document
+        offsets[document + 1] = count
+    return len(begins)
 
 
 @inlined

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from ingroup.native.jit import Array, kernel
-from ingroup.native.simd import copy
 from ingroup.text.characters import BLOCK_BITS, KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
@@ -90,20 +89,30 @@ def gather(values: Array, first: Array, offsets: Array) -> Array:
     """Runs of `values` end to end: run `i` begins at `first[i]`, and fills `offsets[i]:offsets[i + 1]`."""
     gathered = np.empty(offsets[-1], values.dtype)
     for run in range(len(first)):
-        copy(gathered, offsets[run], values, first[run], offsets[run + 1] - offsets[run])
+        source, target = np.uint64(first[run]), np.uint64(offsets[run])
+        for place in range(np.uint64(offsets[run + 1] - offsets[run])):
+            gathered[target + place] = values[source + place]
     return gathered
+
+
+def cut(texts: Texts) -> tuple[Array, Array, Array, Array]:
+    """`start`, `end`, `marks` and `offsets`, as in Tokens. Characters are learned as they are met."""
+    if KINDS[SPACE] == UNSEEN:
+        learn_characters(PRESUMED)
+    room = 2 * len(texts.data) // 3 + 2  # at worst, as in 1°1°, two tokens take three bytes
+    start, end, marks = columns = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
+    offsets, unseen, done = np.zeros(len(texts) + 1, np.int64), np.zeros(len(KINDS) >> BLOCK_BITS, np.bool_), 0
+    arguments = texts.data, texts.begins, texts.ends, KINDS, unseen, columns, offsets
+    while (done := find_tokens(*arguments, done)) < len(texts):
+        for block in unseen.nonzero()[0].tolist():
+            learn_block(block)
+            unseen[block] = False
+    return start[: offsets[-1]], end[: offsets[-1]], marks[: offsets[-1]], offsets
 
 
 def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
     lexicon = Lexicon() if lexicon is None else lexicon
-    if KINDS[SPACE] == UNSEEN:
-        learn_characters(PRESUMED)
-    unseen = np.zeros(len(KINDS) >> BLOCK_BITS, np.bool_)
-    start, end, marks, offsets = find_tokens(texts.data, texts.begins, texts.ends, KINDS, unseen)
-    if len(blocks := unseen.nonzero()[0]):
-        for block in blocks.tolist():
-            learn_block(block)
-        return tokenize(texts, lexicon)
+    start, end, marks, offsets = cut(texts)
     if len(texts.sections):
         mark_sections(start, end, marks, texts.sections)
     return Tokens(texts, lexicon, lexicon.number(texts.data, start, end), start, end, marks, offsets)

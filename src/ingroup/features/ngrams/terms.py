@@ -7,6 +7,7 @@ import numpy as np
 
 from ingroup.documents import Section
 from ingroup.native.jit import Array, kernel
+from ingroup.native.simd import AHEAD, later, prefetch
 from ingroup.text.characters import SENTENCE
 from ingroup.text.keys import ODD, U64, find_sorted, mix, sorted_index
 from ingroup.text.lexicon import Lexicon
@@ -109,6 +110,7 @@ def bigram_keys(word: Array, marks: Array, keys: Array) -> Array:
     """
     bigrams, before = np.empty(len(word), U64), U64(0)
     for token in range(len(word)):
+        prefetch(keys, later(word, token, AHEAD))
         key = keys[word[token]]
         bigrams[token], before = mix(before, key) * U64(marks[token] & SENTENCE == 0), key
     return bigrams
