@@ -281,7 +281,7 @@ def test_parquet_is_written_under_a_name_that_is_not_unicode(posts, model, tmp_p
 @pytest.mark.parametrize(("quota", "workers"), [("150000 100000", 2), ("9900000 100000", 64), ("max 100000", 64)])
 def test_the_default_keeps_to_a_containers_quota(quota, workers, posts, model, tmp_path, monkeypatch):
     (path := tmp_path / "cpu.max").write_text(quota + "\n")
-    monkeypatch.setattr("ingroup.scan.run.CPU_QUOTA", path)
+    monkeypatch.setattr("ingroup.threads.CPU_QUOTA", path)
     monkeypatch.setattr("ingroup.scan.run.LARGE", 1 << 40)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     assert Scan(posts, model).workers == workers

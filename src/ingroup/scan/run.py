@@ -2,11 +2,10 @@
 
 import hashlib
 import io
-import math
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,13 +30,13 @@ from ingroup.scan.pool import in_pool
 from ingroup.scan.process import Worker, started_early
 from ingroup.scan.receipt import Receipt, ResultFiles, read_receipt, receipt_path
 from ingroup.scan.serializers import SERIALIZERS, Serializer, opening
+from ingroup.threads import usable_cores
 
 if TYPE_CHECKING:
     from ingroup.methods.predictions import Explain
     from ingroup.model.model import Model
 
 LARGE = 40_000_000  # bytes of input for which workers are started at once
-CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 class Scan:
@@ -185,15 +184,6 @@ def load_model(model: "Model | File | None") -> tuple["Model", Path | None]:
     if model is None or isinstance(model, str | os.PathLike):
         return load(model), Path(model or STARTER)
     return model, None
-
-
-def usable_cores() -> int:
-    """A container sees all the cores of its host, but has neither the time nor the memory for a worker on each."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # there is no quota
-        quota, period = map(int, CPU_QUOTA.read_bytes().split())
-        return min(cores, math.ceil(quota / period))
-    return cores
 
 
 @fork_safe
