@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import IO
 
 import numpy as np
 
-from ingroup.readers.limits import BLOCK, HEAD, MAX_ROW
+from ingroup.readers.limits import BLOCK, MAX_ROW
 from ingroup.readers.pipes import gathered
 from ingroup.readers.streams import Pieces
 
@@ -60,19 +59,6 @@ def blocks(pieces: Pieces) -> Iterator[tuple[bytes, int]]:
             yield start, left_out
         else:
             yield block, 0
-
-
-def whole_lines(file: IO[bytes]) -> Pieces:
-    """A file from its start, in blocks that end with a line unless it is very long, so that `Blocks` copies nothing."""
-    start = 0
-    while True:
-        file.seek(start + BLOCK)
-        size = BLOCK + len(file.readline(HEAD))
-        file.seek(start)
-        if not (block := file.read(size)):
-            return
-        start += len(block)
-        yield block
 
 
 def skip_line(pieces: Pieces) -> tuple[int, bytes]:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.documents import SkipReason
-from ingroup.readers.blocks import blocks, count_lines, whole_lines
+from ingroup.readers.blocks import blocks, count_lines
 from ingroup.readers.fields import INTERNAL, SKIPPED, Fields
 from ingroup.readers.inputs import Source
 from ingroup.readers.json_text import TOO_MANY_VALUES, is_too_complex, objects_on, strict
@@ -166,10 +166,7 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
 
 def stored_pieces(opened: OpenFile) -> Pieces:
     """A long run of NUL bytes becomes a short one, or it would put the lines beside it over the limit."""
-    is_direct = opened.plain and not opened.source.remote
-    for piece in whole_lines(opened.file) if is_direct else opened.pieces:
-        if is_direct:
-            opened.progress = opened.file.tell()
+    for piece in opened.pieces:
         if piece.startswith(b"\0") and not piece.strip(b"\0"):
             piece, opened.plain = b"\0", False
         yield piece

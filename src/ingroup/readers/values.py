@@ -1,6 +1,5 @@
 """Cells and columns of any type as text."""
 
-from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -37,15 +36,9 @@ def as_strings(column: pl.Series) -> pl.Series:
     return pl.Series(column.name, [as_text(value) for value in column.to_list()], pl.String)
 
 
-@lru_cache(256)
-def no_rows(name: str, dtype: Any) -> pl.Series:
-    """Making a column anew takes longer than filling it with nulls."""
-    return pl.Series(name, dtype=dtype)
-
-
 def typed(column: pl.Series | None, name: str, dtype: Any, height: int) -> pl.Series:
     if column is None:
-        return no_rows(name, dtype).clear(height)
+        return pl.Series(name, dtype=dtype).clear(height)
     if column.dtype != dtype:
         column = as_strings(column)
         column = column == "true" if dtype == pl.Boolean else column.cast(dtype)
