@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from ingroup.native.jit import Array, inlined, trailing_zeros
-from ingroup.native.simd import WINDOW, bytes_between, eight_bytes
+from ingroup.native.jit import Array, inlined
+from ingroup.native.simd import eight_bytes
 from ingroup.readers.tags import (
     ANCHOR,
     BLOCKQUOTE,
@@ -24,14 +24,13 @@ from ingroup.readers.tags import (
     SPACE,
     SPAN,
     byte,
-    next_sign,
     read_value,
 )
 
 NAMES_QUOTE, NAMES_POST = 1, 2
 SAYS_QUOTE, SAYS_POST, IS_LABEL = 4, 8, 16
 BITS = 5
-LONGEST_LABEL = 16  # bytes
+LONGEST_LABEL, LONGEST_NAME = 16, 63  # bytes
 SLOTS, MIX = 1 << 12, np.uint64(0x9E3779B97F4A7C15)
 CLASS, ID = (int.from_bytes(ending) for ending in (b"ss", b"id"))
 LOWER_CASE = 0x2020202020202020
@@ -89,29 +88,16 @@ def ends_with_label(text: Array, end: int, names: Array) -> bool:
 
 
 @inlined
-def rare_letters(html: Array, at: int) -> np.uint64:
-    """A bit for each q and z in the window. Every word for a quotation starts with one."""
-    small = bytes_between(html, at, ord("q"), ord("q")) | bytes_between(html, at, ord("z"), ord("z"))
-    return U64(small | bytes_between(html, at, ord("Q"), ord("Q")) | bytes_between(html, at, ord("Z"), ord("Z")))
-
-
-@inlined
 def read_names(html: Array, at: int, end: int, names: Array) -> int:
     """NAMES_QUOTE, NAMES_POST and SAYS_QUOTE, for the value of a class or id."""
-    found = 0
-    while at < end:
-        last = U64(1) << U64(min(end - at, WINDOW - 1))
-        gaps, initials = bytes_between(html, at, 0, SPACE) & (last - U64(1)), rare_letters(html, at) & (last - U64(1))
-        if end - at < WINDOW or not gaps:  # or else the last name is left for the next window
-            gaps |= last
-        while initials:
-            found |= look_up(html, at + np.int64(trailing_zeros(initials)), STEM + 1, names) & SAYS_QUOTE
-            initials &= initials - U64(1)
-        first = 0
-        while gaps:
-            gap, gaps = int(np.int64(trailing_zeros(gaps))), gaps & (gaps - U64(1))
-            found, first = found | look_up(html, at + first, gap - first, names) & (NAMES_QUOTE | NAMES_POST), gap + 1
-        at += first
+    found, first = 0, at
+    for place in range(at, end + 1):
+        letter = SPACE if place == end else byte(html, place)
+        if letter <= SPACE:
+            found |= look_up(html, first, min(place - first, LONGEST_NAME), names) & (NAMES_QUOTE | NAMES_POST)
+            first = place + 1
+        elif letter | 32 == ord("q") or letter | 32 == ord("z"):  # as every word for a quotation starts
+            found |= look_up(html, place, STEM + 1, names) & SAYS_QUOTE
     return found
 
 
@@ -120,12 +106,13 @@ def read_attributes(html: Array, at: int, kind: int, names: Array) -> tuple[int,
     """Where the `>` of a tag stands, as by `tag_end`, and NAMES_QUOTE and NAMES_POST for its class and id."""
     found, wanted = 0, kind == SPAN or LINE < kind < HIDDEN
     while at < len(html) and byte(html, at) != GREATER:
-        at = next_sign(html, at)
-        if byte(html, at) == EQUALS:
-            ending = (byte(html, at - 2) << 8 | byte(html, at - 1)) | 0x2020
-            start, end, at = read_value(html, at + 1)
-            if wanted and (ending == CLASS or ending == ID):
-                found |= read_names(html, start, end, names)
-                for place in range(start, end if kind == BLOCKQUOTE else 0):
-                    found |= NAMES_POST if look_up(html, place, STEM, names) & SAYS_POST else 0
+        if byte(html, at) != EQUALS:
+            at += 1
+            continue
+        ending = (byte(html, at - 2) << 8 | byte(html, at - 1)) | 0x2020
+        start, end, at = read_value(html, at + 1)
+        if wanted and (ending == CLASS or ending == ID):
+            found |= read_names(html, start, end, names)
+            for place in range(start, end if kind == BLOCKQUOTE else 0):
+                found |= NAMES_POST if look_up(html, place, STEM, names) & SAYS_POST else 0
     return at, found & 3 | (NAMES_QUOTE if found & SAYS_QUOTE and kind != ANCHOR and kind != BLOCKQUOTE else 0)

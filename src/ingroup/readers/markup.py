@@ -72,12 +72,6 @@ def copy_words(html: Array, at: int, out: Array, size: int) -> tuple[int, int]:
 
 
 @inlined
-def blanks_end(html: Array, at: int) -> int:
-    """A place further on in a run of white space, or just past it."""
-    return at + int(np.int64(trailing_zeros(~bytes_between(html, at, 0, SPACE))))
-
-
-@inlined
 def quotes_by_line(html: Array, at: int, end: int) -> bool:
     """Whether preformatted text has a line such as `> yes` or `-----Original Message-----`."""
     while at + 8 < end:
@@ -116,7 +110,7 @@ def strip_tags(html: Array, out: Array, detail: int, names: Array) -> int:
             if at < lines_end and letter == NEWLINE:
                 size, spaced = put(out, size, BLOCK_END), True
             put(out, size, SPACE)
-            at, size, spaced = at + 1 if at < lines_end else blanks_end(html, at), size + (not spaced), True
+            at, size, spaced = at + 1, size + (not spaced), True
             continue
         if letter != LESS:
             at, size = copy_words(html, at, out, size)

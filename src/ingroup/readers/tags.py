@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ingroup.native.jit import Array, inlined, trailing_zeros
-from ingroup.native.simd import WINDOW, bytes_between
+from ingroup.native.jit import Array, inlined
 
 INLINE, SPAN, GAP, CODE, LITERAL, META, LINE, BLOCK, NESTING, TABLE, CELL, ANCHOR, QUOTE, BLOCKQUOTE, HIDDEN = range(15)
 TAGS = {
@@ -63,9 +62,6 @@ def byte(html: Array, at: Any) -> int:
 @inlined
 def find(html: Array, value: int, start: int) -> int:
     """Where a byte next stands, or the length."""
-    near = bytes_between(html, min(start, len(html)), value, value)
-    if near:
-        return start + int(np.int64(trailing_zeros(near)))
     base = np.int64(html.ctypes.data)
     found = memchr(base + start, value, max(len(html) - start, 0))
     return found - base if found else len(html)
@@ -107,21 +103,10 @@ def read_value(html: Array, at: int) -> tuple[int, int, int]:
 
 
 @inlined
-def next_sign(html: Array, at: int) -> int:
-    """Where the next `=` or `>` stands, or the length."""
-    while at < len(html):
-        signs = bytes_between(html, at, EQUALS, GREATER)
-        if signs:
-            return at + int(np.int64(trailing_zeros(signs)))
-        at += WINDOW
-    return len(html)
-
-
-@inlined
 def tag_end(html: Array, at: int) -> int:
     """Where the `>` of a tag stands, passing over quoted values."""
     while at < len(html) and byte(html, at) != GREATER:
-        at = read_value(html, at + 1)[2] if byte(html, at) == EQUALS else next_sign(html, at)
+        at = read_value(html, at + 1)[2] if byte(html, at) == EQUALS else at + 1
     return at
 
 
