@@ -39,9 +39,8 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path, most: flo
     pool.select("text").write_ndjson(path := folder / f"{group}-{seed}.jsonl")
     case = Importer(no_model=True).open(path.with_suffix(".case"), [str(path)], seed)
     queue, members = Queue(case), set(sought["text"])
-    texts = {
-        row[0]: (row[1], row[2] in members) for row in case.database.query("SELECT number, digest, text FROM texts")
-    }
+    stored = pl.concat(case.texts.frames({"number": pl.Int64, "digest": pl.String, "text": pl.String}))
+    texts = {number: (digest, text in members) for number, digest, text in stored.rows()}
     first = [number for kind in (True, False) for number in [n for n in texts if texts[n][1] == kind][:FIRST_LABELS]]
     learner, found, read, lessons = Learner(queue), 0, 0, []
     while found < 0.95 * len(sought) and read < most:
