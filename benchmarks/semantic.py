@@ -43,7 +43,7 @@ def main():
     options = parser.parse_args()
     for name in set(options.sets) - {"sib200", *RATED}:
         parser.error(f"there is no set {name}")
-    print("| Set | Figure | `linear` | `semantic` |\n---|---|---|---|")
+    print("| Set | Figure | `linear` | `semantic` |\n|---|---|---|---|")
     for name in options.sets or ["sib200", *RATED]:
         path = options.corpora / f"{name}.jsonl.gz"
         for row in with_ratings(path, RATED[name]) if name in RATED else from_english(path):

@@ -1,9 +1,13 @@
+import hashlib
 import json
+import os
 import pickle
 import shutil
 import string
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -215,8 +219,11 @@ def test_every_runtime_gives_the_vectors_of_sentence_transformers(tmp_path, opti
         assert np.array_equal(together, np.concatenate([encoder.vectors([text]) for text in texts]))
 
 
-def test_a_scan_needs_neither_pytorch_nor_a_connection(model, tmp_path):
-    model.save(tmp_path / "model")
+@pytest.mark.parametrize("runtime", ["8-bit", "pytorch"])
+def test_a_scan_opens_no_connection_and_imports_pytorch_only_if_asked(runtime, tmp_path):
+    if runtime == "pytorch":
+        need("sentence_transformers")
+    ingroup.train(POSTS, method="semantic", settings={"runtime": runtime}).save(tmp_path / "model")
     program = f"""
 import sys, ingroup
 events = []
@@ -224,7 +231,7 @@ sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinf
 result = ingroup.load({str(tmp_path / "model")!r}).scan("The team won the match.")
 print(result["label"], "torch" in sys.modules, events)
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "sport False []\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == f"sport {runtime == 'pytorch'} []\n"
 
 
 def test_screening_scores_passages_as_it_explains_them(tmp_path):
@@ -278,3 +285,32 @@ def test_a_moved_encoder_is_found_again_and_another_is_refused(tmp_path, monkeyp
     monkeypatch.setenv("INGROUP_ENCODER", str(write_encoder(tmp_path / "other", seed=1)))
     with pytest.raises(IngroupError, match="not the encoder that this model was trained with"):
         ingroup.load(file).scan(POSTS)
+
+
+def test_a_name_is_downloaded_once_from_a_mirror_that_lacks_some_files(tmp_path):
+    folder, asked = write_encoder(tmp_path / "encoder"), []
+
+    class Mirror(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(file := folder / self.path.partition("/resolve/")[2].partition("/")[2])
+            content = file.read_bytes() if file.is_file() else b""
+            self.send_response(200 if content else 404)
+            self.send_header("Content-Length", len(content))
+            if content:
+                self.send_header("ETag", hashlib.sha1(content).hexdigest())
+                self.send_header("X-Repo-Commit", "a" * 40)
+            self.end_headers()
+            self.wfile.write(content * (self.command == "GET"))
+
+        do_HEAD = do_GET
+
+    program = "from ingroup.features.embeddings.encoder import *; print(open_encoder('a/b', '8-bit').fingerprint)"
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_CACHE": str(tmp_path / "cache")}
+        environment = os.environ | settings | {"HF_HUB_DISABLE_TELEMETRY": "1", "NO_PROXY": "127.0.0.1"}
+        for first in (True, False):
+            asked.clear()
+            printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=environment)
+            assert (printed, bool(asked)) == (f"{open_encoder(str(folder), '8-bit').fingerprint}\n", first)
+        server.shutdown()

@@ -23,7 +23,7 @@ def open_encoder(place: str, runtime: str) -> "SentenceEncoder":
     """One for each process, from what `locate` gives. PyTorch runs whatever ONNX Runtime cannot."""
     try:
         folder = local_folder(place)
-        model = OnnxModel(folder) if runtime != "pytorch" and runs_in_onnx(folder) else TorchModel(place)
+        model = OnnxModel(folder) if runtime != "pytorch" and runs_in_onnx(folder) else TorchModel(place, folder)
         encoder = SentenceEncoder(place, model)
         if runtime == "8-bit" and isinstance(model, OnnxModel):
             model.quantise()  # only now, since rounding would blur the fingerprint

@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +15,8 @@ SHORT_NAME = re.compile(r"(all|paraphrase(-multilingual)?)-(MiniLM-L6|MiniLM-L12
 CARD, MODULES, CONFIG, POOLING = "README.md", "modules.json", "config.json", "1_Pooling/config.json"
 OPTIONS, PROMPTS = "sentence_bert_config.json", "config_sentence_transformers.json"
 TOKENIZER, TOKENIZER_CONFIG, WEIGHTS = "tokenizer.json", "tokenizer_config.json", "model.safetensors"
-# The weights come last, so that a download that was cut short is not taken for a whole one.
-FILES = (MODULES, CONFIG, POOLING, OPTIONS, PROMPTS, CARD, TOKENIZER_CONFIG, TOKENIZER, WEIGHTS)
+SMALL_FILES = (MODULES, CONFIG, POOLING, OPTIONS, PROMPTS, CARD, TOKENIZER_CONFIG, "special_tokens_map.json")
+OLDER_TOKENIZERS = ("vocab.txt", "vocab.json", "merges.txt", "sentencepiece.bpe.model", "spiece.model")
 
 
 def locate(name: str) -> str:
@@ -45,11 +44,23 @@ def local_folder(place: str) -> Path:
 def fetch(name: str) -> Path | None:
     hub = require("huggingface_hub", "semantic")
     if hub.try_to_load_from_cache(name, WEIGHTS) is None:  # neither here, nor known not to exist
-        for file in FILES:
-            with suppress(hub.errors.RemoteEntryNotFoundError):
-                hub.hf_hub_download(name, file)
+        for file in SMALL_FILES + (() if download(name, TOKENIZER) else OLDER_TOKENIZERS):
+            download(name, file)
+        download(name, WEIGHTS)  # last, so that a download that was cut short is not taken for a whole one
     paths = (hub.try_to_load_from_cache(name, file) for file in (MODULES, CONFIG))
     return next((Path(path).parent for path in paths if isinstance(path, str)), None)
+
+
+def download(name: str, file: str) -> bool:
+    """False if the encoder has no such file. For a mirror of the Hub, that is only the cause of the error."""
+    hub = require("huggingface_hub", "semantic")
+    try:
+        return bool(hub.hf_hub_download(name, file))
+    except hub.errors.EntryNotFoundError as error:
+        status = getattr(getattr(error.__cause__, "response", None), "status_code", None)
+        if isinstance(error, hub.errors.RemoteEntryNotFoundError) or status == 404:
+            return False
+        raise
 
 
 def read_json(path: Path) -> Any:

@@ -14,11 +14,12 @@ OPTIONS = {"trust_remote_code": False, "model_kwargs": {"use_safetensors": True,
 class TorchModel:
     """It can stand in for an `OnnxModel`."""
 
-    def __init__(self, place: str) -> None:
+    def __init__(self, place: str, folder: Path) -> None:
+        """Opened by its name, even an encoder that is on disk would make the Hub's client go to the network."""
         library = require("sentence_transformers", "tune")
         require("transformers", "tune").logging.disable_progress_bar()
         try:
-            self.model: Any = library.SentenceTransformer(place, local_files_only=True, **OPTIONS)
+            self.model: Any = library.SentenceTransformer(str(folder), local_files_only=True, **OPTIONS)
         except Exception:  # it raises a dozen kinds where a file is not yet on disk
             if Path(place).is_dir():
                 raise
