@@ -76,10 +76,6 @@ def codec_named(name: str) -> str:
     return codecs.lookup(name).name
 
 
-def encoding_of(content: bytes, declared: str | None = None, *, html: bool = False) -> str:
-    return detect(content, declared, html=html).codec
-
-
 def decode(content: bytes, declared: str | None = None) -> str:
     """Plain text from bytes."""
     return as_utf8(content, declared)[0].decode("utf-8-sig", "replace")
