@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from functools import reduce
 from operator import or_
 
@@ -57,6 +59,14 @@ def test_words_are_cut_in_every_script():
     assert written("don't re-wind 日晷很好 می\u200cرود ☀️x") == [
         *["don", "t", "re", "wind", "日", "晷", "很", "好", "می\u200cرود", "☀️", "x"]
     ]
+
+
+def test_text_is_read_whole_after_only_some_characters_were_learned():
+    program = (
+        "from ingroup.text.tokens import Lexicon, fold_words; Lexicon().add(['1']);"
+        "assert fold_words(['sun \\u0447\\u0430\\u0441 ']) == ['sun', '\\u0447\\u0430\\u0441']"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_the_densest_text_fits():

@@ -90,7 +90,7 @@ def quick_cache() -> Any:
             (name, kind, (code, bitcode)), function, *rest = stored
             context.codegen()._engine._defined_symbols.add(function.llvm_cpython_wrapper_name)
             compiled = self._impl.rebuild(context, ((name, kind, (code, empty_bitcode())), function, *rest))
-            assert compiled.library._get_module_for_linking
+            assert compiled.library._get_module_for_linking  # or numba would link the empty module
             compiled.library._get_module_for_linking = partial(llvm.parse_bitcode, bitcode)
             return compiled
 

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from ingroup.native.jit import Array, kernel
+from ingroup.native.jit import Array
 from ingroup.text.identify import likeliest_language, word_list
 from ingroup.text.keys import find, key_table
 from ingroup.text.languages import UNDETERMINED, language
@@ -70,19 +70,10 @@ def stop_column(lexicon: Lexicon, code: str) -> Array:
     return lexicon.column(("stop words", code), compute)
 
 
-@kernel
-def look_up(values: Array, words: Array) -> Array:
-    """`values[words]`, from (words,) to (tokens,). NumPy would first widen every index."""
-    found = np.empty(len(words), values.dtype)
-    for token in range(len(words)):
-        found[token] = values[words[token]]
-    return found
-
-
 def by_language(tokens: Tokens, codes: Sequence[str], column: Callable[[Lexicon, str], Array]) -> Array:
     """Each token's value in the column for whichever of these languages its document is in."""
     codes = codes or [UNDETERMINED]
-    values = look_up(column(tokens.lexicon, codes[0]), tokens.word)
+    values = column(tokens.lexicon, codes[0]).take(tokens.word)
     if len(codes) > 1:
         places = likeliest_language(tokens, codes)
         for place in np.unique(places[places > 0]).tolist():

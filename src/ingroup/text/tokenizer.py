@@ -60,7 +60,8 @@ def marks_left(point: Any, kind: Any, within_word: Any) -> Any:
 def cut_window(data: Array, at: int, stop: int, kinds: Array, columns: Arrays, count: int) -> tuple[int, int]:
     """Cut plain words and ASCII punctuation, up to anything else, and give the new position and count.
 
-    It works on a bit for each byte, since a branch for each word would cost more than all the rest.
+    It works on a bit for each byte, since a branch for each word would cost more than all the rest. `reach`
+    is how many bytes it takes, and `starts` and `ends` have a bit at each word's first byte and just past its last.
     """
     start, end, marks = columns
     plain = alphanumerics(data, at)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ingroup.native.jit import Array, kernel
-from ingroup.text.characters import BLOCK_BITS, KINDS, PAUSE, SENTENCE, UNSEEN, learn_block, learn_characters
+from ingroup.text.characters import BLOCK_BITS, KINDS, PAUSE, SENTENCE, learn_block
 from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import NO_SECTIONS, Texts
-from ingroup.text.tokenizer import PRESUMED, SPACE, find_tokens, mark_sections
+from ingroup.text.tokenizer import PRESUMED, find_tokens, mark_sections
 
 
 class Spans(NamedTuple):
@@ -95,10 +96,15 @@ def gather(values: Array, first: Array, offsets: Array) -> Array:
     return gathered
 
 
+@cache
+def learn_presumed() -> None:
+    for character in PRESUMED:
+        learn_block(ord(character) >> BLOCK_BITS)
+
+
 def cut(texts: Texts) -> tuple[Array, Array, Array, Array]:
     """`start`, `end`, `marks` and `offsets`, as in Tokens. Characters are learned as they are met."""
-    if KINDS[SPACE] == UNSEEN:
-        learn_characters(PRESUMED)
+    learn_presumed()
     room = 2 * len(texts.data) // 3 + 2  # at worst, as in 1°1°, two tokens take three bytes
     start, end, marks = columns = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint8)
     offsets, unseen, done = np.zeros(len(texts) + 1, np.int64), np.zeros(len(KINDS) >> BLOCK_BITS, np.bool_), 0

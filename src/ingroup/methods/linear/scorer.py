@@ -93,9 +93,6 @@ class LinearScorer(SpanScorer):
         return *normalise(sums, *self.norms, self.bias), passes
 
     def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
-        """Spans that leave out most of the tokens are first copied out."""
-        if spans and (sizes := spans.last - spans.first).sum() < len(tokens.word) / 2 and sizes.all():
-            return self.score(tokens.excerpt(spans))
         return self.trace(tokens, spans or tokens.documents)[0]
 
     def contributions(self, tokens: Tokens, outputs: Array) -> Array:
