@@ -55,7 +55,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads take longer to start than they ever save here
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000")  # or polars frees what the next batch needs
     gc.set_threshold(400_000)  # importing makes many objects and no garbage
     notices.log.addHandler(logging.StreamHandler())
     notices.log.setLevel(logging.INFO)

@@ -52,7 +52,7 @@ def result_frame(
     schema, scored = result_schema(outputs.scored), pl.Series(predictions.skip_reason == ACCEPTED)
     found = {name: as_column(name, values, outputs) for name, values in predicted_fields(predictions).items()}
     if not scored.all():
-        found = {name: column.zip_with(scored, column.clear(1)) for name, column in found.items()}
+        found = pl.DataFrame(found).select(pl.when(scored).then(pl.all())).to_dict()
     reason = batch["reason"].fill_null(
         pl.Series(list(REASONS.values()), dtype=pl.String).gather(predictions.skip_reason)
     )

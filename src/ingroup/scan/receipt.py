@@ -48,15 +48,16 @@ class Receipt:
 
     @classmethod
     def of(cls, results: pl.DataFrame) -> "Receipt":
-        receipt = cls(results["reason"].null_count(), int(results["flagged"].sum()), int(results["quoted"].sum()))
-        if receipt.scored < len(results):
-            skipped = results["reason"].is_not_null()
-            reasons, sources = results["reason"].filter(skipped), results["source"].filter(skipped)
-            kinds = without_details(reasons)
-            receipt.reasons = dict(kinds.value_counts().iter_rows())
-            damaged = kinds.is_in(list(DAMAGE)).arg_true()[:PLACES]
-            receipt.damage = [f"{sources[row]} ({reasons[row]})" for row in damaged]
+        reasons, sources = results["reason"], results["source"]
+        receipt = cls(reasons.null_count(), int(results["flagged"].sum()), int(results["quoted"].sum()))
+        for reason, count in reasons.drop_nulls().value_counts().iter_rows():
+            kind = reason.partition(":")[0]
+            receipt.reasons[kind] = receipt.reasons.get(kind, 0) + count
+        if receipt.reasons:
             receipt.unread = sources.filter(reasons.str.ends_with(REST_UNREAD)).to_list()
+        if not DAMAGE.isdisjoint(receipt.reasons):
+            damaged = without_details(reasons).is_in(list(DAMAGE)).arg_true()[:PLACES]
+            receipt.damage = [f"{sources[row]} ({reasons[row]})" for row in damaged]
         return receipt
 
     def add(self, other: "Receipt") -> None:
