@@ -89,6 +89,14 @@ def write_archive(corpus, path, copies):
         out.writelines([corpus.read_bytes()] * copies)
 
 
+def write_files(corpus, folder):
+    folder.mkdir()
+    with gzip.open(corpus) as lines:
+        for number, line in zip(range(10_000), lines, strict=False):
+            (folder / f"{number}.txt").write_text(json.loads(line)["text"], "utf-8")
+    return folder
+
+
 INPUTS = [
     ("216,216 short posts, JSON Lines", "gab.jsonl.gz", "posts.jsonl", write_posts, 8),
     ("The same as CSV", "gab.jsonl.gz", "posts.csv", write_posts, 8),
@@ -114,10 +122,13 @@ def main(corpora, peers, folder):
             f"| {title} | {theirs:.2f} s | {seconds:.3f} s | {seconds / theirs:.0%} | {memory:.0f} MB "
             f"| {long_seconds:.2f} s, {long_memory:.0f} MB |"
         )
+    small = alone(write_files, corpora / "gab.jsonl.gz", folder / "posts")
+    seconds, memory = alone(read, small)
+    print(f"| 10,000 short posts, a text file for each | | {seconds:.3f} s | | {memory:.0f} MB | |")
     for title, seconds in zip(
         ["HTML to text and sections", "lexbor alone on whole pages"], alone(parse, path), strict=True
     ):
-        print(f"| The same pages, {title} | | {seconds:.3f} s | {seconds / theirs:.0%} | | |")
+        print(f"| The 1,420 pages, {title} | | {seconds:.3f} s | {seconds / theirs:.0%} | | |")
 
 
 if __name__ == "__main__":

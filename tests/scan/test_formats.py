@@ -147,4 +147,5 @@ def test_a_forward_is_marked_and_older_results_are_still_read(suffix, model, tmp
     results = read_results(output).collect()
     assert results["forwarded"].to_list() == [True, False]
     write_table(results.drop("forwarded"), table_output(older := tmp_path / f"older{suffix}", "test", force=True))
-    assert ingroup.rank_sites([older, output])["documents"].to_list() == [4]
+    for files in ([older], [older, output]):  # a page that both hold counts once
+        assert ingroup.rank_sites(files)["documents"].to_list() == [2]
