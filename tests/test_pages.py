@@ -130,6 +130,7 @@ def test_row_numbers_name_no_post(form):
 
 def test_a_post_is_known_by_its_site_and_id():
     assert left(numbered("ab", 501), numbered("B", 502)) == "Ba"
+    assert left(numbered("ab", 501), numbered("aB", 501, "{}.0")) == "Ba"
     assert left(numbered("ab", 501), numbered([None], 502)) == "ab"
     assert left(numbered("a", 501), numbered("a", 502)) == "aa"
     assert left(numbered("ab", 501), numbered("cd", 501, site="lamp.example")) == "abcd"

@@ -240,6 +240,13 @@ def test_a_later_no_model_sets_the_scores_aside_until_a_model_is_named(demo, run
     assert open_session("results.jsonl").index.totals == before
 
 
+def test_no_model_holds_though_its_first_launch_failed(write):
+    open_session("web.warc.gz", model=MODEL)
+    with pytest.raises(IngroupError, match="--text-field"):
+        open_session(write("odd.jsonl", [{"a": "b", "c": "d"}]), no_model=True)
+    assert open_session("odd.jsonl", no_model=True, text_field="a").question.classes["endorses"] == "endorses"
+
+
 def test_two_processes_can_add_at_once_to_a_case_that_neither_has_made(write):
     files = [write(f"{site}.jsonl", posts(SOUP, site)) for site in "ab"]
     commands = [["review", file, "--case", "a.case", "--no-model", "--export", f"{file}.csv"] for file in files]

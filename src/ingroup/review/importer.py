@@ -109,8 +109,9 @@ class Importer:
             are_first = labels.record(case, self.say)
             for key in self.added:  # only now, or a second try would skip their labels
                 case.scans.remember(key)
-            if are_first or self.label or self.own_classes or before != self.terms(case) or not before["question"]:
+            if are_first or self.label or self.own_classes or case.settings.get("ask_again") or not before["question"]:
                 ask(case, card_of(case), self.own_classes, self.label)
+                case.settings.set("ask_again", False)
             for name, share in self.shares.items():
                 case.settings.set(name, share)
         finally:
@@ -149,7 +150,7 @@ class Importer:
 
     def add_results(self, case: Case, results: list[Source], originals: Originals) -> None:
         fresh = {source: key for source in results if case.scans.is_new(key := fingerprint([source]))}
-        for source in fresh if not case.settings.get("no_model") else results:
+        for source in results if case.settings.get("no_model") else fresh:
             name = adopt_receipt(case, read_receipt(source.location))
             if source in fresh:
                 self.say(f"Adding the results in {source.name}.")

@@ -12,6 +12,7 @@ from ingroup.sites.urls import page_addresses
 
 NAMES = ("id", "site", "url", "source", "digest", "reason")
 PLACE = r":[0-9+]+$"
+WHOLE_NUMBER = r"^([0-9]+)\.0$"  # as pandas writes one in a column that has gaps
 RECORD_ID = r"^<?urn:uuid:"
 ARCHIVE = r"(?i)\.(?:w?arc|wacz|wet)(?:\.[a-z0-9]+)?:"
 SPARSEST = 4  # numbers that are at most this many times as large as their file is long may be its rows'
@@ -59,7 +60,9 @@ def hashes(batch: pl.DataFrame) -> pl.DataFrame:
     rows = rows.with_columns(site=pl.when(~IS_CAPTURE).then(pl.coalesce(today, addresses(pl.col("site")))))
     site = pl.col("site")
     is_chat = site.str.starts_with("t.me/c/").fill_null(False)  # whose messages are numbered from 1
-    own_id = pl.when(pl.col("id").ne_missing(pl.col("source"))).then("id")
+    own_id = pl.when(pl.col("id").ne_missing(pl.col("source"))).then(
+        pl.col("id").str.strip_chars().str.replace(WHOLE_NUMBER, "$1")
+    )
     return rows.select(
         "scan",
         pl.col("stamp").str.pad_end(14, "0").cast(pl.Int64),
