@@ -240,9 +240,21 @@ def test_rows_above_the_header_are_read_and_a_title_is_not(read, form, title, ke
     assert read(form, content).select("id", "text").rows() == [*map(tuple, rows)]
 
 
+@pytest.mark.parametrize("title", ["Source,Telegram\n\n", "Coded by,Ann\n", "# made,1\n"])
+def test_a_title_as_wide_as_the_table_is_no_row(read, title):
+    batch = read("a.csv", f"{title}text,rating\nmoths,1.5\nlamps,2\n", targets=True)
+    assert batch.select("text", "rating").rows() == [("moths", 1.5), ("lamps", 2)]
+
+
+def test_a_blank_line_makes_a_title_only_of_brief_cells(read):
+    table = "\n\ntext,label\nlamps,moth\n"
+    assert read("a.csv", "Source,Telegram" + table)["text"].to_list() == ["lamps"]
+    assert read("a.csv", "we all want lamps,moth" + table)["text"].to_list() == ["we all want lamps", "lamps"]
+
+
 def test_a_sparse_or_broken_row_above_the_header_is_not_lost(read):
-    batch = read("a.csv", "1,a,,,\n2,b\nid,text,site,url,date\n3,c,,,\n")
-    assert batch["text"].to_list() == ["a", None, "c"]
+    batch = read("a.csv", "1,a\n2,b,,,\nid,text,site,url,date\n3,c,,,\n")
+    assert batch["text"].to_list() == [None, "b", "c"]
 
 
 @pytest.mark.parametrize(

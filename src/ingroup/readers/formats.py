@@ -16,6 +16,7 @@ from ingroup.readers.blocks import after_last_line
 from ingroup.readers.compression import ZSTD_DICTIONARY, decompressor_for, unpack
 from ingroup.readers.encodings import as_utf8, detect, transcode
 from ingroup.readers.fields import TEXTS, Fields, NoText, tidy
+from ingroup.readers.headers import KNOWN
 from ingroup.readers.inputs import PAGE_SUFFIXES, Source
 from ingroup.readers.json_documents import as_lines, is_by_line, is_json
 from ingroup.readers.json_text import objects_on
@@ -25,7 +26,7 @@ from ingroup.readers.pipes import LivePieces, Pipe, gathered
 from ingroup.readers.records import ends_lines_with_cr
 from ingroup.readers.responses import load_response
 from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of, replayed
-from ingroup.readers.tables import KNOWN, SEPARATORS, sniff
+from ingroup.readers.tables import SEPARATORS, sniff
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
 READERS = {

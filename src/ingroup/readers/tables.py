@@ -1,9 +1,8 @@
-"""CSV and TSV, and finding the header of a table that a person laid out."""
+"""CSV and TSV."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -12,7 +11,8 @@ import polars as pl
 from ingroup.documents import SkipReason
 from ingroup.readers.blocks import Blocks, after_last_line, count_lines
 from ingroup.readers.encodings import decode
-from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
+from ingroup.readers.fields import Fields, tidy
+from ingroup.readers.headers import Header, find_header
 from ingroup.readers.limits import BLOCK, HEAD
 from ingroup.readers.pages import TOO_LARGE
 from ingroup.readers.records import (
@@ -30,78 +30,7 @@ from ingroup.readers.tasks import OpenFile, ReadTask, read_decoded, skipped
 from ingroup.readers.values import filled
 
 SEPARATORS = ",\t;|"
-KNOWN = frozenset({*PLAIN, *TEXTS, *OTHER_TEXTS, *TRAINING, "marker"})
 NOT_CLOSED = "a quotation mark is not closed"
-
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    line: int
-    last_passed: int  # rows are read after this line: the header's last, or the title's if rows stand above the header
-    fits: bool = False  # most records under the title have its width, so it is no line of prose
-    separator: str = ""  # with a space after it, if that is the file's habit
-    quotes: bool = False  # the file has shown that its writer quotes cells
-    encoding: str | None = None  # unknown if the file's head has not settled it
-
-
-def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header, tuple[bool, bool, float]]:
-    """The header among a table's first records, passing over a title, and how well it fits as a sortable score."""
-    rows = [(line, cells) for line, cells in records if cells]
-    if not rows:
-        return Header([], 0, 0), (False, False, 0)
-    known = KNOWN | {tidy(fields.text or "text")}
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-
-    def merit(cells: list[str]) -> int:
-        """Best is a familiar name among others; next one alone, or a row that is mostly filled."""
-        names = [tidy(cell) for cell in cells if cell.strip()]
-        familiar = not known.isdisjoint(names)
-        if familiar and len(names) > 1:
-            return 2
-        return int(len(cells) == width and (familiar or 2 * len(names) > width))
-
-    place = max(range(len(rows[:20])), key=lambda place: merit(rows[place][1]))
-    below = [cells for _, cells in rows[place + 1 :] if cells != rows[place][1]]
-    top = next((above for above in range(place) if is_data(rows[above][1], rows[place][1], below)), place)
-    if top < place and not are_names(rows[place][1], [cells for _, cells in rows[top:]], known):
-        place = top
-    line, names = rows[place]
-    last_passed = rows[top][0] - 1 if top < place else line + "".join(names).count("\n")
-    fitting = [len(cells) == len(names) for _, cells in rows[top:]]
-    fits = 2 * sum(fitting) > len(fitting) and (len(fitting) > 1 or top == 0)
-    score = (not known.isdisjoint(map(tidy, names)), len(names) > 1, sum(fitting) / len(fitting))
-    return Header(names, line, last_passed, fits), score
-
-
-def is_data(cells: list[str], names: list[str], below: list[list[str]]) -> bool:
-    """Whether a record above the header is like those below it, as when a table was sorted with its header."""
-    width, count = len(names), count_filled(cells)
-    below = [row for row in below if len(row) == width]
-    if count < 2 or len(cells) < count_filled(names) or any(map(str.strip, cells[width:])):
-        return False
-    if 2 * count <= width and count < min(map(count_filled, below), default=width):
-        return False
-    if is_number(cells[0]):
-        return True
-    is_prose = cells[1].startswith(" ") and not names[1].startswith(" ")  # as in `Posts, as exported`
-    is_note = cells[0].startswith("#") or cells[0].rstrip().endswith(":")
-    return not (is_prose or is_note or (below and all(is_number(row[0]) for row in below)))
-
-
-def are_names(cells: list[str], rows: list[list[str]], known: frozenset[str]) -> bool:
-    """Whether a record amid the data is a header, and not a row with a value such as `post` or `text`."""
-    values = {(place, tidy(cell)) for row in rows if row != cells for place, cell in enumerate(row)}
-    familiar = {(place, tidy(cell)) for place, cell in enumerate(cells) if tidy(cell) in known} - values
-    return len(familiar) > 1 or (bool(familiar) and not any(is_number(c) or len(c.split()) > 3 for c in cells))
-
-
-def count_filled(cells: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def is_number(cell: str) -> bool:
-    return cell.strip().isdecimal()
 
 
 def sniff(head: bytes, fields: Fields, encoding: str | None = None) -> Header:

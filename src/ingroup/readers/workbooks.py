@@ -11,10 +11,11 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from ingroup.errors import IngroupError
 from ingroup.readers.fields import Fields, NoText
+from ingroup.readers.headers import find_header
 from ingroup.readers.limits import MAX_CELLS, MAX_WORKBOOK
 from ingroup.readers.records import TableRecord
 from ingroup.readers.streams import Unreadable, gather
-from ingroup.readers.tables import find_header, table_rows
+from ingroup.readers.tables import table_rows
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
 from ingroup.readers.values import as_text
 
