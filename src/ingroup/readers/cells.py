@@ -30,16 +30,16 @@ def sheet_rows(path: Path) -> list[list[str]]:
         raise IngroupError(f"{path} is a folder. Name a file.")
     with formats.open_source(sources([str(path)])[0], EveryField(), unknown="csv") as opened:
         if opened.format == "csv":
-            return csv_rows(opened)
+            return text_rows(opened)
         if opened.format == "workbook":
             workbook = workbooks.open_workbook(opened)
-            sheets = (workbooks.records(workbook, name) for name in workbook.sheet_names)
+            sheets = (workbooks.sheet_records(workbook, name) for name in workbook.sheet_names)
             return next(filter(None, ([cells for _, cells in sheet if cells] for sheet in sheets)), [])
     frame = table(path).fill_null("")
     return [frame.columns, *map(list, frame.rows())]
 
 
-def csv_rows(opened: OpenFile) -> list[list[str]]:
+def text_rows(opened: OpenFile) -> list[list[str]]:
     name, separator, rows = opened.source.name, tables.sniff(opened.head, EveryField()).separator, []
     try:
         text = decode(gather(opened.pieces, MAX_DOCUMENT))

@@ -20,15 +20,16 @@ def element(name: bytes, content: bytes, attributes: bytes = b"") -> bytes:
     return b"<(?i:%b)%b>%b</(?i:%b)>" % (name, attributes, content, name)
 
 
-def run(between: bytes, *parts: bytes) -> bytes:
+def mixed(between: bytes, *parts: bytes) -> bytes:
+    """Any number of these parts, in any order, with `between` around each."""
     return b"%b(?:(?:%b)%b)*+" % (between, b"|".join(parts), between)
 
 
-ICON = element(b"svg", run(TEXT, element(b"title", LITERAL, ATTRIBUTES)))
-INLINE = run(TEXT, element(b"a", run(TEXT, ICON)), b"</a>", ICON, element(b"textarea", LITERAL, ATTRIBUTES))
-TABLE = element(b"table", run(BLANK, element(b"tr", run(BLANK, element(b"td", INLINE), element(b"th", TEXT)))))
-BODY = re.compile(run(INLINE, element(b"blockquote", INLINE), TABLE))
-METAS = run(BLANK, b"<(?i:meta)%b/?>" % ATTRIBUTES)
+ICON = element(b"svg", mixed(TEXT, element(b"title", LITERAL, ATTRIBUTES)))
+INLINE = mixed(TEXT, element(b"a", mixed(TEXT, ICON)), b"</a>", ICON, element(b"textarea", LITERAL, ATTRIBUTES))
+TABLE = element(b"table", mixed(BLANK, element(b"tr", mixed(BLANK, element(b"td", INLINE), element(b"th", TEXT)))))
+BODY = re.compile(mixed(INLINE, element(b"blockquote", INLINE), TABLE))
+METAS = mixed(BLANK, b"<(?i:meta)%b/?>" % ATTRIBUTES)
 HEAD = re.compile(b"(%b)(?:%b)?(%b)" % (METAS, element(b"title", b"(%b)" % LITERAL, ATTRIBUTES), METAS))
 
 

@@ -125,10 +125,10 @@ def table_rows(
 ) -> Iterator[RawRows]:
     """Raw rows from the records under a header, some thousands at a time."""
     while some := list(islice(found, 20_000)):
-        yield rows_of(some, header, field_map, prefix)
+        yield raw_rows(some, header, field_map, prefix)
 
 
-def rows_of(found: list[TableRecord], header: Header, field_map: dict[str, str], prefix: str) -> RawRows:
+def raw_rows(found: list[TableRecord], header: Header, field_map: dict[str, str], prefix: str) -> RawRows:
     """A record with too many cells or too few is a broken row."""
     width = len(header.names)
     needed = max((place + 1 for place, name in enumerate(header.names) if name.strip()), default=0)

@@ -28,7 +28,7 @@ def cut(opened: OpenFile, fields: Fields) -> Iterator[ReadTask]:
     workbook = open_workbook(opened)
     refusals = []
     for sheet in workbook.sheet_names:
-        found = records(workbook, sheet)
+        found = sheet_records(workbook, sheet)
         first = list(islice(found, 50))
         header, _ = find_header(first, fields)
         try:
@@ -68,7 +68,7 @@ def check_size(archive: zipfile.ZipFile) -> None:
             raise Unreadable(f"a sheet spans {height:,} rows and {columns:,} columns")
 
 
-def records(workbook: CalamineWorkbook, name: str) -> Iterator[TableRecord]:
+def sheet_records(workbook: CalamineWorkbook, name: str) -> Iterator[TableRecord]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     for line, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
         cells = [as_text(value) or "" for value in values]

@@ -1,4 +1,4 @@
-"""Results as JSON Lines, which makes a scan of short posts 15% faster than with polars' writer alone.
+"""Results as JSON Lines, which makes a scan of short posts 10% faster than with polars' writer alone.
 
 Most rows of a batch are alike: the same keys, the same nulls, strings that need no escapes and numbers of six decimals.
 A kernel fills those into one template. Polars writes the others, and the kernel puts them in their places.
