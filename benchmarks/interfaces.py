@@ -26,7 +26,7 @@ import ingroup
 from ingroup.methods.registry import METHODS
 
 INGROUP = [sys.executable, "-m", "ingroup"]
-MANY_POSTS, MANY_CRAWLED = 40_000, 3000
+MANY_POSTS, MANY_CRAWLED = 40_000, 2000
 MANY_SECONDS = 2  # a method's rate is taken on about as many posts as it scans in this time
 
 
