@@ -124,6 +124,21 @@ def test_a_table_of_texts_may_name_its_coders_itself(write):
     assert len(read_all([write("plain.csv", rows.replace("coder", "place"))], TARGETS)[0]) == 4
 
 
+def test_coders_rows_are_one_document_beside_other_files_and_shared_ids(write):
+    rows = "1,a,p,ann,x,x\n1,b,q,ann,,x\n1,a,p,bob,x,x\n1,b,q,bob,,y\n2,a,,ann,y,y\n"
+    earlier = write("earlier.csv", "id,site,text,label\n1,a,p,y\n1,a,p,y\n")
+    batch, notes = read_all([earlier, write("coded.csv", f"id,site,text,Reviewer,label,own_label\n{rows}")], TARGETS)
+    assert batch["text", "label"].rows()[:4] == [("p", "y"), ("p", "y"), ("p", "x"), ("q", None)]
+    assert batch["codings"].list.len().to_list() == [None, None, 2, 2, 1]
+    assert notes[0].startswith("2 have several coders, who differ on 1.")
+
+
+def test_an_id_that_channels_share_is_joined_with_its_site(write):
+    posts = "id,site,text\n1,t.me/moths,a\n1,t.me/lamps,b\n2,t.me/lamps,c\n1,t.me/owls,d\n"
+    batch, _ = joined(write, "id,site,label\n1,https://t.me/Moths,x\n1,t.me/lamps,y\n2,elsewhere,x\n", posts)
+    assert batch["label"].to_list() == ["x", "y", "x", None]
+
+
 def test_one_coder_may_not_label_in_two_ways(write):
     with pytest.raises(IngroupError, match="ann labels the id '8' in two ways"):
         joined(write, "id,coder,label\n8,ann,x\n8,ann,y\n")

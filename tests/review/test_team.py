@@ -149,7 +149,7 @@ def test_a_disagreement_hides_nothing_and_counts_for_nothing_until_it_is_settled
     assert list(log.disputed()) == [digest]
 
 
-@pytest.mark.filterwarnings("ignore:.*(joined on id|several coders)")
+@pytest.mark.filterwarnings("ignore:.*(several coders)")
 @pytest.mark.parametrize("name", ["d.jsonl", "d.csv"])
 def test_the_export_trains_on_verdicts_and_evaluates_on_each_coder(demo, write, name):
     ada, bob = pair("training.jsonl", model=MODEL, double_share=1, random_share=0.5)
@@ -168,7 +168,7 @@ def test_the_export_trains_on_verdicts_and_evaluates_on_each_coder(demo, write, 
     assert ingroup.train(name).card["training"]["documents"] == len(digests) - 4
     earlier = write("earlier.jsonl", [{"text": "We had soup.", "label": "other"}])
     labelled = ingroup.read(earlier, name).frame().drop_nulls("label")
-    assert labelled["text"].n_unique() == labelled.n_unique(["text", "label"]) == 1 + len(digests) - 4
+    assert len(labelled) == 1 + len(digests) - 4
     shown, measured = (
         agreement.of_log(ada.log)["class"],
         json.loads(ingroup.evaluate(name, model=MODEL).to_json())["coders"],
@@ -186,6 +186,18 @@ def test_a_drawn_sample_can_be_coded_in_a_case(demo):
     rows = exported()
     found = ingroup.estimate("results.jsonl", "d.jsonl", "endorses", labels_only=True).table.row(0, named=True)
     assert len(rows) > 12 and found["labelled"] >= rows["id"].n_unique() == 12
+
+
+def test_an_export_tells_apart_the_texts_that_share_an_id(write, scan):
+    posts = [{"id": n // 4, "site": f"t.me/chat{n % 4}", "text": f"We had soup on day {n}."} for n in range(20)]
+    ada, bob = pair(scan(write("posts.jsonl", posts)), double_share=1)
+    for view in (ada, bob):
+        work(view, 20, lambda page: "endorses" if page["site"] == "t.me/chat0" else "reports")
+    rows = exported()
+    found = ingroup.estimate("out.jsonl", "d.jsonl", "true-noon", labels_only=True).table
+    assert (len(rows), *found["labelled", "share"].row(0)) == (40, 20, 0.25)
+    other = ReviewSession(Importer(labels=[Path("d.jsonl")]).open(Path("b.case"), ["out.jsonl"]))
+    assert sorted(exports.decision_rows(other)["digest", "label"].rows()) == sorted(rows["digest", "label"].rows())
 
 
 def test_both_estimates_outlive_added_texts_and_say_what_is_due(demo, write):

@@ -11,7 +11,7 @@ import polars as pl
 
 from ingroup.errors import IngroupError
 from ingroup.native.jit import Array
-from ingroup.prevalence.lots import keys_of
+from ingroup.prevalence.lots import keys_of, lots_of
 from ingroup.readers import coders
 from ingroup.readers.cells import from_csv_cells
 from ingroup.readers.fields import Fields, tidy
@@ -94,6 +94,7 @@ def codings(name: str, table: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
         )
     absent = {"id": None, "key": None, "coder": coders.UNNAMED}
     table = table.with_columns(pl.lit(value, pl.String).alias(n) for n, value in absent.items() if n not in table)
+    table = with_keys_for_shared_ids(table) if "digest" in table and not table["key"].count() else table
     key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
     label = pl.select(from_csv_cells(pl.lit(table["label"]))).to_series()
     rows = table.select(
@@ -105,6 +106,14 @@ def codings(name: str, table: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
     if rows.is_empty():
         raise IngroupError(f"{name} has no labels yet. Fill in its column `label`, from the top.")
     return rows
+
+
+def with_keys_for_shared_ids(table: pl.DataFrame) -> pl.DataFrame:
+    """A case's export has no `key`. Where several of its texts have one id, their digests give it."""
+    shared = table.select("id", "digest").drop_nulls().unique().filter(pl.col("id").is_duplicated())
+    return table.drop("key").join(
+        shared.hstack([keys_of(lots_of(shared))]), ["id", "digest"], "left", maintain_order="left"
+    )
 
 
 def rows_with(wanted: pl.Series, values: pl.Series) -> pl.Series:

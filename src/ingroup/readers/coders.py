@@ -7,9 +7,9 @@ import polars as pl
 from ingroup.errors import IngroupError
 from ingroup.readers.targets import respellings
 
-CODER = r"(?:coder|annotator|rater|reviewer|labell?er|(?:coded|labell?ed|annotated)_by)"
-CODER_COLUMN = re.compile(rf"{CODER}(?:_?(?:id|name))?")
-LABEL_COLUMN = re.compile(rf"label[-_]?\d+|label[-_].+|.+[-_]label|{CODER}[-_]?(?:\d+|[a-z])")  # one coder's own
+CODER = "coder|annotator|rater|reviewer|labeler|labeller|coded_by|labeled_by|labelled_by|annotated_by"
+CODER_COLUMNS = tuple(name + end for name in CODER.split("|") for end in ("", "id", "_id", "name", "_name"))
+LABEL_COLUMN = re.compile(rf"label[-_]?\d+|label[-_].+|.+[-_]label|(?:{CODER})[-_]?(?:\d+|[a-z])")  # one coder's own
 CODINGS = pl.List(pl.Struct({"coder": pl.String, "label": pl.String}))
 UNNAMED = "(unnamed)"
 OWN_LABEL = "own_label"  # where a table has it: what the row's coder gave, while `label` is what all settled on
@@ -17,13 +17,18 @@ OWN_LABEL = "own_label"  # where a table has it: what the row's coder gave, whil
 
 def with_coders(known: pl.DataFrame, places: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
     """A table of labels with a column `coder`, if it names any. A column for each coder becomes a row for each."""
-    if named := next(filter(CODER_COLUMN.fullmatch, known.columns), None):
+    if named := next((name for name in known.columns if name in CODER_COLUMNS), None):
         return known.with_columns(coder=pl.col(named).str.strip_chars().replace("", None).fill_null(UNNAMED)), places
     own = list(filter(LABEL_COLUMN.fullmatch, known.columns))
     if len(own) < 2 or known.get_column("label", default=pl.Series()).count():
         return known, places
     parts = [known.with_columns(label=name, coder=pl.lit(re.sub(r"^label[-_]|[-_]label$", "", name))) for name in own]
     return pl.concat(parts), pl.concat([places] * len(own))
+
+
+def coder_name() -> pl.Expr:
+    """Of a row that was read with all of `CODER_COLUMNS`; null if it names nobody."""
+    return pl.coalesce(pl.col(*CODER_COLUMNS).str.strip_chars().replace(["", UNNAMED], None))
 
 
 def unify_spellings(rows: pl.DataFrame) -> pl.DataFrame:

@@ -20,6 +20,9 @@ from ingroup.readers.rows import page_rows, to_batch
 from ingroup.readers.targets import read_column, read_targets, unify_classes
 from ingroup.readers.values import as_strings
 
+FILE = pl.col("source").str.replace(r":\d+$", "")
+DOCUMENT = [FILE.alias("file"), pl.col("id"), pl.col("site"), pl.col("text")]  # what the rows of its coders share
+
 
 @dataclass(frozen=True)
 class EveryField(Fields):
@@ -33,6 +36,14 @@ class EveryField(Fields):
 
     def possible_field_map(self, names: Iterable[str], where: str) -> dict[str, str]:
         return self.field_map([*names, *TRAINING], where)
+
+
+@dataclass(frozen=True)
+class CoderFields(Fields):
+    """Reads who coded each row, if it says."""
+
+    keep: tuple[str, ...] = (*coders.CODER_COLUMNS, coders.OWN_LABEL)
+    requires_kept = False
 
 
 def table(path: str | Path) -> pl.DataFrame:
@@ -69,21 +80,39 @@ def read_all(inputs: Sequence[str], fields: Fields, labels: Path | None = None) 
     notes: list[str] = []
     if labels is not None:
         batch, notes = join_labels(batch, known, places, str(labels))
-    elif fields.targets and names_coders(batch, found):
-        unlabelled = [pl.lit(None, dtype).alias(name) for name, dtype in TARGETS.items()]
-        distinct = batch.unique("id", keep="first", maintain_order=True).with_columns(unlabelled)
-        batch, notes = join_labels(distinct, *table_with_sources(found[0].location), found[0].name)
+    elif fields.targets and (tables := with_repeats(batch, found)):
+        coded = pl.concat(read_sources(tables, CoderFields(fields.text, encoding=fields.encoding)))
+        batch, notes = merge_repeats(batch, coded)
     return unify_classes(batch) if fields.targets else batch, notes
 
 
-def names_coders(batch: Batch, found: list[Source]) -> bool:
-    """Whether the input is one table that repeats a document for each of its coders."""
-    if len(found) != 1 or not found[0].size or found[0].remote or batch["reason"].count():
-        return False
-    labelled = batch.filter(pl.any_horizontal(pl.col(*TARGETS).is_not_null()))
-    if labelled.is_empty() or not batch["id"].n_unique() == batch.n_unique(["id", "text"]) < len(batch):
-        return False
-    return any(map(coders.CODER_COLUMN.fullmatch, table(found[0].location).columns))
+def with_repeats(batch: Batch, found: list[Source]) -> list[Source]:
+    """The files that have a labelled document in several rows, as they would for several coders."""
+    rows = batch.filter(pl.col("id").is_duplicated(), pl.any_horizontal(pl.col(*TARGETS).count().over(FILE) > 0))
+    files = set(rows.filter(pl.len().over(DOCUMENT) > 1).select(FILE).to_series())
+    return [one for one in found if files and one.size and not one.remote and (one.name in files or len(found) == 1)]
+
+
+def merge_repeats(batch: Batch, coded: Batch) -> tuple[Batch, list[str]]:
+    """A document's first row stands for those of all its coders. `coded` has the rows again, with `CoderFields`."""
+    coded = coded.select(
+        "source", read_column("label", coded[coders.OWN_LABEL], coded["source"]).alias("own"), coder=coders.coder_name()
+    )
+    coded = coded.filter(pl.col("coder").count().over(FILE) > 0).unique("source")
+    rows = batch.join(coded, "source", maintain_order="left").with_columns(
+        pl.when(pl.col("own").count().over(FILE) > 0).then("own").otherwise("label").alias(coders.OWN_LABEL),
+        pl.col("coder").fill_null(coders.UNNAMED),
+        key=pl.first("source").over(DOCUMENT),
+    )
+    if rows.is_empty():
+        return batch, []
+    merged = one_for_each_key(rows, "The input", "document at").rename({"key": "source"})
+    batch = batch.join(rows.filter(pl.col("source") != pl.col("key")), "source", "anti", maintain_order="left")
+    batch = batch.with_columns(codings=pl.lit(None, coders.CODINGS))
+    batch = batch.update(merged.select("source", *TRAINING, "codings"), "source", include_nulls=True)
+    return batch if rows["coder"].n_unique() > 1 and batch["codings"].count() else batch.drop(
+        "codings"
+    ), coders.coder_notes(batch)
 
 
 def url_key(url: str) -> str:
@@ -132,6 +161,9 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
     used: list[str] = []
     for title, column, to_key in (key for key in KEYS if key[1] in known):
         ours, theirs = document_keys(batch, column, to_key), keys_of(known[column], to_key)
+        if title == "id" and "site" in known and known["site"].filter(waiting).is_not_null().all():
+            shared = ours.filter(batch.select(pl.col("text").n_unique().over("id") > 1).to_series())
+            ours, theirs = within_site(ours, batch["site"], shared), within_site(theirs, known["site"], shared)
         labelled = targets.with_columns(key=theirs).filter(waiting).drop_nulls("key")
         if (matched := ours.is_in(labelled["key"].implode()).fill_null(False) & ~done).any():
             if column == "id":
@@ -160,6 +192,12 @@ def document_keys(batch: Batch, column: str, to_key: Callable[[str], str]) -> pl
     return keys_of(batch.select(values).to_series(), to_key)
 
 
+def within_site(ids: pl.Series, sites: pl.Series, shared: pl.Series) -> pl.Series:
+    """Each channel numbers its own posts, so an id that several texts have counts only with its site."""
+    sites = keys_of(sites.zip_with(is_shared := ids.is_in(shared.implode()), sites.clear(len(sites))), site_key)
+    return (sites + "/" + ids).zip_with(is_shared & sites.is_not_null(), ids)
+
+
 def keys_of(values: pl.Series, to_key: Callable[[str], str]) -> pl.Series:
     return pl.Series([to_key(value) if value else None for value in values], dtype=pl.String)
 
@@ -179,5 +217,5 @@ def check_distinct(matched: pl.DataFrame, name: str, title: str) -> None:
         first, second = shared.filter(pl.col("key") == key)["source"][:2]
         raise IngroupError(
             f"The {title} {key!r} in {name} is ambiguous: both {first} and {second} have it. "
-            "Give each document an id of its own, or join on url."
+            "Give each document an id of its own, or join on url, or on site and id."
         )

@@ -22,10 +22,9 @@ from ingroup.review.team import as_known
 
 UNNAMED = "input"  # the coder of the input's labels, where it names none
 MOST_CLASSES = 50  # a column with more distinct values holds something else
-CODERS = tuple(f"{name}{end}" for name in ("coder", "annotator", "rater", "reviewer") for end in ("", "_id", "_name"))
 EXPORTED = (coders.OWN_LABEL, "decision", "note", "settles")  # what else a case's own export has
 PREDICTED = ("status", "militancy")  # what gives away a scan's results
-READ = ("label", *CODERS, *EXPORTED, *PREDICTED)
+READ = ("label", *coders.CODER_COLUMNS, *EXPORTED, *PREDICTED)
 PLACE: dict[str, Any] = dict.fromkeys(["id", "url", "site", "source", "digest"], pl.String)
 
 
@@ -75,7 +74,7 @@ def of_rows(rows: pl.DataFrame, unnamed: str = UNNAMED) -> pl.DataFrame:
     return rows.filter(label != "?").select(
         "digest",
         "label",
-        coder=pl.coalesce(pl.col(*CODERS).str.strip_chars().replace(["", coders.UNNAMED], None), pl.lit(unnamed)),
+        coder=coders.coder_name().fill_null(unnamed),
         choice=pl.when(decision.is_in(list(STANCES))).then(decision).otherwise(label),
         note=pl.col("note").fill_null(""),
         settles=pl.col("settles").str.to_lowercase().eq_missing("true"),
