@@ -14,7 +14,7 @@ import phonenumbers
 
 from ingroup.readers import Fields, read_all
 from ingroup.review.report.masking import masks
-from ingroup.review.report.menus import lines_of, shown_lines
+from ingroup.review.report.menus import lines_of, without_menus
 
 CORPORA = {  # each with a country whose numbers its readers write
     "ar_news": "EG",
@@ -29,6 +29,7 @@ HANDLES = [
     *("@{}", "＠{}", "t.me/{}", "https://t.me/+{}", "tg://resolve?domain={}", "patreon.com/{}", "discord.gg/{}"),
     *("www.facebook.com/groups/{}", "@{}@dials.example", "https://dials.example/@{}", "https%3A%2F%2Fx.com%2F{}"),
     *("https://web.archive.org/web/20240621120000/https://vk.com/{}", "{}@league.example"),
+    "unlisted.example/{}",
 ]
 
 
@@ -96,28 +97,24 @@ def masking(corpora: Path) -> None:
         print(f"{name:10}", *(f"{counts[key]:4}" for key in ("handles", "phones", "numbers", "letters")))
 
 
+def left_out(text: str, sections: bytes | None) -> set[int]:
+    """Where each such line starts."""
+    starts = {line.start for line in lines_of(text, None, 0, len(text))}
+    return starts - {line.start for line in without_menus(text, sections, [], 0, len(text))}
+
+
 def menus(corpora: Path) -> None:
-    """Whole pages as passages, without their markup. A line that is nothing but a link stands for a menu's."""
-    counts = Counter()
-    for text, sections in (
-        read_all([str(corpora / "pages.warc.gz")], Fields())[0].drop_nulls("text")["text", "sections"].rows()
-    ):
-        lines = zip(lines_of(text, sections, 0, len(text)), shown_lines(text, None, [], 0, len(text)), strict=True)
-        for line, shown in lines:
-            kind = (
-                "links"
-                if line.is_link
-                else "sentences"
-                if line.text.endswith(tuple(".!?。")) and len(line.text) > 60
-                else "other"
-            )
-            counts.update({kind: 1, f"{kind} left out": shown is None})
-    for name in CORPORA:
-        for text in texts(corpora / f"{name}.jsonl.gz"):
-            counts.update({"posts": 1, "posts left out": None in shown_lines(text, None, [], 0, len(text))})
-    for kind in ("links", "sentences", "other"):
-        print(f"Lines left out, {kind}: {counts[f'{kind} left out']:,} of {counts[kind]:,}")
-    print(f"Posts and articles that lose a line: {counts['posts left out']:,} of {counts['posts']:,}")
+    """Whole pages as passages, with their markup and without. A line that is only a link stands for a menu's."""
+    counts, pages = Counter(), read_all([str(corpora / "pages.warc.gz")], Fields())[0].drop_nulls("text")
+    for text, sections in pages["text", "sections"].rows():
+        marked, bare = left_out(text, sections), left_out(text, None)
+        for line in lines_of(text, sections, 0, len(text)):
+            kind = "Links" if line.is_link else "Other lines"
+            counts.update({kind: 1, (kind, "marked"): line.start in marked, (kind, "bare"): line.start in bare})
+    for kind in ("Links", "Other lines"):
+        print(f"{kind} left out: {counts[kind, 'marked']:,} of {counts[kind]:,}; unmarked, {counts[kind, 'bare']:,}")
+    cut = [bool(left_out(text, None)) for name in CORPORA for text in texts(corpora / f"{name}.jsonl.gz")]
+    print(f"Posts and articles that lose a line: {sum(cut):,} of {len(cut):,}")
 
 
 if __name__ == "__main__":

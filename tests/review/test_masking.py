@@ -56,7 +56,10 @@ def test_a_handle_is_masked_after_a_letter_of_any_script(letter, prefix):
         ("saved in /home/ada/notes.txt and C:\\Users\\ada\\notes.txt", "saved in notes.txt and notes.txt"),
         ("see /srv/Project Night Jar/raw data/a b.csv, line 3", "see a b.csv, line 3"),
         ("see nightjar/raw/posts.csv and nightjar\\posts.csv", "see posts.csv and posts.csv"),
-        ("see Project Nightjar/raw data/posts.csv:3", "see posts.csv:3"),
+        ("see Project Nightjar/raw data/posts.csv:3", "see [folder]/posts.csv:3"),
+        ("the same as op night jar/posts.csv, not owl/posts.csv", "the same as [folder]/posts.csv, not posts.csv"),
+        ("он в ночной сторож/posts.csv", "он в [folder]/posts.csv"),
+        ("see D:\\cases\\night jar for more", "see [folder] for more"),
         ('in "night jar/posts.csv"', 'in "posts.csv"'),
         ("in ./nightjar/a.csv, ../night jar/b.csv or ~/nightjar", "in a.csv, b.csv or [folder]"),
         ("on \\\\server\\night jar\\a.csv or //server/nightjar/a.csv", "on a.csv or a.csv"),
@@ -114,6 +117,7 @@ def test_a_source_keeps_its_place(source, shown):
         ("a.example/~league", "http://a.example/~league/noon.html"),
         ("a.example", "https://a.example/2024/06/21/0123456789-noon?p=2025550143"),
         ("a.example", "a.example/threads/1.html"),
+        ("a.example", "https://a.example/noon_rising"),
         *[("a", name) for name in ("2025550143", "07700900123", "123/45", "t3_2025550143", "-1002025550143")],
     ],
 )
@@ -150,6 +154,11 @@ def test_a_masked_site_has_its_pseudonym_in_its_addresses(site, named, address, 
     page = {"site": site, "url": address, "id": None, "source": None, "digest": "0"}
     citations = Citations({site: 7, "t.me/c/5": 7}, [page])
     assert (citations.site(site), citations.page(page).address) == (named, shown)
+
+
+def test_a_note_may_cite_any_page_of_a_scanned_site():
+    note = "As in https://www.a.example/manifesto, and he is b.example/keeper"
+    assert Citations({"a.example": 1}, []).note(note) == note.replace("keeper", "[name]")
 
 
 def test_files_of_one_name_are_told_apart():

@@ -5,13 +5,17 @@ import json
 import os
 import re
 import sys
+from io import BytesIO
 from pathlib import Path
+from random import Random
 
 import polars as pl
 import pytest
+from warcio.warcwriter import WARCWriter
 
 import ingroup
 from ingroup.errors import IngroupError, UsageError
+from ingroup.readers.limits import BLOCK
 from ingroup.review.importer import Importer
 from ingroup.review.report.verify import VerificationError
 from ingroup.review.session import ReviewSession
@@ -47,8 +51,9 @@ def test_the_report_in_a_browser(demo, page):
     for figure in figures:
         digest, start, end = re.search(r"digest (\w+) · characters ([\d,]+) to ([\d,]+)", figure.inner_text()).groups()
         quote = texts[digest][int(start.replace(",", "")) : int(end.replace(",", ""))]
-        assert figure.locator("blockquote").text_content() == quote
-        assert min(map(len, quote.splitlines())) > 60  # the demo's menus are made of shorter lines
+        parts = figure.locator("blockquote").text_content().split("\n[…]\n")
+        assert re.fullmatch("(?s)" + "\n.*\n".join(map(re.escape, parts)), quote)
+        assert "\nAnother last warning\nThey know" not in "\n".join(parts)  # of a menu
     assert "news-" not in page.inner_text("#evidence")
     assert "news-" in page.inner_text("#quoted")
     assert "greek-ferries.example" in page.inner_text("#not-assessed")
@@ -59,10 +64,33 @@ def test_the_report_in_a_browser(demo, page):
 
 
 def test_a_page_cannot_reverse_its_quote(page, write, scan, militant):
-    written(scan(write("posts.jsonl", [{"site": "a\u202e.example", "text": f"\u200f\u202e{militant}\u2067"}])))
+    written(scan(write("posts.jsonl", [{"site": "a\u202e.example", "text": f"\u200f\u202eשלום {militant}\u2067"}])))
     page.goto(Path("r.html").absolute().as_uri())
     assert not re.search("[\u200f\u202a-\u202e\u2066-\u2069]", page.content())
     assert page.locator("blockquote").evaluate("quote => getComputedStyle(quote).direction") == "ltr"
+
+
+@pytest.mark.parametrize("source", ["out.jsonl", "a.case"])
+def test_a_menu_of_links_is_left_out_and_the_cut_is_shown(page, demo, scan, militant, source):
+    menu = "".join(f"<li><a href='/{name}'>{name}</a>" for name in ("Webring", "Recipes", "Guestbook"))
+    Path("a.html").write_text(f"<html><ul>{menu}</ul><p>Leaflet<p>{militant}", "utf-8")
+    Importer().open(Path("a.case"), [scan("a.html")])
+    written(source)
+    page.goto(Path("r.html").absolute().as_uri())
+    assert page.inner_text("blockquote") == f"Leaflet\n{militant}"
+    assert "[…]" in page.locator("blockquote").evaluate("quote => getComputedStyle(quote, '::before').content")
+
+
+def test_the_links_of_a_page_are_found_deep_in_a_crawl(demo, scan, militant):
+    records = [("image/gif", Random(seed).randbytes(BLOCK // 2)) for seed in range(5)]
+    records += [("text/html", ("<a href=a>Webring</a><br>" * 3 + f"<p>{militant}").encode())]
+    with Path("big.warc.gz").open("wb") as file:
+        writer = WARCWriter(file)
+        for number, (kind, body) in enumerate(records):
+            url = f"https://a.example/{number}"
+            writer.write_record(writer.create_warc_record(url, "resource", BytesIO(body), warc_content_type=kind))
+    text = plain(written(scan("big.warc.gz")))
+    assert (militant in text, "Webring" in text) == (True, False)
 
 
 def test_a_forward_is_marked_as_the_words_of_another(demo, militant):

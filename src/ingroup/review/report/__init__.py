@@ -70,7 +70,7 @@ def report(
     if outcome and outcome.failed:
         raise VerificationError(outcome)
     if page_file or key_file:
-        page, table = report_page(data, title, outcome)
+        page, table = report_page(data, title, outcome, near)
         if page_file:
             page_file.write([page])
         if key_file:

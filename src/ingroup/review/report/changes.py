@@ -6,7 +6,8 @@ import polars as pl
 
 from ingroup.readers.chats import addresses
 from ingroup.review.rendering import Axis
-from ingroup.review.report.data import ReportData, quoted_sites
+from ingroup.review.report.data import ReportData
+from ingroup.review.report.selection import quoted_sites
 from ingroup.review.session import ReviewSession
 
 MOST_SITES = MOST_PAGES = 30
@@ -35,6 +36,7 @@ def change_facts(data: ReportData) -> dict[str, Any] | None:
 
 def site_facts(ranking: pl.DataFrame) -> dict[str, Any]:
     counts = [name for name in COUNTS if name in ranking]
+    ranking = ranking.with_columns(pl.col("new") & pl.col("site").is_not_null())  # pages with no site are no new one
     changed = ranking.filter(pl.any_horizontal(pl.col(counts).cast(pl.Int64) > 0))
     return {
         "totals": ranking.select(pl.col(counts).sum()).row(0, named=True),

@@ -67,6 +67,10 @@ class Citations:
         self.key[shown, name, None] = None
         return shown
 
+    def note(self, note: str, longest: int = LONGEST) -> str:
+        """The author's own words, in which an address on a scanned site is a citation."""
+        return mask(note, longest, self.numbers)
+
     def scan(self, number: int, name: str) -> str:
         """A scan goes by the name of its file. That of a folder gives way to the scan's number."""
         return self.name(file_name(name), "") if FILE.search(name) else f"scan {number}"
@@ -92,7 +96,7 @@ class Citations:
     def name(self, name: str, site: str) -> str:
         """An id, a URL or a file's name. The account that is the page's site is shown as that site is."""
         name = name[: LONGEST_ADDRESS + MARGIN]
-        spans = personal(name, bare_phones=False)
+        spans = personal(name, unbroken_phones=False)
         own = [span for span in spans if names_site(name, span, site)]
         others = [span for span in spans if span not in own]
         masked = self.renamed([*own, *repeats(site, name)], site) if hidden_in(site) else []

@@ -12,7 +12,7 @@ from ingroup.documents import EVIDENCE
 from ingroup.readers.chats import address_of
 from ingroup.review.case import as_batch
 from ingroup.review.question import rarest_class
-from ingroup.review.report.excerpts import MOST_IN_ALL
+from ingroup.review.report.selection import MOST_IN_ALL, quoted_sites
 from ingroup.review.session import ReviewSession
 from ingroup.review.store.texts import TEXT
 from ingroup.sites import read_receipt
@@ -21,7 +21,6 @@ from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
 
 NAMES = ("id", "url", "source", "digest")
 AT_ONCE = 2000
-MOST_QUOTED_SITES = 25
 REASON = pl.col("reason").str.replace(r"(?s):.*", "").fill_null("no model scored it")
 
 
@@ -86,12 +85,6 @@ def result_data(
     unassessed = rows.filter(pl.col("status").cast(pl.String) == "skipped").select(pl.col("reason").cast(pl.String))
     rank = partial(rank_sites, results, by, rule, label, previous)
     return ReportData(rank, unassessed, partial(explained.collect_batches, chunk_size=AT_ONCE), cards, by, rule, label)
-
-
-def quoted_sites(ranking: pl.DataFrame) -> pl.DataFrame:
-    """The sites whose pages a report quotes."""
-    assessed = ranking.drop_nulls("militancy")
-    return (assessed.filter(pl.col("flagged") > 0) if ranking["flagged"].sum() else assessed).head(MOST_QUOTED_SITES)
 
 
 def case_data(session: ReviewSession, rule: Rule = "pooled", since: int = 0) -> ReportData:

@@ -1,51 +1,53 @@
-"""Choosing the few documents that a report quotes, in one pass and in little memory."""
+"""What a report shows of one document: its deciding passage, masked, with every cut marked."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-import polars as pl
+import regex
 
-from ingroup.readers.chats import address_of, addresses
-from ingroup.review.highlight import Run, focus, runs
+from ingroup.review.highlight import EvidenceSpan, Run, focus, next_space, runs
 from ingroup.review.report.masking import mask, masks
-from ingroup.review.report.menus import Line, shown_lines
+from ingroup.review.report.masking.spans import Span, merged
+from ingroup.review.report.menus import CONTENT, Line, without_menus
 
 LONGEST_QUOTE = 1500  # characters
-LONGEST_PASSAGE = 20_000  # before its menus and blank lines are left out
+LONGEST_PASSAGE = 20_000  # before anything is left out
 COST_OF_GAP = 20
 AROUND = 200  # characters on each side of evidence that is less than a passage
+REACHES = (400, 200, 100, 50, 20)  # on each side of the deciding words, tried in turn
 MOST_PIECES = 60
-LEAST_EACH, MOST_IN_ALL = 2, 8  # quotes for each site, which are more where the sites are few
-MOST_QUOTED = 4
-SHORT_GAP = re.compile(r"(?:[^\n]{0,8}\n){1,2}[^\n]{0,8}")  # a line break, or one blank line
-BLANK_LINE, OMISSION = (Run("\n\n"),), (Run("\n"), Run("[…]", kind="masked"), Run("\n"))
+SHORT_GAP = regex.compile(r"(?:[^\n]{0,8}\n){1,2}[^\n]{0,8}")  # a line break, or one blank line
+# The start of a sentence that the passage cuts, or one that ends in a colon: "The leaflet says:".
+LEAD_IN = regex.compile(r"(?r)(?<=^|[.!?؟]\s|[。！？\n])(?:[^\n.!?؟。！？]|\.(?=\S)){1,200}(?:[:：]\s{1,4}\W?)?\Z")
+CLOSING = regex.compile(r"""[.!?؟。！？"”»」)]{0,3}""")
+OMISSION = Run("[…]", kind="masked")
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    document: dict[str, Any]  # its row, without the text
     runs: list[Run]
     start: int
     end: int
-    length: int  # of the whole text
+    is_cut_before: bool
+    is_cut_after: bool
     judged: str  # what its passage was judged to be, if the model says
 
     @classmethod
     def of(cls, row: dict[str, Any]) -> "Excerpt":
-        text, evidence, sections = row.pop("text"), row.pop("evidence")[:MOST_PIECES], row.pop("sections", None)
-        parts = joined(text, shown_lines(text, sections, evidence, *bounds(text, evidence)))
-        pieces = [one | {"note": mask(one["note"] or "", 12)} for one in evidence if one["kind"] != "passage"]
+        text, evidence = row["text"], row["evidence"]
+        pieces = [piece for piece in evidence if piece["kind"] != "passage"]
+        parts = fitted(text, without_menus(text, row.get("sections"), pieces, *bounds(text, evidence)), pieces)
+        marked = [piece | {"note": mask(piece["note"] or "", 12)} for piece in pieces[:MOST_PIECES]]
         shown = [
             run
             for gap, start, end in parts
-            for run in (*gap, *runs(text, [*pieces, *masks(text, start, end)], start, end))
+            for run in (*gap, *runs(text, [*marked, *masks(text, start, end)], start, end))
         ]
         notes = (one["note"] for one in evidence if one["kind"] == "passage" and one["start"] == evidence[0]["start"])
         start, end = (parts[0].start, parts[-1].end) if parts else (0, 0)
-        return cls(row, shown, start, end, len(text), mask(" and ".join(filter(None, notes)), 60))
+        cuts = bool(CONTENT.search(text, 0, start)), bool(CONTENT.search(text, end))
+        return cls(shown, start, end, *cuts, mask(" and ".join(filter(None, notes)), 60))
 
 
 class Part(NamedTuple):
@@ -54,67 +56,48 @@ class Part(NamedTuple):
     end: int
 
 
-def bounds(text: str, evidence: list[dict[str, Any]]) -> tuple[int, int]:
+def bounds(text: str, evidence: Sequence[EvidenceSpan]) -> tuple[int, int]:
     """Of the deciding passage, or of some words on each side of the strongest piece."""
     start, end = focus(evidence)
-    margin = 0 if evidence[0]["kind"] == "passage" else AROUND
-    start, end = max(0, start - margin), end + margin
-    if margin:  # whole words only
-        start = max(text.find(" ", start, start + margin // 2) + 1, start) if start else 0
-        end = max(text.rfind(" ", end - margin // 2, end), end - margin) if end < len(text) else end
-    end += text[end : end + 1] in tuple(".!?؟。")
-    return start, min(end, start + LONGEST_PASSAGE, len(text))
+    if evidence[0]["kind"] != "passage":
+        start, end, _ = widened(text, start, end, AROUND)
+    lead_in, closing = LEAD_IN.search(text, 0, start), CLOSING.match(text, end)
+    end = min(closing.end() if closing else end, start + LONGEST_PASSAGE, len(text))
+    return lead_in.start() if lead_in else start, end
 
 
-def joined(text: str, lines: list[Line | None]) -> list[Part]:
-    """The stretches of the text that are shown as they are, as far as a quote may run."""
+def widened(text: str, start: int, end: int, reach: int) -> Span:
+    """By whole words."""
+    return Span(next_space(text, start - reach) if start > reach else 0, next_space(text, end + reach), "")
+
+
+def fitted(text: str, lines: list[Line], pieces: Sequence[EvidenceSpan]) -> list[Part]:
+    """A passage that is too long, as one around a long quotation is, keeps what is nearest its deciding words."""
+    inside = [piece for piece in pieces if lines and lines[0].start <= piece["start"] < lines[-1].end][:MOST_PIECES]
+    parts = joined(text, [(line.start, line.end) for line in lines])
+    for reach in REACHES if inside else ():
+        if sum(part.end - part.start + COST_OF_GAP for part in parts) <= LONGEST_QUOTE:
+            break
+        near = merged([widened(text, piece["start"], piece["end"], reach) for piece in inside])
+        parts = joined(text, [(max(one.start, span.start), min(one.end, span.end)) for one in lines for span in near])
+    shown, room = [], LONGEST_QUOTE
+    for part in parts:
+        if room > 0:
+            shown.append(part._replace(end=min(part.end, part.start + room)))
+        room -= part.end - part.start + COST_OF_GAP
+    return shown
+
+
+def joined(text: str, stretches: list[tuple[int, int]]) -> list[Part]:
+    """Stretches of a text, in order, with what stands for each gap. Those that only a line break parts become one."""
     parts: list[Part] = []
-    room = LONGEST_QUOTE
-    for before, line in pairwise([None, *lines]):
-        if line is None or room <= 0:
-            continue
-        end = min(line.end, line.start + room)
-        if parts and before and SHORT_GAP.fullmatch(text, before.end, line.start):
-            room -= end - parts[-1].end
+    for start, end in (stretch for stretch in stretches if stretch[0] < stretch[1]):
+        between = text[parts[-1].end : start] if parts else ""
+        if CONTENT.search(between):
+            space = Run("\n" if "\n" in between else " ")
+            parts.append(Part((space, OMISSION, space), start, end))
+        elif parts and (SHORT_GAP.fullmatch(between) or "\n" not in between):
             parts[-1] = parts[-1]._replace(end=end)
         else:
-            room -= end - line.start + COST_OF_GAP * bool(parts)
-            parts.append(Part(() if not parts else BLANK_LINE if before else OMISSION, line.start, end))
+            parts.append(Part((Run("\n\n"),) if parts else (), start, end))
     return parts
-
-
-class TopExcerpts:
-    """The highest few distinct documents seen so far."""
-
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.excerpts: list[Excerpt] = []
-        self.forwarded = 0  # of all that were offered
-
-    def __len__(self) -> int:
-        return len(self.excerpts)
-
-    def offer(self, rows: pl.DataFrame) -> None:
-        self.forwarded += int(rows["forwarded"].sum())
-        if len(self.excerpts) == self.limit:
-            rows = rows.filter(pl.col("score") > self.excerpts[-1].document["score"])
-        held = pl.Series([excerpt.document["digest"] for excerpt in self.excerpts], dtype=pl.String)
-        rows = rows.filter(pl.col("digest").is_first_distinct(), ~pl.col("digest").is_in(held.implode()))
-        fresh = map(Excerpt.of, rows.head(self.limit).iter_rows(named=True))
-        self.excerpts = sorted([*self.excerpts, *fresh], key=lambda one: -one.document["score"])[: self.limit]
-
-
-def choose(
-    explained: Iterable[pl.DataFrame], sites: list[str | None]
-) -> tuple[dict[str | None, TopExcerpts], list[Excerpt]]:
-    """Each site's excerpts, and those of pages that only quote. A page that a model passed is never shown."""
-    tops = {site: TopExcerpts(max(LEAST_EACH, MOST_IN_ALL // len(sites))) for site in sites}
-    by_address, address = {site and address_of(site): top for site, top in tops.items()}, addresses(pl.col("site"))
-    quoted = TopExcerpts(MOST_QUOTED)
-    for batch in explained:
-        rows = batch.drop_nulls(["text", "score"]).sort("score", descending=True, maintain_order=True)
-        quoted.offer(rows.filter("quoted"))
-        among = address.is_in(pl.Series(list(by_address), dtype=pl.String).implode(), nulls_equal=True)
-        for (key,), own in rows.filter(pl.col("flagged").fill_null(True), among).group_by(address=address):
-            by_address[key].offer(own)
-    return tops, quoted.excerpts

@@ -1,25 +1,29 @@
-"""Which parts of a passage a quote shows: all but a site's menus, and runs of blank lines.
+"""Telling a site's menus from a writer's short lines, which may be verse, a denial, or the name of who is quoted.
 
-Results do not say which lines were links, so a menu is also known by its shape: several short labels in a row.
+Shape cannot tell them apart. So a line is a menu's only if it is a link or a stock label, such as "Log in".
 """
 
-from collections.abc import Sequence
-from itertools import groupby
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import groupby, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import regex
 
 from ingroup.review.highlight import EvidenceSpan, lines
+from ingroup.text.languages import languages
 
 AROUND = 2000  # characters on each side of a passage in which a menu may begin or end
-LEAST_LABELS = 3  # in a menu
-LONGEST_LABEL, LEAST_PROSE = 48, 60  # in letters' widths
+LEAST_ITEMS = 3  # in a menu
+LONGEST_ITEM = 30  # characters
+WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+LABELS, ATTRIBUTION = (frozenset(regex.split(r",\s*", WORDS[key].strip())) for key in ("labels", "attribution"))
 BLANK = r"[\s\p{Cf}\u2800\u3164]"
-WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 CONTENT = regex.compile(rf"(?s)(?!{BLANK}).(?:.*(?!{BLANK}).)?")
-SEPARATOR = regex.compile(r"\s[|·•»›/]\s|[|｜]")
-# A line that starts or ends as part of a sentence does, or that says who speaks.
-IN_A_SENTENCE = regex.compile(r"""^(?:\p{Ll}|[>"“«„])|[.,:;"”»。，、：؛،।]$|\w:\s""")
+SEPARATOR = regex.compile(r"\s[·•»›/-]\s|\s*[|｜]\s*")
+IN_A_SENTENCE = regex.compile(r"""^[>"“«„—–]|[.,:;!?"”»。，、：！？؟؛،।]$|:\s""")
 
 
 class Line(NamedTuple):
@@ -31,15 +35,20 @@ class Line(NamedTuple):
     @property
     def items(self) -> list[str]:
         """A menu may also be one line, as in `Home | News | About`."""
-        return list(SEPARATOR.split(self.text))
+        return list(filter(None, SEPARATOR.split(self.text.lower())))
 
     @property
-    def is_label(self) -> bool:
-        return self.is_link or (not IN_A_SENTENCE.search(self.text) and max(map(width, self.items)) <= LONGEST_LABEL)
+    def labels(self) -> int:
+        return sum(item in LABELS for item in self.items)
 
+    @property
+    def is_known(self) -> bool:
+        """As a part of a menu. One label is not enough in `News | Why the League is wrong`."""
+        return self.is_link or 2 * self.labels > len(self.items) or self.labels > 1
 
-def width(text: str) -> int:
-    return len(text) + 2 * len(WIDE.findall(text))
+    @property
+    def is_short(self) -> bool:
+        return all(len(item) <= LONGEST_ITEM for item in self.items) and not IN_A_SENTENCE.search(self.text)
 
 
 def lines_of(text: str, sections: bytes | None, start: int, end: int) -> list[Line]:
@@ -48,36 +57,41 @@ def lines_of(text: str, sections: bytes | None, start: int, end: int) -> list[Li
     return [Line(match.start(), match.end(), match[0], section == "link") for match, section in found if match]
 
 
-def menu_lines(page: list[Line]) -> set[Line]:
-    """On a page that has a menu, any labels at its very top and foot go with it."""
-    groups = [(is_label, list(group)) for is_label, group in groupby(page, lambda line: line.is_label)]
-    menus = [group for is_label, group in groups if is_label and sum(len(one.items) for one in group) >= LEAST_LABELS]
-    menus += [group for is_label, group in groups[:1] + groups[-1:] if is_label and menus]
-    return {line for menu in menus for line in menu} | {line for line in page if line.is_link}
+def menu_lines(page: list[Line]) -> Iterator[Line]:
+    """Where no markup shows the links, the short lines between two stock labels are taken for links too."""
+    has_links = any(line.is_link for line in page)
+    for _, group in groupby(page, lambda line: line.is_link or (line.is_short and (line.is_known or not has_links))):
+        run = list(group)
+        if known := [place for place, line in enumerate(run) if line.is_link or (line.is_short and line.is_known)]:
+            menu = run[known[0] : known[-1] + 1]
+            if sum(len(line.items) for line in menu) >= LEAST_ITEMS:
+                yield from menu
 
 
-def shown_lines(
-    text: str, sections: bytes | None, evidence: Sequence[EvidenceSpan], start: int, end: int
-) -> list[Line | None]:
-    """The lines of `text[start:end]`, with None for those left out.
+@cache
+def qualifiers() -> regex.Pattern[str]:
+    """Words of negation and of attribution, in any language."""
+    words = {*ATTRIBUTION, *(word for language in languages().values() for word in language.keep.split())}
+    unspaced = {word for word in words if regex.match(r"\p{Han}", word)}
+    return regex.compile(r"(?i)\b\L<words>\b|\L<unspaced>|n['’]t\b", words=words, unspaced=unspaced)
 
-    Short lines may be verse or a chat, and may be what decided. So they go only from beside prose that holds most of
-    the evidence, and one that holds a marker stays, unless it is a link or the page's title.
+
+def without_menus(
+    text: str, sections: bytes | None, pieces: Sequence[EvidenceSpan], start: int, end: int
+) -> list[Line]:
+    """The lines of `text[start:end]`, less those of menus.
+
+    A line stays if it holds a piece of evidence, negates or attributes, or follows a sentence as a source does.
     """
     page = lines_of(text, sections, max(0, start - AROUND), min(len(text), end + AROUND))
-    passage, menus = [line for line in page if line.end > start and line.start < end], menu_lines(page)
-    prose = [line for line in passage if line not in menus]
-    pieces = [piece for piece in evidence if piece["kind"] != "passage" and start <= piece["start"] < end]
-    held = sum(any(holds(line, piece) for line in prose) for piece in pieces)
-    if sum(width(line.text) for line in prose) < LEAST_PROSE or 2 * held < len(pieces):
-        menus = set()
-    markers = [piece for piece in pieces if piece["kind"] == "marker"]
-    menus -= {line for line in passage if line.start and not line.is_link and any(holds(line, one) for one in markers)}
-    return [
-        None if line in menus else line._replace(start=max(line.start, start), end=min(line.end, end))
-        for line in passage
-    ]
-
-
-def holds(line: Line, piece: EvidenceSpan) -> bool:
-    return bool(line.start <= piece["start"] < line.end)
+    sources = {line for before, line in pairwise(page) if not (before.is_link or before.is_short or line.labels)}
+    dropped = {
+        line
+        for line in menu_lines(page)
+        if line not in sources
+        and not qualifiers().search(line.text)
+        and not any(piece["start"] < line.end and piece["end"] > line.start for piece in pieces)
+    }
+    passage = [line for line in page if line.end > start and line.start < end]
+    kept = [line for line in passage if line not in dropped] or passage
+    return [line._replace(start=max(line.start, start), end=min(line.end, end)) for line in kept]

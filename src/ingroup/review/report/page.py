@@ -1,7 +1,7 @@
 """Writing the report. Every list and every string in it has a bound, so that no input makes it large."""
 
 from importlib.metadata import version
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -11,12 +11,14 @@ from ingroup.model.card import language_names, show_figure
 from ingroup.review.rendering import Axis, render
 from ingroup.review.report.changes import change_facts
 from ingroup.review.report.citations import Citations
-from ingroup.review.report.data import ReportData, quoted_sites
-from ingroup.review.report.excerpts import choose
+from ingroup.review.report.data import ReportData
+from ingroup.review.report.excerpts import Excerpt
 from ingroup.review.report.masking import mask
+from ingroup.review.report.selection import add_sections, quoted_sites, top_documents
 from ingroup.review.report.team import review_facts
 from ingroup.review.report.verify import Verification
 from ingroup.review.store.table import now
+from ingroup.sites.originals import Originals
 
 MOST_SITES = 100
 MOST_ITEMS = 30  # in any other list
@@ -29,19 +31,24 @@ RULES = {
 }
 
 
-def write_report(
-    data: ReportData, output: Output, title: str | None = None, verification: Verification | None = None
-) -> None:
-    output.write([report_page(data, title, verification)[0]])
+def write_report(data: ReportData, output: Output) -> None:
+    output.write([report_page(data)[0]])
 
 
-def report_page(data: ReportData, title: str | None, verification: Verification | None) -> tuple[bytes, pl.DataFrame]:
+def report_page(
+    data: ReportData,
+    title: str | None = None,
+    verification: Verification | None = None,
+    originals: Originals | None = None,
+) -> tuple[bytes, pl.DataFrame]:
     """The page, and its key: what each of its pseudonyms and masked citations stands for."""
-    ranking, quoting = data.ranking, quoted_sites(data.ranking)
-    tops, quoted = choose(data.explained(), quoting["site"].to_list())
+    ranking, sites = data.ranking, quoted_sites(data.ranking)
+    tops, quoting = top_documents(data.explained(), sites["site"].to_list())
     review, changes = data.session and review_facts(data.session), change_facts(data)
-    cited = [excerpt.document for excerpt in chain(*(top.excerpts for top in tops.values()), quoted)]
-    cited += [*(review["pages"].values() if review else ()), *(changes["pages"] if changes else ())]
+    shown = [row for top in (*tops.values(), quoting) for row in top.rows]
+    if originals:
+        add_sections(shown, originals)
+    cited = [*shown, *(review["pages"].values() if review else ()), *(changes["pages"] if changes else ())]
     unit = "site" if data.by == "site" else mask(data.by, 40)
     citations = Citations(data.site_numbers(), cited, unit, review["reviewers"] if review else ())
     page = render(
@@ -56,8 +63,9 @@ def report_page(data: ReportData, title: str | None, verification: Verification 
         rule=RULES[data.rule],
         label=data.label and mask(data.label),
         flags=bool(ranking["flagged"].sum()) or any(card and card["background"] for card in data.cards),
-        evidence=[(site, tops[site["site"]]) for site in quoting.to_dicts() if tops[site["site"]]],
-        quoted=quoted,
+        evidence=[(site, tops[site["site"]]) for site in sites.to_dicts() if tops[site["site"]].rows],
+        quoted=quoting.rows,
+        excerpt_of=Excerpt.of,
         reasons=data.reasons()[:MOST_ITEMS],
         models=[card and model_facts(card) for card in data.cards[:MOST_MODELS]],
         apart=data.session.index.totals.get("scored by another model", 0) if data.session else 0,

@@ -1,20 +1,18 @@
 """Finding handles, e-mail addresses and links to accounts, in normalized text."""
 
 import re
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 
 import regex
 
-from ingroup.readers.hosts import Platform, expanded, is_address, site_table
-from ingroup.review.report.masking.spans import ENCODED_SPACE, Span
+from ingroup.readers.hosts import Platform, expanded, is_address, plain_host, site_table
+from ingroup.review.report.masking.spans import CONTACTS, ENCODED_SPACE, Span
 
-CONTACTS = tomllib.loads(Path(__file__).with_name("contacts.toml").read_text("utf-8"))
 RESERVED = frozenset(CONTACTS["reserved"].split())
-PUBLIC, APPS, SERVICES, PREFIXES = (
-    re.sub(r"\s+(?!\])", "", CONTACTS[key]) for key in ("public", "apps", "services", "prefixes")
+SECTIONS = RESERVED.union(CONTACTS["sections"].split())
+SHORTENERS, PUBLIC, APPS, SERVICES, PREFIXES = (
+    re.sub(r"\s+(?!\])", "", CONTACTS[key]) for key in ("shorteners", "public", "apps", "services", "prefixes")
 )
 
 # A name ends where the script changes, since Chinese has no spaces, and Arabic and Hebrew join small words to the next.
@@ -60,6 +58,13 @@ NO_HANDLE = regex.compile(
 )
 PREFIXED = regex.compile(rf"(?:{PREFIXES})(?!\d\b)(\+?{NAME})")
 HOST = regex.compile(rf"(?<![a-z0-9-])((?:[a-z0-9-]++\.){{1,8}}[a-z]{{2,}}+)(?::\d+)?(?=((?=/){PATH})?)")
+# A path that is one name, unlike a headline, a file or a number. One that is spelled as handles are may go on.
+BARE_NAME = regex.compile(
+    r"""(?x) /(?:(?:c|channels?|groups?|add|people)/)? (?=[^/?\#]{3,32}(?:[/?\#]|$)) (?=[^/?]*\pL{2}) (?!\d\pL)
+    (?![^/?]*\.(?:[ps]?html?|php|aspx?|cfm|pdf|txt|jpe?g|png|gif|mp[34])\b)
+    (?| (\w+(?:[.-]\w+)?(?:[.-]\d+)?) (?:/status(?:es)?/\d+)? (?:/?(?:\#|\?(?:utm_|ref|si?=|lang=|hl=)).*)? $
+      | (\pL+_\w+|\pL{4,}\d+) / )"""
+)
 SHORT_NAME = re.compile(r"(?!t\.me)[a-z0-9]{1,4}\.[a-z]+$")  # netflix.com is not x.com after "netfli"
 
 
@@ -74,6 +79,16 @@ def accounts(text: str) -> Iterator[Span]:
             yield Span(match.start(1), match.end(), "handle")
     for match in HOST.finditer(text):
         yield from profiles(match)
+
+
+def possible_accounts(text: str, cited: Container[str]) -> Iterator[Span]:
+    """`host/name` on any host but the `cited` sites, since no list has every platform."""
+    for address in HOST.finditer(text):
+        host, name = plain_host(address[1]), address[2] and BARE_NAME.match(address[2])
+        if not name or host in cited or not is_address(host) or re.match(f"(?:{SHORTENERS})/|{PUBLIC}", f"{host}/"):
+            continue
+        if name[1] not in SECTIONS.union(*(platform.reserved for platform in platforms_of(host))):
+            yield Span(address.start(2) + name.start(1), address.start(2) + name.end(1), "name")
 
 
 def profiles(address: regex.Match[str]) -> Iterator[Span]:

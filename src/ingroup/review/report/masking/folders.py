@@ -1,17 +1,18 @@
 """Finding the folders in paths, which show whose disk a file was on and what the work was called."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import regex
 
 from ingroup.readers.hosts import is_address
 from ingroup.review.report.masking.spans import Span
+from ingroup.text.languages import languages
 
 SLASH = r"[/\\]++"
 WORD = r"""[^\s/\\:*?"<>|“”«»，。]++"""
 EXTENSION = r"(?<=[^\s.]\.(?=\d?[a-z])[a-z0-9]{1,7}[.,;!)\]'`]*)"  # the word before it is a file's name
 FOLDER = rf"{WORD}(?:(?!{EXTENSION})(?<!\w{{4}}[.;!])\ {WORD}){{0,5}}"  # no sentence ends in it
-CAPITAL = r"(?-i:[\p{Lu}\d])"
 
 # How a path may begin.
 HOME = r"""file:/*(?:[a-z]:)?
@@ -24,14 +25,23 @@ ROOT = rf"""{HOME}
     | (?<![\w/\\.\]-])(?=/(?!u/|r/|user/)\w[^/]{{0,80}}(?<!\s)/\S)  # from the root, but not "/pol/" or "/u/name"
     | (?<![\w:/])/(?=/)
     | (?:s3a?|gs|gcs|az|abfss?|hdfs|s?ftp|ssh|smb|afp|nfs):(?=//)"""
-# Nothing marks where a relative path begins: it is taken from an opening quote, or from its capitalised words.
-FIRST = rf"""(?<=(?<!\w)["'`“«]){FOLDER} | (?<![^\s(\[=:])(?:{CAPITAL}[\w&-]*\ (?={CAPITAL})){{0,4}}{WORD}"""
+FIRST = rf"""(?<=(?<!\w)["'`“«]){FOLDER} | (?<![^\s(\[=:]){WORD}"""  # of a relative path
 
 REST = rf"""(?P<folders> (?:{FOLDER}{SLASH})*+ )
-    (?: (?P<file> (?:{WORD}\ ){{0,4}}?{WORD}{EXTENSION} ) | (?P<last> {WORD}(?:(?<=\w)\ {CAPITAL}[\w-]*)* ) )?"""
+    (?: (?P<file> (?:{WORD}\ ){{0,4}}?{WORD}{EXTENSION} ) | (?P<last> {WORD} ) )?"""
 FROM_HOME, FROM_ROOT = (regex.compile(rf"(?ix)(?:{root})[/\\]*+{REST}") for root in (HOME, ROOT))
 LOCATED = regex.compile(r"(?i)\b(?:in|under|folder|directory|path):? ['\"`]?$")
 RELATIVE = regex.compile(rf"(?ix)(?!\d+/\d+/\d+(?![\w/]))(?P<first>{FIRST}){SLASH}{REST}")
+
+# Nothing marks where a path begins or ends, so up to three words beside it may be part of a folder's name.
+WORD_BEFORE, WORD_AFTER = (
+    regex.compile(r"(?r)(?<![\w/\\.'’@-])[\w&-]+ \Z"),
+    regex.compile(r"(?<=\w) [\w&-]++(?![/\\'’])"),
+)
+MOST_WORDS = 3
+POINTERS = (
+    "see cf per saved stored file folder directory path open check compare voir siehe ver см смотри انظر راجع ראה"
+)
 
 
 def home_folders(text: str) -> Iterator[Span]:
@@ -44,7 +54,9 @@ def folders(text: str) -> Iterator[Span]:
     yield from map(folders_of, FROM_ROOT.finditer(text))
     for path in RELATIVE.finditer(text):
         if is_path(path) and not is_address(path["first"].split()[-1].lower()) and not FROM_HOME.search(path[0]):
-            yield folders_of(path)
+            span = folders_of(path)
+            start = run_on(text, span.start, WORD_BEFORE)
+            yield span if start == span.start else Span(start, span.end - (not span.kind), "folder")
 
 
 def is_path(path: regex.Match[str]) -> bool:
@@ -59,4 +71,23 @@ def is_path(path: regex.Match[str]) -> bool:
 def folders_of(path: regex.Match[str]) -> Span:
     if path["file"]:
         return Span(path.start(), path.start("file"), "")
-    return Span(path.start(), path.start() + len(path[0].rstrip(".,;!)'`")), "folder")
+    end = path.start() + len(path[0].rstrip(".,;!)'`"))
+    return Span(path.start(), run_on(path.string, end, WORD_AFTER), "folder")
+
+
+def run_on(text: str, place: int, neighbour: regex.Pattern[str]) -> int:
+    """`place`, moved over the neighbouring words as far as punctuation, or a word that belongs to the sentence."""
+    words, backwards = set(text.lower().split()), neighbour is WORD_BEFORE
+    stops = max(function_words(), key=lambda one: len(one & words))  # those of the text's language
+    for _ in range(MOST_WORDS):
+        word = neighbour.search(text, 0, place) if backwards else neighbour.match(text, place)
+        if not word or word[0].strip().lower() in stops:
+            break
+        place = word.start() if backwards else word.end()
+    return place
+
+
+@cache
+def function_words() -> list[frozenset[str]]:
+    lists = ((POINTERS, one.common, one.stop, one.keep, one.us, one.them) for one in languages().values())
+    return [frozenset(" ".join(words).split()) for words in lists]

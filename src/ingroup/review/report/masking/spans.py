@@ -1,14 +1,17 @@
 """A text in one plain spelling, so that each pattern is written once, and the way back to the text as it was."""
 
 import html
+import tomllib
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import regex
 
+CONTACTS = tomllib.loads(Path(__file__).with_name("contacts.toml").read_text("utf-8"))
 ENCODED_SPACE = "␣"  # `%20`, which parts words but does not end an address
 MOST_ENCODINGS = 3  # an address in the query of an address in a query
 
