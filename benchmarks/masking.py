@@ -13,7 +13,7 @@ from pathlib import Path
 import phonenumbers
 
 from ingroup.readers import Fields, read_all
-from ingroup.review.report.masking import masks
+from ingroup.review.report.masking import mask_pieces
 from ingroup.review.report.menus import lines_of, without_menus
 
 CORPORA = {  # each with a country whose numbers its readers write
@@ -77,7 +77,7 @@ def hidden(text: str, planted: str, draw: random.Random, gap: str) -> tuple[str,
     at = draw.choice(ends or [0])
     head = text[:at] + (gap or " " * text[at - 1 : at].isascii())
     whole = head + planted + ("" if text[at : at + 1] > "\u3000" else " ") + text[at:]
-    spans = [range(one["start"], one["end"]) for one in masks(whole, len(head), len(head) + len(planted))]
+    spans = [range(one["start"], one["end"]) for one in mask_pieces(whole, len(head), len(head) + len(planted))]
     own = range(len(head), len(head) + len(planted))
     covered = {place for span in spans if span.start < own.stop and span.stop > own.start for place in span}
     return "".join(whole[place] for place in own if place not in covered), sum(

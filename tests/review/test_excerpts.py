@@ -84,7 +84,7 @@ def test_what_leads_into_a_passage_is_shown_with_it(lead_in):
 
 def test_a_long_passage_keeps_its_deciding_words_and_shows_its_cut():
     quote = shown(f"{PROSE} “{' '.join([MORE] * 40)}” {PROSE}")
-    assert (quote.count(PROSE), quote.count(" […] "), len(quote) < LONGEST_QUOTE) == (2, 1, True)
+    assert (quote.count(PROSE), len(re.findall(r"\S \[…\] \S", quote)), len(quote) < LONGEST_QUOTE) == (2, 1, True)
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 
 from ingroup.review.highlight import runs
 from ingroup.review.report.citations import Citations
-from ingroup.review.report.masking import mask, masks
+from ingroup.review.report.masking import mask, mask_pieces
 
 CASES = tomllib.loads(Path(__file__).with_name("masking_cases.toml").read_text("utf-8"))
 UNCHANGED = CASES.pop("unchanged")["texts"]
 
 
 def quoted(text):
-    return "".join(run.text for run in runs(text, masks(text, 0, len(text)), 0, len(text)))
+    return "".join(run.text for run in runs(text, mask_pieces(text, 0, len(text)), 0, len(text)))
 
 
 def cited(site=None, url=None, id=None, source="posts.csv:3"):

@@ -125,6 +125,19 @@ def test_every_reviewers_decision_is_shown_and_a_dispute_accuses_nobody(reviewed
     assert "added later" in page.inner_text(".estimates")
 
 
+def test_the_ranking_says_where_people_overruled_a_flag(months, page):
+    session = add(months[0])
+    flagged, _, other, harmless = session.index.readable.sort("number")["digest"]
+    for digest, choice in {flagged: "reports", other: "endorses", harmless: "unrelated"}.items():
+        session.log.add("ada", None, digest, choice, "")
+    key = opened(page)
+    (row,) = page.locator("#sites tr", has_text="overruled").all()
+    assert (key[row.locator("bdi").inner_text()], row.locator(".human").inner_text()) == (
+        KEEPER[8:],
+        "1 flag overruled",
+    )
+
+
 @pytest.mark.parametrize(("width", "media"), [(390, "screen"), (670, "print")])
 def test_it_fits_a_phone_and_a_sheet(reviewed, page, width, media):
     page.set_viewport_size({"width": width, "height": 800})

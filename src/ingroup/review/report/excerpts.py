@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import regex
 
 from ingroup.review.highlight import EvidenceSpan, Run, focus, next_space, runs
-from ingroup.review.report.masking import mask, masks
+from ingroup.review.report.masking import mask, mask_pieces
 from ingroup.review.report.masking.spans import Span, merged
 from ingroup.review.report.menus import CONTENT, Line, without_menus
 
@@ -42,7 +42,7 @@ class Excerpt:
         shown = [
             run
             for gap, start, end in parts
-            for run in (*gap, *runs(text, [*marked, *masks(text, start, end)], start, end))
+            for run in (*gap, *runs(text, [*marked, *mask_pieces(text, start, end)], start, end))
         ]
         notes = (one["note"] for one in evidence if one["kind"] == "passage" and one["start"] == evidence[0]["start"])
         start, end = (parts[0].start, parts[-1].end) if parts else (0, 0)
@@ -68,7 +68,8 @@ def bounds(text: str, evidence: Sequence[EvidenceSpan]) -> tuple[int, int]:
 
 def widened(text: str, start: int, end: int, reach: int) -> Span:
     """By whole words."""
-    return Span(next_space(text, start - reach) if start > reach else 0, next_space(text, end + reach), "")
+    first = next_space(text, start - reach) if start > reach else 0
+    return Span(first + text[first : first + 1].isspace(), next_space(text, end + reach), "")
 
 
 def fitted(text: str, lines: list[Line], pieces: Sequence[EvidenceSpan]) -> list[Part]:

@@ -15,7 +15,7 @@ from ingroup.review.report.data import ReportData
 from ingroup.review.report.excerpts import Excerpt
 from ingroup.review.report.masking import mask
 from ingroup.review.report.selection import add_sections, quoted_sites, top_documents
-from ingroup.review.report.team import review_facts
+from ingroup.review.report.team import review_facts, with_cleared
 from ingroup.review.report.verify import Verification
 from ingroup.review.store.table import now
 from ingroup.sites.originals import Originals
@@ -42,7 +42,8 @@ def report_page(
     originals: Originals | None = None,
 ) -> tuple[bytes, pl.DataFrame]:
     """The page, and its key: what each of its pseudonyms and masked citations stands for."""
-    ranking, sites = data.ranking, quoted_sites(data.ranking)
+    ranking = with_cleared(data.ranking, data.session)
+    sites = quoted_sites(ranking)
     tops, quoting = top_documents(data.explained(), sites["site"].to_list())
     review, changes = data.session and review_facts(data.session), change_facts(data)
     shown = [row for top in (*tops.values(), quoting) for row in top.rows]

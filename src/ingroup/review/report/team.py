@@ -3,6 +3,9 @@
 from collections import Counter
 from typing import Any
 
+import polars as pl
+
+from ingroup.readers.chats import addresses
 from ingroup.review import agreement
 from ingroup.review.outcome import Outcome
 from ingroup.review.report.masking import mask
@@ -47,6 +50,18 @@ def review_facts(session: ReviewSession) -> dict[str, Any] | None:
         ),
         "reviewers": list(dict.fromkeys(entry.reviewer for entry in reversed(session.log.entries()))),
     }
+
+
+def with_cleared(ranking: pl.DataFrame, session: ReviewSession | None) -> pl.DataFrame:
+    """Add `cleared`: how many of each site's flagged pages people found not to be what is sought."""
+    if session is None:
+        return ranking.with_columns(cleared=0)
+    digests = [digest for digest, entry in session.log.decided().items() if entry.choice not in session.question.sought]
+    pages = session.index.documents.filter(
+        "flagged", pl.col("digest").is_in(pl.Series(digests, dtype=pl.String).implode())
+    )
+    counts = dict(pages.group_by(addresses(pl.col("site").cast(pl.String))).len().rows())
+    return ranking.with_columns(cleared=addresses(pl.col("site")).replace_strict(counts, default=0))
 
 
 def shown_entries(outcome: Outcome) -> tuple[list[Any], int]:

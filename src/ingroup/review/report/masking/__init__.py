@@ -24,7 +24,7 @@ def personal_in_prose(text: str, cited: Container[str] = ()) -> list[Span]:
     return merged([*personal(text), *map(plain.original, possible_accounts(plain.text, cited))])
 
 
-def masks(text: str, start: int, end: int) -> list[dict[str, Any]]:
+def mask_pieces(text: str, start: int, end: int) -> list[dict[str, Any]]:
     """What to hide in and around a page's `text[start:end]`, as pieces for `runs`."""
     first = max(0, start - MARGIN)
     around = text[first : end + MARGIN]
