@@ -59,6 +59,11 @@ def test_which_label_is_sought(write, labels, options, expected):
     assert states(open_session(write("posts.jsonl", posts(*labels)), **options))[:3] == expected
 
 
+def test_an_endorsement_from_another_case_keeps_its_class(write):
+    coded = [row | {"decision": "endorses"} for row in posts("moths")]
+    assert states(open_session(write("posts.jsonl", coded), model=MODEL))[0] == OPEN
+
+
 def test_importing_again_adds_only_corrections_and_never_overrules_a_reviewer(write):
     session = open_session(write("posts.jsonl", posts("true-noon", "other")), model=MODEL)
     session.log.add("ada", None, session.document(1)["digest"], "opposes", "satire")

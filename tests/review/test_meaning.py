@@ -26,4 +26,5 @@ def test_each_gets_the_class_of_the_model_that_was_recorded_with_it(tmp_path):
     log = DecisionLog(Case.open(path))
     labels = {digest: [one.label for one in outcome.entries] for digest, outcome in log.outcomes().items()}
     assert [labels.get(digest) for digest in "abcde"] == [["moths"], ["endorses"], ["owls"], ["rest", "moths"], None]
+    assert [log.decided()[digest].subject for digest in "abc"] == ["moths", "", "owls"]
     assert list(log.disputed()) == ["d"]

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import ingroup
-from ingroup.errors import UsageError
+from ingroup.errors import IngroupError, UsageError
 from ingroup.files import Output
 from ingroup.review import agreement, exports
 from ingroup.review.importer import Importer
@@ -252,9 +252,26 @@ def test_an_estimate_of_a_class_leaves_open_what_endorsed_another(demo):
     assert np.allclose(named.table["low", "high"].row(0), [0, 18 / 69], atol=1e-5)
 
 
+def test_a_stance_towards_one_group_counts_for_no_other(demo):
+    rows = pl.read_ndjson("training.jsonl", infer_schema_length=None)
+    ingroup.train(rows.with_columns(pl.col("label").replace("true-noon", "moths")), background="other").save("m.model")
+    work(seen_by(open_session("web.warc.gz", model=MODEL), "ada"), 100)
+    before = open_session().queue.estimates()
+    session = open_session(model=Path("m.model"))
+    figure = session.queue.estimates()["prevalence"]
+    assert (before["prevalence"]["count"], figure["count"], figure["low"], figure["high"]) == (18, 0, 0, 1)
+    assert session.log.subject_notes()[0].startswith("Decided while “true-noon” was sought: 69.")
+    for label in (None, "moths"):
+        with pytest.raises(IngroupError, match="while another class was sought"):
+            ingroup.estimate("a.case", label=label)
+    assert ingroup.estimate("a.case", label="true-noon").table["share"][0] == pytest.approx(18 / 69, abs=1e-5)
+    assert open_session(model=MODEL).queue.estimates() == before
+
+
 def test_a_filtered_queue_also_keeps_reviewers_apart(demo):
     ada, bob = pair("results.jsonl")
     assert offered(ada, Filter(kind="flagged"))["digest"] != offered(bob, Filter(kind="flagged"))["digest"]
+    assert [bob.queue.held_by_others("bob", among) for among in (Filter(kind="flagged"), Filter("zzz"))] == [1, 0]
 
 
 def test_names():

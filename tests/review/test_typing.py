@@ -84,11 +84,37 @@ def test_a_double_press_decides_one_text(app, page):
     with page.expect_navigation():
         page.evaluate("for (const key of '12') document.querySelector(`[data-key='${key}']`).click()")
     page.keyboard.press("1")
-    page.wait_for_timeout(300)
+    assert "double press" in page.get_by_role("alert").inner_text()
     assert (shown(page) != first, entries()) == (True, [("endorses", "")])
     page.clock.set_fixed_time(1_000_001)
     press(page, "1")
     assert len(entries()) == 2
+
+
+def test_an_impatient_second_press_accuses_no_unseen_text(app, page):
+    page.clock.set_fixed_time(1_000_000)
+    held = []
+    page.route("**/decide", lambda route: held.append(route))
+    page.keyboard.press("1")
+    while not held:
+        page.wait_for_timeout(10)
+    page.clock.set_fixed_time(1_000_005)  # a slow connection
+    with page.expect_navigation():
+        held[0].continue_()
+    page.keyboard.press("1")
+    assert "double press" in page.get_by_role("alert").inner_text()
+    assert entries() == [("endorses", "")]
+
+
+def test_a_choice_means_what_its_screen_said(app, page, run):
+    first = page.url
+    press(page, "1")
+    assert run("review", "posts.case", "--model", "demo.model", "--export", "d.jsonl").returncode == 0
+    page.keyboard.press("2")
+    assert "now seeks another class" in page.get_by_role("alert").inner_text()
+    page.goto(first)
+    press(page, "1")
+    assert [entry.label for entry in Case.open(Path("posts.case")).decisions.after(0)] == ["endorses", "true-noon"]
 
 
 def test_a_stale_tab_overrules_nothing(app, page):

@@ -120,7 +120,7 @@ def summary_lines(session: "ReviewSession") -> list[str]:
     elif session.case.decisions.imported_labels():
         sought = ", ".join(session.question.groups or session.question.sought)
         lines.append(f"The queue seeks {sought}. To seek another label, name it with --label.")
-    return lines
+    return lines + session.log.subject_notes()
 
 
 def login() -> str:

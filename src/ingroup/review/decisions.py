@@ -12,8 +12,6 @@ from ingroup.review.sample import RANDOM_SHARE
 from ingroup.review.store.decisions import Decision
 from ingroup.review.store.table import now
 
-LONGEST_NOTE = 2000
-
 
 class DecisionLog:
     """Follows the file, so that it also sees what another process adds.
@@ -40,14 +38,14 @@ class DecisionLog:
         with self.lock:
             if fresh := self.case.decisions.after(self.last):
                 for entry in fresh:
-                    self.note(entry)
+                    self.take_in(entry)
                 self.current, self.last = self.current.copy(), fresh[-1].number
                 self.names |= {entry.reviewer for entry in fresh}
                 for digest in dict.fromkeys(entry.digest for entry in fresh):
                     self.weigh(digest)
             return self.current
 
-    def note(self, entry: Decision) -> None:
+    def take_in(self, entry: Decision) -> None:
         if entry.imported:
             entry = entry._replace(choice=self.question.choice_for(entry.choice or ""))
         else:
@@ -97,6 +95,15 @@ class DecisionLog:
     def disputed(self) -> dict[str, Outcome]:
         return {digest: outcome for digest, outcome in self.outcomes().items() if outcome.disputed}
 
+    def subject_notes(self) -> list[str]:
+        """For the user, on the verdicts that were reached while something else was sought."""
+        counts = Counter(one.subject for one in self.decided().values() if self.question.differs_from(one.subject))
+        return [
+            f"Decided while “{subject}” was sought: {count:,}. They keep their class, but leave open whether a text is "
+            f"“{self.question.subject}”, and so widen the estimates. For a new subject, start another case."
+            for subject, count in counts.items()
+        ]
+
     def entries(self) -> list[Decision]:
         """Every reviewer's that stand, the latest first."""
         return sorted((entry for outcome in self.outcomes().values() for entry in outcome.entries), reverse=True)
@@ -107,6 +114,10 @@ class DecisionLog:
             self.outcomes()
             counts = Counter((entry.texts, entry.draws) for entry in self.first.values())
         return {size: sum(n * draws for (texts, draws), n in counts.items() if texts == size) for size, _ in counts}
+
+    def own_entry(self, reviewer: str, digest: str) -> Decision | None:
+        outcome = self.outcomes().get(digest)
+        return outcome.of(reviewer) if outcome else None
 
     def acts_of(self, reviewer: str) -> list[Decision]:
         with self.lock:
@@ -125,8 +136,8 @@ class DecisionLog:
     def add(
         self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, settles: bool = False
     ) -> None:
-        label, note = choice and self.question.classes[choice], note.strip().replace("\r\n", "\n")
-        entry = Decision(0, now(), reviewer, model, digest, choice, note, label=label, settles=settles)
+        label, subject = choice and self.question.classes[choice], self.question.subject
+        entry = Decision(0, now(), reviewer, model, digest, choice, note, label=label, settles=settles, subject=subject)
         with self.case.database.transaction():
             self.case.decisions.add([entry._replace(texts=self.case.decisions.text_count(), draws=self.random_share)])
             self.case.claims.release(reviewer, digest)

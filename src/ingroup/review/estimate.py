@@ -16,9 +16,10 @@ from ingroup.prevalence.population import Population
 from ingroup.prevalence.sample import Sample
 from ingroup.review.case import Case
 from ingroup.review.outcome import Outcome
-from ingroup.review.question import Question, is_ordinary
+from ingroup.review.question import is_ordinary
 from ingroup.review.queue import Queue
 from ingroup.review.sample import Basis, sought_values
+from ingroup.review.store.decisions import Decision
 
 MOST_LACKING = 0.001  # of the results' texts; a case keeps none that has no letters
 
@@ -44,8 +45,8 @@ def estimate_from_case(path: Path, results: Any, label: str | None, grouping: Gr
 
 def sought_name(queue: Queue) -> str:
     """The classes of the decisions that found what is sought."""
-    question = queue.question
-    found = {entry.label or "" for entry in queue.log.decided().values() if entry.choice in question.sought}
+    question, verdicts = queue.question, queue.log.decided().values()
+    found = {entry.label or "" for entry in verdicts if entry.choice in question.sought and not queue.is_unclear(entry)}
     return ", ".join(sorted(found) or (question.classes[choice] for choice in question.sought))
 
 
@@ -57,15 +58,22 @@ def check_label(queue: Queue, label: str) -> None:
         raise UsageError(f"The case has no class {label!r}, which --label names. It has: {', '.join(names)}.")
 
 
-def value_of(outcome: Outcome, question: Question, label: str) -> float:
-    """1 if a text has the class, 0 if not, and NaN if that is open.
+def value_of(outcome: Outcome, label: str) -> float:
+    """1 if a text has the class, 0 if not, and NaN if that is open."""
+    values = {
+        has_class(entry, label.casefold()) for entry in ([outcome.verdict] if outcome.verdict else outcome.codings)
+    }
+    return np.nan if len(values) != 1 or None in values else float(True in values)
 
-    A decision to endorse, made when another group was sought, says nothing of this one.
-    """
-    entries, folded = [outcome.verdict] if outcome.verdict else outcome.codings, label.casefold()
-    values = {folded in ((entry.choice or "").casefold(), (entry.label or "").casefold()) for entry in entries}
-    elsewhere = any(entry.choice == "endorses" and not entry.imported for entry in entries) and not is_ordinary(label)
-    return np.nan if len(values) != 1 or (values == {False} and elsewhere and question.meanings) else values.pop()
+
+def has_class(entry: Decision, label: str) -> bool | None:
+    """A stance says nothing of a group that was not sought then, nor which of several is endorsed."""
+    if label in ((entry.choice or "").casefold(), (entry.label or "").casefold()):
+        return True
+    if entry.imported or is_ordinary(label) or label == "endorses":
+        return False
+    was_sought = not entry.subject or f", {label}," in f", {entry.subject},"
+    return False if was_sought and entry.choice != "endorses" else None
 
 
 def own_results(queue: Queue, numbers: Array) -> pl.DataFrame:
@@ -96,9 +104,14 @@ def case_sample(queue: Queue, population: Population, basis: Basis, label: str |
     else:
         check_label(queue, label)
         outcomes = queue.log.outcomes()
-        values = np.array([value_of(outcomes[digest], queue.question, label) for digest in digests.gather(rows)], float)
+        values = np.array([value_of(outcomes[digest], label) for digest in digests.gather(rows)], float)
     due, added = queue.prevalence.due(basis, queue.states(), queue.log.draws()), queue.prevalence.added(basis)
-    if np.isnan(values).all():
+    if len(values) and np.isnan(values).all():
+        raise IngroupError(
+            f"The {len(values):,} texts in the random sample of {queue.case.path} were skipped, are in dispute, or "
+            "were decided while another class was sought. Name that class with --label, or go on deciding."
+        )
+    if not len(values):
         raise IngroupError(
             f"The random sample of {queue.case.path} has no decisions yet on these texts, and the others were not "
             "chosen at random. Go on in the whole queue of `ingroup review`; with --random-share 1, every text is "

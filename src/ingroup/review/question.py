@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from ingroup.errors import UsageError
@@ -30,6 +31,16 @@ class Question:
     @property
     def meanings(self) -> dict[str, str]:
         return STANCES if self.choices == list(STANCES) else {}
+
+    @cached_property
+    def subject(self) -> str:
+        """The groups that a stance is taken towards. It is empty where none is named."""
+        names = {name.casefold() for name in self.groups or [self.classes["endorses"]]} if self.meanings else set()
+        return ", ".join(sorted(names - {"endorses"}))
+
+    def differs_from(self, subject: str) -> bool:
+        """A stance towards one group, even "unrelated", says nothing of another."""
+        return bool(subject) and self.subject not in ("", subject)
 
     @classmethod
     def of(cls, card: dict[str, Any] | None, own_classes: bool = False, label: str | None = None) -> "Question":

@@ -14,6 +14,7 @@ from ingroup.review.history import latest
 from ingroup.review.index import DocumentIndex, Filter
 from ingroup.review.outcome import Outcome
 from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, UNSOUGHT, Sample, sampling_keys
+from ingroup.review.store.decisions import Decision
 
 
 class Queue:
@@ -75,12 +76,16 @@ class Queue:
     def state(self, outcome: Outcome | None) -> int:
         if outcome is None or outcome.skipped:
             return SKIPPED if outcome else UNSEEN
-        choices = {entry.choice for entry in ([outcome.verdict] if outcome.verdict else outcome.entries)}
-        if choices & self.unclear:
+        entries = [outcome.verdict] if outcome.verdict else outcome.entries
+        if any(map(self.is_unclear, entries)):
             return OPEN
-        if choices.isdisjoint(self.question.sought):
+        if not any(entry.choice in self.question.sought for entry in entries):
             return OTHER if outcome.verdict else UNSOUGHT
         return SOUGHT if outcome.verdict else OPEN
+
+    def is_unclear(self, entry: Decision) -> bool:
+        """Whether it leaves open if its text is what is sought now."""
+        return entry.label in self.unclear if entry.imported else self.question.differs_from(entry.subject)
 
     def next(self, among: Filter | None = None, reviewer: str | None = None) -> int | None:
         """The number of the text to decide. It is claimed for the `reviewer`, and nobody else is given it."""
@@ -123,15 +128,12 @@ class Queue:
             holders = {holder for held, holder in self.case.claims.live() if held == digest}
             if (holders and reviewer not in holders) or self.case.decisions.any_after(last, digest):
                 return False
-            self.hold(reviewer, digest)
+            self.case.claims.hold(digest, reviewer)
         return True
 
-    def hold(self, reviewer: str, digest: str) -> None:
-        """Keep a text from the others' queues while this reviewer reads it."""
-        self.case.claims.hold(digest, reviewer)
-
-    def held_by_others(self, reviewer: str) -> int:
+    def held_by_others(self, reviewer: str, among: Filter | None = None) -> int:
         others = self.claimed(reviewer)[1]
+        others = np.intersect1d(others, self.index.select(among)["text"].drop_nulls()) if among else others
         return int((self.seen_by(reviewer).states()[others] == UNSEEN).sum())
 
     def estimates(self) -> dict[str, dict[str, Any]]:

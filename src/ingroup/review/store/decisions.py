@@ -25,6 +25,7 @@ class Decision(NamedTuple):
     imported: bool = False  # whether it is a label from a file
     texts: int = 0  # how many the case had
     draws: float = 0  # what it added to each random sample
+    subject: str = ""  # the question's, when it was made
 
 
 class Decisions(Table):
@@ -32,7 +33,7 @@ class Decisions(Table):
     CREATE TABLE decisions (
         number INTEGER PRIMARY KEY, at TEXT NOT NULL, reviewer TEXT NOT NULL, model TEXT, digest TEXT NOT NULL,
         choice TEXT, note TEXT NOT NULL, undoes INTEGER REFERENCES decisions, label TEXT, settles INTEGER NOT NULL,
-        imported INTEGER NOT NULL, texts INTEGER NOT NULL, draws REAL NOT NULL
+        imported INTEGER NOT NULL, texts INTEGER NOT NULL, draws REAL NOT NULL, subject TEXT NOT NULL
     );
     """ + append_only("decisions")
 
@@ -75,8 +76,8 @@ class Decisions(Table):
         questions = {name: Question.of(card) for name, card in cards.items()} | {None: Question.of(None)}
         questions = {name: one if one.choices == asked.choices else asked for name, one in questions.items()}
         questions[settings.get("model")] = asked
-        texts = self.text_count()
+        texts, entries = self.text_count(), [Decision(*row) for row in rows]
         self.add(
-            entry._replace(label=questions.get(entry.model, asked).classes.get(entry.choice or ""))
-            for entry in (Decision(*row)._replace(texts=texts, draws=share) for row in rows)
+            entry._replace(label=then.classes.get(entry.choice or ""), texts=texts, draws=share, subject=then.subject)
+            for entry, then in ((entry, questions.get(entry.model, asked)) for entry in entries)
         )

@@ -1,6 +1,7 @@
 "use strict";
 
-const BOUNCE = 250; // ms within which the same choice again is a slip of the finger: nobody reads that fast
+const BOUNCE = 250; // ms in which nobody reads a text, so that the same choice again was meant for the one before
+const shownAt = Date.now();
 const all = (selector) => [...document.querySelectorAll(selector)];
 
 // The cookie has the token now, so it need not stay in the address bar or the history.
@@ -61,7 +62,10 @@ for (const field of all("[data-draft]")) {
 
 // Saving: the page is left only once the case has the change, so a failure loses nothing.
 
+const withdrawComplaints = () => all(".complaint").forEach((earlier) => earlier.remove());
+
 function complain(form, message) {
+  withdrawComplaints();
   const complaint = Object.assign(document.createElement("p"), { className: "complaint", textContent: message });
   complaint.setAttribute("role", "alert");
   form.append(complaint);
@@ -73,7 +77,7 @@ async function save(form, button) {
   const action = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new URLSearchParams(new FormData(form, button));
   const drafts = action === form.getAttribute("action") ? [...form.querySelectorAll("[data-draft]")] : [];
-  all(".complaint").forEach((earlier) => earlier.remove());
+  withdrawComplaints();
   const sent = drafts.map((field) => field.value);
   try {
     const response = await fetch(action, { method: "POST", body, headers: { "X-Requested-With": "fetch" } });
@@ -94,17 +98,17 @@ function go(address) {
 
 function isBounce(button) {
   if (button?.name !== "choice") return false;
-  const [choice, time] = JSON.parse(sessionStorage.getItem("pressed")) ?? [];
-  if (choice === button.value && Date.now() - time < BOUNCE) return true;
-  sessionStorage.setItem("pressed", JSON.stringify([button.value, Date.now()]));
-  return false;
+  const isRepeat = sessionStorage.getItem("pressed") === button.value;
+  sessionStorage.setItem("pressed", button.value);
+  return isRepeat && Date.now() - shownAt < BOUNCE;
 }
 
 let saving = false; // a second key, pressed before the next text has come, must not overrule the first
 addEventListener("submit", async (event) => {
   if (event.target.method !== "post") return;
   event.preventDefault();
-  if (saving || isBounce(event.submitter)) return;
+  if (saving) return;
+  if (isBounce(event.submitter)) return complain(event.target, "Taken for a double press, so this text is not decided.");
   saving = true;
   const address = await save(event.target, event.submitter);
   if (address) go(address);

@@ -1,44 +1,76 @@
-"""Saving a decision, and taking one back. A form says what its screen showed, so that an old one does no harm."""
+"""Saving a decision or a settlement, and taking one back.
 
+A form says what its screen showed, so that an old one does no harm.
+"""
+
+from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Response
+from fastapi import APIRouter, Depends, Form, HTTPException, Response
 
-from ingroup.review.decisions import LONGEST_NOTE, DecisionLog
-from ingroup.review.store.decisions import Decision
 from ingroup.review.web.forms import Field, go_back
-from ingroup.review.web.state import State
+from ingroup.review.web.state import State, link
+
+LONGEST_NOTE = 2000
 
 router = APIRouter()
 EntryNumber = Annotated[int | None, Form()]  # 0 for no entry; a program may leave it out
 
 
-def own_entry(log: DecisionLog, reviewer: str, digest: str) -> Decision | None:
-    outcome = log.outcomes().get(digest)
-    return outcome.of(reviewer) if outcome else None
+@dataclass
+class Answer:
+    """A reviewer's choice on a text, as their form sends it. No choice is a skip."""
+
+    state: State
+    digest: Field
+    choice: Field = ""
+    note: Field = ""
+    subject: Field = ""  # that of the question on the screen, in brackets, since it may be empty
+
+    def __post_init__(self) -> None:
+        session, self.note = self.state.session, self.note.strip().replace("\r\n", "\n")
+        document = session.document_of(int(session.index.numbers([self.digest])[0]))
+        if document is None or self.choice not in ("", *session.question.choices):
+            raise HTTPException(400, "This case has no such text, or no such choice.")
+        if len(self.note) > LONGEST_NOTE:
+            raise HTTPException(400, f"The note has {len(self.note):,} characters. Shorten it to {LONGEST_NOTE:,}.")
+        if self.subject not in ("", f"({session.question.subject})"):
+            raise HTTPException(409, "The case now seeks another class. Reload the page to see it, and choose again.")
+        self.model = session.case.documents.model_of(document)
+
+    def save(self, settles: bool = False) -> None:
+        self.state.session.log.add(
+            self.state.reviewer, self.model, self.digest, self.choice or None, self.note, settles
+        )
 
 
 @router.post("/decide")
-def decide(
-    state: State, digest: Field, choice: Field = "", note: Field = "", back: Field = "", replaces: EntryNumber = None
-) -> Response:
-    """No choice is a skip."""
-    session, note = state.session, note.strip().replace("\r\n", "\n")
-    document = session.document_of(int(session.index.numbers([digest])[0]))
-    if document is None or (choice and choice not in session.question.choices):
-        raise HTTPException(400, "This case has no such text, or no such choice.")
-    if len(note) > LONGEST_NOTE:
-        raise HTTPException(400, f"The note has {len(note):,} characters. Shorten it to {LONGEST_NOTE:,}.")
+def decide(answer: Annotated[Answer, Depends()], back: Field = "", replaces: EntryNumber = None) -> Response:
+    state, session = answer.state, answer.state.session
     with session.case.database.transaction():
-        own = own_entry(session.log, state.reviewer, digest)
-        if own and own.choice and (own.choice, own.note) == (choice, note):
+        own = session.log.own_entry(state.reviewer, answer.digest)
+        if own and (own.choice, own.note, own.subject) == (answer.choice, answer.note, session.question.subject):
             return go_back(back)
         if own and (own.choice or own.note) and replaces not in (None, own.number):
             done = f"decided this text as “{own.choice}”" if own.choice else "skipped this text"
             raise HTTPException(409, f"You have since {done}. Reload the page to see that, and choose again.")
-        session.log.add(state.reviewer, session.case.documents.model_of(document), digest, choice or None, note)
+        answer.save()
     state.retraining.wanted.set()
     return go_back(back)
+
+
+@router.post("/settle")
+def settle(answer: Annotated[Answer, Depends()], settled: Annotated[bool, Form()] = False) -> Response:
+    """The coders' own decisions stay as they are. A settlement that someone else made meanwhile is not overruled."""
+    session = answer.state.session
+    if not answer.choice:
+        raise HTTPException(400, "A settlement needs a choice.")
+    with session.case.database.transaction():
+        outcome = session.log.outcomes().get(answer.digest)
+        if not (outcome and (outcome.disputed or (settled and outcome.settled))):
+            raise HTTPException(409, "This text is no longer in dispute, so nothing was saved. Read its page again.")
+        answer.save(settles=True)
+    return go_back(link("/disagreements", settled=int(settled)))
 
 
 @router.post("/undo")

@@ -70,5 +70,6 @@ def decisions(state: State, wanted: Annotated[DecisionFilter, Depends()], skip: 
         skipped=[max(outcome.entries).number for outcome in log.outcomes().values() if outcome.skipped],
         disputed=len(log.disputed()),
         estimates=session.queue.estimates(),
+        subject_notes=log.subject_notes(),
         paging=paging(entries, skip),
     )

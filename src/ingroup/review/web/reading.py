@@ -8,10 +8,10 @@ from fastapi.responses import HTMLResponse
 
 from ingroup.review.highlight import focus, lines, next_space, runs
 from ingroup.review.index import Filter
+from ingroup.review.sample import SOUGHT
 from ingroup.review.search.query import hits
 from ingroup.review.snippets import as_evidence
 from ingroup.review.store.decisions import Decision
-from ingroup.review.web.deciding import own_entry
 from ingroup.review.web.paging import Count
 from ingroup.review.web.state import AppState, State, Wanted, link
 
@@ -43,10 +43,10 @@ def queue(state: State, wanted: Wanted, text: Count = 0, start: int | None = Non
     if document is None and text:
         raise HTTPException(404, f"This case has no text {text}.")
     if document is None:
-        held = 0 if skipped else session.queue.held_by_others(state.reviewer)
+        held = 0 if skipped else session.queue.held_by_others(state.reviewer, wanted)
         return state.screen("done", held=held, progress=progress(state), **values)
     if text and document["digest"] not in session.log.outcomes():
-        session.queue.hold(state.reviewer, document["digest"])
+        session.case.claims.hold(document["digest"], state.reviewer)
     return state.screen(
         "queue",
         here=link("/queue", wanted, skipped=skipped, text=chosen),
@@ -70,7 +70,7 @@ def progress(state: AppState) -> dict[str, Any]:
     session, decided = state.session, state.session.log.decided()
     return {
         "decided": len(decided),
-        "found": sum(entry.choice in session.question.sought for entry in decided.values()),
+        "found": int((session.queue.states() == SOUGHT).sum()),
         "total": len(session.index.readable),
         "learned": min(state.retraining.learner.learned, len(decided)),  # more would betray a blind decision
         "latest": session.log.latest(state.reviewer),
@@ -95,7 +95,7 @@ def reading(state: AppState, document: dict[str, Any], query: str, start: int | 
         "hits": len(found),
         "next_hit": next((first - LEAD_IN for first, last in found if last > end), None),
         "history": history,
-        "own": own_entry(log, state.reviewer, document["digest"]),
+        "own": log.own_entry(state.reviewer, document["digest"]),
         "note": last_note(history, state.reviewer),
     }
 
