@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from ingroup import IngroupError, rank_sites
+from ingroup.sites.hashes import copy_numbers, is_repeated, previous_places
 from ingroup.sites.latest import latest_results
 from ingroup.sites.urls import page_addresses
 
@@ -142,6 +143,42 @@ def test_ids_that_collide_merge_nothing():
     assert left(numbered("a", 501, site=None), numbered("b", 501, site=None)) == "ab"
     assert left(numbered("a", 501) + numbered("b", 501)) == "ab"
     assert left(numbered("a", 501, url=f"{THREAD}1"), numbered("b", 501, url=f"{THREAD}2")) == "ab"
+
+
+def test_unchanged_rows_do_not_vouch_for_a_run_of_other_texts_under_row_numbers():
+    assert left(numbered("abcdefgh"), numbered("abcdefxy")) == "abcdefghxy"
+
+
+def test_one_sites_lasting_ids_do_not_vouch_for_anothers():
+    may, june = (numbered("abcd", 501) + numbered(texts, 701, site="lamp.example") for texts in ("efg", "xyz"))
+    assert left(may, june) == "abcdefgxyz"
+
+
+def test_no_chain_of_likenesses_makes_one_page_of_two():
+    home = capture("h", "/")
+    crawls = [[home, capture("a", path)] for path in ("/1", "/2", "/3")]
+    assert left(*crawls) == "ah"
+    assert {"b", "c"} <= set(left(*crawls, [home, capture("b", "/1"), capture("c", "/3")]))
+
+
+def test_a_page_that_moved_is_one_page_and_a_copy_is_another():
+    may = [capture("h", "/"), capture("a", "/old")]
+    assert left(may, [capture(None, "/old"), capture("a", "/new")]) == "ah"
+    assert left(may, [capture("H", "/"), capture("a", "/new")], [capture("A", "/new")]) == "AH"
+    assert left(may, [capture("b", "/old"), capture("a", "/new")]) == "abh"
+    assert left(may, [capture("h", "/"), capture("a", "/new"), capture("a", "/copy")]) == "aaah"
+    assert left(may, [capture("a", "/copy")]) == "aah"  # as in two files of one crawl
+    elsewhere = ("a", capture("a", "/new", "https://lamp.example")[1] | {"site": "lamp.example"})
+    assert left(may, [capture("h", "/"), elsewhere]) == "aah"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_equal_hashes_are_found_as_polars_finds_them(seed):
+    hashes = pl.Series("hash", Random(seed).choices(range(200), k=300 * seed), pl.UInt64).hash()
+    rows, place = hashes.to_frame().with_row_index(), pl.col("index")
+    assert is_repeated(hashes).equals(hashes.is_duplicated())
+    assert previous_places(hashes).equals(rows.select(place.shift().over("hash")).to_series())
+    assert copy_numbers(hashes).equals(rows.select(place.rank("ordinal").over("hash") - 1).to_series())
 
 
 def test_rows_with_no_names_are_known_by_their_texts():

@@ -7,9 +7,10 @@ import polars as pl
 
 from ingroup.review.store.scans import Scan
 from ingroup.sites.dates import Dated, result_dates, turns
+from ingroup.sites.hashes import hashed
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.originals import Originals
-from ingroup.sites.sightings import IS_CAPTURE, NAMES, file_of, hashed, sightings
+from ingroup.sites.sightings import IS_CAPTURE, NAMES, file_of, sightings
 from ingroup.sites.tally import BATCH_ROWS
 
 if TYPE_CHECKING:

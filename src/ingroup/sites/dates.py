@@ -58,17 +58,21 @@ class FileDates:
         return {file: dated(date, self.read[file]) for file, date in self.latest.items()}
 
 
+def file_heads(rows: pl.LazyFrame) -> pl.DataFrame:
+    """The first result from each file, with the latest `date` that was kept. It can stand in for the results."""
+    kept = pl.col("date") if "date" in rows.collect_schema() else pl.lit(None)
+    rows = rows.select(pl.col("id", "source").cast(pl.String), date=kept.cast(pl.String))
+    files = rows.group_by(file=file_of(pl.col("source")), maintain_order=True)
+    return files.agg(pl.first("id", "source"), pl.max("date")).collect(engine="streaming")
+
+
 def result_dates(rows: pl.LazyFrame, path: Path | None, originals: Originals) -> dict[str, Dated]:
     """For each file that was scanned. Results have no dates unless they were kept, so the files are asked.
 
     One that cannot tell has the date of the results at `path`, or is left out.
     """
-    kept = pl.col("date") if "date" in rows.collect_schema() else pl.lit(None)
-    rows = rows.select(pl.col("id", "url", "source").cast(pl.String), date=kept.cast(pl.String))
-    files = rows.group_by(file=file_of(pl.col("source")), maintain_order=True)
-    found = files.agg(pl.first("id"), pl.max("date")).collect(engine="streaming")
     dates = {}
-    for place, (file, first, date) in enumerate(found.iter_rows()):
+    for place, (file, first, _, date) in enumerate(file_heads(rows).iter_rows()):
         own = dated(latest_date([pl.DataFrame({"date": [date]})]), path) if path else None
         if known := (place < MOST_READ and original_date(file, first, own, originals)) or own:
             dates[file] = known

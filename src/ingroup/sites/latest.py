@@ -1,12 +1,15 @@
 """Results in which each page stands once, as it was last read, however many scans saw it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from ingroup.scan.receipt import read_receipt
-from ingroup.sites.dates import Dated, result_dates, turns
+from ingroup.sites.dates import Dated, file_heads, result_dates, turns
+from ingroup.sites.hashes import is_repeated
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.originals import Originals
 from ingroup.sites.results import as_lazy, is_paths, result_files
@@ -25,15 +28,30 @@ def latest_results(results: Any, by: str = "site") -> pl.LazyFrame:
     rows, paths = as_lazy(results), result_files(results) if is_paths(results) else []
     if len(paths) < 2 and not may_repeat(rows, paths):
         return rows
-    scans = [as_lazy(path) for path in paths] or [rows]
-    columns = (with_site(scan, by).select(*NAMES, scan=pl.lit(number, pl.UInt32)) for number, scan in enumerate(scans))
-    seen = sightings(batch for scan in columns for batch in scan.collect_batches(chunk_size=BATCH_ROWS))
-    seen = seen.with_columns(page=page_numbers(seen))
-    if (seen["page"] == seen["row"]).all():
+    scans = [with_site(scan, by) for scan in [as_lazy(path) for path in paths] or [rows]]
+    heads: list[list[pl.DataFrame]] = [[] for _ in scans]
+
+    def batches() -> Iterator[pl.DataFrame]:
+        for number, scan in enumerate(scans):
+            columns = scan.select(*NAMES, pl.selectors.by_name("date", require_all=False))
+            for batch in columns.collect_batches(chunk_size=BATCH_ROWS):
+                heads[number].append(file_heads(batch.lazy()))
+                yield batch.with_columns(scan=pl.lit(number, pl.UInt32))
+
+    seen = sightings(batches())
+    if (pages := page_numbers(seen)).equals(seen["row"]):
         return rows
-    turn = turns(seen, file_dates(seen, paths)) if paths else seen["row"]
-    latest = seen.sort(pl.col("text").is_not_null(), turn).unique("page", keep="last")["row"]
-    return rows.with_row_index("ingroup:row").filter(pl.col("ingroup:row").is_in(latest.implode())).drop("ingroup:row")
+    is_latest = latest_sightings(seen, pages, turns(seen, file_dates(seen, heads, paths)) if paths else seen["row"])
+    chosen = pl.col("ingroup:row").map_batches(is_latest.gather, pl.Boolean, is_elementwise=True)
+    return rows.with_row_index("ingroup:row").filter(chosen).drop("ingroup:row")
+
+
+def latest_sightings(seen: pl.DataFrame, pages: pl.Series, turn: pl.Series) -> pl.Series:
+    """Whether each is its page's last. One that has a text beats any that has none."""
+    merit = turn.to_numpy() + seen["text"].is_not_null().to_numpy() * len(seen)
+    best = np.zeros_like(merit)
+    np.maximum.at(best, pages.to_numpy(), merit)
+    return pl.Series(merit == best[pages.to_numpy()])
 
 
 def with_site(rows: pl.LazyFrame, by: str) -> pl.LazyFrame:
@@ -53,10 +71,11 @@ def may_repeat(rows: pl.LazyFrame, paths: list[Path]) -> bool:
         if len(files) > 1:
             return True
         addresses.append(page_addresses(batch["url"].drop_nulls())["address"].hash())
-    return (every := pl.concat(addresses)).n_unique() < len(every)
+    return is_repeated(pl.concat(addresses)).any()
 
 
-def file_dates(seen: pl.DataFrame, paths: list[Path]) -> pl.DataFrame:
-    originals = Originals.near(paths)
-    dates = [one for path in paths for one in result_dates(as_lazy(path), path, originals).values()]
+def file_dates(seen: pl.DataFrame, heads: list[list[pl.DataFrame]], paths: list[Path]) -> pl.DataFrame:
+    originals, dates = Originals.near(paths), list[Dated]()
+    for path, rows in zip(paths, heads, strict=True):
+        dates += result_dates(pl.concat(rows).lazy(), path, originals).values() if rows else ()
     return pl.DataFrame(dates, Dated._fields, orient="row").with_columns(seen["file"].unique(maintain_order=True))

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from string import digits
 
 import polars as pl
 
 from ingroup.documents import SkipReason
 from ingroup.readers.chats import addresses
 from ingroup.readers.hosts import sites_of
+from ingroup.sites.hashes import hash_or_null, hashed, is_repeated
 from ingroup.sites.urls import page_addresses
 
 NAMES = ("id", "site", "url", "source", "digest", "reason")
-PLACE = r":[0-9+]+$"
 WHOLE_NUMBER = r"^([0-9]+)\.0$"  # as pandas writes one in a column that has gaps
 RECORD_ID = r"^<?urn:uuid:"
 ARCHIVE = r"(?i)\.(?:w?arc|wacz|wet)(?:\.[a-z0-9]+)?:"
+LONGEST_PREFIX = 20  # before the number in an id such as post-12
 SPARSEST = 4  # numbers that are at most this many times as large as their file is long may be its rows'
 MOSTLY_OWN = 0.2  # where more of a site's posts than this share their URLs, no URL there names a post
 
@@ -26,57 +28,59 @@ HAS_TEXT = pl.col("digest").is_not_null() & pl.col("reason").ne_missing(SkipReas
 
 def file_of(sources: pl.Expr) -> pl.Expr:
     """Files of one document each are taken together, as their folder."""
-    folder = sources.str.replace(r"[^/\\]*$", "")
-    return pl.when(sources.str.contains(PLACE)).then(sources.str.replace(PLACE, "")).otherwise(folder).fill_null("")
+    head = sources.str.strip_chars_end(digits + "+")
+    has_place = head.str.ends_with(":")
+    folder = pl.when(~has_place).then(sources).str.replace(r"[^/\\]*$", "")
+    return pl.coalesce(folder, head.str.strip_suffix(":"), pl.lit(""))
 
 
 def is_at(site: pl.Expr) -> pl.Expr:
     """Whether a row's address is on its own site, and so no link that another may have posted too."""
     address = pl.col("address").str.to_lowercase()
-    return (address.str.starts_with(site + "/") | address.str.starts_with(site + ":")).fill_null(False)
-
-
-def hashed(*values: str | pl.Expr) -> pl.Expr:
-    return pl.struct(*values).hash()
-
-
-def hash_or_null(value: pl.Expr) -> pl.Expr:
-    return pl.when(value.is_not_null()).then(value.hash())
+    rest = address.str.strip_prefix(site)
+    return ((rest != address) & rest.str.contains("^[/:]")).fill_null(False)
 
 
 def sightings(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    """A row for each of theirs. They have NAMES, and the number of their `scan`."""
+    """A row for each of theirs. They have NAMES, and the number of their `scan`.
+
+    A `file` is known by its first `row`. A capture is known by its address alone, so it has only a `crawled_site`.
+    """
     empty = pl.DataFrame(schema={"scan": pl.UInt32} | dict.fromkeys(NAMES, pl.String))
     rows = pl.concat(map(hashes, chain([empty], batches))).with_row_index("row")
     rows = rows.with_columns(file=pl.col("row").min().over("file"), source=pl.col("source").fill_null(pl.col("row")))
-    return with_shared_addresses(with_kinds_of_id(rows))
+    return with_shared_addresses(with_kinds_of_id(rows)).drop("url", "variant")
 
 
 def hashes(batch: pl.DataFrame) -> pl.DataFrame:
-    rows = batch.select("scan", pl.col(NAMES).cast(pl.String)).hstack(page_addresses(batch["url"]))
-    is_foreign = rows.select(pl.col("url").is_not_null() & ~IS_CAPTURE & ~is_at(pl.col("site"))).to_series()
-    renamed = rows["site"].set(~(is_foreign & rows["site"].str.contains(r"^\S+\.\S+$")).fill_null(False), None)
-    today = sites_of(renamed) if renamed.count() else renamed  # an earlier release named some sites otherwise
-    rows = rows.with_columns(site=pl.when(~IS_CAPTURE).then(pl.coalesce(today, addresses(pl.col("site")))))
     site = pl.col("site")
+    rows = batch.select("scan", pl.col(NAMES).cast(pl.String)).rechunk().hstack(page_addresses(batch["url"]))
+    rows = rows.with_columns(capture=IS_CAPTURE, own_site=is_at(site), crawled_site=pl.when(IS_CAPTURE).then(site))
+    may_be_renamed = pl.col("url").is_not_null() & ~pl.col("capture") & ~pl.col("own_site")
+    hosts = rows.select(pl.when(may_be_renamed).then(site).str.extract(r"^\S+\.\S+$", 0)).to_series()
+    if hosts.count():  # an earlier release named some sites otherwise
+        rows = rows.with_columns(site=pl.coalesce(sites_of(hosts), site)).with_columns(own_site=is_at(site))
+    rows = rows.with_columns(site=pl.when(~pl.col("capture")).then(addresses(site)))
     is_chat = site.str.starts_with("t.me/c/").fill_null(False)  # whose messages are numbered from 1
-    own_id = pl.when(pl.col("id").ne_missing(pl.col("source"))).then(
-        pl.col("id").str.strip_chars().str.replace(WHOLE_NUMBER, "$1")
-    )
+    written = pl.when(pl.col("id").ne_missing(pl.col("source"))).then(pl.col("id").str.strip_chars())
+    rows, own_id = rows.with_columns(id=written.str.replace(WHOLE_NUMBER, "$1")), pl.col("id")
+    rows, prefix = rows.with_columns(prefix=own_id.str.strip_chars_end(digits).str.len_chars()), pl.col("prefix")
+    number = pl.when(~is_chat & (prefix <= LONGEST_PREFIX)).then(own_id.str.slice(prefix))
     return rows.select(
         "scan",
+        "capture",
         pl.col("stamp").str.pad_end(14, "0").cast(pl.Int64),
         file=hashed("scan", file_of(pl.col("source"))),
         source=hash_or_null(pl.col("source")),
         site=hash_or_null(site),
-        own_site=site.is_null() | is_at(site),
+        crawled_site=hash_or_null(pl.col("crawled_site")),
+        own_site=site.is_null() | pl.col("own_site"),
         url=hash_or_null(pl.col("url")),
         address=hash_or_null(pl.col("address")),
         variant=pl.col("variant").hash(),
         text=hash_or_null(pl.when(HAS_TEXT).then("digest")),
-        capture=IS_CAPTURE,
         record=hash_or_null(own_id),
-        number=pl.when(~is_chat).then(own_id.str.extract(r"^.{0,20}?([0-9]+)$").cast(pl.Float32)),
+        number=number.cast(pl.Float32, strict=False),
         issued=is_chat | own_id.str.contains("[0-9]{10}").fill_null(False),
     )
 
@@ -95,7 +99,7 @@ def with_shared_addresses(rows: pl.DataFrame) -> pl.DataFrame:
     if rows["address"].null_count() == len(rows):
         return rows.with_columns(shared=False)
     text, address = pl.col("text"), pl.col("address")
-    again = rows.filter(address.is_not_null() & hashed("file", "address").is_duplicated())
+    again = rows.filter(address.is_not_null() & hashed("file", "address").map_batches(is_repeated, pl.Boolean))
     live = again.filter(pl.col("capture") & pl.col("stamp").is_null() & text.is_not_null())
     unlike = live.filter(
         (text.n_unique() > 1).over("file", "address"), text.is_first_distinct().over("file", "address")

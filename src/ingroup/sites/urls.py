@@ -10,6 +10,7 @@ import polars as pl
 from ingroup.readers.hosts import HOST, ORIGIN, PORT, original, plain_host, site_table
 
 PARTS = rf"(?is)^{ORIGIN}(?P<host>{HOST})(?P<port>{PORT})/*(?P<rest>.*)"
+PLAIN = r"^https?://[a-z0-9.-]+(?:/[^/]|/?$)"
 STAMP = r"/([0-9]{8,14})(?:[a-z]{2}_)?/"  # the time of capture, as web archives write it
 # Parameters that name a visitor or a campaign. `s` and `sid` may also be a page's, so only a hash is dropped.
 VISITOR = re.compile(
@@ -28,7 +29,7 @@ def page_addresses(urls: pl.Series) -> pl.DataFrame:
     if not urls.count():
         return pl.DataFrame(dict.fromkeys(["address", "variant", "stamp"], urls))
     is_copy = urls.str.to_lowercase().str.contains(f"^(?:{site_table().wrapper.pattern})")
-    parts = mapped(urls, is_copy, unwrapped).str.extract_groups(PARTS).struct.unnest()
+    parts = split(mapped(urls, is_copy, unwrapped))
     host, rest = parts["host"].str.to_lowercase(), parts["rest"]
     rest = mapped(rest, rest.str.contains("[%?#;]"), plain_path)
     port = parts["port"].str.replace(r"^:(?:80|443)?$", "")
@@ -36,8 +37,17 @@ def page_addresses(urls: pl.Series) -> pl.DataFrame:
     return pl.select(
         address=address.str.replace(r"^t\.me/s/", "t.me/").fill_null(urls),
         variant=host + "/" + rest,
-        stamp=pl.when(is_copy).then(urls.str.extract(STAMP).fill_null("")),
+        stamp=pl.when(is_copy).then(pl.when(is_copy).then(urls).str.extract(STAMP).fill_null("")),
     )
+
+
+def split(urls: pl.Series) -> pl.DataFrame:
+    """Each URL's PARTS. Most are cut at their slashes, which is ten times as fast."""
+    url, is_plain = pl.col("url"), pl.col("url").str.contains(PLAIN)
+    cut, matched = url.str.splitn("/", 4).struct, pl.when(~is_plain).then(url).str.extract_groups(PARTS).struct
+    plain = {"host": cut[2], "port": pl.lit(""), "rest": cut[3].fill_null("")}
+    parts = (pl.when(is_plain).then(part).otherwise(matched[name]).alias(name) for name, part in plain.items())
+    return urls.to_frame("url").lazy().select(parts).collect()
 
 
 def mapped(values: pl.Series, chosen: pl.Series, change: Callable[[str], str]) -> pl.Series:
