@@ -187,6 +187,17 @@ def test_rows_with_no_names_are_known_by_their_texts():
     assert left(["a", "b", None], ["a", "b", None]) == "-ab"
 
 
+def test_a_new_post_is_newly_flagged_though_its_thread_was_flagged_before():
+    def newly_flagged(may, june):
+        before, now = ([row | {"flagged": True} for row in rows_of("a.jsonl", posts)] for posts in (may, june))
+        return rank_sites(now, previous=before)[0]["newly_flagged"]
+
+    assert newly_flagged(numbered("a", 501, url=THREAD), numbered("ab", 501, url=THREAD)) == 1
+    assert newly_flagged(numbered("ab", 501, url=THREAD), numbered("c", 503, url=THREAD)) == 1
+    assert newly_flagged([("a", {"url": THREAD})], [("A", {"url": THREAD})]) == 0
+    assert newly_flagged([capture("a", "/1"), capture("b", "/1")], [capture("c", "/1")]) == 0
+
+
 def test_a_text_on_two_channels_counts_for_each():
     rows = [row for name in "aba" for row in rows_of(f"{uuid4()}.csv", [("x", {"site": None, "channel": name})])]
     assert {row["channel"]: row["documents"] for row in rank_sites(rows, by="channel")} == {"a": 1, "b": 1}

@@ -107,6 +107,35 @@ def test_two_crawls_give_each_page_once(crawls, launches):
     assert session.course(["127.0.0.1"]).select("pages", "flagged", "skipped").rows() == [(7, 3, 0), (9, 3, 1)]
 
 
+@pytest.mark.parametrize("kind", ["folder", "results", "again"])
+def test_an_input_that_holds_two_crawls_is_two_scans(crawls, scan, kind):
+    Path("crawls").mkdir()
+    for name in ("may.warc.gz", "june.warc.gz"):
+        shutil.copy(name, "crawls")
+        if kind == "again":
+            open_session("crawls", model=MODEL)
+    os.utime("crawls/may.warc.gz", (1e8, 1e8))  # both crawls may be of one second
+    session = open_session(scan("crawls") if kind == "results" else "crawls", model=MODEL)
+    assert [scan.name for scan in session.history.scans][1:] == ["june.warc.gz"]
+    assert (session.index.totals["pages"], bare(names(session, change="new"))) == (9, ["fervent", "fresh"])
+
+
+@pytest.mark.parametrize("name", ["part-{}.jsonl", "posts-0000{}-of-00003.jsonl"])
+@pytest.mark.parametrize("scanned", [False, True])
+def test_shards_that_are_named_together_are_one_scan(write, scan, name, scanned):
+    for month, count in (("may", 6), ("june", 8)):
+        Path(month).mkdir()
+        files = [write(f"{month}/{name.format(n)}", posts(SOUP[:count])[n::3]) for n in range(3)]
+        session = open_session(*(scan(file, f"{file}.csv") if scanned else file for file in files), model=MODEL)
+    assert (len(session.history.scans), names(session, change="new")) == (2, ["m506", "m507"])
+
+
+@pytest.mark.parametrize("name", ["2026-0{}.jsonl", "week{}.jsonl", "posts-0{}01-part1.jsonl"])
+def test_numbered_months_are_no_shards(write, name):
+    files = [write(name.format(month), posts(SOUP)[month : month + 1]) for month in (5, 6)]
+    assert names(open_session(*files, no_model=True), change="new") == ["m506"]
+
+
 def test_a_crawl_and_its_results_are_one_scan(crawls):
     session = open_session("may.warc.gz", "may.pages.jsonl", model=MODEL)
     assert (len(session.history.scans), session.index.totals["pages"]) == (1, 7)

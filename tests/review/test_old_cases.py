@@ -82,7 +82,7 @@ def test_a_migration_that_fails_changes_nothing(monkeypatch):
         raise KeyboardInterrupt
 
     before = Path("crawls.case").read_bytes()
-    monkeypatch.setattr("ingroup.review.linking.link", stop)
+    monkeypatch.setattr("ingroup.review.case.link", stop)
     with pytest.raises(KeyboardInterrupt):
         open_session("crawls")
     assert Path("crawls.case").read_bytes() == before

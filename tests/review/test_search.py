@@ -134,8 +134,7 @@ def test_a_snippet_shows_the_hit_as_it_was_written(tmp_path):
     assert (shown[0], shown[-1], shown.strip("… \xa0") in text, len(shown) < 260) == ("…", "…", True, True)
 
 
-def test_a_search_among_some_texts_does_not_stop_before_them(tmp_path, monkeypatch):
-    monkeypatch.setattr("ingroup.review.store.search.MOST_MATCHES", 2)
+def test_a_search_finds_every_text_however_many(tmp_path):
     words = Case.create(tmp_path / "a.case").words
-    words.add(1, tokenize_strings(["a lantern"] * 5))
-    assert (words.find("lantern").tolist(), words.find("lantern", [4, 5]).tolist()) == ([1, 2], [4, 5])
+    words.add(1, tokenize_strings(["a lantern"] * 60_000))
+    assert words.find("lantern").tolist() == list(range(1, 60_001))

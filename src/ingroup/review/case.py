@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -14,7 +15,8 @@ from ingroup.documents import DOCUMENT, Batch, null_columns
 from ingroup.errors import IngroupError
 from ingroup.files import Output, is_case, temporary_beside
 from ingroup.model.model import Model, from_bytes
-from ingroup.review.linking import restore_scans
+from ingroup.review.linking import link
+from ingroup.review.splitting import restore_scans
 from ingroup.review.store import schema
 from ingroup.review.store.claims import Claims
 from ingroup.review.store.database import Database
@@ -73,7 +75,7 @@ class Case:
             return case
         if not all(is_writable(place) for place in (path, path.resolve().parent)):
             return cls.upgraded_copy(path)
-        schema.migrate(case.database, case.tables, lambda: restore_scans(case))
+        schema.migrate(case.database, case.tables, [partial(restore_scans, case), partial(link, case)])
         return case
 
     @classmethod

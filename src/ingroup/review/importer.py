@@ -19,10 +19,11 @@ from ingroup.review.case import Case, as_batch
 from ingroup.review.inputs import grouped, is_results
 from ingroup.review.labels import LabelImport
 from ingroup.review.linking import link
+from ingroup.review.splitting import split_scan
 from ingroup.scan import Receipt
 from ingroup.scan.fingerprint import fingerprint
 from ingroup.sites import read_receipt, read_results
-from ingroup.sites.dates import FileDates, result_dates
+from ingroup.sites.dates import Dated, FileDates, result_dates
 from ingroup.sites.originals import Originals
 from ingroup.sites.results import as_lazy
 
@@ -125,17 +126,18 @@ class Importer:
         return {name: case.settings.get(name) for name in ("model", "no_model", "question")}
 
     def add(self, case: Case, found: dict[str, list[Source]], labels: LabelImport) -> None:
-        results = [source for group in found.values() for source in group if is_results(source)]
-        originals = case.originals(Originals.near([Path(source.location) for source in results], self.originals))
+        results = {title: group for title, group in found.items() if is_results(group[0])}
+        paths = [Path(source.location) for group in results.values() for source in group]
+        originals = case.originals(Originals.near(paths, self.originals))
         case.settings.set("folders", list(map(str, originals.folders)))
         case.settings.set("text_fields", list(dict.fromkeys([*originals.text_fields, self.text_field])))
         case.settings.set("encodings", list(dict.fromkeys([*originals.encodings, self.encoding])))
         try:
             self.add_results(case, results, case.originals(originals))
             self.choose_model(case)
-            for name, group in found.items():
-                if documents := [source for source in group if source not in results]:
-                    self.add_documents(case, name, documents, labels)
+            for title, group in found.items():
+                if title not in results:
+                    self.add_documents(case, title, group, labels)
         finally:
             if case.settings.get("unfinished"):
                 link(case)
@@ -148,20 +150,20 @@ class Importer:
         elif self.model:
             adopt_file(case, self.model)
 
-    def add_results(self, case: Case, results: list[Source], originals: Originals) -> None:
-        fresh = {source: key for source in results if case.scans.is_new(key := fingerprint([source]))}
-        for source in results if case.settings.get("no_model") else fresh:
-            name = adopt_receipt(case, read_receipt(source.location))
-            if source in fresh:
-                self.say(f"Adding the results in {source.name}.")
-                scan, rows = begin_scan(case, Path(source.name).name), read_results(source.location)
-                for batch in as_lazy(rows).collect_batches():
-                    storing.store_results(case, scan, batch, name)
-                case.scans.finish(scan, result_dates(as_lazy(rows), Path(source.location), originals))
+    def add_results(self, case: Case, results: dict[str, list[Source]], originals: Originals) -> None:
+        fresh = {title: key for title, group in results.items() if case.scans.is_new(key := fingerprint(group))}
+        is_set_aside = case.settings.get("no_model")
+        for title, group in results.items():
+            if title in fresh:
+                self.say(f"Adding the results in {title}.")
+                add_scan(case, title, [Path(source.location) for source in group], originals)
+            elif is_set_aside:
+                adopt_receipt(case, read_receipt(group[-1].location))
         if results or self.originals:
             storing.recover_texts(case, originals)
-        for source, key in fresh.items():
-            for batch in read_results(source.location).select("text", "lang").drop_nulls("text").collect_batches():
+        for title, key in fresh.items():
+            texts = read_results([source.location for source in results[title]]).select("text", "lang")
+            for batch in texts.drop_nulls("text").collect_batches():
                 storing.store_texts(case, storing.with_digests(as_batch(batch)), original=False)
             case.scans.remember(key)
 
@@ -183,8 +185,23 @@ class Importer:
                 dates.add(batch)
                 labels.collect(batch, scored["digest"])
             if scan:
-                case.scans.finish(scan, dates.found)
+                finish_scan(case, scan, dates.found)
             self.added.append(key)
+
+
+def add_scan(case: Case, title: str, results: list[Path], originals: Originals) -> None:
+    scan, dates = begin_scan(case, title), dict[str, Dated]()
+    for path in results:
+        model, rows = adopt_receipt(case, read_receipt(path)), as_lazy(path)
+        for batch in rows.collect_batches():
+            storing.store_results(case, scan, batch, model)
+        dates |= result_dates(rows, path, originals)
+    finish_scan(case, scan, dates)
+
+
+def finish_scan(case: Case, number: int, dates: dict[str, Dated]) -> None:
+    case.scans.finish(number, dates)
+    split_scan(case, number, dates)
 
 
 def begin_scan(case: Case, name: str) -> int:

@@ -144,9 +144,9 @@ class DocumentIndex:
         rows = rows.filter(*tests) if tests else rows
         if not wanted.q.strip():
             return rows
-        is_narrowed = tests or wanted.kind == "earlier"  # then the search could stop before it reaches these
-        found = self.case.words.find(wanted.q, rows["text"].drop_nulls().to_list() if is_narrowed else None)
-        return rows.filter(pl.col("text").is_in(pl.Series(found, dtype=pl.UInt32).implode()))
+        is_found = np.zeros(self.array_size, bool)
+        is_found[(found := self.case.words.find(wanted.q))[found < self.array_size]] = True  # the case may have grown
+        return rows.filter(is_found[rows["text"].fill_null(0).to_numpy()])
 
     @cached_property
     def options(self) -> dict[str, list[str]]:

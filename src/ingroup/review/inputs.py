@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from io import BufferedReader
 from pathlib import Path
@@ -19,6 +19,7 @@ from ingroup.sites.originals import WHOLE
 from ingroup.sites.results import blocks, reading
 
 TELLING_FIELDS = ("digest", "status", "flagged", "militancy")
+NUMBER = re.compile(r"(?i)(?P<word>(?:part|shard|chunk|segment)[-_. ]?)?(?P<digits>[0-9]+)")
 
 
 def is_results(source: Source) -> bool:
@@ -42,14 +43,30 @@ def names_results(head: bytes) -> bool:
 
 
 def grouped(inputs: Sequence[str], case: Path) -> dict[str, list[Source]]:
-    """The files of each scan, under its name. Each input is one, but for single pages, which go with their folder."""
+    """The files of each scan, under its name. Each input is one, and so is each file of results in a folder.
+
+    Single pages go with their folder, and numbered shards with each other.
+    """
     named = {source.location: Path(name) for name in reversed(inputs) for source in sources([name])}
-    own, groups = str(case.parent.resolve() / case.name), dict[Path, list[Source]]()
+    own, paths = str(case.parent.resolve() / case.name), dict[Source, Path]()
     for source in sources(inputs):
         if source.location != own and not source.name.endswith(SUFFIX):
-            path = named[source.location]
-            is_page = source.suffix in WHOLE and path == Path(source.name)
-            groups.setdefault(path.parent if is_page else path, []).append(source)
+            path = Path(source.name) if is_results(source) else named[source.location]
+            paths[source] = path.parent if source.suffix in WHOLE and path == Path(source.name) else path
+    shards, groups = shard_patterns(set(paths.values())), dict[Path, list[Source]]()
+    for source, path in paths.items():
+        groups.setdefault(shards.get(path, path), []).append(source)
     short = {path: path.absolute().name for path in groups}
     uses = Counter(short.values())
     return {valid_unicode(name if uses[name] == 1 else str(path)): groups[path] for path, name in short.items()}
+
+
+def shard_patterns(paths: Collection[Path]) -> dict[Path, Path]:
+    """`part-*.csv` for `part-1.csv`, where names differ in one number, and that counts shards and is no date."""
+    alike = defaultdict[Path, list[tuple[Path, bool]]](list)
+    for path in paths:
+        for number in NUMBER.finditer(path.name):
+            pattern = path.with_name(f"{path.name[: number.start('digits')]}*{path.name[number.end() :]}")
+            alike[pattern].append((path, bool(number["word"]) or number["digits"].startswith("00")))
+    sets = {pattern: found for pattern, found in alike.items() if len(found) > 1 and any(counts for _, counts in found)}
+    return {path: pattern for pattern in sorted(sets) for path, _ in sets[pattern]}

@@ -1,23 +1,18 @@
 """Working out, after documents have joined a case, which scans are repeats and which documents are one page."""
 
-from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
+from ingroup.review.store.documents import SIGHTED
 from ingroup.review.store.scans import Scan
-from ingroup.sites.dates import Dated, result_dates, turns
+from ingroup.sites.dates import Dated, turns
 from ingroup.sites.hashes import hashed
 from ingroup.sites.linking import page_numbers
-from ingroup.sites.originals import Originals
-from ingroup.sites.sightings import IS_CAPTURE, NAMES, file_of, sightings
-from ingroup.sites.tally import BATCH_ROWS
+from ingroup.sites.sightings import BATCH_ROWS, file_of, sightings
 
 if TYPE_CHECKING:
     from ingroup.review.case import Case
-
-SIGHTED: dict[str, Any] = {"number": pl.UInt32, "scan": pl.UInt32} | dict.fromkeys(NAMES, pl.String)
-MOST_OLD_SCANS = 50  # more files than this were one folder's
 
 
 def link(case: "Case") -> None:
@@ -80,20 +75,3 @@ def is_same_file(old: Scan, new: Scan, scans: list[Scan]) -> bool:
     since = [scan for scan in scans if scan.number > old.number]
     is_renewed = old.name != new.name or any(scan.name == new.name for scan in since)
     return not (since and is_renewed and (old.dated or new.dated) != new.dated)
-
-
-def restore_scans(case: "Case") -> None:
-    """A case of format 1 did not record its scans, but each document names the file that it came from.
-
-    A post with an id names only the last file that had it, so all files of such posts make one scan.
-    """
-    rows = pl.concat(case.documents.frames(SIGHTED)).with_columns(file=file_of(pl.col("source")))
-    dates = result_dates(rows.lazy(), None, case.originals(Originals.near([])))
-    has_ids = (pl.col("id").ne_missing(pl.col("source")) & ~IS_CAPTURE).any().over("file")
-    is_pooled = has_ids | (pl.col("file").n_unique() > MOST_OLD_SCANS)
-    for _, scan in rows.group_by(pl.when(~is_pooled).then("file").alias("own"), maintain_order=True):
-        files = scan["file"].unique(maintain_order=True).to_list()
-        name = (PurePath(files[-1]).name or "pages") + f" and {len(files) - 1} more" * (len(files) > 1)
-        case.scans.finish(number := case.scans.begin(name), {file: dates[file] for file in files if file in dates})
-        case.documents.update(scan.select("number", scan=pl.lit(number)))
-    link(case)

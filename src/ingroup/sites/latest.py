@@ -13,8 +13,7 @@ from ingroup.sites.hashes import is_repeated
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.originals import Originals
 from ingroup.sites.results import as_lazy, is_paths, result_files
-from ingroup.sites.sightings import NAMES, file_of, sightings
-from ingroup.sites.tally import BATCH_ROWS
+from ingroup.sites.sightings import BATCH_ROWS, NAMES, file_of, sightings
 from ingroup.sites.urls import page_addresses
 
 GLANCE = 1000  # rows

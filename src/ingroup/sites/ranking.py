@@ -10,12 +10,11 @@ from ingroup.errors import IngroupError, UsageError
 from ingroup.methods.targets import UNAFFILIATED
 from ingroup.model.inputs import is_pandas, to_pandas
 from ingroup.readers.chats import addresses
-from ingroup.readers.hosts import sites_of
 from ingroup.scan.receipt import read_receipt
 from ingroup.sites.latest import latest_results
+from ingroup.sites.previous import was_flagged, with_present_names
 from ingroup.sites.results import as_lazy, is_paths, result_files
 from ingroup.sites.tally import COUNTS, TOP, tally
-from ingroup.sites.urls import page_addresses
 
 Rule = Literal["pooled", "mean", "max"]
 DOUBT = 2  # how many ordinary documents `pooled` adds to each site
@@ -78,15 +77,6 @@ def rank_pages(
         is_new = ~addresses(pl.col("site")).is_in(seen.implode(), nulls_equal=True)
         ranking = ranking.with_columns(ranked["newly_flagged"], new=is_new)
     return ranking if by in ranking else ranking.insert_column(1, ranking["site"].alias(by))
-
-
-def with_present_names(rows: pl.LazyFrame) -> pl.LazyFrame:
-    """Earlier results, and the same under the sites that their URLs have now: an older version named some otherwise."""
-    if not {"site", "url"} <= set(rows.collect_schema()):
-        return rows
-    rows = rows.with_columns(pl.col("site", "url").cast(pl.String))
-    sites = pl.col("url").map_batches(sites_of, pl.String, is_elementwise=True)
-    return pl.concat([rows, rows.with_columns(site=sites).drop_nulls("site")])
 
 
 def in_form_of(results: Any, ranking: pl.DataFrame) -> Any:
@@ -171,33 +161,20 @@ def documents_of(rows: pl.LazyFrame, by: str, value: pl.Expr, before: pl.LazyFra
     """What `tally` needs of each row. One with no digest is taken to be unlike any other."""
     value = value.cast(pl.Float64).fill_nan(None)
     flagged, quoted = (pl.col(name).cast(pl.Boolean).fill_null(False) for name in ("flagged", "quoted"))
-    documents = rows.select(
-        site_column(rows, by),
+    named = rows.with_columns(site_column(rows, by))
+    documents = named.select(
+        "site",
         pl.col("id", "url", "source", "digest").cast(pl.String),
         flagged,
         quoted,
         scored=value.is_not_null(),
         value=pl.when(~quoted).then(value),
     )
-    known = pl.Series(dtype=pl.String) if before is None else flagged_marks(before, by)
-    old = pl.any_horizontal(mark.is_in(known.implode()) for mark in marks()) if len(known) else pl.lit(False)
+    old = pl.lit(False) if before is None else was_flagged(named, before.with_columns(site_column(before, by)))
     return documents.with_row_index("row").with_columns(
         digest=pl.when(pl.col("digest").is_null()).then(pl.col("row").hash()).otherwise(pl.col("digest").hash()),
-        newly_flagged=pl.col("flagged") & ~old.fill_null(False),
+        newly_flagged=pl.col("flagged") & ~old,
     )
-
-
-def marks() -> list[pl.Expr]:
-    """What tells that a site's document was seen before: its text or its address."""
-    site = addresses(pl.col("site")).fill_null("")
-    address = pl.col("url").map_batches(lambda urls: page_addresses(urls)["address"], pl.String, is_elementwise=True)
-    return [pl.concat_str(site, mark, separator="\n") for mark in (pl.col("digest").cast(pl.String), address)]
-
-
-def flagged_marks(rows: pl.LazyFrame, by: str) -> pl.Series:
-    flagged = rows.filter(pl.col("flagged").cast(pl.Boolean)).select(site_column(rows, by), "digest", "url")
-    found = flagged.select(mark.alias(str(n)) for n, mark in enumerate(marks())).collect(engine="streaming")
-    return pl.concat(found.get_columns()).drop_nulls().unique()
 
 
 def scored_sites(shards: list[tuple[pl.DataFrame, pl.DataFrame]], rule: Rule) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from ingroup.readers.hosts import sites_of
 from ingroup.sites.hashes import hash_or_null, hashed, is_repeated
 from ingroup.sites.urls import page_addresses
 
+BATCH_ROWS = 100_000
 NAMES = ("id", "site", "url", "source", "digest", "reason")
 WHOLE_NUMBER = r"^([0-9]+)\.0$"  # as pandas writes one in a column that has gaps
 RECORD_ID = r"^<?urn:uuid:"

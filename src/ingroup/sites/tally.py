@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from ingroup.readers.chats import addresses
+from ingroup.sites.sightings import BATCH_ROWS
 
-BATCH_ROWS = 100_000
 SHARDS = 8  # sites are tallied a share at a time, so that no step copies them all
 LOOSE_ROWS = 20_000  # the fewest documents of a share that are worth merging into their sites
 COUNTS = ("documents", "flagged", "quoted", "skipped", "newly_flagged")

@@ -8,10 +8,12 @@ import polars as pl
 from ingroup.documents import SkipReason
 from ingroup.review.store.database import to_frame
 from ingroup.review.store.table import Table
+from ingroup.sites.sightings import NAMES
 
 PLACE = ("id", "site", "url", "source", "digest", "forwarded")
 FOUND = ("model", "status", "reason", "label", "scores", "flagged", "quoted", "militancy", "evidence")
 VERSION: dict[str, Any] = dict.fromkeys(["number", "page", "turn"], pl.UInt32)
+SIGHTED: dict[str, Any] = dict.fromkeys(["number", "scan"], pl.UInt32) | dict.fromkeys(NAMES, pl.String)
 UNREAD = f"digest IS NULL OR reason = '{SkipReason.NO_WORDS}'"
 WITHOUT_SCORES = ", ".join(
     f"iif({UNREAD}, {name}, NULL) AS {name}" if name in ("status", "reason") else f"NULL AS {name}" for name in FOUND

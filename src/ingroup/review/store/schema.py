@@ -25,11 +25,12 @@ def is_old(database: Database) -> bool:
     return version < FORMAT_VERSION
 
 
-def migrate(database: Database, tables: Sequence[Table], fill: Callable[[], None]) -> None:
-    """`fill` works out what the new tables hold."""
+def migrate(database: Database, tables: Sequence[Table], steps: Sequence[Callable[[], None]]) -> None:
+    """The `steps` work out what the new tables hold."""
     with database.transaction():
         if is_old(database):  # another process may have been first
             for table in tables:
                 table.upgrade()
-            fill()
+            for step in steps:
+                step()
             database.query(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -1,7 +1,7 @@
 """The index of the words of a case's texts."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from ingroup.review.search.query import ANY, Term, parse
 from ingroup.review.store.table import Table
 from ingroup.text.tokens import Tokens, tokenize_strings
 
-MOST_MATCHES = 50_000
 TEXTS_AT_ONCE = 2000
 
 
@@ -43,13 +42,12 @@ class SearchIndex(Table):
     def terms(self, query: str) -> list[Term]:
         return parse(query, self.starting_with)
 
-    def find(self, query: str, among: Sequence[int] | None = None) -> Array:
-        """The numbers of the first texts that hold every term. None of it is taken as FTS5's syntax."""
+    def find(self, query: str) -> Array:
+        """The numbers of the texts that hold every term. None of it is taken as FTS5's syntax."""
         if not (terms := self.terms(query)):
             return np.zeros(0, np.int64)
-        statement = """SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ?1
-        AND (?2 = 'null' OR +rowid IN (SELECT value FROM json_each(?2))) LIMIT ?3)"""
-        found = self.database.value(statement, " AND ".join(map(expression, terms)), json.dumps(among), MOST_MATCHES)
+        statement = "SELECT group_concat(rowid) FROM words WHERE words MATCH ?"
+        found = self.database.value(statement, " AND ".join(map(expression, terms)))
         return np.fromstring(found or "", np.int64, sep=",")
 
 

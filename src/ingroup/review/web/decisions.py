@@ -37,7 +37,7 @@ def found_by(session: ReviewSession, entries: list[Decision], query: str) -> lis
         "note": [entry.note for entry in entries],
         "place": ["\n".join(row.get(name) or "" for name in ("site", "url", "id")) for row in names],
     }
-    in_text = pl.col("text").is_in(session.case.words.find(query, numbers).tolist())
+    in_text = pl.col("text").is_in(session.case.words.find(query))
     found = pl.DataFrame(rows).select(in_text | has_part(pl.col("note"), query) | has_part(pl.col("place"), query))
     return [entry for entry, is_found in zip(entries, found.to_series(), strict=True) if is_found]
 

@@ -7,7 +7,6 @@ from fastapi.responses import HTMLResponse
 
 from ingroup.review.rendering import Axis
 from ingroup.review.snippets import snippets
-from ingroup.review.store.search import MOST_MATCHES
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State, Wanted
 
@@ -40,7 +39,6 @@ def pages(state: State, wanted: Wanted, skip: Count = 0) -> HTMLResponse:
         snippets=snippets(session.case, digests, wanted.q) if wanted.q.strip() else {},
         has_earlier=len(session.index.earlier) > 0,
         earlier_hits=len(session.select(replace(wanted, kind="earlier"))) if searched else 0,
-        most_matches=MOST_MATCHES,
         scans=session.history.scans,
         earlier=earlier,
         site_course=course,
