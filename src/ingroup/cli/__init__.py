@@ -47,7 +47,7 @@ class Commands(click.Group):
 def ingroup() -> None:
     """Tell pages written by a militant group from pages about it, rank them, and show the words that decided.
 
-    An INPUT is a file, a folder, a glob, or - for standard input.
+    To see it work, run `ingroup demo`. For a command's options, run `ingroup COMMAND --help`.
     """
 
 

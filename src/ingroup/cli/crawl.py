@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("seeds", metavar="SEEDS", type=Path)
 @click.option("-o", "--output", metavar="OUT.warc.gz", required=True, type=Path, help="The web archive to write.")
 @options.model
-@click.option("--label", metavar="CLASS", help="Follow this class's probability.")
+@click.option("--label", metavar="CLASS", help="Seek this class instead of militancy.")
 @click.option("--max-pages", metavar="N", default=1000, help="Pages to fetch in all.")
 @click.option("--max-host-pages", metavar="N", default=500, help="Pages to fetch from one registered domain.")
 @click.option("--max-depth", metavar="N", default=20, help="Links to follow from a seed.")
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 @click.option("--allow-private", is_flag=True, help="Fetch loopback and private addresses.")
 @options.force
 def crawl(seeds: Path, output: Path, model: Path | None, label: str | None, force: bool, **limits: Any) -> None:
-    """Find more sites like the seeds. Run the same command again to resume.
+    """Crawl outwards from known sites to find more like them. Run the same command again to resume.
 
     SEEDS is a text file with an address on each line, or a CSV.
     """

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("results", metavar="RESULTS...", nargs=-1, required=True)
-@click.option("--draw", metavar="N", type=int, help="Draw this many documents at random, to be coded.")
+@click.option("--draw", metavar="N", type=int, help="Draw this many documents at random, to be labelled.")
 @click.option("--seed", metavar="N", type=int, help="Repeat or extend an earlier draw.")
 @options.originals
 @click.option(
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     metavar="FILE",
     type=Path,
     multiple=True,
-    help="The coded sample, or a case. Repeat it for each coder's copy.",
+    help="The labelled sample, or a review case. Repeat it for each coder's copy.",
 )
 @click.option("--label", metavar="CLASS", help="The class to count.")
 @click.option("--by", metavar="FIELD", help="A share for each value of this field, kept with `scan --keep`.")
@@ -32,7 +32,9 @@ if TYPE_CHECKING:
 @click.option("--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read a date such as 03/04/26.")
 @click.option("--labels-only", is_flag=True, help="Count the labels, and use no scores.")
 @click.option("--assume-random", is_flag=True, help="Accept a simple random sample that you drew yourself.")
-@click.option("-o", "--output", metavar="OUT", type=Path, help="A table such as .csv, an .svg figure or an .html page.")
+@click.option(
+    "-o", "--output", metavar="OUT", type=Path, help="Write a table (.csv), a figure (.svg) or a page (.html)."
+)
 @options.force
 def estimate(
     results: tuple[str, ...],
@@ -43,9 +45,10 @@ def estimate(
     force: bool,
     **rest: Any,
 ) -> None:
-    """Estimate how common a class is, from a coded random sample and a scan's scores.
+    """Estimate how common a class is, from a labelled random sample and a scan's scores.
 
-    RESULTS is what `ingroup scan` wrote, or a case. First --draw a sample; then give it back with --labels.
+    RESULTS is what `ingroup scan` wrote, or a review case. First --draw a sample, then fill in its `label` column, and
+    give it back with --labels.
     """
     if draw is not None and any(rest.values()):
         name = next(name for name, value in rest.items() if value).replace("_", "-")

@@ -8,14 +8,14 @@ from ingroup.cli import options
 from ingroup.cli.terminal import printable, say
 
 
-@click.command()
+@click.command(epilog=options.INPUT_HELP)
 @options.inputs
 @click.option(
     "--method", "methods", metavar="NAME", multiple=True, help="A method to test; repeat to compare. [default: linear]"
 )
 @options.settings
 @click.option("--model", metavar="FILE", type=Path, help="A saved model to test.")
-@click.option("-o", "--output", metavar="OUT", type=Path, help="A .json or .html file.")
+@click.option("-o", "--output", metavar="OUT", type=Path, help="Write the results as a .json or .html file.")
 @click.option(
     "--base-rate", metavar="SHARE", type=float, help="Also give precision where this share of documents is the group's."
 )

@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from ingroup.filtering import Filter, FilterReceipt
 
 
-@click.command("filter")
+@click.command("filter", epilog=options.INPUT_HELP)
 @options.inputs
-@click.option("-o", "--output", metavar="KEPT", required=True, help="A file, a folder, or - for standard output.")
-@click.option("--removed", metavar="FILE", type=Path, help="Where to write the rest, with reasons and evidence.")
+@click.option(
+    "-o", "--output", metavar="KEPT", required=True, help="The copy: a file, a folder, or - for standard output."
+)
+@click.option("--removed", metavar="FILE", type=Path, help="List what was removed here, with the evidence.")
 @options.model
 @options.budget("The share of ordinary documents that may be removed; by default a quarter of the model's own.")
 @options.fast
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 @options.scheduler
 @options.force
 def filter(inputs: tuple[str, ...], model: Path | None, output: str, **rest: Any) -> None:
-    """Write JSON Lines, CSV, Parquet or WARC again, without the flagged documents."""
+    """Copy JSON Lines, CSV, Parquet or WARC files without their flagged documents."""
     use_one_thread()
 
     from ingroup.cli.progress import showing_progress

@@ -7,11 +7,11 @@ from ingroup.cli import options
 from ingroup.cli.terminal import say
 
 
-@click.command()
+@click.command(epilog=options.INPUT_HELP)
 @options.inputs
 @click.option("-o", "--output", metavar="OUT", type=Path, help="The .csv file to write.")
 @options.background
-@click.option("--from", "seeds", metavar="FILE", type=Path, help="A short list to grow by association.")
+@click.option("--from", "seeds", metavar="FILE", type=Path, help="Extend this list with words used near its own.")
 @click.option(
     "--most", metavar="N", default=150, type=click.IntRange(1), help="How many markers to propose for each group."
 )
@@ -32,7 +32,10 @@ def markers(
     encoding: str | None,
     force: bool,
 ) -> None:
-    """Propose a group's us, them and threat words, as a list to edit and pass to `train --markers`."""
+    """Propose a group's markers: its words for itself, its enemies and its threats.
+
+    Edit the list, and pass it to `ingroup train --markers`.
+    """
     from ingroup.cli.labelled import read_labelled
     from ingroup.cli.tables import print_frame
     from ingroup.features.markers.file import read_markers

@@ -16,7 +16,7 @@ from ingroup.cli.terminal import say
 @options.rule
 @options.rank_label
 @click.option("--title", metavar="TEXT", help="The report's heading.")
-@click.option("--model", metavar="FILE", type=Path, help="The model of results that have no receipt.")
+@click.option("--model", metavar="FILE", type=Path, help="The model that scanned, if the .receipt.json is missing.")
 @click.option("--previous", metavar="RESULTS", multiple=True, help="Earlier results, to show what is new.")
 @click.option("--since", metavar="SCAN", help="For a case: the scan, by name or date, after which pages count as new.")
 @click.option("--key", metavar="FILE", type=Path, help="Write a table of what each pseudonym stands for.")
@@ -24,7 +24,10 @@ from ingroup.cli.terminal import say
 def report(
     results: tuple[str, ...], output: Path | None, previous: tuple[str, ...], key: Path | None, **rest: Any
 ) -> None:
-    """Write one offline, printable HTML file with the ranking, the quotes and the model's limits."""
+    """Write one offline, printable HTML file with the ranking, the quotes and the model's limits.
+
+    RESULTS is what `ingroup scan` wrote, and a CASE is what `ingroup review` saved.
+    """
     from ingroup.review import report as reporting
     from ingroup.review.report.verify import verification_lines
 

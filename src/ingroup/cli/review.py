@@ -22,21 +22,31 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @options.model
-@click.option("--no-model", is_flag=True, help="Score nothing: start from a search.")
-@click.option("--case", metavar="FILE", type=Path, help="The case file; by default INPUT's name + .case.")
+@click.option("--no-model", is_flag=True, help="Use no model, and start from a keyword search.")
+@click.option("--case", metavar="FILE", type=Path, help="Where decisions are saved; by default INPUT's name + .case.")
 @click.option(
-    "--reviewer", "reviewers", metavar="NAME", multiple=True, help="Repeat it for a team; by default your login."
+    "--reviewer",
+    "reviewers",
+    metavar="NAME",
+    multiple=True,
+    help="Who decides; by default your login. Repeat it for a team.",
 )
-@click.option("--host", metavar="HOST", default="127.0.0.1", help="Listen here; by default on this machine alone.")
+@click.option("--host", metavar="HOST", default="127.0.0.1", help="Where to listen.")
 @click.option(
-    "--port", metavar="N", default=0, type=click.IntRange(0, 65535), help="The first reviewer's; by default any."
+    "--port",
+    metavar="N",
+    default=0,
+    type=click.IntRange(0, 65535),
+    help="The first reviewer's port; 0 takes a free one.",
 )
 @click.option("--browser/--no-browser", default=True, help="Open a browser, when run from a terminal.")
 @click.option("--own-classes", is_flag=True, help="Decide among the model's classes.")
-@click.option("--label", metavar="CLASS", help="The class that the queue seeks.")
-@click.option("--random-share", metavar="SHARE", type=float, help="Of the queue; at first 0.1.")
-@click.option("--double-share", metavar="SHARE", type=float, help="Of the texts, to decide twice, blind; at first 0.")
-@click.option("--labels", metavar="FILE", type=Path, multiple=True, help="Labels to take as decisions.")
+@click.option("--label", metavar="CLASS", help="Put the likeliest documents of this class first.")
+@click.option("--random-share", metavar="SHARE", type=float, help="The share drawn at random; 0.1 in a new case.")
+@click.option(
+    "--double-share", metavar="SHARE", type=float, help="The share that two reviewers decide; 0 in a new case."
+)
+@click.option("--labels", metavar="FILE", type=Path, multiple=True, help="Import these labels as decisions.")
 @click.option("--ignore-labels", is_flag=True, help="Do not take the input's own labels as decisions.")
 @options.text_field
 @options.encoding
@@ -60,7 +70,7 @@ def review(
 ) -> None:
     """Decide on documents in a browser, the likeliest first. The queue learns as you go.
 
-    Each INPUT, documents or the results of a scan, is added to the case.
+    Each INPUT, documents or the results of a scan, is added to the case: the file that holds the review.
     """
     from ingroup.readers import input_paths
     from ingroup.review import exports

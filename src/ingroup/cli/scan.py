@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ingroup.scan import Scan
 
 
-@click.command()
+@click.command(epilog=options.INPUT_HELP)
 @options.inputs
 @options.model
 @options.table
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     "--explain",
     default="flagged",
     type=click.Choice(["flagged", "all", "none"]),
-    help="Which rows get text and evidence.",
+    help="Which results include the text and the deciding words.",
 )
-@click.option("--keep", metavar="FIELD", multiple=True, help="Carry this field into the results.")
+@click.option("--keep", metavar="FIELD", multiple=True, help="Copy this input field into the results. Can be repeated.")
 @options.fast
 @options.scan_budget
 @options.text_field
@@ -34,7 +34,11 @@ if TYPE_CHECKING:
 @options.scheduler
 @options.force
 def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force: bool, **rest: Any) -> None:
-    """Score documents. A scan to a file that was stopped goes on when the command is run again."""
+    """Score documents, and show the words that decided.
+
+    A terminal shows the top results, and a pipe gets all of them as JSON Lines. With -o, running the same command
+    again resumes a scan that was stopped.
+    """
     use_one_thread()
 
     from ingroup.model.card import headline

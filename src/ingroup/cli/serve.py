@@ -12,14 +12,16 @@ COUNT = click.IntRange(1)
 
 @click.command()
 @options.model
-@click.option("--host", metavar="HOST", default="127.0.0.1", help="Any address but loopback needs a token.")
-@click.option("--port", metavar="N", default=8000, type=click.IntRange(0, 65535), help="0 takes any free port.")
-@click.option("--token", metavar="TOKEN", envvar="INGROUP_TOKEN", show_envvar=True, help="What clients must send.")
+@click.option("--host", metavar="HOST", default="127.0.0.1", help="Where to listen. Any but loopback needs --token.")
+@click.option("--port", metavar="N", default=8000, type=click.IntRange(0, 65535), help="The port; 0 takes a free one.")
+@click.option("--token", metavar="TOKEN", envvar="INGROUP_TOKEN", show_envvar=True, help="A secret to ask of clients.")
 @options.fast
 @options.scan_budget
-@click.option("--max-bytes", metavar="N", default=Limits.max_bytes, type=COUNT, help="In the body of a request.")
-@click.option("--max-documents", metavar="N", default=Limits.max_documents, type=COUNT, help="In a list.")
-@click.option("--max-waiting", metavar="N", default=Limits.max_waiting, type=COUNT, help="Requests in each queue.")
+@click.option("--max-bytes", metavar="N", default=Limits.max_bytes, type=COUNT, help="The largest request body.")
+@click.option("--max-documents", metavar="N", default=Limits.max_documents, type=COUNT, help="The most in one request.")
+@click.option(
+    "--max-waiting", metavar="N", default=Limits.max_waiting, type=COUNT, help="The longest queue of requests."
+)
 def serve(
     model: Path | None,
     host: str,

@@ -11,11 +11,11 @@ from ingroup.model.card import card_lines, without_sketch
 
 @click.command()
 @click.argument("model", metavar="[MODEL]", required=False, type=Path)
-@click.option("--json", "as_json", is_flag=True, help="Print the card as JSON.")
-@click.option("--word", metavar="WORD", help="Print this word's usage profile.")
-@click.option("--dot", is_flag=True, help="Print the tree, or the graph, as Graphviz DOT.")
-@click.option("--svg", is_flag=True, help="Print it as SVG, which needs Graphviz.")
-@click.option("--graph", metavar="INPUT", help="Draw this document's graph.")
+@click.option("--json", "as_json", is_flag=True, help="Print the model card as JSON.")
+@click.option("--word", metavar="WORD", help="Show how the group uses this word (`sim` methods).")
+@click.option("--dot", is_flag=True, help="Print the decision tree, or the --graph, as Graphviz DOT.")
+@click.option("--svg", is_flag=True, help="The same as SVG, which needs Graphviz.")
+@click.option("--graph", metavar="INPUT", help="Draw this document as a graph of words.")
 @click.option("--id", "name", metavar="ID", help="Which document, if INPUT has several.")
 @options.settings
 @options.text_field
@@ -32,7 +32,10 @@ def show(
     text_field: str | None,
     encoding: str | None,
 ) -> None:
-    """Print a model's card, and its markers, rules or tree. With no MODEL, the starter model's."""
+    """Describe a model: what it was trained on, how well it did, and what it learned.
+
+    With no MODEL, describe the bundled starter model.
+    """
     from ingroup.model.model import load
 
     if sum([as_json, svg, dot or (graph is not None and not svg)]) > 1:

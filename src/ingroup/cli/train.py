@@ -13,14 +13,14 @@ from ingroup.model.card import card_lines
 ORDINARY = re.compile(r"others?|background|normal|ordinary|neutral|benign|negative|no|no[tn].*", re.IGNORECASE)
 
 
-@click.command()
+@click.command(epilog=options.INPUT_HELP)
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1)
 @click.option("-o", "--output", metavar="MODEL", required=True, type=Path, help="The model file to write.")
 @click.option(
     "--method",
     metavar="NAME",
     default="linear",
-    help="linear, cascade, semantic, tfidf, words, graph-knn, hybrid and more.",
+    help="How to learn: linear, cascade, semantic, tfidf, words, graph-knn, hybrid and more.",
 )
 @options.settings
 @options.background
@@ -43,7 +43,8 @@ def train(
 ) -> None:
     """Learn a model from labelled or rated documents.
 
-    With --method tfidf and --markers, no INPUT is needed.
+    Give --background for a model that flags a group's documents among ordinary text. With --method tfidf and
+    --markers, no INPUT is needed.
     """
     from ingroup.cli.labelled import read_labelled
     from ingroup.methods.registry import method_named
