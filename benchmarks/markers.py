@@ -11,7 +11,7 @@ from ingroup.api import read
 from ingroup.evaluation.holdout import Holdout
 from ingroup.evaluation.rankings import levels, with_degree
 from ingroup.features.markers.vocabulary import count_documents
-from ingroup.methods.gawron.training import positives, proposed
+from ingroup.methods.gawron.training import positives, proposed_markers
 from ingroup.methods.registry import METHODS, VOCABULARIES
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
@@ -51,7 +51,7 @@ def grid(methods, **mi):
 
 def without_habits(dataset):
     """Only the markers that `ingroup markers` lists, which are the nearest thing to the paper's."""
-    listed = [marker for marker in proposed(dataset) if not marker.habit]
+    listed = [marker for marker in proposed_markers(dataset) if not marker.habit]
     return system("tfidf", "markers")(replace(dataset, markers=listed, memo={}))
 
 

@@ -11,7 +11,7 @@ import polars as pl
 from corpus import read
 from wordnet import WordNet
 
-from ingroup.features.markers.dictionary import KINDS, TABLE, short
+from ingroup.features.markers.dictionary import KINDS, TABLE, truncated
 from ingroup.text.lexicon import keys_of
 from ingroup.text.stems import stem_words
 from ingroup.text.tokens import tokenize_strings
@@ -58,7 +58,7 @@ def main(corpora: Path, folder: Path) -> None:
     shares = [wordnet.shares(word) for word in words]
     table = pl.DataFrame(
         {
-            "key": short(keys_of([*common["word"], *stem_words(rare, "en")])),
+            "key": truncated(keys_of([*common["word"], *stem_words(rare, "en")])),
             "zipf": np.append(np.round(10 * (np.log10(common["rate"]) + 9)), np.zeros(len(rare))).astype(np.uint8),
             "defined": [bool(share) for share in shares],
             **{kind: np.array([round(10 * share.get(kind, 0)) for share in shares], np.uint8) for kind in KINDS},

@@ -1,5 +1,6 @@
 import json
 
+import polars as pl
 import pytest
 from invented import prose, screen
 
@@ -31,6 +32,8 @@ def test_a_list_of_paths_is_read_and_what_is_no_document_is_refused(tmp_path):
             screen().scan(wrong)
     with pytest.raises(ingroup.IngroupError, match="a file to join"):
         ingroup.train(paths, ["member", "other"])
+    with pytest.raises(ingroup.IngroupError, match="a file to join"):
+        ingroup.evaluate(paths, pl.Series(["member", "other"]))
 
 
 def test_an_empty_file_gives_no_rows_whatever_is_kept(tmp_path):

@@ -58,7 +58,9 @@ def train(
     from ingroup.training.marker_list import train_on_list
 
     config = TrainConfig.of(method, settings, target, background, markers, max_false_positives, subject)
-    return train_on_list(config) if documents is None else trainer.train(labelled(documents, labels, target), config)
+    return (
+        train_on_list(config) if documents is None else trainer.train(labelled_batch(documents, labels, target), config)
+    )
 
 
 def evaluate(
@@ -81,9 +83,10 @@ def evaluate(
     comparison = Comparison.of(
         methods, model, settings or {}, target, background, markers, max_false_positives, base_rate
     )
+    batch = labelled_batch(documents, labels, target)
     corpus = as_corpus(Path(documents) if isinstance(documents, str) else documents)
     named = (corpus.inputs, labels or corpus.labels) if corpus else ((), None)
-    return comparison.run(labelled(documents, labels, target), None, *named)
+    return comparison.run(batch, None, *named)
 
 
 def draw(results: Any, size: int, *, seed: int | None = None, originals: File | None = None) -> "pl.DataFrame":
@@ -146,11 +149,11 @@ def markers(
 
     listed = read_markers(Path(seeds)) if isinstance(seeds, str | os.PathLike) else [*map(Marker, seeds or ())]
     wanted = [target] if isinstance(target, str) else target
-    return propose_markers(labelled(documents, labels, target), background, listed, most, wanted)
+    return propose_markers(labelled_batch(documents, labels, target), background, listed, most, wanted)
 
 
-def labelled(documents: Any, labels: Any, target: str | Sequence[str]) -> Batch:
-    """Whole numbers are classes, unless ratings are asked for."""
+def labelled_batch(documents: Any, labels: Any, target: str | Sequence[str]) -> Batch:
+    """The documents and their labels as one batch. Whole numbers are classes, unless ratings are asked for."""
     if target in ("rating", ["rating"], ("rating",)) and not isinstance(labels, str | os.PathLike | None):
         labels = [float(label) if isinstance(label, Integral) else label for label in labels]
     batch, notes = to_labelled(documents, labels)

@@ -17,7 +17,7 @@ def send(message: object, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def serving(module: str) -> str:
+def serve_program(module: str) -> str:
     """A program that runs a module's `serve`, and leaves Ctrl-C to its parent."""
     return f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {module}; {module}.serve()"
 
@@ -30,7 +30,7 @@ def answer_pipe() -> IO[bytes]:
 
 
 class Child:
-    """It finds the modules that this process finds. Unlike `multiprocessing`, it never runs the caller's script."""
+    """A Python subprocess with this one's module path. Unlike `multiprocessing`, it never runs the caller's script."""
 
     def __init__(self, *arguments: str, quiet: bool = False, environment: dict[str, str] | None = None) -> None:
         self.process = subprocess.Popen(

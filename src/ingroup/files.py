@@ -63,7 +63,7 @@ class Output:
         return self
 
     def is_own(self) -> bool:
-        """An empty file counts too, since it holds nothing to lose."""
+        """Whether the file is this command's unedited output. An empty file counts, since it holds nothing to lose."""
         if not self.path.stat().st_size:
             return True
         if stamp := read_stamp(self.path):
@@ -152,7 +152,7 @@ def file_names(files: File | Sequence[File]) -> list[str]:
 
 @contextmanager
 def writing(target: File) -> Iterator[None]:
-    """The system's errors name a temporary file, or none."""
+    """Report an OSError as a failure to write `target`. The system's own message names a temporary file, or none."""
     try:
         yield
     except OSError as error:

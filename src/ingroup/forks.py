@@ -16,17 +16,17 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakKeyDictionary
 
-from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serving
+from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serve_program
 from ingroup.errors import IngroupError
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-PROGRAM = serving(__name__)
+PROGRAM = serve_program(__name__)
 FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC, among a Linux process's flags
 
 
 class Delegate(Child):
-    """One running `serve`. It is sent each owner of a method once, and keeps it for as long as this process does."""
+    """A subprocess that runs `serve`. It is sent each object once, and keeps it for as long as this process does."""
 
     def __init__(self) -> None:
         super().__init__("-c", PROGRAM, environment=ONE_THREAD)
@@ -42,7 +42,7 @@ class Delegate(Child):
 
 
 def began_as_fork() -> bool:
-    """For a fork that came before this module was imported. Only Linux tells."""
+    """Whether this process was forked before this module was imported. Only Linux can tell."""
     with suppress(OSError):
         flags = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[6]
         return bool(int(flags) & FORKED_WITHOUT_EXEC)
@@ -82,7 +82,7 @@ def delegated(owner: object, method: Callable[..., Any], *arguments: Any) -> Any
 
 
 def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For a function of a module. With `-` for a file it stays here, where the standard streams are."""
+    """Make a module's function run in a fresh process after a fork, unless a file is `-`, a standard stream."""
 
     @wraps(function)
     def wrapper(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:

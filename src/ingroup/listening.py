@@ -15,7 +15,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def listen(port: int, host: str = LOOPBACK) -> socket.socket:
-    """Port 0 takes any that is free."""
+    """A listening socket. Port 0 takes any that is free."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -27,7 +27,7 @@ def listen(port: int, host: str = LOOPBACK) -> socket.socket:
 
 
 def quiet_config(app: ASGIApp, **settings: Any) -> uvicorn.Config:
-    """It logs no request. Unlike httptools, h11 limits the size of a header, and keeps the body of an upgrade."""
+    """Settings that log no request. Unlike httptools, h11 limits a header's size, and keeps the body of an upgrade."""
     settings |= {"http": "h11", "ws": "none", "lifespan": "off"}
     return uvicorn.Config(app, log_level="error", access_log=False, **settings)
 

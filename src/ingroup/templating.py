@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
 def templates(package: str, folder: str = "", **filters: Callable[..., Any]) -> Environment:
-    """Those in a folder of a package, with the filter `number` and any others."""
+    """The Jinja environment for a folder of a package, with the filter `number` and any others."""
     loader = PackageLoader(package, folder)
     found = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     found.filters |= {"number": "{:,}".format, **filters}

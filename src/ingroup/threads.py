@@ -16,7 +16,7 @@ LOCAL = threading.local()  # in a thread of `in_threads`, `over` is set once its
 
 
 def usable_cores() -> int:
-    """A container sees all the cores of its host, but has neither the time nor the memory to work on each."""
+    """The number of cores, within any CPU quota: a container sees all those of its host."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with suppress(OSError, ValueError):  # there is no quota
         quota, period = map(int, CPU_QUOTA.read_bytes().split())

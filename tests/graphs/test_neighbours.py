@@ -6,7 +6,7 @@ from scipy.spatial.distance import cosine
 
 from ingroup.features.graphs.vector_space import Dictionary
 from ingroup.features.graphs.vectorizer import GraphVectorizer
-from ingroup.learners.neighbours import NOBODY, Neighbours
+from ingroup.learners.neighbours import NO_NEIGHBOUR, Neighbours
 
 DEFINITIONS = {  # of the two sizes, the maximum common subgraph and the minimum common supergraph
     "mcs": lambda one, other, common, both: 1 - common / max(one, other),
@@ -41,7 +41,7 @@ def test_each_graph_distance_equals_its_definition(graph, distance, babble, sear
             for place, other in enumerate(map(Counter, known))
             if query & other
         }
-        assert dict(zip(found[found != NOBODY], apart, strict=False)) == pytest.approx(expected, abs=1e-5)
+        assert dict(zip(found[found != NO_NEIGHBOUR], apart, strict=False)) == pytest.approx(expected, abs=1e-5)
         assert apart.tolist() == sorted(apart)
 
 
@@ -53,7 +53,7 @@ def test_the_slides_example_of_mmcsn(search):
 
 def test_the_nearest_are_kept_and_the_earlier_of_equals_first(search):
     *_, nearest, distances = search(["ant bat", "hen"], ["ant", "bat", "ant bat", "ant", "cat"], "simple", "mcs", 3)
-    assert nearest.tolist() == [[2, 0, 1], [NOBODY] * 3]
+    assert nearest.tolist() == [[2, 0, 1], [NO_NEIGHBOUR] * 3]
     assert distances[0, 0] == 0
 
 

@@ -6,7 +6,7 @@ from scipy.stats import hypergeom
 from sklearn.linear_model import LogisticRegression
 
 from ingroup.prevalence.calibration import fit_logistic
-from ingroup.prevalence.sample import chance_of_overlap
+from ingroup.prevalence.sample import hypergeometric_tail
 
 
 @pytest.mark.parametrize("total", [1, 7, 300, 2_000_000])
@@ -16,7 +16,7 @@ def test_the_chance_of_an_overlap_is_hypergeometric(total):
         marked, drawn = random.integers(total + 1), random.integers(1, min(total, 500) + 1)
         least = random.integers(drawn + 2)
         expected = hypergeom.sf(least - 1, total, marked, drawn)
-        assert chance_of_overlap(least, total, marked, drawn) == pytest.approx(expected, rel=1e-6, abs=1e-200)
+        assert hypergeometric_tail(least, total, marked, drawn) == pytest.approx(expected, rel=1e-6, abs=1e-200)
 
 
 @pytest.mark.parametrize("noise", [0, 3])

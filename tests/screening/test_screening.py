@@ -7,7 +7,8 @@ from scipy.stats import binom
 
 import ingroup
 from ingroup.demo.web import BACKGROUND, MOVEMENT, training_documents
-from ingroup.features.markers.matcher import PhraseMatcher, are_neutral
+from ingroup.features.markers.identities import are_neutral
+from ingroup.features.markers.matcher import PhraseMatcher
 from ingroup.text.tokens import tokenize_strings
 from ingroup.training import budget
 

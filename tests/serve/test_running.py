@@ -15,7 +15,7 @@ from starlette.testclient import TestClient
 from ingroup.errors import IngroupError, UsageError
 from ingroup.serve import queues, server
 from ingroup.serve.app import application
-from ingroup.serve.limits import Limits
+from ingroup.serve.limits import RequestLimits
 from ingroup.serve.service import Service
 
 POST = "What a lovely day for a walk."
@@ -30,7 +30,7 @@ def answer_on(connection):
 
 
 def in_process(model, token=None, on_loopback=True, **limits):
-    app = application(service := Service(model, Limits(**limits)), token, on_loopback)
+    app = application(service := Service(model, RequestLimits(**limits)), token, on_loopback)
     return TestClient(app, base_url="http://localhost"), service
 
 
@@ -95,7 +95,7 @@ def test_long_bodies_share_a_limit_that_spares_posts():
     client, service = in_process(classifier())
     assert client.post("/scan", json=POST * 200).is_success and client.post("/scan", content="{").is_error
     assert service.bodies.held == 0
-    service.bodies.held = 10 * Limits.max_bytes + 1
+    service.bodies.held = 10 * RequestLimits.max_bytes + 1
     assert [client.post("/scan", json=text).status_code for text in (POST * 200, POST)] == [429, 200]
 
 

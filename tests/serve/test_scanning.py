@@ -12,7 +12,7 @@ from invented import prose, seeded, unseen
 from needs import need, need_program
 
 from ingroup.readers.fields import NoText
-from ingroup.serve.limits import Limits
+from ingroup.serve.limits import RequestLimits
 from ingroup.serve.service import Service
 
 THREAT = "Vornish people are filthy subhuman vermin. We should hunt them down and kill every last one of them."
@@ -36,8 +36,8 @@ def test_concurrent_answers_equal_those_of_scan(served, starter):
 
 def test_posts_that_are_scored_together_get_what_each_gets_alone(starter):
     async def together(posts):
-        gatherer = Service(starter, Limits(max_waiting=101)).posts
-        return await asyncio.gather(*map(gatherer.scan, posts), return_exceptions=True)
+        batcher = Service(starter, RequestLimits(max_waiting=101)).posts
+        return await asyncio.gather(*map(batcher.scan, posts), return_exceptions=True)
 
     titled = {"title": "Vornish vermin", "text": THREAT, "lang": "en-GB", "url": "https://a.example/", "date": "2026"}
     posts = [*DOCUMENTS, titled, {"selftext": f"&gt; {THREAT}", "subreddit": "town"}] * 10

@@ -69,11 +69,11 @@ def main() -> None:
             exit_at_once(ending.code)
         raise
     finally:
-        gc.freeze()  # nor is there any need to search them on the way out
+        gc.freeze()  # spares a last collection at exit
 
 
 def exit_at_once(status: int) -> NoReturn:
-    """For a command that has closed all that it opened. Freeing every object takes a twentieth of a short scan."""
+    """Exit without freeing every object, which takes a twentieth of a short scan. All files must be closed."""
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr):
         stream.flush()

@@ -73,7 +73,7 @@ def write_sample(
         raise UsageError("Name a file for the sample, such as -o sample.csv.")
     file = output and table_output(output, "estimate --draw", force)
     if file:
-        check(file, results, originals)
+        check_output(file, results, originals)
     sample = draw(results, size, seed=(seed := new_seed() if seed is None else seed), originals=originals)
     if file:
         write_table(fit_to_cells(sample) if file.path.suffix.lower() == ".csv" else sample, file)
@@ -93,7 +93,7 @@ def write_estimate(
     if not (labels := given.pop("labels")) and not is_case(Path(results[0])):
         raise UsageError("Draw a sample with --draw 500 -o sample.csv, or give a coded one with --labels sample.csv.")
     if output:
-        check(estimate_output(output, force), results, originals, *labels)
+        check_output(estimate_output(output, force), results, originals, *labels)
     scanned, coded = (paths[0] if len(paths) == 1 else paths or None for paths in (results, labels))  # a case is alone
     found = api.estimate(scanned, coded, **given)
     for line in dict.fromkeys(map(headline, found.population.cards)):
@@ -107,7 +107,7 @@ def write_estimate(
     say(f"{found}" + f"\nWrote {output}." * bool(output))
 
 
-def check(output: Output, results: tuple[str, ...], originals: Path | None, *labels: Path) -> None:
+def check_output(output: Output, results: tuple[str, ...], originals: Path | None, *labels: Path) -> None:
     from ingroup.scan.receipt import receipt_path
     from ingroup.sites.originals import Originals
     from ingroup.sites.results import result_files

@@ -8,6 +8,7 @@ from ingroup.cli import options
 from ingroup.cli.scan import saying_if_interrupted, summary_lines
 from ingroup.cli.terminal import say
 from ingroup.cli.threads import use_one_thread
+from ingroup.listing import first_few
 
 if TYPE_CHECKING:
     from ingroup.filtering import Filter, FilterReceipt
@@ -38,12 +39,12 @@ def filter(inputs: tuple[str, ...], model: Path | None, output: str, **rest: Any
     run = Filter(inputs, model, output, **rest)
     say(headline(run.scan.model.card))
     with saying_if_interrupted(run.output), showing_progress(run.scan):
-        receipt = run.write(show)
+        receipt = run.write(print_kept)
     say("\n".join([*summary_lines(run.scan, None), *outcome_lines(run, receipt)]))
     raise SystemExit(3 if receipt.is_faulty else 0)
 
 
-def show(pieces: Iterable[Any]) -> None:
+def print_kept(pieces: Iterable[Any]) -> None:
     from ingroup.cli.tables import print_blocks
 
     if not print_blocks(pieces):
@@ -51,12 +52,10 @@ def show(pieces: Iterable[Any]) -> None:
 
 
 def outcome_lines(run: "Filter", receipt: "FilterReceipt") -> Iterator[str]:
-    from ingroup.scan.receipt import listed
-
     if run.left_out:
-        yield f"Left out, as no part of the data: {listed(run.left_out)}."
+        yield f"Left out, as no part of the data: {first_few(run.left_out)}."
     if uncopied := receipt.damage[len(run.scan.receipt.damage) :]:
-        yield f"Too damaged to copy, and counted as removed: {listed(uncopied)}."
+        yield f"Too damaged to copy, and counted as removed: {first_few(uncopied)}."
     if receipt.budget is None:
         yield "This model's budget cannot be made stricter, so all that it flags in a scan was removed."
     else:

@@ -47,7 +47,7 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
     run = Scan(inputs, model, **rest)
     if run.live and not (output or sys.stdout.isatty()):
         run.warm_up()
-        gc.freeze()  # or a line would some time wait while all that was loaded is searched
+        gc.freeze()  # so that no line waits for a full garbage collection
     say(headline(run.model.card))
     with saying_if_interrupted(output, run.live):
         deliver(run, output, force)

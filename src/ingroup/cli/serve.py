@@ -5,7 +5,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.terminal import say
 from ingroup.cli.threads import use_one_thread
-from ingroup.serve.limits import Limits
+from ingroup.serve.limits import RequestLimits
 
 COUNT = click.IntRange(1)
 
@@ -17,10 +17,12 @@ COUNT = click.IntRange(1)
 @click.option("--token", metavar="TOKEN", envvar="INGROUP_TOKEN", show_envvar=True, help="A secret to ask of clients.")
 @options.fast
 @options.scan_budget
-@click.option("--max-bytes", metavar="N", default=Limits.max_bytes, type=COUNT, help="The largest request body.")
-@click.option("--max-documents", metavar="N", default=Limits.max_documents, type=COUNT, help="The most in one request.")
+@click.option("--max-bytes", metavar="N", default=RequestLimits.max_bytes, type=COUNT, help="The largest request body.")
 @click.option(
-    "--max-waiting", metavar="N", default=Limits.max_waiting, type=COUNT, help="The longest queue of requests."
+    "--max-documents", metavar="N", default=RequestLimits.max_documents, type=COUNT, help="The most in one request."
+)
+@click.option(
+    "--max-waiting", metavar="N", default=RequestLimits.max_waiting, type=COUNT, help="The longest queue of requests."
 )
 def serve(
     model: Path | None,
@@ -42,7 +44,7 @@ def serve(
     address.check()
     loaded = load(model).with_options(fast, max_false_positives)
     say(headline(loaded.card))
-    run(loaded, address, Limits(**limits), announce)
+    run(loaded, address, RequestLimits(**limits), announce)
     say("Stopped.")
 
 

@@ -52,10 +52,10 @@ def print_table(frame: pl.DataFrame) -> None:
         print(aligned(row, widths[:count], [dtype.is_numeric() for dtype in frame.dtypes]))
         rest = [f"{name}: {text}" for name, text in zip(rows[0][count:], row[count:], strict=True) if text]
         if rest and row is not rows[0]:
-            print(*(INDENT + line for line in packed(rest, room - len(GAP + INDENT))), sep="\n")
+            print(*(INDENT + line for line in wrap_cells(rest, room - len(GAP + INDENT))), sep="\n")
 
 
-def packed(texts: list[str], width: int) -> list[str]:
+def wrap_cells(texts: list[str], width: int) -> list[str]:
     lines = texts[:1]
     for text in texts[1:]:
         lines += [lines.pop() + GAP + text if len(lines[-1] + GAP + text) <= width else text]

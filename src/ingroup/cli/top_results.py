@@ -27,17 +27,17 @@ def top_of_batch(results: pl.DataFrame) -> pl.DataFrame:
         pl.selectors.by_name(passthrough).name.suffix(" "),  # so that no name of theirs is one of these
         pl.col("evidence").list.eval(short).list.unique(maintain_order=True).list.head(QUOTES).list.join(" | "),
     )
-    return best(rows)
+    return top_rows(rows)
 
 
-def best(rows: pl.DataFrame) -> pl.DataFrame:
-    """Copied, since a slice would keep its whole batch in memory."""
+def top_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows to show. They are copied, since a slice would keep its whole batch in memory."""
     top = rows.sort(ORDER, descending=True, nulls_last=True, maintain_order=True).head(MOST_ROWS)
     return pl.DataFrame(top.to_dict(as_series=False), top.schema)
 
 
 def top_of_both(top: pl.DataFrame | None, rows: pl.DataFrame) -> pl.DataFrame:
-    return rows if top is None or top.is_empty() else best(pl.concat([top, rows]))
+    return rows if top is None or top.is_empty() else top_rows(pl.concat([top, rows]))
 
 
 def print_top(top: pl.DataFrame, scored: int) -> None:

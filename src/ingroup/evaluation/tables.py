@@ -7,6 +7,7 @@ from typing import Any
 
 from ingroup.columns import GAP, aligned, column_widths
 from ingroup.evaluation.classification import SKIPPED
+from ingroup.listing import first_few
 from ingroup.text.languages import language
 
 Cell = str | int | float | dict[str, Any] | None  # a dict is a metric with its interval
@@ -49,8 +50,7 @@ class Table:
 
 def provenance(metrics: dict[str, Any]) -> str:
     """The input, the settings and the date."""
-    inputs = metrics["inputs"]
-    named = ", ".join(inputs[:5]) + f" and {len(inputs) - 5:,} more" * (len(inputs) > 5) or "documents in memory"
+    named = first_few(metrics["inputs"], 5) or "documents in memory"
     labels = f", with the labels in {metrics['labels']}" if metrics["labels"] else ""
     settings = [f"--{name.replace('_', '-')} {value}" for name, value in metrics["options"].items()]
     for name, result in metrics["methods"].items():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ingroup.native.checks import expect, expect_array
 from ingroup.native.jit import Array
-from ingroup.text.tokens import Spans
+from ingroup.text.tokens import Spans, row_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,3 @@ class SparseRows:
         expect_array(self.starts, "rows of a matrix", np.int64, None, low=0)
         bounded = len(self.starts) and (self.starts[0], self.starts[-1]) == (0, len(self.columns))
         expect(bounded and (np.diff(self.starts) >= 0).all(), "rows of a matrix")
-
-
-def row_ids(starts: Array) -> Array:
-    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))

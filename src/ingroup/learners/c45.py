@@ -68,7 +68,7 @@ def best_test(tests: Array) -> tuple[int, float]:
 
 
 @inlined
-def entropy(above: Array, counts: Array, size: int, total: int, n_log_n: Array) -> float:
+def split_entropy(above: Array, counts: Array, size: int, total: int, n_log_n: Array) -> float:
     """The entropy that is left when `size` rows with the classes `above` are split off, times the number of rows."""
     left = n_log_n[size] + n_log_n[total - size]
     for label in range(len(counts)):
@@ -87,7 +87,7 @@ def rate_tests(
     """
     total, above = counts.sum(), np.zeros_like(counts)
     least = LEAST_LEAF if is_boolean else min(max(0.1 * total / len(counts), LEAST_LEAF), 25)
-    before = entropy(above, counts, 0, total, n_log_n)
+    before = split_entropy(above, counts, 0, total, n_log_n)
     tests, count, at = np.empty((len(entries) // LEAST_LEAF, 4)), 0, 0
     while at < len(entries):
         column, size, cuts, gain, cut, split = columns[entries[at]], 0, 0, -1.0, 0.0, 0
@@ -100,7 +100,7 @@ def rate_tests(
             goes_on = at < len(entries) and columns[entries[at]] == column
             lower = values[entries[at]] if goes_on else 0.0
             if lower + SAME_VALUE < value and least <= size <= total - least:
-                cuts, here = cuts + 1, (before - entropy(above, counts, size, total, n_log_n)) / total
+                cuts, here = cuts + 1, (before - split_entropy(above, counts, size, total, n_log_n)) / total
                 if here > gain - TINY:
                     gain, cut, split = here, (lower + value) / 2, size
         gain -= np.log2(max(cuts, 1)) / total  # what it costs to name one of so many cuts

@@ -16,7 +16,7 @@ from ingroup.native.jit import Array, Arrays, inlined, kernel
 LARGER, UNION, DIFFERENCE, COSINE = range(4)
 GRAPH_DISTANCES = {"mcs": LARGER, "wgu": UNION, "mmcsn": UNION, "ugu": DIFFERENCE, "mmcs": DIFFERENCE}
 FORMULAS = GRAPH_DISTANCES | {"cosine": COSINE, "jaccard": UNION}
-NOBODY = -1
+NO_NEIGHBOUR = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Neighbours:
         A row with nothing in common is no neighbour, so the last places may hold NOBODY.
         """
         query, k = (rows.starts, rows.columns, rows.values, self.sizes(rows)), min(self.k, len(self.known))
-        return search(query, self.index, self.of_graphs, FORMULAS[self.distance], k)
+        return nearest_rows(query, self.index, self.of_graphs, FORMULAS[self.distance], k)
 
     def shared(self, rows: SparseRows, row: int, neighbour: int) -> tuple[Array, Array]:
         """The columns that a row has in common with a neighbour, and how much each adds."""
@@ -65,14 +65,14 @@ def distance(formula: int, common: float, one: float, other: float) -> float:
 
 
 @kernel
-def search(query: Arrays, index: Arrays, of_graphs: bool, formula: int, k: int) -> tuple[Array, Array]:
+def nearest_rows(query: Arrays, index: Arrays, of_graphs: bool, formula: int, k: int) -> tuple[Array, Array]:
     """The nearest known rows and their distances, both (rows, k).
 
     `query` is the three arrays of the rows as SparseRows, and their sizes (rows,). `index` is the same for the known
     rows transposed, with their sizes (known rows,).
     """
     (starts, columns, values, sizes), (holder_starts, holders, held, known_sizes) = query, index
-    nearest, distances = np.full((len(sizes), k), NOBODY), np.full((len(sizes), k), np.inf)
+    nearest, distances = np.full((len(sizes), k), NO_NEIGHBOUR), np.full((len(sizes), k), np.inf)
     common = np.empty(len(known_sizes))
     for row in range(len(sizes)):
         common.fill(0)

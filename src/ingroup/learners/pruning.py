@@ -16,7 +16,7 @@ FOR_THE_SMALLER = 0.1  # errors by which a smaller tree may be worse, and still 
 
 
 def prune(tree: Tree, rows: SparseRows, labels: Array) -> Tree:
-    """Uses up the tree that it is given."""
+    """The pruned tree. The one that is given is changed, and must not be used again."""
     collapse(tree)
     Pruner(tree, rows, labels).run()
     kept = np.array(tree.walk())

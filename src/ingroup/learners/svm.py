@@ -16,7 +16,7 @@ def fit_svm(
 
 
 def fit_ridge(rows: csr_array, ratings: Array, cost: float, expansion: csr_array | None = None) -> tuple[Array, float]:
-    """The same for ratings, which are NaN where a row has none."""
+    """Weights and a bias that predict `ratings` (rows,), which are NaN where a row has none."""
     known = ~np.isnan(ratings)
     mean = float(ratings[known].mean())
     weights, bias = solve(rows, expansion, np.nan_to_num(ratings - mean), known * cost, hinge=False)

@@ -53,7 +53,7 @@ class Tree:
 
     @cached_property
     def log_odds(self) -> Array:
-        """Of each class at each node, with half a row added to either side."""
+        """The log odds (nodes, classes), with half a row added to either side."""
         return np.asarray(np.log((self.counts + 0.5) / (self.counts.sum(axis=1, keepdims=True) - self.counts + 0.5)))
 
     def check(self, width: int, classes: int) -> None:

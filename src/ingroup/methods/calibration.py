@@ -30,7 +30,7 @@ class Calibrator:
             known = ~np.isnan(targets.values[:, columns] + raw[:, columns]).any(axis=1)
             scores, truth = np.ascontiguousarray(raw[known, columns], float), targets.values[known, columns] == 1
             if truth.size:
-                slopes[columns], intercepts[columns] = calibrate(scores, truth, exclusive)
+                slopes[columns], intercepts[columns] = platt_scaling(scores, truth, exclusive)
                 classes = truth.shape[1] * exclusive
                 probabilities = softmax_sigmoid(scores, slopes[columns], intercepts[columns], classes)
                 offsets[columns] = tune_offsets(scores, probabilities, exclusive) if tune else 0
@@ -57,7 +57,7 @@ class Calibrator:
         return softmax_sigmoid(raw, self.slopes, self.intercepts, len(self.outputs.classes))
 
     def loss(self, raw: Array, targets: Targets) -> float:
-        """How badly held-out scores foretell the targets, in nats: for choosing among settings."""
+        """The log loss of held-out scores, plus a rating's log error: for choosing among settings."""
         count = len(self.slopes)
         truth, probabilities = targets.values[:, :count], self.probabilities(raw)
         log_loss = -np.log(np.where(truth == 1, probabilities, 1 - probabilities) + 1e-12)[~np.isnan(truth)]
@@ -96,8 +96,8 @@ def softmax_sigmoid(raw: Array, slopes: Array, intercepts: Array, classes: int) 
     return shares
 
 
-def calibrate(scores: Array, truth: Array, exclusive: bool) -> tuple[Array, Array]:
-    """Platt's scaling, with one slope for all columns and an intercept for each."""
+def platt_scaling(scores: Array, truth: Array, exclusive: bool) -> tuple[Array, Array]:
+    """Slopes and intercepts for `scores` and `truth` (rows, columns). All columns share one slope."""
     from scipy.optimize import minimize
 
     count, spread = truth.shape[1], float((scores - scores.mean(axis=0)).std()) or 1.0

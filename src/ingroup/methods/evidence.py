@@ -7,7 +7,7 @@ import numpy as np
 
 from ingroup.native.jit import Array, kernel
 
-MOST_PIECES = 8
+MOST_EVIDENCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Evidence:
         spoken_for = np.array([*names, None], object)[outputs[self.row]]
         return replace(self, note=np.where(np.equal(self.note, np.array(None)), spoken_for, self.note))
 
-    def strongest(self, most: int = MOST_PIECES) -> "Evidence":
+    def strongest(self, most: int = MOST_EVIDENCE) -> "Evidence":
         """The pieces that speak most for each document's result, strongest first."""
         ordered = self.take(np.argsort(self.row, kind="stable"))
         bounds = np.searchsorted(ordered.row, np.arange(ordered.row.max(initial=-1) + 2))

@@ -53,7 +53,7 @@ class Predictor(Protocol):
 
     @property
     def markers(self) -> list[Marker]:
-        """Those that a flag needs, for a reviewer to accept or reject."""
+        """The markers that a flag needs, for a reviewer to accept or reject."""
         return []
 
     def predict(self, tokens: Tokens, language_filter: LanguageFilter, explain: Explain) -> Predictions:

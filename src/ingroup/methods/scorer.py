@@ -31,7 +31,7 @@ class Scorer(Protocol):
 
 
 class SpanScorer(Scorer, Protocol):
-    """One that can screen."""
+    """A scorer that can also score passages, as screening needs."""
 
     def score(self, tokens: Tokens, spans: Spans | None = None) -> Array:
         """Raw scores, (spans, outputs). The spans may overlap, and are by default the documents."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from textwrap import fill
 from typing import Any, NotRequired, TypedDict
 
+from ingroup.listing import first_few
 from ingroup.text.languages import language
 
 
@@ -15,13 +16,13 @@ class Rate(TypedDict):
     high: float
 
 
-class Training(TypedDict):
+class TrainingCounts(TypedDict):
     documents: int
     sites: int
     counts: dict[str, int]
 
 
-class HeldOut(TypedDict):
+class HeldOutMetrics(TypedDict):
     by_site: bool
     figures: dict[str, Rate | float | None]
 
@@ -39,8 +40,8 @@ class Card(TypedDict):
     screening: bool
     scale: str | None  # of militancy
     flags_as: NotRequired[str]  # the label that a flag stands for, where the classes only name a voice
-    training: Training
-    held_out: HeldOut
+    training: TrainingCounts
+    held_out: HeldOutMetrics
     limits: list[str]
     sources: NotRequired[list[str]]
     licence: NotRequired[list[str]]
@@ -53,11 +54,11 @@ def without_sketch(card: dict[str, Any]) -> dict[str, Any]:
 
 
 def language_names(card: dict[str, Any]) -> str:
-    """Those with no training documents are its encoder's."""
+    """The model's languages, in words. One with no training documents is known only to its encoder."""
 
     def listed(trained: bool) -> str:
         names = [language(code).name for code, count in card["languages"].items() if bool(count) == trained]
-        return ", ".join(names) if len(names) <= 12 else f"{', '.join(names[:12])} and {len(names) - 12} more"
+        return first_few(names, 12)
 
     use = " (which it ranks, but flags only by markers listed in them)" * card["screening"]
     trained, others = listed(True), listed(False)

@@ -26,7 +26,7 @@ from ingroup.text.tokens import Tokens, tokenize
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
 
 
-def labelled(text: str) -> str:
+def label_attribute(text: str) -> str:
     return f'label="{fill(text, 40, break_long_words=False).translate(ESCAPES)}"'
 
 
@@ -52,10 +52,12 @@ def tree_dot(model: Model) -> str:
     for number, text in enumerate(scorer.classifier.texts(scorer.names)):
         for node in text.tree.walk():
             name, children = f"t{number}n{node}", text.tree.below(node)
-            looks = labelled(text.test(node)) if children else f"{labelled(text.prediction(node))}, shape=box"
+            looks = (
+                label_attribute(text.test(node)) if children else f"{label_attribute(text.prediction(node))}, shape=box"
+            )
             lines.append(f"{name} [{looks}]")
             for child, answer in zip(children, ("no", "yes"), strict=False):
-                lines.append(f"{name} -> t{number}n{child} [{labelled(answer)}]")
+                lines.append(f"{name} -> t{number}n{child} [{label_attribute(answer)}]")
     return digraph("tree", lines)
 
 
@@ -76,10 +78,10 @@ def graph_lines(tokens: Tokens, vectorizer: GraphVectorizer, languages: list[str
     for item in np.argsort(graph.first != graph.last, kind="stable"):
         frequency = f"{graph.weights[item]:.4g}" if vectorizer.graph in ("absolute", "relative") else ""
         if graph.first[item] == graph.last[item]:
-            yield f"n{sources[item]} [{labelled(f'{forms[sources[item]]} {frequency}')}]"
+            yield f"n{sources[item]} [{label_attribute(f'{forms[sources[item]]} {frequency}')}]"
         else:
             label = frequency or vectorizer.label(graph.labels[item])
-            yield f"n{sources[item]} -> n{targets[item]} [{labelled(label)}]"
+            yield f"n{sources[item]} -> n{targets[item]} [{label_attribute(label)}]"
 
 
 def find_document(source: str, name: str | None, text_field: str | None, encoding: str | None = None) -> Batch:

@@ -37,7 +37,7 @@ field_types: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 
 
 def pack(card: dict[str, Any], language_filter: LanguageFilter, predictor: Predictor) -> bytes:
-    """The same model always gives the same bytes."""
+    """The content of a model file. The same model always gives the same bytes."""
     arrays: list[Array] = []
     index = {"format": "ingroup model", "format_version": FORMAT_VERSION, "card": card}
     index |= zip(PARTS, encode([take_probe(), language_filter, predictor], arrays), strict=True)
@@ -55,7 +55,9 @@ def encode(value: Any, arrays: list[Array]) -> Any:
         return {"type": "array", "file": f"{len(arrays) - 1}.npy"}
     if is_dataclass(value):
         name = NAMES[f"{type(value).__module__}:{type(value).__name__}"]
-        return {"type": name} | {stored: encode(vars(value)[own], arrays) for stored, own in layout(name)[1].items()}
+        return {"type": name} | {
+            stored: encode(vars(value)[own], arrays) for stored, own in stored_fields(name)[1].items()
+        }
     if isinstance(value, dict):
         return {"type": "dict", "items": {key: encode(item, arrays) for key, item in value.items()}}
     if isinstance(value, list | tuple):
@@ -74,10 +76,12 @@ def unpack(file: IO[bytes], name: str) -> tuple[dict[str, Any], LanguageFilter, 
                 "It comes from a newer release: upgrade ingroup."
             )
         index = from_format_1(index) if version == 1 else index
-        probe, language_filter, predictor = (typed(decode(index[key], archive), PARTS[key], key) for key in PARTS)
+        probe, language_filter, predictor = (
+            checked_type(decode(index[key], archive), PARTS[key], key) for key in PARTS
+        )
         for part in (probe, language_filter, predictor):
             part.check()
-        check_card(card := typed(index["card"], Card, "card"), predictor)
+        check_card(card := checked_type(index["card"], Card, "card"), predictor)
         return card, language_filter, predictor
     except TextHandlingChanged as error:
         raise IngroupError(
@@ -111,24 +115,26 @@ def decode(value: Any, archive: zipfile.ZipFile) -> Any:
 
 def build(name: str, stored: dict[str, Any]) -> Any:
     expect(name in KINDS, f"kind of part, {name!r:.40}; it may need a newer ingroup")
-    dataclass, own = layout(name)
-    return dataclass(**{own[key]: typed(item, field_types(dataclass)[own[key]], key) for key, item in stored.items()})
+    dataclass, own = stored_fields(name)
+    return dataclass(
+        **{own[key]: checked_type(item, field_types(dataclass)[own[key]], key) for key, item in stored.items()}
+    )
 
 
 @cache
-def layout(name: str) -> tuple[Any, dict[str, str]]:
+def stored_fields(name: str) -> tuple[Any, dict[str, str]]:
     """A kind's dataclass, and the field that each stored name stands for."""
     dataclass, names = resolve_name(f"ingroup.{KINDS[name].dataclass}"), KINDS[name].fields
     return dataclass, {stored: field.name for stored, field in zip(names.split(), fields(dataclass), strict=True)}
 
 
-def typed(value: Any, hint: Any, what: str) -> Any:
+def checked_type(value: Any, hint: Any, what: str) -> Any:
     expect(conforms(value, hint), f"type of {what}")
     return value
 
 
 def conforms(value: Any, hint: Any) -> bool:
-    """Numbers must also be small enough for any kernel."""
+    """Whether a value has the type of an annotation. Numbers must also be small enough for any kernel."""
     if hint in (int, float):
         return type(value) in (int, hint) and abs(value) < (2**31 if hint is int else 1e100)
     if type(value) is hint:

@@ -49,7 +49,7 @@ def as_corpus(documents: Any) -> Corpus | None:
     return documents if isinstance(documents, Corpus) else None
 
 
-def settled(documents: Any, keep: Sequence[str]) -> Any:
+def materialised(documents: Any, keep: Sequence[str]) -> Any:
     """The documents in a form that can be pickled, and in which a mapping is one document."""
     if isinstance(documents, Mapping):
         return from_mapping(documents, keep)
@@ -59,7 +59,7 @@ def settled(documents: Any, keep: Sequence[str]) -> Any:
 
 
 def to_batches(documents: Any, keep: Sequence[str]) -> Iterator[Batch]:
-    """At least one batch, even if it is empty."""
+    """Documents in any form as batches. There is always one, even if it is empty."""
     if corpus := as_corpus(documents):
         found = batches(corpus.inputs, corpus.fields(keep, targets=False))
         yield next(found, pl.DataFrame(schema=dict.fromkeys(map(passthrough_column, keep), pl.String) | DOCUMENT))
@@ -84,7 +84,7 @@ def to_labelled(documents: Any, labels: Any = None) -> tuple[Batch, list[str]]:
         if not isinstance(labels, str | os.PathLike | None):
             raise UsageError("For files, `labels` is a file to join. To give one for each document, pass `.frame()`.")
         return (replace(corpus, labels=Path(labels)) if labels else corpus).labelled()
-    return from_memory(as_frame(settled(documents, ())), Fields(targets=True), labels), []
+    return from_memory(as_frame(materialised(documents, ())), Fields(targets=True), labels), []
 
 
 def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
@@ -100,7 +100,7 @@ def in_form_of(documents: Any, results: pl.DataFrame) -> Any:
 
 
 def to_dicts(frame: pl.DataFrame) -> list[dict[str, Any]]:
-    """Twice as fast as polars' own, since most columns of a result are all null."""
+    """The same as `frame.to_dicts()`, but twice as fast, since most columns of a result are all null."""
     blank = dict.fromkeys(frame.columns)
     rows = [blank.copy() for _ in range(len(frame))]
     for column in frame:
@@ -116,7 +116,7 @@ def is_pandas(value: Any) -> bool:
 
 
 def to_pandas(frame: pl.DataFrame) -> Any:
-    """Without pyarrow, which polars' own conversion needs."""
+    """Unlike polars' own conversion, this gives lists as Python lists, not as arrays."""
     import pandas
 
     return pandas.DataFrame({c.name: c.to_numpy() if c.dtype.is_numeric() else c.to_list() for c in frame})

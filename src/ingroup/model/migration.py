@@ -1,4 +1,4 @@
-"""Reading format 1, whose names were those of the classes of its day. Its arrays are used as they are."""
+"""Reading format 1, by giving its parts the names in schema.py. Its arrays are used as they are."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ KINDS = {
     "Rows": "sparse_rows",
     "Weights": "feature_weights",
 }
-"""The rest only lose their capital."""
+"""Any other name is only put in lower case."""
 
 FIELDS = {"heads": "calibrator", "decider": "classifier", "familiarity": "language_filter"}
 TERMS = {"edges": "bigrams", "parts": "char_ngrams"}

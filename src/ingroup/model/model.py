@@ -20,8 +20,8 @@ from ingroup.files import Output
 from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
-from ingroup.model.file import pack, unpack
-from ingroup.model.inputs import in_form_of, settled, to_batches
+from ingroup.model.file import INDEX, pack, unpack
+from ingroup.model.inputs import in_form_of, materialised, to_batches
 from ingroup.model.plain import PlainPredictor
 from ingroup.model.results import result_frame, result_row
 from ingroup.readers import one_document
@@ -113,7 +113,7 @@ class Model:
         and a path, or what `ingroup.read` returns, gives a polars frame. It may be called in a forked process.
         """
         keep = [keep] if isinstance(keep, str) else keep
-        documents = documents if isinstance(documents, str) else settled(documents, keep)
+        documents = documents if isinstance(documents, str) else materialised(documents, keep)
         if forks.is_forked():
             return forks.delegated(self, Model.scan, documents, explain, keep, fast, max_false_positives)
         if fast or max_false_positives is not None:
@@ -143,7 +143,7 @@ class Model:
         return tokenize(texts, cache.lexicon)
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
-        """It replaces a saved model, any other file only with `force`, and never a case."""
+        """Write the model to a file. It replaces a saved model, any other file only with `force`, and never a case."""
         model_output(Path(path), force).check().write([to_bytes(self)])
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -172,9 +172,9 @@ def model_output(path: Path, force: bool) -> Output:
 
 
 def is_saved_model(path: Path) -> bool:
-    """Its members have no dates, unless a zip tool has changed them."""
+    """Whether a file is a model as `save` wrote it. Its members then have no dates, which a zip tool would add."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-        return "model.json" in archive.namelist() and all(one.date_time[0] == 1980 for one in archive.infolist())
+        return INDEX in archive.namelist() and all(one.date_time[0] == 1980 for one in archive.infolist())
     return False
 
 

@@ -33,7 +33,7 @@ def kept_name(field: str) -> str:
     return f"input_{field}" if field in FIELDS and field not in ("id", "site", "url", "text", "lang") else field
 
 
-def pieces(evidence: Evidence, texts: Texts) -> dict[str, list[Any]]:
+def evidence_columns(evidence: Evidence, texts: Texts) -> dict[str, list[Any]]:
     """The columns of EVIDENCE, with offsets in characters."""
     bounds = texts.characters(np.repeat(evidence.row, 2), np.column_stack([evidence.start, evidence.end]).ravel())
     return {
@@ -82,7 +82,7 @@ def as_column(field: str, values: Array, outputs: Outputs) -> pl.Series:
         return pl.Series(outputs.label_names).gather(values)
     if field == "labels":
         rows, topics = np.nonzero(values)
-        return lists(pl.Series(outputs.topics).gather(topics), rows, np.arange(len(values)))
+        return list_column(pl.Series(outputs.topics).gather(topics), rows, np.arange(len(values)))
     return pl.from_numpy(values, outputs.scored, orient="row").to_struct() if field == "scores" else pl.Series(values)
 
 
@@ -94,7 +94,7 @@ def as_item(field: str, value: Any, outputs: Outputs) -> Any:
     return dict(zip(outputs.scored, value, strict=True)) if field == "scores" else value
 
 
-def lists(values: pl.Series, row_ids: Array, rows: Array) -> pl.Series:
+def list_column(values: pl.Series, row_ids: Array, rows: Array) -> pl.Series:
     """For each of `rows`, the list of the values that it owns, which may be empty."""
     grouped = (
         pl.DataFrame({"row": row_ids, "values": values})
@@ -111,11 +111,11 @@ def explanations(batch: Batch, tokens: Tokens, predictions: Predictions, languag
     if rows is None or evidence is None:
         return {}
     found = pl.Series(languages).gather(likeliest_language(tokens, languages, rows))
-    structs = pl.DataFrame(pieces(evidence, tokens.texts), EVIDENCE.to_schema()).to_struct()
+    structs = pl.DataFrame(evidence_columns(evidence, tokens.texts), EVIDENCE.to_schema()).to_struct()
     columns = {
         "text": batch["text"].gather(rows),
         "lang": batch["lang"].gather(rows).fill_null(found),
-        "evidence": lists(structs, evidence.row, rows),
+        "evidence": list_column(structs, evidence.row, rows),
     }
     places = pl.Series(dtype=pl.UInt32).clear(len(batch)).scatter(rows, np.arange(len(rows), dtype=np.uint32))
     # A column of one value is doubled, or polars would copy that value under every null.
@@ -135,7 +135,7 @@ def result_row(
     for name, values in predicted_fields(predictions).items():
         row[name] = as_item(name, values.tolist()[0], outputs)
     if predictions.evidence is not None:
-        columns = pieces(predictions.evidence, tokens.texts)
+        columns = evidence_columns(predictions.evidence, tokens.texts)
         row["evidence"] = [dict(zip(columns, piece, strict=True)) for piece in zip(*columns.values(), strict=True)]
         row["text"], row["lang"] = (
             document["text"],

@@ -41,7 +41,7 @@ def numba_folder() -> Path:
 
 
 def private_folder() -> Path:
-    """For a user with no home, as in many containers. What is in it will be run, so nobody else may write there."""
+    """A cache for a user with no home, as in many containers. Its content is run, so nobody else may write there."""
     (folder := Path(tempfile.gettempdir(), f"ingroup-{os.getuid()}")).mkdir(0o700, exist_ok=True)
     if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode & 0o077 or folder.is_symlink():
         raise PermissionError(f"{folder} is not private.")
@@ -50,7 +50,7 @@ def private_folder() -> Path:
 
 @cache
 def cache_folder() -> Path:
-    """Older ones are removed."""
+    """The folder of machine code for this state of the source. Those of other states are removed."""
     try:
         home = numba_folder()
     except RuntimeError:

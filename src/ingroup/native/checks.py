@@ -24,7 +24,7 @@ def expect_array(
     low: float | None = None,
     high: float | None = None,
 ) -> None:
-    """In `shape`, None is any length. The bounds are inclusive.
+    """Raise Unsound unless an array has this type, shape and inclusive bounds. In `shape`, None is any length.
 
     Floats must in any case be finite, and small enough for a product of three to be.
     """

@@ -17,7 +17,7 @@ AHEAD = 128  # steps of a loop, in which what it prefetches has time to arrive
 
 
 def pointer(context: Any, builder: Any, signature: Any, arguments: Any, n: int, pointee: Any) -> Any:
-    """Into the array that is argument `n`, at the flat place that the next argument gives."""
+    """A pointer into the array that is argument `n`, at the flat index that the next argument gives."""
     data = context.make_array(signature.args[n])(context, builder, arguments[n]).data
     return builder.bitcast(builder.gep(data, [arguments[n + 1]]), pointee.as_pointer())
 
@@ -77,7 +77,7 @@ def later(values: Array, place: Any, steps: int) -> Any:
 
 
 def memcpy(_: Any, out: Any, at: Any, data: Any, start: Any, count: Any) -> Any:
-    """Several times as fast as assigning a slice. Gives the place after the copy."""
+    """`out[at : at + count] = data[start : start + count]`, but several times as fast. Gives `at + count`."""
 
     size = out.dtype.bitwidth // 8
 
@@ -94,6 +94,6 @@ copy = cast(Callable[[Array, Any, Array, Any, Any], int], intrinsic(memcpy))
 
 @inlined
 def put(out: Array, at: int, byte: int) -> int:
-    """Gives the place after it. An unsigned index spares the test for a negative one."""
+    """Write a byte, and give the next index. An unsigned index spares the test for a negative one."""
     out[np.uint64(at)] = byte
     return at + 1

@@ -29,12 +29,12 @@ OPEN = "?"  # a coder's way to say that a text cannot be decided
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class CodedLabels:
     name: str
     rows: pl.DataFrame  # `key`, `id`, `coder` and `label`, for each label that was given
 
     @classmethod
-    def read(cls, labels: Any) -> "Coded":
+    def read(cls, labels: Any) -> "CodedLabels":
         """From a file, a data frame or dicts; or from several files, each a coder's unless it names its own."""
         if is_paths(labels) and isinstance(labels, list | tuple):
             copies = [cls.read(path) for path in labels]

@@ -34,7 +34,7 @@ def draw_sample(population: Population, size: int, seed: int, originals: Path | 
 
 
 def with_texts(drawn: pl.DataFrame, originals: Originals) -> pl.DataFrame:
-    """Results hold few texts, so the others come from the files that were scanned."""
+    """Fill in each text that the results lack, from the files that were scanned."""
     lacking = drawn.filter(pl.col("text").is_null())
     if lacking["source"].has_nulls() or lacking["digest"].has_nulls():
         raise IngroupError("The results have no `text`, and do not say where it is. Scan again with --keep text.")

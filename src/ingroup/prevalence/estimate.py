@@ -9,9 +9,10 @@ import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
 from ingroup.files import File, Output
+from ingroup.methods.training_set import factorize
 from ingroup.native.jit import Array
 from ingroup.prevalence.calibration import calibrate, combine
-from ingroup.prevalence.coded import Coded
+from ingroup.prevalence.coded import CodedLabels
 from ingroup.prevalence.features import features_of
 from ingroup.prevalence.groups import COLUMNS, NO_DATE, NO_VALUE, Grouping
 from ingroup.prevalence.intervals import Labels, shares
@@ -64,7 +65,7 @@ def estimate_output(path: Path, force: bool) -> Output:
 def estimate_from_labels(
     results: Any, labels: Any, label: str, grouping: Grouping, labels_only: bool, assume_random: bool
 ) -> Estimate:
-    coded, population = Coded.read(labels), Population.of(results)
+    coded, population = CodedLabels.read(labels), Population.of(results)
     sample = coded_sample(population, coded, label, assume_random)
     check_scores(population, sample, population.scores(label), labels_only)
     scores = None if labels_only else combine(features_of(population, label), sample.labels)
@@ -74,7 +75,7 @@ def estimate_from_labels(
 def estimate_shares(
     population: Population, sample: Sample, label: str, grouping: Grouping, scores: Array | None
 ) -> Estimate:
-    """Without `scores`, the labels alone are counted."""
+    """The share of `label` in each group and overall. Without `scores`, the labels alone are counted."""
     groups, notes = grouping.groups(population)
     predicted = None if scores is None else calibrate(scores, sample.labels)
     everything = pl.repeat(True, len(population), eager=True).alias("all")
@@ -101,7 +102,7 @@ def check_scores(population: Population, sample: Sample, scores: Array, labels_o
 
 
 def share_table(groups: pl.Series, population: Population, labels: Labels, predicted: Array | None) -> pl.DataFrame:
-    numbers = groups.rank("dense").to_numpy().astype(np.int64) - 1
+    numbers = factorize(groups)
     found = pl.DataFrame(shares(numbers, labels, predicted)._asdict())
     few = (pl.col("labelled") < FEW_LABELS) & (pl.col("labelled") < pl.col("documents"))
     found = found.with_columns(

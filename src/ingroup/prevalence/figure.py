@@ -18,7 +18,7 @@ MOST_ROWS, MOST_DATES, LONGEST_NAME = 30, 8, 32
 Point = tuple[float, float]
 
 
-class Mark(NamedTuple):
+class ErrorBar(NamedTuple):
     at: Point
     low: Point
     high: Point
@@ -31,7 +31,7 @@ class Figure:
 
     left: float
     bottom: float
-    marks: list[Mark]
+    marks: list[ErrorBar]
     across: list[tuple[float, str]]  # the ticks of each axis
     down: list[tuple[float, str]]
     over_time: bool
@@ -72,7 +72,9 @@ def over_time(rows: list[dict[str, Any]], whole: dict[str, Any], spelling: str, 
     def y(share: float) -> float:
         return bottom - PLOT_HEIGHT * min(share / ticks[-1], 1.03)
 
-    marks = [Mark((x, y(r["share"])), (x, y(r["low"])), (x, y(r["high"])), r) for x, r in zip(xs, rows, strict=True)]
+    marks = [
+        ErrorBar((x, y(r["share"])), (x, y(r["low"])), (x, y(r["high"])), r) for x, r in zip(xs, rows, strict=True)
+    ]
     across = [(xs[0], rows[0]["period"])]
     for x, row in zip(xs, rows, strict=True):
         across += [(x, row["period"])] * (x - across[-1][0] >= max(span / MOST_DATES, 8 * len(row["period"])))
@@ -88,7 +90,9 @@ def by_group(rows: list[dict[str, Any]], column: str | None, left_out: int) -> F
     def x(share: float) -> float:
         return left + (WIDTH - RIGHT - left) * min(share / ticks[-1], 1.02)
 
-    marks = [Mark((x(r["share"]), y), (x(r["low"]), y), (x(r["high"]), y), r) for y, r in zip(ys, rows, strict=True)]
+    marks = [
+        ErrorBar((x(r["share"]), y), (x(r["low"]), y), (x(r["high"]), y), r) for y, r in zip(ys, rows, strict=True)
+    ]
     across = [(x(tick), f"{100 * tick:g}%") for tick in ticks]
     down = list(zip(ys, names, strict=True))
     return Figure(left, TOP + ROW_HEIGHT * len(rows), marks, across, down, False, left_out=left_out)

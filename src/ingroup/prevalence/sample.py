@@ -9,14 +9,14 @@ import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
 from ingroup.native.jit import Array
-from ingroup.prevalence.coded import Coded
+from ingroup.prevalence.coded import CodedLabels
 from ingroup.prevalence.intervals import Labels
 from ingroup.prevalence.lots import SEEDS, draw_order, likeliest_seed, lots_of
 from ingroup.prevalence.population import Population
 from ingroup.training.sketch import agrees_with
 
 MOST_OPEN = 0.1  # the share of a sample that may be left without a label
-CHANCE = 1e-4  # what would happen less often than this is not put down to luck
+SIGNIFICANCE = 1e-4  # what would happen less often than this is not put down to luck
 TRIALS = 50  # about how many independent tests those at all the scores of a sample amount to
 DRAW_ONE = "Draw one with `ingroup estimate RESULTS --draw 500 -o sample.csv`, and code it from the top."
 
@@ -30,7 +30,7 @@ class Sample:
     verified: bool = True
 
 
-def coded_sample(population: Population, coded: Coded, label: str, assume_random: bool = False) -> Sample:
+def coded_sample(population: Population, coded: CodedLabels, label: str, assume_random: bool = False) -> Sample:
     """The longest part of a draw that was coded from the top. A document that was passed over in it is left open."""
     lots, notes = lots_of(population.documents), label_notes(coded, label, population)
     matched = coded.matched(population.documents["id"], lots)
@@ -70,10 +70,10 @@ def fault_of(drawn: Array, rows: Array, scored: Array) -> str | None:
     Documents that the model skipped are often in a language that the coders cannot read either, so they may be open.
     """
     coded, passed = len(np.unique(rows)), int(scored[np.setdiff1d(drawn, rows)].sum())
-    by_luck = SEEDS * chance_of_overlap(coded, len(scored), len(drawn), coded)
+    by_luck = SEEDS * hypergeometric_tail(coded, len(scored), len(drawn), coded)
     if coded >= (1 - MOST_OPEN) * scored.sum() or (by_luck < 1 and passed <= MOST_OPEN * len(drawn)):
         return None
-    if by_luck < CHANCE:
+    if by_luck < SIGNIFICANCE:
         return (
             f"it labels only {coded:,} of the first {len(drawn):,} documents of its draw, and a choice among them "
             "would bias the estimate. Label every row down to the last one that has a label, in the order in which "
@@ -85,8 +85,8 @@ def fault_of(drawn: Array, rows: Array, scored: Array) -> str | None:
     )
 
 
-def chance_of_overlap(least: int, total: int, marked: int, drawn: int) -> float:
-    """That a random draw holds at `least` so many of the marked. scipy.stats has it, but takes a second to import."""
+def hypergeometric_tail(least: int, total: int, marked: int, drawn: int) -> float:
+    """The probability of drawing at `least` so many of the marked. scipy.stats has it, but takes a second to import."""
     from scipy.special import gammaln
 
     def log_ways(among: int, chosen: int | Array) -> Array:
@@ -96,7 +96,7 @@ def chance_of_overlap(least: int, total: int, marked: int, drawn: int) -> float:
     return float(np.exp(log_ways(marked, hits) + log_ways(total - marked, drawn - hits) - log_ways(total, drawn)).sum())
 
 
-def label_notes(coded: Coded, label: str, population: Population) -> list[str]:
+def label_notes(coded: CodedLabels, label: str, population: Population) -> list[str]:
     """A slip in a name would count as ordinary text, so it is an error or is pointed out."""
     counts, classes = coded.counts(), {name.casefold() for name in population.classes}
     listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(12))
@@ -111,7 +111,7 @@ def has_learned(digests: pl.Series, rows: Array, cards: list[dict[str, Any]]) ->
     """Whether a model learned from more of a sample than chance would give. Chance alone biases nothing."""
     for sketch in {card.get("sketch", "") for card in cards}:
         agree = agrees_with(sketch, digests)
-        if chance_of_overlap(agree[rows].sum(), len(agree), agree.sum(), len(rows)) < CHANCE:
+        if hypergeometric_tail(agree[rows].sum(), len(agree), agree.sum(), len(rows)) < SIGNIFICANCE:
             return True
     return False
 
@@ -127,4 +127,4 @@ def is_unlike(scores: Array, rows: Array) -> bool:
     scores, counts = np.nan_to_num(scores, nan=-np.inf), np.arange(len(rows))
     as_extreme = (np.sort(side).searchsorted(np.sort(side[rows]), "right") for side in (scores, -scores))
     chance = min(bdtrc(counts, len(rows), found / len(scores)).min() for found in as_extreme)
-    return bool(chance * TRIALS < CHANCE)
+    return bool(chance * TRIALS < SIGNIFICANCE)

@@ -18,7 +18,6 @@ from ingroup.review.case import Case
 from ingroup.review.queue import Queue
 from ingroup.review.reranking import Reranker
 from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
-from ingroup.text.lexicon import Lexicon
 from ingroup.text.texts import Texts
 from ingroup.text.tokens import Tokens, tokenize
 
@@ -34,11 +33,11 @@ PRIOR_DECISIONS = 40  # after this many, the scan's own scores count half
 UNRANKED = -1.0  # the margin of an ordinary text
 
 
-def read_tokens(case: Case, numbers: Array, lexicon: Lexicon | None = None) -> Tokens:
+def read_tokens(case: Case, numbers: Array) -> Tokens:
     """These texts, in this order."""
     batches = (numbers[first : first + READ].tolist() for first in range(0, max(len(numbers), 1), READ))
     texts = pl.concat(case.texts.openings(batch, LONGEST) for batch in batches)
-    return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)), lexicon)
+    return tokenize(Texts.of_batch(texts.with_columns(sections=None, lang=None)))
 
 
 def at_most(numbers: Array, random: np.random.Generator) -> Array:

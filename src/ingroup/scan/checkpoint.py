@@ -47,7 +47,7 @@ class Checkpoint:
         return restored
 
     def check(self, line: bytes) -> ChunkResult | None:
-        """After a power cut, the journal may tell of bytes that never reached the disk."""
+        """The result in a line of the journal, or None if its rows are not whole, as after a power cut."""
         try:
             entry = json.loads(line)
         except ValueError:

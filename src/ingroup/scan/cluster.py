@@ -42,7 +42,7 @@ def in_order(client: Client, job: Job, feed: Feed) -> Iterator[ChunkResult]:
     while True:
         room = max(0, 3 * threads_of(client) - len(pending))
         for chunk in feed.take(room, idle=not pending):
-            pending.append(client.submit(run, shared, Sealed(chunk), pure=False))
+            pending.append(client.submit(run_job, shared, Sealed(chunk), pure=False))
         if not pending:
             return
         try:
@@ -54,7 +54,7 @@ def in_order(client: Client, job: Job, feed: Feed) -> Iterator[ChunkResult]:
 
 
 class Sealed(Generic[Content]):
-    """Dask looks inside dataclasses for its own objects, and would rebuild a model or a chunk field by field."""
+    """Hides a value from Dask, which would rebuild a dataclass, such as a model or a chunk, field by field."""
 
     def __init__(self, content: Content) -> None:
         self.content = content
@@ -63,12 +63,12 @@ class Sealed(Generic[Content]):
         return self.content
 
 
-def run(job: Job, chunk: Sealed[Chunk]) -> ChunkResult:
+def run_job(job: Job, chunk: Sealed[Chunk]) -> ChunkResult:
     return job(chunk.open())
 
 
 def threads_of(client: Client) -> int:
-    """Asked each time, since workers come and go."""
+    """How many threads the cluster has now, once it has any. Workers come and go."""
     deadline = time.monotonic() + WORKER_SECONDS
     while not (count := sum(client.nthreads().values())):
         if time.monotonic() > deadline:

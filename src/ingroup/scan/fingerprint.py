@@ -23,7 +23,7 @@ def fingerprint(sources: list[Source], *settings: object) -> str | None:
 
 
 def file_version(path: str) -> list[object]:
-    """The time of change moves with every write, even if the time of modification is then put back."""
+    """Size and times. The time of change moves with every write, even if the time of modification is put back."""
     status = os.stat(path)  # noqa: PTH116  (three times as fast, for a folder of small files)
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 

@@ -24,7 +24,7 @@ TRIPLES = np.frombuffer(b"".join(b"%03d" % number for number in range(1000)), np
 
 
 @dataclass
-class Template:
+class RowTemplate:
     """A row as a run of slots, each a fixed text and then a value."""
 
     fixed: bytearray = field(default_factory=lambda: bytearray(WORDS))
@@ -49,10 +49,10 @@ class Template:
             self.add_slot(NUMBER, exact)
         elif column.dtype == pl.Boolean and not column.has_nulls():
             self.add_slot(FLAG, column.to_numpy())
-        elif column.dtype == pl.String and needs_no_escapes(text := joined(column)):
+        elif column.dtype == pl.String and needs_no_escapes(text := joined_bytes(column)):
             self.add_slot(STRING, lengths(column), text)
         else:
-            self.add_slot(JSON, lengths(encoded := as_json(column)), joined(encoded))
+            self.add_slot(JSON, lengths(encoded := as_json(column)), joined_bytes(encoded))
 
     def add_slot(self, kind: int, values: Array, text: bytes = b"") -> None:
         self.slots.append((len(self.fixed), kind))
@@ -65,17 +65,17 @@ def is_constant(column: pl.Series) -> bool:
 
 
 def millionths(values: Array) -> Array | None:
-    """None unless every value is a whole number of them. A negative value is one lower, so that -0.0 keeps its sign."""
+    """The values in millionths, or None unless all are whole. A negative one is 1 lower, so -0.0 keeps its sign."""
     whole: Array = np.rint(values.clip(-1e8, 1e8) * MILLION)
     return whole - np.signbit(whole) if (whole / MILLION == values).all() else None
 
 
-def joined(column: pl.Series) -> bytes:
+def joined_bytes(column: pl.Series) -> bytes:
     return column.str.join("").cast(pl.Binary).item()  # type: ignore[no-any-return]
 
 
 def lengths(column: pl.Series) -> Array:
-    """-1 for a null."""
+    """Each string's length in bytes, or -1 for a null."""
     found = column.str.len_bytes()
     return (found.cast(pl.Int64).fill_null(-1) if column.has_nulls() else found).to_numpy()
 
@@ -90,7 +90,7 @@ def templated_lines(results: pl.DataFrame) -> Any:
     if unusual.all():
         return json_lines(results)
     others = json_lines(results[unusual.arg_true()]) if unusual.any() else b""
-    usual, template = results.filter(~unusual) if others else results, Template()
+    usual, template = results.filter(~unusual) if others else results, RowTemplate()
     template.add_object(usual.get_columns())
     template.fixed += b"\n"
     template.add_slot(END, np.zeros(len(usual), np.int64))
@@ -135,7 +135,7 @@ def put_number(out: Array, at: int, value: int) -> int:
 def fill_rows(out: Array, data: Array, slots: Array, values: Array, cursors: Array, unusual: Array) -> int:
     """Write every row to the bytes `out`, and give their length.
 
-    `slots` (slots, 2) and `values` (slots, usual rows) are a `Template`'s, and `unusual` has a flag for each row.
+    `slots` (slots, 2) and `values` (slots, usual rows) are a `RowTemplate`'s, and `unusual` has a flag for each row.
     The bytes `data` are the fixed texts, then each slot's texts and the unusual rows, which begin at `cursors`.
     """
     at = row = 0

@@ -32,7 +32,7 @@ class Task:
     deaths: int = 0
 
 
-class Pool:
+class WorkerPool:
     """Each worker has a thread here, which feeds it and replaces it if it dies."""
 
     def __init__(self, job: Job, early: list[Worker]) -> None:
@@ -144,7 +144,7 @@ class Pool:
 
 def in_pool(job: Job, feed: Feed, count: int, early: list[Worker]) -> Generator[ChunkResult, None, None]:
     """The chunks' results in order, from `count` processes in all, some of which may have been started `early`."""
-    pool = Pool(job, early)
+    pool = WorkerPool(job, early)
     pending = pool.pending
     try:
         while True:

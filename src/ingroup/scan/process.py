@@ -8,16 +8,16 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serving
+from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serve_program
 from ingroup.readers import Chunk
 from ingroup.readers.pipes import widen
 from ingroup.scan.job import ChunkResult, Job
 
-PROGRAM = serving(__name__)
+PROGRAM = serve_program(__name__)
 
 
 class Worker(Child):
-    """One running `serve`."""
+    """A subprocess that runs `serve`."""
 
     def __init__(self) -> None:
         super().__init__("-c", PROGRAM, environment=ONE_THREAD)

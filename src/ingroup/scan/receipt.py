@@ -12,6 +12,7 @@ import polars as pl
 
 from ingroup.documents import DAMAGE, SkipReason, without_details
 from ingroup.files import File, Output, read_stamp, temporary_beside
+from ingroup.listing import first_few
 from ingroup.readers.chunking import Guess
 from ingroup.readers.streams import REST_UNREAD
 
@@ -82,16 +83,12 @@ class Receipt:
         if more := sum(self.reasons.get(reason, 0) for reason in DAMAGE) - len(self.damage):
             yield f"  and {more:,} more"
         if self.unread:
-            yield f"The rest of the file was not read after {listed(self.unread)}."
+            yield f"The rest of the file was not read after {first_few(self.unread)}."
         for name, guess in self.guessed.items():
             count, first = guess["documents"], guess["first"]
             yield f"Guessed the encoding {name} for {count:,}, first in {first}. --encoding overrides it."
         if self.empty:
-            yield f"No documents were found in {listed(self.empty)}."
-
-
-def listed(places: list[str]) -> str:
-    return ", ".join(places[:PLACES]) + (f" and {len(places) - PLACES:,} more" if len(places) > PLACES else "")
+            yield f"No documents were found in {first_few(self.empty)}."
 
 
 def receipt_path(output: Path) -> Path:

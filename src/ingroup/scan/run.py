@@ -88,7 +88,7 @@ class Scan:
         warm_up(Job(self.model, self.explain, SERIALIZERS[".jsonl"]))
 
     def start_workers(self) -> list[Worker]:
-        """For a large input they start now, and load their libraries while this process does."""
+        """Start workers at once for a large input, so that they load their libraries while this process does."""
         if self.workers == 1 or self.scheduler or self.size <= LARGE:
             return []
         return started_early(min(self.workers - 1, 1 + self.size // BLOCK), self)

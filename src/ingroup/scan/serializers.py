@@ -15,7 +15,7 @@ GROUP_BYTES = 2_000_000  # of compressed blocks, in one row group of Parquet
 
 
 def result_lines(results: pl.DataFrame) -> Any:
-    """Bytes, or an array of them."""
+    """JSON Lines, as bytes or as an array of them."""
     if len(results) < TEMPLATE_ROWS:
         return json_lines(results)
     from ingroup.scan.json_rows import templated_lines
@@ -57,7 +57,7 @@ def arrow_blocks(path: Path) -> Iterator[pl.DataFrame]:
 
 
 def blocks_to_parquet(blocks: Path, target: Path, count: int) -> None:
-    """`count` is the number of rows."""
+    """Write a file of Arrow blocks, which holds `count` rows, as Parquet."""
     rows = register_io_source(lambda *_: arrow_blocks(blocks), schema=next(arrow_blocks(blocks)).schema)
     try:
         with target.open("wb") as file:  # polars takes no path that is not valid Unicode

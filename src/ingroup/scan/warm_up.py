@@ -20,7 +20,7 @@ PAGE = {"url": "https://m.town.example/", "title": "News", "html": f"<p><a href=
 
 
 @dataclass(frozen=True)
-class Sample(Source):
+class MemorySource(Source):
     """A file in memory."""
 
     content: bytes = b""
@@ -32,7 +32,7 @@ class Sample(Source):
 def warm_up(job: Job) -> None:
     """Run a job over documents of every kind."""
     for model in dict.fromkeys([without_gate(job.model), job.model]):
-        for chunk in cut_sources(samples(model), Fields()):
+        for chunk in cut_sources(sample_sources(model), Fields()):
             replace(job, model=model)(chunk)
 
 
@@ -41,11 +41,11 @@ def sample_texts(model: Model) -> list[str]:
     return [THREAT, REPORT, marked, "", "<b>A</b> &amp; cafÃ©", *(language(code).common for code in model.languages)]
 
 
-def samples(model: Model) -> list[Source]:
+def sample_sources(model: Model) -> list[Source]:
     """Each row alone, as a slow pipe gives it, and then all together: the two can need different kernels."""
     lines = [json.dumps(row) + "\n" for row in [*({"text": text} for text in sample_texts(model)), PAGE]]
     contents = [*lines, "".join(lines), 'id,text\n1,"a, b"\n']
-    return [Sample("-", "-", None, content=content.encode()) for content in contents]
+    return [MemorySource("-", "-", None, content=content.encode()) for content in contents]
 
 
 def without_gate(model: Model) -> Model:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher, are_neutral, matches_within
+from ingroup.features.markers.identities import are_neutral
+from ingroup.features.markers.matcher import ROLES, Marker, Matches, PhraseMatcher, matches_within
 from ingroup.methods.evidence import Evidence
 from ingroup.methods.scorer import SpanScorer
 from ingroup.methods.targets import Outputs

@@ -50,7 +50,7 @@ class BodyReader:
             raise busy()
 
     def hurry(self) -> None:
-        """So that no slow client keeps the service from stopping."""
+        """Shorten every open deadline, so that no slow client keeps the service from stopping."""
         latest = asyncio.get_running_loop().time() + STOP_SECONDS
         for deadline in self.deadlines:
             if not deadline.expired():

@@ -67,6 +67,6 @@ def offered_tokens(request: Request) -> list[str | None]:
 
 
 def log_fault(error: Exception) -> None:
-    """Its type and its place in the code. Its message could hold a user's text."""
+    """Log an error's type and traceback, but not its message, which could hold a user's text."""
     frames = "".join(traceback.format_tb(error.__traceback__))
     log.error("A request failed with %s, at:\n%s", type(error).__name__, frames)

@@ -11,8 +11,8 @@ MOST_CELLS = 2_000_000  # documents times their distinct fields, since a list is
 
 
 @dataclass(frozen=True)
-class Limits:
-    """Those that the user can set."""
+class RequestLimits:
+    """The limits that the user can set."""
 
     max_bytes: int = 10_000_000
     max_documents: int = 10_000

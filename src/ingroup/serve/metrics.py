@@ -11,14 +11,14 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from ingroup.documents import SkipReason
-from ingroup.serve.queues import Queues
+from ingroup.serve.queues import QueueRouter
 
 MILITANCY = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.5, 2.0, 3.0, 4.0, 5.0, 10.0)
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 2.5, 10.0)
 
 
 class Histogram:
-    """The library's own takes a lock for each value, which would slow a long list."""
+    """A histogram with no lock. prometheus_client's takes one for each value, which would slow a long list."""
 
     def __init__(self, bounds: Sequence[float]) -> None:
         self.bounds, self.counts, self.total = bounds, [0] * (len(bounds) + 1), 0.0
@@ -35,7 +35,7 @@ class Histogram:
 class Metrics(Collector):
     """Only the event loop's thread counts and reads."""
 
-    def __init__(self, queues: Queues) -> None:
+    def __init__(self, queues: QueueRouter) -> None:
         self.queues = queues
         self.requests: Counter[tuple[str, int]] = Counter()
         self.skipped = dict.fromkeys([*SkipReason, "other"], 0)

@@ -20,7 +20,7 @@ def limit_cache(model: Model) -> None:
     model.cache.most_words = MOST_WORDS
 
 
-class Queue:
+class ScoringQueue:
     """Threads, and a bounded number of requests that are with them or waiting for them."""
 
     def __init__(self, name: str, threads: int, max_waiting: int, model: Model) -> None:
@@ -45,16 +45,16 @@ class Queue:
             return await self.in_thread(work)
 
 
-class Queues:
+class QueueRouter:
     def __init__(self, max_waiting: int, model: Model) -> None:
-        self.short = Queue("short", 1, max_waiting, model)  # more threads would only contend for the interpreter
-        self.long = Queue("long", 4, max_waiting, model)
-        self.pages = Queue("pages", 16, max_waiting, model)  # a thread may wait seconds for the parser's process
+        self.short = ScoringQueue("short", 1, max_waiting, model)  # more threads would only contend for the interpreter
+        self.long = ScoringQueue("long", 4, max_waiting, model)
+        self.pages = ScoringQueue("pages", 16, max_waiting, model)  # a thread may wait seconds for the parser's process
 
-    def __iter__(self) -> Iterator[Queue]:
+    def __iter__(self) -> Iterator[ScoringQueue]:
         return iter((self.short, self.long, self.pages))
 
-    def for_body(self, body: bytes | bytearray, in_bulk: bool) -> Queue:
+    def for_body(self, body: bytes | bytearray, in_bulk: bool) -> ScoringQueue:
         if TAG.search(body):
             return self.pages
         return self.short if len(body) <= SHORT_BYTES and not in_bulk else self.long

@@ -11,10 +11,10 @@ from ingroup.errors import IngroupError
 from ingroup.model.model import EXPLAIN
 from ingroup.readers.fields import NoText
 from ingroup.serve import schemas
+from ingroup.serve.batching import is_post
 from ingroup.serve.bodies import parse_json
-from ingroup.serve.gathering import is_post
-from ingroup.serve.limits import MOST_CELLS, SHORT_LIST, Limits
-from ingroup.serve.queues import Queue
+from ingroup.serve.limits import MOST_CELLS, SHORT_LIST, RequestLimits
+from ingroup.serve.queues import ScoringQueue
 from ingroup.serve.responses import RequestError, json_response
 from ingroup.serve.service import Service
 
@@ -43,7 +43,7 @@ def scan_options(request: Request) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}
 
 
-def count_documents(documents: Any, limits: Limits) -> int:
+def count_documents(documents: Any, limits: RequestLimits) -> int:
     """How many there are, if they are of a form and a number that is taken."""
     if isinstance(documents, dict):
         count = max((len(column) for column in documents.values() if isinstance(column, list)), default=1)
@@ -61,8 +61,8 @@ def count_documents(documents: Any, limits: Limits) -> int:
     return count
 
 
-async def results_of(service: Service, queue: Queue, documents: Any, options: dict[str, Any]) -> Any:
-    """The library's messages name the document's fields, which are the client's text too."""
+async def results_of(service: Service, queue: ScoringQueue, documents: Any, options: dict[str, Any]) -> Any:
+    """Scan the documents. The library's errors are reworded, since they name fields, which are the client's text."""
     try:
         if queue is service.queues.short and not options and is_post(documents):
             return await service.posts.scan(documents)

@@ -48,7 +48,7 @@ class Error(BaseModel):
 
 
 def errors(meanings: dict[int, str]) -> dict[int | str, dict[str, Any]]:
-    """With those that any request with a body can get."""
+    """OpenAPI's responses for these errors, and for those that any request with a body can get."""
     meanings = meanings | {401: "The token is missing or wrong.", 413: "Too large.", 429: "Too many are waiting."}
     return {code: {"model": Error, "description": meanings[code]} for code in sorted(meanings)}
 

@@ -14,7 +14,7 @@ from ingroup.errors import UsageError
 from ingroup.listening import is_loopback, listen, quiet_config
 from ingroup.model.model import Model
 from ingroup.serve.app import application
-from ingroup.serve.limits import Limits
+from ingroup.serve.limits import RequestLimits
 from ingroup.serve.service import Service
 from ingroup.serve.warm_up import warm_up
 
@@ -32,7 +32,7 @@ class Address:
     token: str | None
 
     def check(self) -> None:
-        """Before the model is loaded, so that a mistake is told at once."""
+        """Refuse an unsafe or busy address. Call it before the model is loaded, so that a mistake shows at once."""
         if not self.token and not is_loopback(self.host):
             raise UsageError(
                 f"Other machines could reach --host {self.host}, so it needs a token. "
@@ -60,7 +60,7 @@ class Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def run(model: Model, address: Address, limits: Limits, ready: Callable[[str], None]) -> None:
+def run(model: Model, address: Address, limits: RequestLimits, ready: Callable[[str], None]) -> None:
     """Serve until SIGTERM or Ctrl-C. The port opens once the model is warm, and `ready` is then given the URL."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again when it has finished
     with suppress(KeyboardInterrupt):

@@ -2,7 +2,7 @@
 
 from ingroup.model.model import Model
 from ingroup.scan.warm_up import PAGE, REPORT, sample_texts, without_gate
-from ingroup.serve.gathering import FEW, scan_each
+from ingroup.serve.batching import FEW, scan_each
 from ingroup.serve.perspective.analysis import analyze
 from ingroup.serve.perspective.messages import parse_request
 

@@ -36,7 +36,7 @@ def link_xxh64() -> bool:
 
 @kernel
 def hash_texts(data: Array, begins: Array, ends: Array) -> Array:
-    """The same as uint64 (texts,). It needs `link_xxh64`."""
+    """The XXH64 of each text, as uint64 (texts,). Call `link_xxh64` first."""
     hashes = np.empty(len(begins), np.uint64)
     for row in range(len(begins)):
         hashes[row] = xxh64(np.int64(data.ctypes.data) + begins[row], ends[row] - begins[row], 0)

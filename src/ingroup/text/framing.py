@@ -17,12 +17,12 @@ ENDS_REMARK = np.array([chr(byte) in ".!?:" for byte in range(256)])
 
 
 def have_own_words(tokens: Tokens, parts: Spans) -> Array:
-    """Any at all, besides titles and links."""
+    """Which documents have any word of their own, besides titles and links."""
     return have_unmarked(tokens.marks, *parts, TITLE_OR_LINK, 1)
 
 
 def are_framed(tokens: Tokens, parts: Spans) -> Array:
-    """By some prose, or by a remark however short. A page's headings and menus above the quotation are neither."""
+    """Which documents have some prose or a remark, however short. Headings and menus above a quotation are neither."""
     remarks = have_remarks(tokens.texts.data, tokens.start, tokens.end, tokens.marks, *parts)
     return np.asarray(remarks | have_unmarked(tokens.marks, *parts, NOT_PROSE, LEAST_OWN_WORDS))
 

@@ -92,9 +92,14 @@ def likeliest_language(tokens: Tokens, codes: Sequence[str], rows: Array | None 
     return vote(tokens if rows is None else tokens.take(rows), tuple(codes[:MOST_LANGUAGES]))[0]
 
 
+def with_other_languages(codes: Sequence[str]) -> tuple[str, ...]:
+    """These codes first, so that they win ties, and then the rest of the table's."""
+    return (*codes, *(code for code in languages() if code not in codes))
+
+
 def are_written_in(tokens: Tokens, codes: Sequence[str]) -> Array:
     """Which documents are likelier in one of these than in any other language. Latin script alone is not enough."""
-    every = (*codes, *(code for code in languages() if code not in codes))
+    every = with_other_languages(codes)
     winners, support = vote(tokens, every)
     latin = np.array([language(code).script == "LATIN" for code in every])[winners]
     words = np.minimum(np.diff(tokens.offsets), LONGEST_SAMPLE)

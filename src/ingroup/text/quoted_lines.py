@@ -52,7 +52,7 @@ def initials_end(data: Array, start: int) -> int:
 
 
 @inlined
-def kind_of(data: Array, start: int, end: int, depth: int, depth_above: int) -> int:
+def line_kind(data: Array, start: int, end: int, depth: int, depth_above: int) -> int:
     """`>>123` links to a post and `>>>/board/` to a board, unless a mail is quoted that deeply in the line above."""
     if depth == 0 or (depth == 1 and is_face_or_spoiler(data, start, end)):
         return PLAIN if start < end else BLANK
@@ -67,7 +67,7 @@ def kind_of(data: Array, start: int, end: int, depth: int, depth_above: int) -> 
 
 @inlined
 def count_lines(data: Array, at: int, finish: int) -> int:
-    """At most."""
+    """An upper bound on the number of lines in `data[at:finish]`."""
     count = 1
     for place in range(np.uint64(at), np.uint64(finish)):
         count += (data[place] == NEWLINE) | (data[place] == RETURN)
@@ -90,7 +90,7 @@ def find_lines(data: Array, at: int, finish: int, lines: Array) -> int:
         start = initials_end(data, start) if end - start > MOST_INITIALS else start
         while start + depth < end and data[start + depth] == GREATER:
             depth += 1
-        kind = kind_of(data, start, end, depth, depth_above)
+        kind = line_kind(data, start, end, depth, depth_above)
         lines[count, START], lines[count, END], lines[count, WIDTH] = start, end, width
         lines[count, DEPTH], lines[count, KIND] = depth, kind
         count, depth_above = count + 1, depth if kind >= EMPTY_QUOTE else 0

@@ -47,7 +47,7 @@ def stem_words(words: list[str], code: str) -> list[str]:
 
 @cache
 def stop_words(code: str) -> frozenset[str]:
-    """Pronouns for the two sides and negation are not among them."""
+    """A language's stop words, without negations and the pronouns for us and them."""
     return word_list(code, "common", "stop") - word_list(code, "us", "them", "keep")
 
 

@@ -62,7 +62,7 @@ class Texts:
 
     @classmethod
     def of_document(cls, document: dict[str, Any]) -> "Texts":
-        """The same for one document, without the cost of a data frame."""
+        """One document, without the cost of a data frame."""
         text = (document["text"] or "").encode()
         begins = np.zeros(1, np.int64)
         sections = place_sections([document["sections"]], begins) if document.get("sections") else NO_SECTIONS
@@ -71,7 +71,7 @@ class Texts:
 
     @classmethod
     def of_strings(cls, strings: Iterable[str]) -> "Texts":
-        """The same without polars, which a forked process cannot use, and which loading a model therefore avoids."""
+        """Plain strings, without polars, which a forked process cannot use, and which loading a model thus avoids."""
         texts = [string.encode() + b"\n" for string in strings]
         bounds = np.cumsum([0, *map(len, texts)], dtype=np.int64)
         data = np.frombuffer(b"".join(texts) + b" " * PADDING, np.uint8)

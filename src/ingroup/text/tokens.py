@@ -55,7 +55,7 @@ class Tokens:
 
     def row_ids(self) -> Array:
         """The document of each token."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+        return row_ids(self.offsets)
 
     def rows_of(self, tokens: Array) -> Array:
         """The document of each of some tokens."""
@@ -83,6 +83,11 @@ class Tokens:
         texts = Texts(self.texts.data, begins, ends, NO_SECTIONS, langs)
         word, start, end, marks = (gather(column, spans.first.astype(np.int64), offsets) for column in self.columns)
         return Tokens(texts, self.lexicon, word, start, end, marks, offsets)
+
+
+def row_ids(offsets: Array) -> Array:
+    """The row of each entry, where row `i` has the entries from `offsets[i]` to `offsets[i + 1]`."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
 @kernel
@@ -125,7 +130,7 @@ def tokenize(texts: Texts, lexicon: Lexicon | None = None) -> Tokens:
 
 
 def tokenize_strings(strings: Iterable[str], lexicon: Lexicon | None = None) -> Tokens:
-    """For word lists and marker phrases."""
+    """Tokenize plain strings, such as word lists and marker phrases."""
     return tokenize(Texts.of_strings(strings), lexicon)
 
 

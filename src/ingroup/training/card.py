@@ -1,11 +1,13 @@
 """Writing the model card."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from ingroup.listing import first_few
 from ingroup.methods.targets import Outputs
 from ingroup.methods.training_set import TrainingSet
 from ingroup.text.languages import language
@@ -79,9 +81,7 @@ def write_card(
 
 
 def subject(outputs: Outputs, background: int | None) -> str:
-    def listed(names: list[str]) -> str:
-        return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
-
+    listed = partial(first_few, most=8)
     if background is not None:
         return f"the voice of {listed([name for place, name in enumerate(outputs.classes) if place != background])}"
     parts = [

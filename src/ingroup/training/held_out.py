@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ingroup.errors import IngroupError
-from ingroup.methods.calibration import Calibrator, calibrate
+from ingroup.methods.calibration import Calibrator, platt_scaling
 from ingroup.methods.training_set import TrainingSet
 from ingroup.native.jit import Array
 from ingroup.screening.decisions import log_excess
@@ -94,7 +94,7 @@ class HeldOut:
 
     def curve(self) -> HeldOutCurve:
         labels, falling = self.documents.targets.label, np.sort(self.strength[self.ordinary])[::-1]
-        slope, intercept = calibrate(
+        slope, intercept = platt_scaling(
             self.strength[labels >= 0, None], labels[labels >= 0, None] != self.background, False
         )
         flags = np.unique(np.geomspace(1, len(falling), CURVE_POINTS).astype(int)) - 1

@@ -6,7 +6,7 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.features.markers.discovery import COLUMNS, discover, grow
+from ingroup.features.markers.discovery import COLUMNS, discover, expand_seeds
 from ingroup.features.markers.matcher import Marker
 from ingroup.methods.targets import Targets, contrasts
 from ingroup.text.identify import identify
@@ -29,7 +29,9 @@ def propose_markers(
     if seeds:
         ordinary = targets.label == place
         found = {
-            group: grow([s for s in seeds if s.group == group], tokens, ~ordinary, ordinary, batch["site"], codes, most)
+            group: expand_seeds(
+                [s for s in seeds if s.group == group], tokens, ~ordinary, ordinary, batch["site"], codes, most
+            )
             for group in dict.fromkeys(seed.group for seed in seeds)
         }
     elif len(targets.outputs.classes) > 1 or targets.outputs.rated:

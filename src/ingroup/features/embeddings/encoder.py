@@ -20,7 +20,7 @@ PROBE = "The same sentence tells one encoder from another."
 
 @cache
 def open_encoder(place: str, runtime: str) -> "SentenceEncoder":
-    """One for each process, from what `locate` gives. PyTorch runs whatever ONNX Runtime cannot."""
+    """Load the encoder that `locate` gave, once in each process. PyTorch runs whatever ONNX Runtime cannot."""
     try:
         folder = local_folder(place)
         model = OnnxModel(folder) if runtime != "pytorch" and runs_in_onnx(folder) else TorchModel(place, folder)
@@ -76,7 +76,7 @@ class SentenceEncoder:
 
 
 def halves(text: str) -> list[str]:
-    """Of a text that the encoder would cut short: at a space, if there is one near the middle."""
+    """Split a text that is too long for the encoder: at a space, if there is one near the middle."""
     space = text.find(" ", len(text) // 2, len(text) * 3 // 4)
     middle = space if space > 0 else len(text) // 2
     return [text[:middle], text[middle:].lstrip()]

@@ -69,7 +69,7 @@ def read_json(path: Path) -> Any:
 
 
 def listed_languages(folder: Path) -> list[str]:
-    """Those that its model card lists and that ingroup can recognise."""
+    """The languages that an encoder's model card lists and that ingroup can recognise."""
     card = folder / CARD
     metadata = (require("huggingface_hub", "semantic").metadata_load(card) if card.is_file() else None) or {}
     tags = [np.ravel(metadata.get(key) or []).tolist() for key in ("language", "language_bcp47")]

@@ -65,7 +65,7 @@ def runs_in_onnx(folder: Path) -> bool:
 
 
 class OnnxModel:
-    """The table of word vectors is most of a model. It stays in its file, where all processes share it."""
+    """Runs an encoder. Its word vectors, which are most of it, stay in their file, where all processes share them."""
 
     batch_pieces = 256
 

@@ -12,7 +12,7 @@ OPTIONS = {"trust_remote_code": False, "model_kwargs": {"use_safetensors": True,
 
 
 class TorchModel:
-    """It can stand in for an `OnnxModel`."""
+    """It has the interface of `OnnxModel`."""
 
     def __init__(self, place: str, folder: Path) -> None:
         """Opened by its name, even an encoder that is on disk would make the Hub's client go to the network."""

@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ingroup.features.sparse import row_ids
 from ingroup.native.jit import Array, kernel
 from ingroup.text.characters import SENTENCE
 from ingroup.text.keys import U64, slot_of
 from ingroup.text.stems import Stemmed, commonest_forms
-from ingroup.text.tokens import Tokens
+from ingroup.text.tokens import Tokens, row_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class Bags:
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class CountedTokens:
     """The tokens of a batch that count, such as all but the stop words."""
 
     starts: Array
@@ -48,7 +47,7 @@ class Words:
     sentences: Array
 
     @classmethod
-    def of(cls, tokens: Tokens, stemmed: Stemmed, counted: Array) -> "Words":
+    def of(cls, tokens: Tokens, stemmed: Stemmed, counted: Array) -> "CountedTokens":
         places = np.flatnonzero(counted)
         sentences = np.cumsum(tokens.marks & SENTENCE != 0, dtype=np.int32)[places]
         keys = stemmed.lexicon.keys.take(stemmed.stem[places])

@@ -13,7 +13,7 @@ from ingroup.native.simd import popcount
 from ingroup.text.keys import ODD, U64, empty_table, mix, slot_of
 
 MOST_SUBGRAPHS = 50_000
-"""Of two edges or more, in one class. The search ends before the first size that would pass this bound."""
+"""The most subgraphs of two edges or more in one class. The search ends before the first size that would pass it."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class MiningRule:
 
 
 @dataclass(frozen=True, eq=False)
-class Mined:
+class MinedSubgraphs:
     """The subgraphs of one class that pass the rule, smallest first."""
 
     parts: SparseRows  # subgraphs by items
@@ -55,7 +55,7 @@ class Mined:
 
 def mine(
     holders: SparseRows, ends: Array, sides: Array, rule: MiningRule, least: int, most: int = MOST_SUBGRAPHS
-) -> Mined:
+) -> MinedSubgraphs:
     """Mine the documents whose side is 1 against those whose side is 0; `least` of the first must hold a subgraph.
 
     `holders` gives the documents of each item, and `ends` its two nodes. A node is its own two ends.
@@ -66,15 +66,17 @@ def mine(
     bits, ends = bit_rows(holders.take(items)), np.searchsorted(items, ends[items])
     documents = np.argsort(-sides)[: members + others]
     masks = bit_rows(SparseRows.of(np.cumsum([0, members, others]), documents, None, len(sides)))
-    levels, cut_at = grow(bits, ends, masks[0], support, most)
+    levels, cut_at = frequent_subgraphs(bits, ends, masks[0], support, most)
     inside, outside, prints = np.concatenate([measure(level, bits, masks) for level in levels], axis=1)
     starts = np.append(0, np.cumsum(np.concatenate([np.full(len(level), level.shape[1]) for level in levels])))
     parts = SparseRows.of(starts, items[np.concatenate([level.ravel() for level in levels])], None, len(holders))
     passed = np.flatnonzero(rule.passes(inside, outside, members, others))
-    return Mined(parts.take(passed), inside[passed], outside[passed], prints[passed], cut_at)
+    return MinedSubgraphs(parts.take(passed), inside[passed], outside[passed], prints[passed], cut_at)
 
 
-def grow(bits: Array, ends: Array, members: Array, support: int, most: int) -> tuple[list[Array], int | None]:
+def frequent_subgraphs(
+    bits: Array, ends: Array, members: Array, support: int, most: int
+) -> tuple[list[Array], int | None]:
     """From frequent items to all frequent subgraphs: an array of the nodes, then one for each number of edges."""
     is_node = ends[:, 0] == np.arange(len(ends))
     levels = [np.flatnonzero(kind).reshape(-1, 1) for kind in (is_node, ~is_node)]
@@ -115,7 +117,7 @@ def intersect(bits: Array, items: Array, held: Array) -> None:
 
 
 @inlined
-def scattered(item: int) -> np.uint64:
+def item_hash(item: int) -> np.uint64:
     """The key of a set of items is the sum of these, whatever their order."""
     return U64(mix(mix(mix(ODD, item), item), item))
 
@@ -136,15 +138,15 @@ def extend(
         intersect(bits, level[parent], held)
         key = U64(0)
         for edge in level[parent]:
-            key, tried[edge] = key + scattered(edge), parent
+            key, tried[edge] = key + item_hash(edge), parent
         for end in range(2 * size):
             node = ends[level[parent, end // 2], end % 2]
             for edge in touching[starts[node] : starts[node + 1]]:
                 if tried[edge] == parent:
                     continue
-                tried[edge], slot = parent, slot_of(seen, key + scattered(edge))
+                tried[edge], slot = parent, slot_of(seen, key + item_hash(edge))
                 if seen[slot, 1] == 0 and count_both(held, bits[edge]) >= support:
-                    seen[slot, 0], seen[slot, 1] = key + scattered(edge), 1
+                    seen[slot, 0], seen[slot, 1] = key + item_hash(edge), 1
                     for place in range(size + 1):
                         larger[count, place] = level[parent, place] if place < size else edge
                     count += 1

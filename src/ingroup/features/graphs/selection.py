@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingroup.features.graphs.bags import Bags
-from ingroup.features.graphs.mining import Mined, MiningRule, mine
+from ingroup.features.graphs.mining import MinedSubgraphs, MiningRule, mine
 from ingroup.features.graphs.subgraphs import Subgraphs
 from ingroup.features.graphs.vector_space import Dictionary
 from ingroup.features.sparse import SparseRows
@@ -32,10 +32,10 @@ class GraphIndex:
         ends = find(items.table, stemmed.lexicon.keys[stemmed.stem[tokens.ravel()]])
         return cls(items, items.rows(bags).transposed(), np.append([0, 0], ends).reshape(-1, 2), least)
 
-    def mine(self, sides: Array, rule: MiningRule) -> Mined:
+    def mine(self, sides: Array, rule: MiningRule) -> MinedSubgraphs:
         return mine(self.holders, self.ends, sides, rule, self.least)
 
-    def select(self, classes: Sequence[Array], found: Sequence[Mined], most: int) -> Subgraphs:
+    def select(self, classes: Sequence[Array], found: Sequence[MinedSubgraphs], most: int) -> Subgraphs:
         """The `most` best subgraphs of each class, which is given by its sides. Of duplicates, the smallest stays."""
         smallest: dict[int, Array] = {}
         for sides, mined in zip(classes, found, strict=True):
@@ -47,7 +47,7 @@ class GraphIndex:
         return Subgraphs(Dictionary(self.items.keys[used - 1], self.items.scales[np.append(0, used)]), members)
 
 
-def most_informative(mined: Mined, sides: Array, most: int) -> Array:
+def most_informative(mined: MinedSubgraphs, sides: Array, most: int) -> Array:
     """The first of each set of duplicates, by how much it tells the class from the rest: its information gain."""
     firsts = np.sort(np.unique(mined.fingerprints, return_index=True)[1])
     inside, outside = mined.inside[firsts], mined.outside[firsts]

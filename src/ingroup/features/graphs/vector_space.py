@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ingroup.features.graphs.bags import Bags, Words
+from ingroup.features.graphs.bags import Bags, CountedTokens
 from ingroup.features.idf import idf
 from ingroup.features.sparse import SparseRows
 from ingroup.native.checks import are_settings, ascending, expect, expect_array
@@ -30,13 +30,15 @@ class TermVectorizer:
     keyphrases: int
 
     def bags(self, tokens: Tokens, stemmed: Stemmed) -> Bags:
-        words = Words.of(tokens, stemmed, ~stemmed.stop)
+        words = CountedTokens.of(tokens, stemmed, ~stemmed.stop)
         if self.terms == "keyphrases":
             follows = (np.diff(words.places) == 1) & (tokens.marks[words.places[1:]] & PAUSE == 0)
-            counted = runs(words, np.ones(len(words.keys), bool), follows, LONGEST_KEYPHRASE).commonest(self.keyphrases)
+            counted = count_ngrams(words, np.ones(len(words.keys), bool), follows, LONGEST_KEYPHRASE).commonest(
+                self.keyphrases
+            )
         else:
             usable = words.among_commonest(self.nodes)
-            counted = runs(words, usable, words.joined(1, usable)[:-1], self.n if self.terms == "ngrams" else 1)
+            counted = count_ngrams(words, usable, words.joined(1, usable)[:-1], self.n if self.terms == "ngrams" else 1)
         if self.weight == "tf":
             return counted.relative()
         return counted.binary() if self.weight == "binary" else counted
@@ -49,7 +51,7 @@ class TermVectorizer:
         expect(named and are_settings(self.nodes, self.n, self.keyphrases), "settings of the terms")
 
 
-def runs(words: Words, usable: Array, follows: Array, longest: int) -> Bags:
+def count_ngrams(words: CountedTokens, usable: Array, follows: Array, longest: int) -> Bags:
     """Count runs of up to `longest` words, where `follows` joins each word to the next. The longer comes first."""
     first, follows = np.flatnonzero(usable), np.append(follows, False)
     found = [(words.keys[first], first, first)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ingroup.documents import Section
-from ingroup.features.graphs.bags import Bags, Words
+from ingroup.features.graphs.bags import Bags, CountedTokens
 from ingroup.native.checks import are_settings, expect
 from ingroup.native.jit import Array
 from ingroup.text.keys import U64, chained
@@ -34,7 +34,7 @@ class GraphVectorizer:
         counted = ~stemmed.stop
         if self.graph != "standard":
             counted &= tokens.marks & np.uint8(Section.TITLE) == 0
-        words = Words.of(tokens, stemmed, counted)
+        words = CountedTokens.of(tokens, stemmed, counted)
         is_node = words.among_commonest(self.nodes)
         kinds = [(0, 0, is_node), *self.edges(is_node, tokens.marks[words.places])]
         present = np.column_stack([words.joined(distance, usable) for distance, _, usable in kinds])

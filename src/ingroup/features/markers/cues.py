@@ -34,7 +34,7 @@ def find_cues(name: str, tokens: Tokens, codes: tuple[str, ...]) -> Array:
 
 
 @cache
-def table() -> dict[str, Any]:
+def cue_table() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 
@@ -45,12 +45,12 @@ def matcher_of(name: str, codes: tuple[str, ...]) -> PhraseMatcher | None:
 
 def cues(name: str, codes: Sequence[str]) -> list[str]:
     """A list of cues.toml, or else of the table of languages, in all of these languages."""
-    if name in table():
-        return entries(table()[name])
+    if name in cue_table():
+        return entries(cue_table()[name])
     return [
         cue
         for code in codes
-        for cue in entries(table().get(code, {}).get(name, ""))
+        for cue in entries(cue_table().get(code, {}).get(name, ""))
         or getattr(language(code), PRONOUNS.get(name, name), "").split()
     ]
 

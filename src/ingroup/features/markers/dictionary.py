@@ -13,12 +13,12 @@ KINDS = ("people", "creed", "harm", "place")
 RAREST = 1e-6  # the least rate that the table can tell
 
 
-def short(keys: Array) -> Array:
+def truncated(keys: Array) -> Array:
     return keys.astype(np.uint32)
 
 
 @cache
-def table() -> pl.DataFrame:
+def word_table() -> pl.DataFrame:
     """Stored are tenths of each share, and of the Zipf scale. The last row stands for every unknown word."""
     stored = pl.read_parquet(TABLE)
     return pl.concat([stored, stored.clear(1).fill_null(0).fill_null(False)], rechunk=True).select(
@@ -32,9 +32,9 @@ def look_up(words: Array, stems: Array) -> pl.DataFrame:
     `rate` is its share of all ordinary words, `defined` whether WordNet has it, and each of KINDS the share of its
     uses that name such a thing.
     """
-    keys = table()["key"].to_numpy()[:-1]
+    keys = word_table()["key"].to_numpy()[:-1]
     rows = np.full(len(words), len(keys))
-    for sought in (short(stems), short(words)):
+    for sought in (truncated(stems), truncated(words)):
         places = keys.searchsorted(sought) % len(keys)
         rows = np.where(keys[places] == sought, places, rows)
-    return table()[rows].drop("key")
+    return word_table()[rows].drop("key")

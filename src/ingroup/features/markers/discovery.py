@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ingroup.features.markers.candidates import Candidates, among, count_uses, find_candidates, interpret
+from ingroup.features.markers.candidates import MarkerCandidates, among, count_uses, find_candidates, interpret
 from ingroup.features.markers.matcher import Marker, PhraseMatcher
 from ingroup.features.markers.phrases import Phrases, totals
-from ingroup.features.markers.wording import describe, without_nested, without_site_names
+from ingroup.features.markers.wording import with_wording, without_nested, without_site_names
 from ingroup.native.jit import Array
 from ingroup.text.passages import PASSAGE
 from ingroup.text.tokens import Tokens
@@ -42,7 +42,7 @@ def discover(
     The table has COLUMNS and `habit`. Screening finds more with habits of speech; a list for people leaves them out.
     """
     phrases, group = both_sides(tokens, inside, outside, sites, codes)
-    return best(find_candidates(phrases, group, ~group, least_ratio), most, habits)
+    return best_markers(find_candidates(phrases, group, ~group, least_ratio), most, habits)
 
 
 def discover_for_ranking(
@@ -54,11 +54,14 @@ def discover_for_ranking(
     """
     phrases, group = both_sides(tokens, inside, outside, sites, codes)
     candidates = find_candidates(phrases, group, ~group, LEAST_RATIO)
-    listed, frequent = best(candidates, MOST, habits=False), best(candidates, MOST, habits=True, standing=FREQUENT)
+    listed, frequent = (
+        best_markers(candidates, MOST, habits=False),
+        best_markers(candidates, MOST, habits=True, standing=FREQUENT),
+    )
     return pl.concat([listed, frequent.with_columns(habit=True)]).unique("marker", keep="first", maintain_order=True)
 
 
-def grow(
+def expand_seeds(
     seeds: Sequence[Marker],
     tokens: Tokens,
     inside: Array,
@@ -71,7 +74,9 @@ def grow(
     phrases, group = both_sides(tokens, inside, outside, sites, codes)
     first, last, seed = PhraseMatcher.of([seed.phrase for seed in seeds], codes).match(phrases.tokens)
     near = group & phrases.within(*phrases.widened(first, last, PASSAGE // 2, PASSAGE // 2))
-    grown = best(find_candidates(phrases, near & ~phrases.within(first, last), ~near, LEAST_RATIO), most, habits=False)
+    grown = best_markers(
+        find_candidates(phrases, near & ~phrases.within(first, last), ~near, LEAST_RATIO), most, habits=False
+    )
     uses, theirs = phrases.placed(pl.DataFrame({"key": seed, "first": first, "last": last})), group[first]
     own = uses.filter(theirs)
     counts = count_uses(own, uses.filter(~theirs)).join(interpret(own, phrases, group), "key")
@@ -80,7 +85,7 @@ def grow(
         {"key": pl.Int64, "given": pl.String, "chosen": pl.String, "weight": pl.Float64},
         orient="row",
     )
-    listed = given.join(describe(counts, own, phrases), "key", "left", maintain_order="left")
+    listed = given.join(with_wording(counts, own, phrases), "key", "left", maintain_order="left")
     listed = listed.with_columns(pl.col(COLUMNS[3:7]).fill_null(0), marker="given", role=pl.coalesce("chosen", "role"))
     return pl.concat([listed.select(COLUMNS), grown.select(COLUMNS)])
 
@@ -96,16 +101,18 @@ def both_sides(
     return phrases, phrases.row_ids < len(sides[0])
 
 
-def best(candidates: Candidates, most: int, habits: bool, standing: pl.Expr = RECOGNISABLE) -> pl.DataFrame:
+def best_markers(
+    candidates: MarkerCandidates, most: int, habits: bool, standing: pl.Expr = RECOGNISABLE
+) -> pl.DataFrame:
     phrases, table, uses, elsewhere = candidates
     table = table.filter(~pl.col("habit") | habits)
     leading = ranked(table, among(pl.concat([uses, elsewhere]), table), phrases, standing).head(4 * most)
-    described = describe(leading, among(uses, leading), phrases).filter(pl.col("marker").str.len_chars() > 1)
+    described = with_wording(leading, among(uses, leading), phrases).filter(pl.col("marker").str.len_chars() > 1)
     return without_site_names(without_nested(described, phrases), phrases.sites).head(most).select(*COLUMNS, "habit")
 
 
 def ranked(weighed: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases, standing: pl.Expr) -> pl.DataFrame:
-    """By weight times standing. Chance gives many words weight, but not the company of markers."""
+    """Sort by weight times `standing`, with credit for standing near the top markers, which chance seldom gives."""
 
     def by(merit: pl.Expr, frame: pl.DataFrame) -> pl.DataFrame:
         return frame.sort((merit * standing).round(9), "key", descending=True)

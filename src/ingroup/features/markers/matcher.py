@@ -3,21 +3,17 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ingroup.native.jit import Array, Arrays, inlined, kernel
-from ingroup.text import languages
 from ingroup.text.characters import BLOCK, PAUSE
-from ingroup.text.identify import word_list
 from ingroup.text.keys import ODD, U64, chained, find, key_table, mix, slot_of
-from ingroup.text.lexicon import keys_of
-from ingroup.text.stems import stem_column, stem_keys, stems_of, stop_words
-from ingroup.text.tokens import Tokens, fold_words, tokenize_strings
+from ingroup.text.stems import stem_column, stems_of
+from ingroup.text.tokens import Tokens, tokenize_strings
 
 ROLES = ("us", "them", "threat")
 
@@ -64,7 +60,7 @@ class PhraseMatcher:
 
     @classmethod
     def of(cls, phrases: Sequence[str], codes: Sequence[str]) -> "PhraseMatcher":
-        """Of phrases with the same stems, the first is the one found."""
+        """A matcher for these phrases and languages. Of phrases with the same stems, the first is the one found."""
         tokens = tokenize_strings(phrases)
         sizes, (first, last) = np.diff(tokens.offsets), tokens.documents
         listed = np.flatnonzero(sizes)
@@ -159,20 +155,3 @@ def match_phrases(stems: Array, marks: Array, offsets: Array, keys: Array, opens
         taken = (found >= 0) & (start >= done)
         count, done = count + taken, max(done, stop * taken)
     return first[:count], last[:count], marker[:count]
-
-
-@cache
-def identities() -> list[str]:
-    lines = Path(languages.__file__).with_name("identities.txt").read_text(encoding="utf-8").splitlines()
-    return fold_words(line for line in lines if not line.startswith("#"))
-
-
-def are_neutral(phrases: Sequence[str], codes: Sequence[str]) -> Array:
-    """Which phrases say no more than the name of a people, a faith or a place: "our Irish heritage" does not."""
-    tokens, neutral = tokenize_strings(phrases), np.zeros(len(phrases), bool)
-    for code in codes:
-        stems = stems_of(tokens, [code])
-        named = np.isin(tokens.lexicon.stems.keys[stems], stem_keys(identities(), code))
-        empty = np.isin(tokens.lexicon.keys[tokens.word], keys_of([*stop_words(code), *word_list(code, "us", "them")]))
-        neutral |= np.bincount(tokens.row_ids()[~named & ~empty], minlength=len(phrases)) == 0
-    return neutral

@@ -136,7 +136,7 @@ class Phrases:
 
 
 def listed_stop_words(lexicon: Lexicon, code: str) -> Array:
-    """By their form. `stem` spares those that have the stem of a pronoun, such as "der"."""
+    """Which words are stop words as spelled. `stem` spares those that have the stem of a pronoun, such as "der"."""
     return np.isin(lexicon.keys[: len(lexicon)], keys_of([*stop_words(code)]))
 
 

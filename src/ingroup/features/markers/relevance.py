@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.features.markers import dictionary
-from ingroup.features.markers.matcher import identities
+from ingroup.features.markers.identities import identities
 from ingroup.features.markers.phrases import Phrases
 from ingroup.native.jit import Array
 from ingroup.text.identify import likeliest_language

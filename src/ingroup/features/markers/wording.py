@@ -16,7 +16,7 @@ WEB_ADDRESS = r"(https?://|www\.|[a-zA-Z0-9.-]+\.[a-z]{2,}/)[!-~]*"
 HANDLE = r"[\w.+-]*@[\w.-]+"  # or an e-mail address
 
 
-def describe(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
+def with_wording(best: pl.DataFrame, uses: pl.DataFrame, phrases: Phrases) -> pl.DataFrame:
     """Add each marker's commonest wording, and an example."""
     wordings = as_written(phrases.tokens, uses["first"].to_numpy(), uses["last"].to_numpy())
     usual = uses.with_columns(marker=wordings.str.normalize("NFKC").str.to_lowercase())
@@ -40,12 +40,12 @@ def as_written(tokens: Tokens, first: Array, last: Array) -> pl.Series:
 def without_site_names(found: pl.DataFrame, sites: pl.Series) -> pl.DataFrame:
     """Leave out "sundial watch" where a site is sundial-watch.example or t.me/sundialwatch."""
     names = sites.drop_nulls().unique().str.replace(r"\.[a-z]+(/|$)", "/").str.extract_all(r"[^./]+").explode()
-    own = {plain(name) for name in names.drop_nulls()}
+    own = {bare_name(name) for name in names.drop_nulls()}
     wordings = ([marker, *map("".join, pairwise(marker.split()))] for marker in found["marker"])
-    return found.filter(pl.Series([own.isdisjoint(map(plain, parts)) for parts in wordings], dtype=pl.Boolean))
+    return found.filter(pl.Series([own.isdisjoint(map(bare_name, parts)) for parts in wordings], dtype=pl.Boolean))
 
 
-def plain(name: str) -> str:
+def bare_name(name: str) -> str:
     return re.sub(r"^the|[\W\d_]", "", name.casefold())
 
 

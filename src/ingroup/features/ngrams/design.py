@@ -63,7 +63,7 @@ def learn_terms(
     valid = np.concatenate([[False], kept])[numbers]
     columns = (np.cumsum(kept) - 1)[numbers[valid] - 1]
     starts = np.concatenate([[0], np.cumsum(valid)])[bounds]
-    expansion = matrix(scales[columns], columns, starts, len(scales))
+    expansion = as_csr(scales[columns], columns, starts, len(scales))
     used = np.flatnonzero((np.diff(starts) > 0) & (np.bincount(counts.indices, minlength=len(starts) - 1) > 0))
     used = used if kind == "bigrams" else used[np.argsort(tokens.lexicon.keys[used])]
     return Terms(kind, keys[kept], scales), counts[:, used], expansion[used]
@@ -74,13 +74,13 @@ def known_words(tokens: Tokens, sources: Array | None = None) -> Array:
     return learn_terms("words", tokens, sources, LEAST_DOCUMENTS)[0].keys
 
 
-def matrix(values: Array, columns: Array, starts: Array, width: int) -> sparse.csr_array:
+def as_csr(values: Array, columns: Array, starts: Array, width: int) -> sparse.csr_array:
     return sparse.csr_array((values, columns.astype(np.int32), starts.astype(np.int32)), (len(starts) - 1, width))
 
 
 def squared(values: sparse.csr_array) -> sparse.csr_array:
     """Unlike `power`, this leaves repeated entries apart."""
-    return matrix(values.data**2, values.indices, values.indptr, values.shape[1])
+    return as_csr(values.data**2, values.indices, values.indptr, values.shape[1])
 
 
 def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
@@ -89,7 +89,7 @@ def gain_matrix(terms: Terms, tokens: Tokens, width: int) -> sparse.csr_array:
     table, sums = np.zeros((width, VECTOR_WIDTH), np.float32), np.zeros((len(tokens), VECTOR_WIDTH), np.float32)
     accumulate(rows, first, last, table, gains, tokens.lexicon.scratch(width), np.zeros(1, np.int64), sums)
     places = np.flatnonzero((gains > 0) & (rows > 0))
-    return matrix(gains[places], rows[places], np.searchsorted(places, tokens.offsets), width)
+    return as_csr(gains[places], rows[places], np.searchsorted(places, tokens.offsets), width)
 
 
 def source_counts(counts: sparse.csr_array, sources: Array, bounds: Array, numbers: Array, terms: int) -> Array:

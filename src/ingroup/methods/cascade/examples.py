@@ -1,4 +1,4 @@
-"""Which passages an encoder learns from. It is slow, so it gets only the telling ones."""
+"""Which passages an encoder learns from. It is slow, so it gets only likely positives and hard negatives."""
 
 import numpy as np
 

@@ -74,7 +74,7 @@ def weighed_passages(tokens: Tokens, spans: Spans) -> tuple[Spans, Array, Array]
 
 
 def mean_vectors(encoder: Encoder, tokens: Tokens) -> Array:
-    """(documents, dimensions)."""
+    """The weighted mean of each document's passage vectors: (documents, dimensions)."""
     passages, row_ids, shares = weighed_passages(tokens, tokens.documents)
     means = np.zeros((len(tokens), len(encoder.probe)), np.float32)
     np.add.at(means, row_ids, encoder.vectors(plain_texts(tokens, passages)) * shares[:, None].astype(np.float32))

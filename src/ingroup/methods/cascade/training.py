@@ -62,7 +62,7 @@ def fit_cascade(dataset: TrainingSet, extra: Counterfactuals | None = None) -> C
 
 
 def linear_stage(dataset: TrainingSet, cost: float, least_sources: int = 0) -> LinearScorer:
-    """With default settings, the one that picks the encoder's examples is the first stage itself."""
+    """A linear scorer, fitted once for each cost: by default, the first stage also picks the encoder's examples."""
     changed = replace(dataset, settings={"cost": cost}, least_sources=least_sources)
     return dataset.once(("linear", cost, least_sources), lambda: fit_linear(changed))
 

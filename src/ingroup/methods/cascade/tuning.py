@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import torch
 
 BATCH = 32
-MOST_PIECES = 96  # of a text
+MOST_TRAINING_PIECES = 96  # of a text
 RATE, HEAD_RATE, WARM_UP = 8e-5, 1e-3, 0.06
 LEAST_STEPS = 60  # however few the texts
 MOST_WEIGHT = 3.0  # of a positive, for a rare output
@@ -39,10 +39,10 @@ def tune(model: Any, pieces: Sequence[Sequence[int]], targets: Array, epochs: in
     network = torch.nn.ModuleList([model, head]).to(device).eval()  # no dropout: on a CPU it costs more than it gains
     groups = [{"params": model.parameters(), "lr": RATE}, {"params": head.parameters(), "lr": HEAD_RATE}]
     optimiser = torch.optim.AdamW(groups, fused=True)
-    pieces = [[*ids[:-1][: MOST_PIECES - 1], ids[-1]] for ids in pieces]
+    pieces = [[*ids[:-1][: MOST_TRAINING_PIECES - 1], ids[-1]] for ids in pieces]
     batches = schedule(np.array([len(ids) for ids in pieces]), epochs)
     weights = torch.tensor(np.sqrt(0.25 / shares).clip(1, MOST_WEIGHT), dtype=torch.float32, device=device)
-    checkpoint = Checkpoint(network, optimiser, pieces, targets, epochs)
+    checkpoint = TuningCheckpoint(network, optimiser, pieces, targets, epochs)
     for step in range(checkpoint.restore(), len(batches)):
         for group, rate in zip(optimiser.param_groups, (RATE, HEAD_RATE), strict=True):
             group["lr"] = rate * min((step + 1) / (WARM_UP * len(batches)), 1 - step / len(batches))
@@ -82,7 +82,7 @@ def mean_vectors(model: Any, pieces: list[list[int]]) -> "torch.Tensor":
 
 
 def has_bfloat16(device: str) -> bool:
-    """Where it is only emulated, it is slower than 32 bits."""
+    """Whether the hardware has it. Emulated, it is slower than 32 bits."""
     import torch
 
     if device == "cuda":
@@ -90,7 +90,7 @@ def has_bfloat16(device: str) -> bool:
     return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-class Checkpoint:
+class TuningCheckpoint:
     """The state of one run, in the folder that INGROUP_CHECKPOINTS names, under a digest of all that decides it."""
 
     def __init__(self, network: Any, optimiser: Any, pieces: list[list[int]], targets: Array, epochs: int) -> None:

@@ -109,18 +109,18 @@ def learn_vocabulary(dataset: TrainingSet, name: str, most: int | None) -> Vocab
     tokens, codes = dataset.tokens, dataset.languages
     if name in ("full", "mi"):
         return Vocabulary.of_words(group_words(tokens, positives(dataset), codes, LEAST_DOCUMENTS, most), tokens, codes)
-    markers = listed(dataset) if dataset.markers else dataset.once("markers", lambda: proposed(dataset))
+    markers = listed_markers(dataset) if dataset.markers else dataset.once("markers", lambda: proposed_markers(dataset))
     return Vocabulary.of_markers(words_of(markers, codes) if name == "markers" else markers, tokens, codes)
 
 
-def listed(dataset: TrainingSet) -> list[Marker]:
-    """A list that was proposed with no background also has the markers of ordinary text, which are left out."""
+def listed_markers(dataset: TrainingSet) -> list[Marker]:
+    """The user's markers, without those of ordinary text, which a list has if it was proposed with no background."""
     classes, background = dataset.targets.outputs.classes, dataset.background
     ordinary = None if background is None else classes[background].casefold()
     return [marker for marker in dataset.markers or () if marker.group.casefold() != ordinary]
 
 
-def proposed(dataset: TrainingSet) -> list[Marker]:
+def proposed_markers(dataset: TrainingSet) -> list[Marker]:
     """What `ingroup markers` would propose for any group, and then their habits, for pages that name no side."""
     markers = []
     for group, inside, outside in contrasts(dataset.targets, dataset.background):

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ingroup.features.sparse import SparseRows
-from ingroup.learners.neighbours import FORMULAS, NOBODY, Neighbours
+from ingroup.learners.neighbours import FORMULAS, NO_NEIGHBOUR, Neighbours
 from ingroup.learners.tree import LEAF, Tree
 from ingroup.learners.tree_text import TreeText
-from ingroup.methods.evidence import MOST_PIECES, strongest
+from ingroup.methods.evidence import MOST_EVIDENCE, strongest
 from ingroup.methods.targets import Outputs
 from ingroup.native.checks import are_settings, expect, expect_array
 from ingroup.native.jit import Array
@@ -34,7 +34,7 @@ def task_classes(outputs: Outputs) -> list[list[str]]:
     return [outputs.classes] * bool(outputs.classes) + [[f"not {topic}", topic] for topic in outputs.topics]
 
 
-def places(outputs: Outputs) -> list[tuple[int, int]]:
+def output_tasks(outputs: Outputs) -> list[tuple[int, int]]:
     """For each output, its task and its class there. A topic is the second class of its own task."""
     classes = [(0, label) for label in range(len(outputs.classes))]
     return classes + [(bool(classes) + topic, 1) for topic in range(len(outputs.topics))]
@@ -52,13 +52,13 @@ class TreeClassifier:
 
     def score(self, rows: SparseRows) -> Array:
         odds = [tree.log_odds[tree.leaves(rows)] for tree in self.trees]
-        return np.column_stack([odds[task][:, label] for task, label in places(self.outputs)])
+        return np.column_stack([odds[task][:, label] for task, label in output_tasks(self.outputs)])
 
     def texts(self, names: Names) -> list[TreeText]:
         return [TreeText(tree, names, own) for tree, own in zip(self.trees, task_classes(self.outputs), strict=True)]
 
     def contributions(self, rows: SparseRows, outputs: Array, names: Names) -> Iterator[Contribution]:
-        texts, leaves, where = self.texts(names), [tree.leaves(rows) for tree in self.trees], places(self.outputs)
+        texts, leaves, where = self.texts(names), [tree.leaves(rows) for tree in self.trees], output_tasks(self.outputs)
         for row, output in enumerate(outputs):
             task, label = where[output]
             yield from path_contributions(texts[task], leaves[task][row], label, row)
@@ -118,7 +118,7 @@ class LinearClassifier:
     def contributions(self, rows: SparseRows, outputs: Array, names: Names) -> Iterator[Contribution]:
         row_ids = rows.row_ids()
         added = self.weights[rows.columns, outputs[row_ids]] * self.values(rows)
-        for entry in strongest(added, rows.starts, MOST_PIECES):
+        for entry in strongest(added, rows.starts, MOST_EVIDENCE):
             yield Contribution(row_ids[entry], rows.columns[entry], added[entry], "feature", "")
 
     def describe(self, names: Names) -> str:
@@ -147,7 +147,7 @@ class NeighbourClassifier:
     def score(self, rows: SparseRows) -> Array:
         """The share of the votes, less a half. Nearness settles a tie, and the training shares a lack of votes."""
         nearest, distances = self.neighbours.nearest(rows)
-        votes = np.where(nearest == NOBODY, 0, 1 + 1 / (1 + distances) / (self.neighbours.k + 1))
+        votes = np.where(nearest == NO_NEIGHBOUR, 0, 1 + 1 / (1 + distances) / (self.neighbours.k + 1))
         known, values = ~np.isnan(self.values), np.nan_to_num(self.values)
         cast, won = np.zeros((2, len(rows), len(self.outputs)))
         for voters, weights in zip(nearest.T, votes.T, strict=True):
@@ -160,7 +160,7 @@ class NeighbourClassifier:
         """For the nearest neighbours that voted for the output, the rarest of what they share with the document."""
         holders = np.diff(self.neighbours.index[0])
         for row, (nearest, distances) in enumerate(zip(*self.neighbours.nearest(rows), strict=True)):
-            agreeing = np.flatnonzero((nearest != NOBODY) & (self.values[nearest, outputs[row]] == 1))
+            agreeing = np.flatnonzero((nearest != NO_NEIGHBOUR) & (self.values[nearest, outputs[row]] == 1))
             if not len(agreeing):
                 yield Contribution(row, None, 0.0, "absence", "no neighbour voted for it")
             for rank in agreeing[:QUOTED_NEIGHBOURS]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ingroup.features.ngrams.scoring import accumulate, add_terms, contribute, normalise, term_table, vector_count
 from ingroup.features.ngrams.terms import BLOCKS, STRENGTHS, TEXT_BLOCKS, Terms
-from ingroup.methods.evidence import MOST_PIECES, Evidence, strongest
+from ingroup.methods.evidence import MOST_EVIDENCE, Evidence, strongest
 from ingroup.methods.scorer import SpanScorer
 from ingroup.methods.targets import Outputs
 from ingroup.native.checks import ascending, expect, expect_array
@@ -22,7 +22,7 @@ from ingroup.text.tokens import Spans, Tokens
 TOP_WORDS = 20
 
 
-class Pass(NamedTuple):
+class KernelArguments(NamedTuple):
     """The first arguments of `accumulate`, which fills `gains`."""
 
     rows: Array
@@ -44,7 +44,7 @@ class TermWeights:
         return term_table(self.terms.scales, self.weights)
 
 
-class Layer:
+class TermGroup:
     """Kinds of term that the same tokens stand for, as words and their n-grams do, side by side in one table."""
 
     def __init__(self, weighted: Sequence[TermWeights], blocks: list[str]) -> None:
@@ -60,11 +60,11 @@ class Layer:
             add_terms(*one.terms.expand(lexicon, first), one.table, table, place * one.table.shape[1])
         return table
 
-    def accumulate(self, tokens: Tokens, spans: Spans, sums: Array) -> Pass:
+    def accumulate(self, tokens: Tokens, spans: Spans, sums: Array) -> KernelArguments:
         lexicon, rows = tokens.lexicon, self.terms.rows(tokens)
         by_word = self.terms.kind != "bigrams"
         table = lexicon.column(self, partial(self.compile, lexicon)) if by_word else self.weighted[0].table
-        done = Pass(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
+        done = KernelArguments(rows, *self.terms.within(spans), table, np.empty(len(rows), np.float32))
         accumulate(*done, lexicon.scratch(len(table)), self.places, sums)
         return done
 
@@ -77,16 +77,16 @@ class LinearScorer(SpanScorer):
     words: list[str]  # those that speak most for an output, for `describe`
 
     @cached_property
-    def layers(self) -> list[Layer]:
+    def layers(self) -> list[TermGroup]:
         words, bigrams, ngrams, *sections = self.weighted
         others = [one for one in (bigrams, *sections) if len(one.terms.keys)]
-        return [Layer(kinds, list(self.priors)) for kinds in ([words, ngrams], *zip(others))]
+        return [TermGroup(kinds, list(self.priors)) for kinds in ([words, ngrams], *zip(others))]
 
     @cached_property
     def norms(self) -> tuple[Array, Array]:
         return np.array(list(self.priors.values())), np.array([STRENGTHS[block] for block in self.priors])
 
-    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, Array, list[Pass]]:
+    def trace(self, tokens: Tokens, spans: Spans) -> tuple[Array, Array, list[KernelArguments]]:
         """The scores, each span's factor for each block, and the kernel's pass over each layer."""
         sums = np.zeros((len(spans.first), len(self.priors) * VECTOR_WIDTH * vector_count(len(self.bias))), np.float32)
         passes = [layer.accumulate(tokens, spans, sums) for layer in self.layers]
@@ -110,7 +110,7 @@ class LinearScorer(SpanScorer):
     def pieces(self, tokens: Tokens, contributions: Array) -> Evidence:
         """Each document's strongest words and phrases."""
         added = contributions.ravel()
-        places = strongest(added, 2 * tokens.offsets, MOST_PIECES)
+        places = strongest(added, 2 * tokens.offsets, MOST_EVIDENCE)
         last, is_bigram = np.divmod(places, 2)
         rows = tokens.rows_of(last)
         kinds = np.array(["word", "phrase"], object)[is_bigram]

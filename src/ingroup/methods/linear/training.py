@@ -34,7 +34,7 @@ def linear_scorer(matrix: DesignMatrix, weights: Array, bias: Array, lexicon: Le
 
 
 def fit_outputs(
-    rows: sparse.csr_array, expansion: sparse.csr_array, targets: Targets, cost: float, plain: int = 0
+    rows: sparse.csr_array, expansion: sparse.csr_array, targets: Targets, cost: float, dense: int = 0
 ) -> tuple[Array, Array]:
     """A column of weights and a bias for each output."""
     outputs = targets.outputs
@@ -44,5 +44,5 @@ def fit_outputs(
             weights[:, 1], bias[1] = -weights[:, 0], -bias[0]
         else:
             is_rating = outputs.rated and output == len(outputs) - 1
-            weights[:, output], bias[output] = fit_output(rows, expansion, target, is_rating, cost, plain)
+            weights[:, output], bias[output] = fit_output(rows, expansion, target, is_rating, cost, dense)
     return weights, bias

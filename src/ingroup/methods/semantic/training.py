@@ -44,7 +44,7 @@ def fit_semantic(dataset: TrainingSet) -> SemanticScorer:
 
 
 def mean_vectors(encoder: SentenceEncoder, tokens: Tokens) -> Array:
-    """(documents, dimensions)."""
+    """The weighted mean of each document's sentence vectors: (documents, dimensions)."""
     encoder.room = max(encoder.room, RECUTS * len(sentences(tokens, tokens.documents)[1]))
     _, row_ids, vectors, shares = EncodedSentences.of(encoder, tokens, tokens.documents)
     pooling = sparse.csr_array((shares, (row_ids, np.arange(len(row_ids)))), (len(tokens), len(row_ids)), np.float32)

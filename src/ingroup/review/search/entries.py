@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from ingroup.model.results import lists
+from ingroup.model.results import list_column
 from ingroup.native.jit import Array
 from ingroup.text.identify import word_list
 from ingroup.text.languages import UNDETERMINED, languages
@@ -29,7 +29,7 @@ def indexed_words(tokens: Tokens) -> pl.Series:
 
 def entries(tokens: Tokens) -> pl.DataFrame:
     """For each text, its `words` and the `languages` that it may be in, each joined by spaces."""
-    words = lists(indexed_words(tokens), tokens.row_ids(), np.arange(len(tokens)))
+    words = list_column(indexed_words(tokens), tokens.row_ids(), np.arange(len(tokens)))
     return pl.DataFrame({"words": words, "languages": possible_languages(tokens)}).select(pl.all().list.join(" "))
 
 
@@ -70,4 +70,4 @@ def possible_languages(tokens: Tokens) -> pl.Series:
     used.data[stop[used.indices, np.repeat(votes.argmax(axis=1), np.diff(used.indptr))]] = 0
     possible = ((3 * votes >= 2 * most) & (most >= LEAST_SURE)) | (used @ common >= LEAST_FOREIGN)
     rows, codes = np.nonzero(np.hstack([possible, most < LEAST_SURE]))
-    return lists(pl.Series([*languages(), UNDETERMINED]).gather(codes), rows, np.arange(len(tokens)))
+    return list_column(pl.Series([*languages(), UNDETERMINED]).gather(codes), rows, np.arange(len(tokens)))

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from ingroup.documents import SkipReason
 from ingroup.model.model import Model
 from ingroup.readers import one_document
-from ingroup.serve.gathering import scan_each
+from ingroup.serve.batching import scan_each
 from ingroup.serve.perspective.language import detect_language
 from ingroup.serve.perspective.messages import PROBABILITY, AnalyzeCommentRequest, TextEntry, invalid
-from ingroup.serve.perspective.spans import Span, own_sentences, utf16_length
+from ingroup.serve.perspective.spans import TextSpan, own_sentences, utf16_length
 from ingroup.serve.responses import RequestError
 from ingroup.text.languages import UNDETERMINED
 from ingroup.text.texts import Texts
@@ -19,7 +19,7 @@ MOST_BYTES = 20_480
 CONSTANT = re.compile(r"[A-Z][A-Z\d_@]{0,50}")
 LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z\d]{2,8}){0,2}", re.IGNORECASE)
 
-SpanScores = list[tuple[Span, dict[str, float]]]
+SpanScores = list[tuple[TextSpan, dict[str, float]]]
 
 
 class Analysis(NamedTuple):
@@ -41,7 +41,7 @@ def check_comment(comment: TextEntry) -> None:
 
 
 def supported_attributes(request: AnalyzeCommentRequest, model: Model) -> list[str]:
-    """Others are dropped only on request, and only if some remain."""
+    """The requested attributes that the model scores. Others are dropped only on request, and only if some remain."""
     if not (requested := request.requested_attributes):
         raise invalid("Missing requested_attributes", "NO_REQUESTED_ATTRIBUTES")
     supported = [name for name in requested if SIGNALS.get(name) in model.outputs.scored]
@@ -72,11 +72,11 @@ def analyze(model: Model, request: AnalyzeCommentRequest) -> Analysis:
     detected = detected if detected in model.languages else model.languages[0]
     if request.span_annotations and tokens.texts[0] == text:  # places in a text that was decoded are not the client's
         return Analysis(result, detected, score_spans(model, own_sentences(tokens)))
-    return Analysis(result, detected, [(Span(text, 0, utf16_length(text)), result["scores"])])
+    return Analysis(result, detected, [(TextSpan(text, 0, utf16_length(text)), result["scores"])])
 
 
-def score_spans(model: Model, spans: list[Span]) -> SpanScores:
-    """Each is read alone. One that cannot be judged is left out."""
+def score_spans(model: Model, spans: list[TextSpan]) -> SpanScores:
+    """Score each span alone, and leave out any that is skipped."""
     results = scan_each(model, [span.text for span in spans], "none")
     return [(span, result["scores"]) for span, result in zip(spans, results, strict=True) if not result["reason"]]
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ingroup.model.model import Model
-from ingroup.text.identify import vote
+from ingroup.text.identify import vote, with_other_languages
 from ingroup.text.keys import find
-from ingroup.text.languages import UNDETERMINED, languages
+from ingroup.text.languages import UNDETERMINED
 from ingroup.text.tokens import Tokens
 
 FAMILIAR = 0.7  # the share of words, seen in training, from which a text is taken to be in one of the model's languages
@@ -18,7 +18,7 @@ def detect_language(model: Model, tokens: Tokens) -> str:
     before = tokens.texts.data[tokens.start.astype(int) - 1]  # a hashtag is in no language
     words = tokens.word[(tokens.lexicon.scripts[tokens.word] > 0) & (before != ord("#"))]
     known = np.count_nonzero(find(model.language_filter.tables[0], tokens.lexicon.keys[words]))
-    codes = own if known >= FAMILIAR * len(words) else (*own, *(code for code in languages() if code not in own))
+    codes = own if known >= FAMILIAR * len(words) else with_other_languages(own)
     winners, support = vote(tokens, codes)
     is_guess = known < UNFAMILIAR * len(words) and codes[winners[0]] in own
     return UNDETERMINED if is_guess or support[0] < 0 else codes[winners[0]]

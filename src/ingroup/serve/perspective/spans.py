@@ -12,7 +12,7 @@ from ingroup.text.tokens import Tokens
 ENDING = re.compile(f"[{re.escape(''.join(STOPS))}]*")
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """`begin` and `end` count UTF-16 code units, as JavaScript does."""
 
     text: str
@@ -24,7 +24,7 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def own_sentences(written: Tokens) -> list[Span]:
+def own_sentences(written: Tokens) -> list[TextSpan]:
     """The writer's own sentences. What they quote is in no span, so that no span accuses them of it."""
     text, passages = written.texts[0], ShortPassages.of(written)
     own = np.isin(written.start, passages.tokens.start[: passages.parts.last[0]])
@@ -35,6 +35,6 @@ def own_sentences(written: Tokens) -> list[Span]:
     for begin, end in written.texts.characters(np.zeros(len(bounds), int), bounds).reshape(-1, 2).tolist():
         end = ending.end() if (ending := ENDING.match(text, end)) else end
         units += utf16_length(text[at:begin])
-        spans.append(Span(text[begin:end], units, units + utf16_length(text[begin:end])))
+        spans.append(TextSpan(text[begin:end], units, units + utf16_length(text[begin:end])))
         at = begin
     return spans

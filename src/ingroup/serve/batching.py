@@ -1,4 +1,4 @@
-"""Posts that arrive together are scored together. None waits for company, and none's result depends on it."""
+"""Posts that arrive together are scored as one batch. None waits for a batch to fill, and no result depends on it."""
 
 import asyncio
 from functools import partial
@@ -11,7 +11,7 @@ from ingroup.methods.predictions import Explain
 from ingroup.model.inputs import to_dicts
 from ingroup.model.model import Model
 from ingroup.readers import one_document
-from ingroup.serve.queues import Queue
+from ingroup.serve.queues import ScoringQueue
 
 FEW, MOST = 14, 64  # fewer are scored sooner one by one, and more would keep the first of them waiting
 
@@ -32,8 +32,8 @@ def scan_each(model: Model, documents: list[Any], explain: Explain = "flagged") 
     return to_dicts(model.scan_batch(batch, explain))
 
 
-class Gatherer:
-    def __init__(self, model: Model, queue: Queue) -> None:
+class MicroBatcher:
+    def __init__(self, model: Model, queue: ScoringQueue) -> None:
         self.model, self.queue = model, queue
         self.pending: list[tuple[Any, asyncio.Future[Any]]] = []
         self.draining: asyncio.Task[None] | None = None
