@@ -12,7 +12,8 @@ import tempfile
 from pathlib import Path
 
 import polars as pl
-from scale import ingroup, write_archive
+from processes import measure
+from scale import write_archive
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "starter"))
 import corpus
@@ -24,8 +25,8 @@ def flagged(rows, folder):
     """The rows, with whether `filter` removes each and whether `scan` flags it."""
     rows = rows.with_columns(id=pl.int_range(pl.len()).cast(pl.String))
     rows.select("id", "text").write_ndjson(source := folder / "rows.jsonl")
-    ingroup("filter", source, "-o", folder / "kept.jsonl")
-    ingroup("scan", source, "-o", folder / "results.parquet", "--explain", "none")
+    measure("filter", source, "-o", folder / "kept.jsonl")
+    measure("scan", source, "-o", folder / "results.parquet", "--explain", "none")
     kept = pl.read_ndjson(folder / "kept.jsonl")["id"].implode()
     scanned = pl.read_parquet(folder / "results.parquet")["flagged"].fill_null(False)
     return rows.with_columns(removed=~pl.col("id").is_in(kept), scanned=scanned)
@@ -75,7 +76,7 @@ def speed(corpora, folder):
             ["scan", *both, "-o", folder / "results.jsonl"],
             ["filter", *both, "-o", folder / f"kept-{source.name}", "--removed", folder / "removed.jsonl"],
         ]
-        runs = [[ingroup(*command) for command in commands] for _ in range(2)]
+        runs = [[measure(*command) for command in commands] for _ in range(2)]
         scan, filtered = map(min, zip(*runs, strict=True))
         print(
             f"| `{source.name}` | {scan.seconds:.1f} s | {filtered.seconds:.1f} s "

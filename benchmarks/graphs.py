@@ -2,9 +2,6 @@
 
 import gzip
 import json
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -13,7 +10,8 @@ from random import Random
 
 import numpy as np
 import polars as pl
-from deals import deals, run, shown, spreads, table
+from cross_validation import repeated_folds, run, shown, spreads, table
+from processes import measure
 
 import ingroup
 from ingroup.api import read
@@ -99,9 +97,9 @@ def held_out(dataset, fold, configs):
     return {name: (np.mean(labels == truth), f1(each[labels], each[truth]).mean()) for name, labels in chosen.items()}
 
 
-def dealt(dataset, units, configs):
-    """The same over ten deals, as means and deviations."""
-    found = [held_out(dataset, fold, configs) for fold in deals(units)]
+def cross_validated(dataset, units, configs):
+    """The same over ten repeats, as means and deviations."""
+    found = [held_out(dataset, fold, configs) for fold in repeated_folds(units)]
     return {name: spreads([one[name] for one in found], 3) for name in configs}
 
 
@@ -125,11 +123,11 @@ def slides_configs():
 
 
 def slides(corpora):
-    """Four universities make four folds in only one way, so the ten deals are of pages."""
+    """Four universities make four folds in only one way, so the ten repeats shuffle pages."""
     webkb, configs = dataset_of(corpus(corpora, "webkb")), slides_configs()
     configs["C4.5: Smart, without edges"] = (*configs["C4.5: Smart"], True)
-    new, seen = held_out(webkb, webkb.sites, configs), dealt(webkb, webkb.ids, configs)
-    header = ["Method", "Accuracy, pages dealt", "Macro-F1", "Accuracy, new university", "Macro-F1"]
+    new, seen = held_out(webkb, webkb.sites, configs), cross_validated(webkb, webkb.ids, configs)
+    header = ["Method", "Accuracy, pages shuffled", "Macro-F1", "Accuracy, new university", "Macro-F1"]
     rows = ([name, *seen[name], *pair(new[name])] for name in configs)
     table(f"`webkb`, whose majority class is {shown(majority(webkb), 3)}", header, rows)
     edges = {name: have_edges(webkb, fit(webkb, *configs[f"C4.5: {name}"])) for name in FEATURES if name != "words"}
@@ -190,12 +188,12 @@ def plot(accuracies, floor):
 
 
 def cases(corpora):
-    """Stand-ins for the two case studies. `ar_news` has no sites, so its articles are dealt."""
+    """Stand-ins for the two case studies. `ar_news` has no sites, so its articles are shuffled."""
     politics = pl.when(pl.col("label") == "politics").then("label").otherwise(pl.lit("other"))
     news = dataset_of(corpus(corpora, "ar_news").with_columns(politics))
     voice = dataset_of(corpus(corpora, "voice").filter(pl.col("label") != "other"))
     for title, dataset, units in (("Which movement", voice, voice.site_names), ("Politics or not", news, news.ids)):
-        rows = ([name, *cells] for name, cells in dealt(dataset, units, CASES).items())
+        rows = ([name, *cells] for name, cells in cross_validated(dataset, units, CASES).items())
         table(f"{title}; the majority class is {shown(majority(dataset), 3)}", ["Method", "Accuracy", "Macro-F1"], rows)
 
 
@@ -219,28 +217,19 @@ def timed(function, *arguments):
     return function(*arguments), time.process_time() - start
 
 
-def command(*arguments):
-    """The CPU seconds and peak megabytes of a whole command, start-up included."""
-    program = [sys.executable, "-c", "from ingroup.cli import main; main()", *map(str, arguments)]
-    process = subprocess.Popen(program, stderr=subprocess.DEVNULL, env=os.environ | {"POLARS_MAX_THREADS": "1"})
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"ingroup {' '.join(program[3:])} failed"
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def on_one_thread(*arguments):
+    return measure(*arguments, POLARS_MAX_THREADS="1")
 
 
 def commands(webkb, folder):
     pages, model = gzip.decompress(webkb.read_bytes()), folder / "webkb.model"
     (scanned := folder / "pages.jsonl").write_bytes(pages * COPIES)
     for method, *options in (["words"], ["graph-knn"], ["hybrid", "--set", "cr_min=1.1"]):
-        runs = [
-            (
-                *command("train", webkb, "-o", model, "--force", "--method", method, *options),
-                command("scan", scanned, "--model", model, "--workers", 1, "-o", folder / f"{method}{attempt}.jsonl")[
-                    0
-                ],
-            )
-            for attempt in range(2)  # the first may have to compile
-        ]
+        runs = []
+        for output in (folder / f"{method}{attempt}.jsonl" for attempt in range(2)):  # the first may have to compile
+            train = on_one_thread("train", webkb, "-o", model, "--force", "--method", method, *options)
+            scan = on_one_thread("scan", scanned, "--model", model, "--workers", 1, "-o", output)
+            runs.append((train.cpu, train.megabytes, scan.cpu))
         training, memory, scanning = np.min(runs, axis=0)
         speed = COPIES * pages.count(b"\n") / scanning
         yield f"`{method}`", f"{training:.1f}", f"{memory:.0f}", f"{model.stat().st_size / 1e6:.1f}", f"{speed:,.0f}"
@@ -254,7 +243,9 @@ def awkward_sets(webkb, folder):
     for title, count in (("A class of four pages", 4), ("500 pages", 500)):
         shared = [page | {"html": f"{page['html']}<p>{template}", "label": "template"} for page in others[:count]]
         (path := folder / "awkward.jsonl").write_text("\n".join(map(json.dumps, shared + others[-500:])))
-        seconds, memory = command("train", path, "-o", folder / "awkward.model", "--force", "--method", "hybrid")
+        _, seconds, memory = on_one_thread(
+            "train", path, "-o", folder / "awkward.model", "--force", "--method", "hybrid"
+        )
         limits = ingroup.load(folder / "awkward.model").card["limits"]
         cut_short = "yes" if any("cut mining short" in limit for limit in limits) else "no"
         yield f"{title} on one template", f"{seconds:.1f}", f"{memory:.0f}", cut_short

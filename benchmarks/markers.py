@@ -1,11 +1,11 @@
-"""Tables 2 and 3 of Gawron et al. on public corpora, over ten deals of whole sites into folds."""
+"""Tables 2 and 3 of Gawron et al. on public corpora, over ten repeats of cross-validation by site."""
 
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import polars as pl
-from deals import DEALS, deals, run, spreads, table
+from cross_validation import REPEATS, repeated_folds, run, spreads, table
 
 from ingroup.api import read
 from ingroup.evaluation.holdout import Holdout
@@ -67,7 +67,7 @@ def one_sided(dataset):
 
 
 def holdouts(batch):
-    return [Holdout.of(batch.with_columns(fold=fold)) for fold in deals(batch["site"])]
+    return [Holdout.of(batch.with_columns(fold=fold)) for fold in repeated_folds(batch["site"])]
 
 
 def held_out(holdout, systems, background):
@@ -93,9 +93,9 @@ def as_trained(holdout, config, background):
 
 
 def by_system(found, measure):
-    """From each deal's predictions to an array (deals, metrics) for each system."""
-    measured = [{name: measure(rows) for name, rows in deal.items()} for deal in found]
-    return {name: np.array([deal[name] for deal in measured]) for name in measured[0]}
+    """From each repeat's predictions to an array (repeats, metrics) for each system."""
+    measured = [{name: measure(rows) for name, rows in repeat.items()} for repeat in found]
+    return {name: np.array([repeat[name] for repeat in measured]) for name in measured[0]}
 
 
 def spearmans(rows):
@@ -126,7 +126,7 @@ def ranking(corpora):
     rows = ([*name, *spreads(figures)] for name, figures in found.items())
     table("Table 2, on `militancy`: Spearman's correlation with the ratings", ["System", "Vocabulary", *LEVELS], rows)
     rows = ([" ".join(one), " ".join(other), *(found[one] > found[other]).sum(axis=0)] for one, other in PAIRS)
-    table(f"In how many of the {DEALS} deals", ["This system", "Beats this", *LEVELS], rows)
+    table(f"In how many of the {REPEATS} repeats", ["This system", "Beats this", *LEVELS], rows)
     dataset = prepare(batch, TrainConfig("tfidf", background="mild"))[0]
     rows = ([name, len(system("tfidf", name)(dataset).vectors.vocabulary.terms)] for name in VOCABULARIES)
     table("From all of `militancy`, at default settings", ["Vocabulary", "Terms"], rows)

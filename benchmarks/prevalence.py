@@ -86,6 +86,7 @@ def main() -> None:
     options = parser.parse_args()
     seeds = (range(start, start + options.draws) for start in count(0, options.draws))
     print("| Posts | Training labels | Overall | By month | Worst month | Month's width | Narrower | PPI++ |")
+    print("|---|" + "--:|" * 7)
     for name, (group, others) in sources(options.corpora).items():
         for trained in TRAINED:
             results = scanned(group, others, trained)

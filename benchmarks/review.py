@@ -25,7 +25,7 @@ from ingroup.review.queue import Queue
 INGROUP = [sys.executable, "-c", "from ingroup.cli import main; main()"]
 PREVALENCE = 0.02
 FIRST_LABELS = 5  # of each kind
-LESSON_EVERY = 5  # decisions; in the app a lesson follows each one
+REFIT_EVERY = 5  # decisions; the app refits after each one
 
 
 def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path, most: float = np.inf) -> dict[str, float]:
@@ -42,19 +42,19 @@ def simulate(voice: pl.DataFrame, group: str, seed: int, folder: Path, most: flo
     stored = pl.concat(case.texts.frames({"number": pl.Int64, "digest": pl.String, "text": pl.String}))
     texts = {number: (digest, text in members) for number, digest, text in stored.rows()}
     first = [number for kind in (True, False) for number in [n for n in texts if texts[n][1] == kind][:FIRST_LABELS]]
-    learner, found, read, lessons = Learner(queue), 0, 0, []
+    learner, found, read, refits = Learner(queue), 0, 0, []
     while found < 0.95 * len(sought) and read < most:
-        if read >= len(first) and read % LESSON_EVERY == 0:
+        if read >= len(first) and read % REFIT_EVERY == 0:
             start = time.process_time()
             list(learner.retrain())
-            lessons.append(time.process_time() - start)
+            refits.append(time.process_time() - start)
         digest, member = texts[first[read] if read < len(first) else queue.next()]
         queue.log.add("simulation", None, digest, "endorses" if member else "unrelated", "")
         found, read = found + member, read + 1
     estimate = queue.estimates()["prevalence"]
     covered = estimate["low"] <= len(sought) / len(texts) <= estimate["high"]
     figures = {"share": read / len(texts), "pages": len(texts), "found": found / len(sought), "covered": covered}
-    return figures | {"lesson": statistics.median(lessons), "first": lessons[0]}
+    return figures | {"refit": statistics.median(refits), "first": refits[0]}
 
 
 def queue_table(options: argparse.Namespace, folder: Path) -> None:
@@ -66,7 +66,7 @@ def queue_table(options: argparse.Namespace, folder: Path) -> None:
         shares = " | ".join(
             f"{share:.1%}" for share in (runs["share"].mean(), runs["share"].min(), runs["share"].max())
         )
-        rest = f"{runs['covered'].sum()} of {len(runs)} | {runs['lesson'].median():.2f} s"
+        rest = f"{runs['covered'].sum()} of {len(runs)} | {runs['refit'].median():.2f} s"
         print(f"| {group} | {runs['pages'][0]:,} | {len(runs)} | {shares} | {rest} |", flush=True)
 
 
@@ -87,7 +87,7 @@ def posts_table(options: argparse.Namespace, folder: Path) -> None:
             .mean()
             .row(0, named=True)
         )
-        figures = f"{runs['found']:.0%} | {runs['first']:.2f} s | {runs['lesson']:.2f} s"
+        figures = f"{runs['found']:.0%} | {runs['first']:.2f} s | {runs['refit']:.2f} s"
         print(f"| {group} | {'yes' if longest else 'no'} | {figures} |", flush=True)
 
 
@@ -109,7 +109,7 @@ def write_posts(corpora: Path, count: int, path: Path) -> None:
 
 
 def screens_table(options: argparse.Namespace, folder: Path) -> None:
-    """Every request follows a decision, so that it competes with the lesson that the decision starts."""
+    """Every request follows a decision, so that it competes with the refit that the decision starts."""
     write_posts(options.corpora, 1_000_000, posts := folder / "posts.jsonl")
     command = [*INGROUP, "review", "--case", str(folder / "posts.case")]
     print("| With a million posts | Median | Slowest |\n|---|--:|--:|")

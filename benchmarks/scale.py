@@ -10,28 +10,13 @@ import filecmp
 import gzip
 import itertools
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
-from collections import namedtuple
 from pathlib import Path
 
-Run = namedtuple("Run", "seconds cpu megabytes")
+from processes import measure
+
 POSTS, SITES, ARCHIVE_BYTES = 5_000_000, 100_000, 5e9
-
-
-def ingroup(*arguments):
-    command = [sys.executable, "-c", "import ingroup.cli; ingroup.cli.main()", *map(str, arguments)]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    said = process.stderr.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(said)
-    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def documents_in(output):
@@ -71,7 +56,7 @@ def workers(corpora, folder):
         for count in (1, 2, 1, 2):
             (folder / f"{count}.jsonl").unlink(missing_ok=True)
             runs[count].append(
-                ingroup("scan", path, "-o", folder / f"{count}.jsonl", "--workers", count, *options(path))
+                measure("scan", path, "-o", folder / f"{count}.jsonl", "--workers", count, *options(path))
             )
         one, two, same = min(runs[1]), min(runs[2]), filecmp.cmp(folder / "1.jsonl", folder / "2.jsonl", shallow=False)
         name = f"{documents_in(folder / '1.jsonl'):,} {'posts' if path.suffix == '.jsonl' else 'pages in WARC'}"
@@ -87,8 +72,8 @@ def memory(name, source, suffixes):
     )
     print("|---|---|---|---|---|---|")
     for suffix in suffixes:
-        scan = ingroup("scan", source, "-o", output := source.with_name(f"results{suffix}"), *options(source))
-        sites = ingroup("sites", output, "-o", source.with_name("sites.csv"))
+        scan = measure("scan", source, "-o", output := source.with_name(f"results{suffix}"), *options(source))
+        sites = measure("sites", output, "-o", source.with_name("sites.csv"))
         hours = scan.cpu / documents_in(output) * 1e9 / 3600
         print(
             f"| {documents_in(output):,} to `{suffix}` | {scan.cpu:.0f} s | {hours:,.1f} | {scan.megabytes:.0f} MB "
@@ -127,7 +112,7 @@ def main(corpora, *names):
         with tempfile.TemporaryDirectory() as folder:
             sample = write_posts(Path(corpora), Path(folder, "first.jsonl"), 20_000)
             for source in sample, Path(corpora, "pages.warc.gz"):  # so that the kernels are compiled
-                ingroup("scan", source, "-o", Path(folder, "first.out.jsonl"))
+                measure("scan", source, "-o", Path(folder, "first.out.jsonl"))
             parts[name](Path(corpora), Path(folder))
         print()
 

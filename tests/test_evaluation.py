@@ -1,13 +1,12 @@
 import json
 import re
-import subprocess
-import sys
 from datetime import date
 from math import atanh, tanh
 
 import numpy as np
 import polars as pl
 import pytest
+from commands import run_command
 from invented import classifier, screen
 from needs import need
 from scipy.stats import spearmanr
@@ -67,8 +66,7 @@ def lessons(monkeypatch):
 
 
 def run(*arguments):
-    command = [sys.executable, "-c", "from ingroup.cli import main; main()", "evaluate", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
+    return run_command("evaluate", *arguments)
 
 
 def test_class_figures_are_scikit_learns(evaluation):

@@ -3,13 +3,13 @@
 import errno
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import polars as pl
 import pytest
 from click.testing import CliRunner
+from commands import run_command
 from invented import prose, screen
 from needs import need
 
@@ -61,8 +61,7 @@ def run(command):
 
 
 def launch(command, before="", **options):
-    program = [sys.executable, "-c", f"{before}\nfrom ingroup.cli import main; main()", *command.split()]
-    return subprocess.run(program, capture_output=True, encoding="utf-8", **options)
+    return run_command(*command.split(), before=before, **options)
 
 
 def contents():

@@ -1,8 +1,8 @@
 import json
-import subprocess
-import sys
+from functools import partial
 
 import pytest
+from commands import run_command
 
 from ingroup.demo.web import training_documents
 
@@ -10,12 +10,7 @@ from ingroup.demo.web import training_documents
 @pytest.fixture
 def ingroup(tmp_path):
     (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, training_documents()[::4])) + "\n")
-
-    def run(*arguments):
-        command = [sys.executable, "-m", "ingroup", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-
-    return run
+    return partial(run_command, cwd=tmp_path)
 
 
 def test_a_plain_model_comes_with_the_command_for_screening_and_a_card(ingroup):

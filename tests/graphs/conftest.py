@@ -16,8 +16,8 @@ ANIMALS = ["ant", "bat", "cat", "dog", "elk", "fox", "gnu", "hen"]
 def cut():
     """The tokens and stems of strings or dicts."""
 
-    def cut(documents, language="en", lexicon=None):
-        tokens = tokenize(Texts.of_batch(from_memory(documents, Fields())), lexicon)
+    def cut(documents, language="en"):
+        tokens = tokenize(Texts.of_batch(from_memory(documents, Fields())))
         return tokens, stem(tokens, [language])
 
     return cut

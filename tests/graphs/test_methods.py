@@ -1,10 +1,9 @@
-import subprocess
-import sys
 from random import Random
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from commands import run_command
 from needs import need_program
 
 import ingroup
@@ -32,11 +31,6 @@ def pages(seed, count):
         sentences = [ORDER[label], *(TOPICS[topic] for topic in topics), *random.sample(FILLER, 2)]
         random.shuffle(sentences)
         yield {"id": f"page-{number}", "text": "🕰 The " + ". The ".join(sentences), "label": label, "labels": topics}
-
-
-def run(*arguments, **options):
-    command = [sys.executable, "-c", "from ingroup.cli import main; main()", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
 
 @pytest.mark.parametrize(("method", "settings"), RECIPES, ids=str)
@@ -161,18 +155,18 @@ def test_show_prints_and_draws_the_tree(tmp_path):
     odd = 'a"\\N&lt;<b>'
     training = [page | {"label": page["label"].replace("makers", odd)} for page in pages(1, 60)]
     ingroup.train(training, method="hybrid").save(model := tmp_path / "tree.model")
-    shown = run("show", model).stdout
+    shown = run_command("show", model).stdout
     assert "if it has [" in shown and "(text)]" in shown and "2. Otherwise: not rain" in shown
-    assert run("show", model, "--dot").stdout.startswith("digraph tree {")
-    assert {f"{odd} (30 of 30)", "keepers (30 of 30)", "yes"} <= set(svg_texts(run("show", model, "--svg")))
-    without = run("show", model, "--svg", env={"PATH": str(tmp_path), "SYSTEMROOT": "C:\\Windows"})
+    assert run_command("show", model, "--dot").stdout.startswith("digraph tree {")
+    assert {f"{odd} (30 of 30)", "keepers (30 of 30)", "yes"} <= set(svg_texts(run_command("show", model, "--svg")))
+    without = run_command("show", model, "--svg", env={"PATH": str(tmp_path), "SYSTEMROOT": "C:\\Windows"})
     assert without.returncode == 1 and "Graphviz" in without.stderr
 
 
 def test_show_draws_the_graph_of_a_document(tmp_path):
     need_program("dot")
     (page := tmp_path / "page.html").write_text("<title>Moth lamps</title><p>The lamps of the lamp makers</p>")
-    assert sorted(svg_texts(run("show", "--graph", page, "--svg"))) == [
+    assert sorted(svg_texts(run_command("show", "--graph", page, "--svg"))) == [
         "lamps",
         "makers",
         "moth",
@@ -181,6 +175,6 @@ def test_show_draws_the_graph_of_a_document(tmp_path):
         "title",
     ]
     (posts := tmp_path / "posts.csv").write_text("id,text\n1,moth\n2,wool wool heron\n")
-    assert "--id" in run("show", "--graph", posts).stderr
-    drawn = run("show", "--graph", posts, "--id", "2", "--set", "graph=absolute", "--set", "nodes=1").stdout
+    assert "--id" in run_command("show", "--graph", posts).stderr
+    drawn = run_command("show", "--graph", posts, "--id", "2", "--set", "graph=absolute", "--set", "nodes=1").stdout
     assert 'label="wool 2"' in drawn and "heron" not in drawn

@@ -1,18 +1,18 @@
 import json
 import shutil
 import subprocess
-import sys
 import threading
 from contextlib import closing, contextmanager
+from functools import partial
 
 import httpx
 import pytest
+from commands import command_line, run_command
 from needs import need, need_program
 
 import ingroup
 from ingroup.demo.run import run_demo
 
-INGROUP = [sys.executable, "-c", "from ingroup.cli import main; main()"]
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 
 
@@ -57,9 +57,7 @@ def scan(demo):
 
 @pytest.fixture
 def run():
-    return lambda *words: subprocess.run(
-        [*INGROUP, *map(str, words)], capture_output=True, encoding="utf-8", timeout=300
-    )
+    return partial(run_command, timeout=300)
 
 
 class App:
@@ -80,7 +78,7 @@ class App:
 def launch(demo):
     @contextmanager
     def launch(*words):
-        command = [*INGROUP, "review", "--reviewer", "ada", *words]
+        command = command_line("review", "--reviewer", "ada", *words)
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             watchdog = threading.Timer(300, process.kill)
             watchdog.start()

@@ -1,8 +1,8 @@
 import json
-import subprocess
-import sys
 
 import pytest
+from commands import command_line, run_command
+from invented import screen
 
 import ingroup
 from ingroup.demo.web import training_documents
@@ -21,10 +21,9 @@ def documents():
 
 
 @pytest.fixture(scope="session")
-def model_path(documents, tmp_path_factory):
+def model_path(tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "demo.model"
-    labels = [document["label"] for document in documents]
-    ingroup.train(documents, background=max(set(labels), key=labels.count)).save(path)
+    screen().save(path)
     return path
 
 
@@ -55,17 +54,9 @@ def small_chunks(monkeypatch):
 @pytest.fixture
 def command():
     """The arguments that run the command line with small chunks, after some code of the test's own."""
-
-    def command(*arguments, before=""):
-        program = f"{SMALL_CHUNKS}\n{before}\nimport ingroup.cli; ingroup.cli.main()"
-        return [sys.executable, "-c", program, *map(str, arguments)]
-
-    return command
+    return lambda *arguments, before="": command_line(*arguments, before=SMALL_CHUNKS + before)
 
 
 @pytest.fixture
-def run(command):
-    def run(*arguments, before="", **options):
-        return subprocess.run(command(*arguments, before=before), capture_output=True, encoding="utf-8", **options)
-
-    return run
+def run():
+    return lambda *arguments, before="", **options: run_command(*arguments, before=SMALL_CHUNKS + before, **options)

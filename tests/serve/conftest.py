@@ -3,13 +3,13 @@
 import os
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
 
 import httpx
 import pytest
+from commands import command_line
 from prometheus_client.parser import text_string_to_metric_families
 
 import ingroup
@@ -50,8 +50,7 @@ class Running:
 @contextmanager
 def running(*options, setup="", **environment):
     """`setup` is Python that runs in the service's process before the command does."""
-    program = f"{setup}\nfrom ingroup.cli import main; main()"
-    command = [sys.executable, "-c", program, "serve", "--port", "0", *map(str, options)]
+    command = command_line("serve", "--port", 0, *options, before=setup)
     environment = os.environ | {"INGROUP_TOKEN": ""} | environment
     with (
         tempfile.TemporaryFile("a+b") as errors,

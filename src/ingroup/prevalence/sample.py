@@ -16,7 +16,7 @@ from ingroup.prevalence.population import Population
 from ingroup.training.sketch import agrees_with
 
 MOST_OPEN = 0.1  # the share of a sample that may be left without a label
-SIGNIFICANCE = 1e-4  # what would happen less often than this is not put down to luck
+CHANCE = 1e-4  # what would happen less often than this is not put down to luck
 TRIALS = 50  # about how many independent tests those at all the scores of a sample amount to
 DRAW_ONE = "Draw one with `ingroup estimate RESULTS --draw 500 -o sample.csv`, and code it from the top."
 
@@ -73,7 +73,7 @@ def fault_of(drawn: Array, rows: Array, scored: Array) -> str | None:
     by_luck = SEEDS * hypergeometric_tail(coded, len(scored), len(drawn), coded)
     if coded >= (1 - MOST_OPEN) * scored.sum() or (by_luck < 1 and passed <= MOST_OPEN * len(drawn)):
         return None
-    if by_luck < SIGNIFICANCE:
+    if by_luck < CHANCE:
         return (
             f"it labels only {coded:,} of the first {len(drawn):,} documents of its draw, and a choice among them "
             "would bias the estimate. Label every row down to the last one that has a label, in the order in which "
@@ -111,7 +111,7 @@ def has_learned(digests: pl.Series, rows: Array, cards: list[dict[str, Any]]) ->
     """Whether a model learned from more of a sample than chance would give. Chance alone biases nothing."""
     for sketch in {card.get("sketch", "") for card in cards}:
         agree = agrees_with(sketch, digests)
-        if hypergeometric_tail(agree[rows].sum(), len(agree), agree.sum(), len(rows)) < SIGNIFICANCE:
+        if hypergeometric_tail(agree[rows].sum(), len(agree), agree.sum(), len(rows)) < CHANCE:
             return True
     return False
 
@@ -127,4 +127,4 @@ def is_unlike(scores: Array, rows: Array) -> bool:
     scores, counts = np.nan_to_num(scores, nan=-np.inf), np.arange(len(rows))
     as_extreme = (np.sort(side).searchsorted(np.sort(side[rows]), "right") for side in (scores, -scores))
     chance = min(bdtrc(counts, len(rows), found / len(scores)).min() for found in as_extreme)
-    return bool(chance * TRIALS < SIGNIFICANCE)
+    return bool(chance * TRIALS < CHANCE)

@@ -1,4 +1,4 @@
-"""What the replications of the papers share: deals of folds, and tables of their means and spread."""
+"""What the replications of the papers share: repeated cross-validation, and tables of its means and spread."""
 
 import argparse
 import re
@@ -8,14 +8,14 @@ import numpy as np
 
 from ingroup.methods.training_set import factorize
 
-DEALS = 10
+REPEATS = 10
 FOLDS = 4
 
 
-def deals(units):
-    """For each deal, the fold of each document. Documents with the same unit, such as a site, stay together."""
+def repeated_folds(units):
+    """For each repeat, the fold of each document. Documents with the same unit, such as a site, stay together."""
     numbers = factorize(units)
-    return [np.random.default_rng(seed).permutation(numbers.max() + 1)[numbers] % FOLDS for seed in range(DEALS)]
+    return [np.random.default_rng(seed).permutation(numbers.max() + 1)[numbers] % FOLDS for seed in range(REPEATS)]
 
 
 def shown(figure, digits=2):
@@ -23,7 +23,7 @@ def shown(figure, digits=2):
 
 
 def spreads(figures, digits=2):
-    """The mean and standard deviation of each column of `figures` (deals, metrics)."""
+    """The mean and standard deviation of each column of `figures` (repeats, metrics)."""
     pairs = zip(np.mean(figures, axis=0), np.std(figures, axis=0, ddof=1), strict=True)
     return [f"{shown(mean, digits)}±{shown(deviation, digits)}" for mean, deviation in pairs]
 
