@@ -26,7 +26,7 @@ FILE_URL = re.compile(r"^(?:file|local):(?://)?")
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputFile:
     """A file that a command is to write.
 
     It may replace that command's own earlier output, unless that was edited, and anything else only with `force`.
@@ -38,7 +38,7 @@ class Output:
     force: bool = False
     recognise: Callable[[Path], bool] | None = None  # tells own output that has no stamp, where its content can
 
-    def check(self, *inputs: Iterable[File | None]) -> "Output":
+    def check(self, *inputs: Iterable[File | None]) -> "OutputFile":
         """Refuse, before any work is done, a file that cannot or may not be written.
 
         `inputs` are gone through only if there is a file to replace, so those that take long to list can be lazy.

@@ -8,7 +8,7 @@ import pytest
 
 import ingroup
 from ingroup.errors import IngroupError
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.review import exports
 from ingroup.review.importer import Importer
 from ingroup.review.sample import OPEN, OTHER, SOUGHT, UNSEEN
@@ -157,7 +157,7 @@ def test_an_export_goes_into_another_case_whole_and_into_its_own_unnoticed(write
         session.log.add("ada", None, digest, "endorses", "=her note")
         session.log.add("bob", None, digest, "reports", "")
     session.log.add("bob", None, digest, "opposes", "after a talk", settles=True)
-    exports.export_decisions(session, Output(Path(name), "review"))
+    exports.export_decisions(session, OutputFile(Path(name), "review"))
     columns = "reviewer", "decision", "note", "label", "own_label", "settles"
     assert rows(open_session(name, case="b.case", no_model=True), *columns) == rows(session, *columns)
     assert open_session(name, labels=[Path(name)]).log.entries() == session.log.entries()

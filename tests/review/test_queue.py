@@ -9,7 +9,7 @@ from invented import dialect_posts, unseen
 import ingroup
 from ingroup.demo.web import training_documents
 from ingroup.features.markers.matcher import Marker
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.review import exports, markers
 from ingroup.review.importer import Importer
 from ingroup.review.index import Filter
@@ -92,8 +92,8 @@ def test_verdicts_on_markers_reach_the_queue_the_export_and_the_model(demo):
     assert "oven" in session.document(session.document_of(ordinary[session.queue.priority[ordinary].argmax()]))["text"]
     work(session, 20, "members")
     work(session, 20, "members", Filter(label="other"))
-    exports.export_markers(session, Output(Path("m.csv"), "review"))
-    exports.export_model(session, Output(Path("b.model"), "review"))
+    exports.export_markers(session, OutputFile(Path("m.csv"), "review"))
+    exports.export_model(session, OutputFile(Path("b.model"), "review"))
     listed = {line.split(",")[0] for line in Path("m.csv").read_text("utf-8").splitlines()[1:]}
     assert listed == {marker.phrase for marker in ingroup.load("b.model").predictor.markers if not marker.habit}
     assert "oven" in listed
@@ -111,7 +111,7 @@ def test_too_few_markers_give_a_model_that_ranks_and_has_learned_from_undecided_
         markers.record(session.case, "ada", one.marker, False)
     for phrase in accepted:
         markers.record(session.case, "ada", Marker(phrase), True)
-    exports.export_model(session, Output(Path("b.model"), "review"))
+    exports.export_model(session, OutputFile(Path("b.model"), "review"))
     model = ingroup.load("b.model")
     assert [marker.phrase for marker in model.predictor.markers if not marker.habit] == accepted
     assert SELF_TRAINED in model.card["limits"] and model.card["training"]["documents"] == 23

@@ -9,7 +9,7 @@ import pytest
 
 import ingroup
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.review import agreement, exports
 from ingroup.review.importer import Importer
 from ingroup.review.index import Filter
@@ -48,7 +48,7 @@ def work(view, count, choose=truth, among=None):
 
 
 def exported(name="d.jsonl"):
-    exports.export_decisions(open_session(), Output(Path(name), "review", True))
+    exports.export_decisions(open_session(), OutputFile(Path(name), "review", True))
     return pl.read_ndjson(name) if name.endswith(".jsonl") else None
 
 

@@ -7,7 +7,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.terminal import say
 from ingroup.errors import UsageError
-from ingroup.files import Output, is_case
+from ingroup.files import OutputFile, is_case
 from ingroup.model.card import headline
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def write_estimate(
     say(f"{found}" + f"\nWrote {output}." * bool(output))
 
 
-def check_output(output: Output, results: tuple[str, ...], originals: Path | None, *labels: Path) -> None:
+def check_output(output: OutputFile, results: tuple[str, ...], originals: Path | None, *labels: Path) -> None:
     from ingroup.scan.receipt import receipt_path
     from ingroup.sites.originals import Originals
     from ingroup.sites.results import result_files

@@ -12,7 +12,7 @@ import click
 from ingroup.cli import options
 from ingroup.cli.terminal import say
 from ingroup.errors import UsageError
-from ingroup.files import Output, is_database
+from ingroup.files import OutputFile, is_database
 from ingroup.model.card import headline
 
 if TYPE_CHECKING:
@@ -84,9 +84,9 @@ def review(
     check_names(reviewers := reviewers or (login(),))
     importer = Importer(say=say, **rest)
     writers = {
-        exports.export_decisions: export and Output(export, "review --export", force),
-        exports.export_markers: export_markers and Output(export_markers, "review --export-markers", force),
-        exports.export_model: save_model and Output(save_model, "review --save-model", force),
+        exports.export_decisions: export and OutputFile(export, "review --export", force),
+        exports.export_markers: export_markers and OutputFile(export_markers, "review --export-markers", force),
+        exports.export_model: save_model and OutputFile(save_model, "review --save-model", force),
     }
     outputs = {write: output for write, output in writers.items() if output}
     for output in outputs.values():

@@ -18,7 +18,7 @@ from ingroup.crawl.seeds import Seeds
 from ingroup.crawl.state import State
 from ingroup.crawl.visits import Limits
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, Output, temporary_beside
+from ingroup.files import File, OutputFile, temporary_beside
 from ingroup.model.model import Model, to_bytes
 from ingroup.scan import Receipt, Scan, write_table
 from ingroup.scan.formats import json_lines
@@ -55,9 +55,9 @@ class Crawl:
 
     def check_outputs(self, inputs: list[Path | None]) -> None:
         """Whether the archive can be resumed is for `Archive` to tell, once it holds the lock."""
-        Output(self.output, "crawl", force=True).check(inputs)
+        OutputFile(self.output, "crawl", force=True).check(inputs)
         ResultFiles(self.pages_path, "crawl", self.force).check(inputs)
-        Output(self.sites_path, "crawl", self.force).check(inputs)
+        OutputFile(self.sites_path, "crawl", self.force).check(inputs)
         for path in (self.pages_path, self.sites_path):
             if path.exists() and not (self.output.exists() or self.force):
                 raise IngroupError(f"{path} is left from another crawl. Choose another name, or use --force.")
@@ -90,7 +90,7 @@ class Crawl:
         with temporary_beside(self.pages_path) as temporary:
             temporary.write_bytes(json_lines(pages))
             ResultFiles(self.pages_path, "crawl", self.force).commit(temporary, self.receipt, provenance)
-        write_table(sites, Output(self.sites_path, "crawl", self.force))
+        write_table(sites, OutputFile(self.sites_path, "crawl", self.force))
         return sites
 
     def ranked_sites(self, pages: pl.DataFrame) -> pl.DataFrame:

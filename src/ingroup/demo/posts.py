@@ -7,7 +7,7 @@ from random import Random
 import polars as pl
 
 from ingroup.demo.web import BACKGROUND, MOVEMENT, stock_sentences
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.prevalence.draw import draw_sample
 from ingroup.prevalence.population import Population
 from ingroup.scan import write_table
@@ -55,4 +55,4 @@ def coded_draw(posts: pl.DataFrame) -> pl.DataFrame:
 def write_posts(folder: Path) -> None:
     posts = dated_posts()
     for name, table in zip(POST_FILES, (posts.drop("label"), first_labels(posts), coded_draw(posts)), strict=True):
-        write_table(table, Output(folder / name, "demo"))
+        write_table(table, OutputFile(folder / name, "demo"))

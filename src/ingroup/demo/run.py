@@ -10,7 +10,7 @@ import polars as pl
 from ingroup.demo.posts import POST_FILES, write_posts
 from ingroup.demo.web import BACKGROUND, training_documents, write_web
 from ingroup.errors import IngroupError
-from ingroup.files import Output, writing
+from ingroup.files import OutputFile, writing
 from ingroup.model.inputs import to_labelled
 from ingroup.review.report import report
 from ingroup.scan import Receipt, Scan, write_table
@@ -47,7 +47,7 @@ def run_demo(folder: Path, force: bool = False) -> DemoResult:
         raise IngroupError(f"{folder} is a file. Name a folder for the demo with -o.")
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        outputs = [Output(folder / name, "demo", force, is_in_manifest).check() for name in FILES]
+        outputs = [OutputFile(folder / name, "demo", force, is_in_manifest).check() for name in FILES]
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.absolute()) as temporary:
             result = make_files(Path(temporary))
             for output in outputs:
@@ -57,13 +57,13 @@ def run_demo(folder: Path, force: bool = False) -> DemoResult:
 
 def make_files(folder: Path) -> DemoResult:
     documents, web, results = training_documents(), write_web(folder), folder / RESULTS
-    write_table(pl.DataFrame(documents), Output(folder / "training.jsonl", "demo"))
+    write_table(pl.DataFrame(documents), OutputFile(folder / "training.jsonl", "demo"))
     model = trainer.train(to_labelled(documents)[0], TrainConfig(background=BACKGROUND, subject=SUBJECT))
     model.save(folder / "demo.model")
     scan = Scan(web, model, workers=1)
     scan.inputs, scan.sources = [web.name], [replace(scan.sources[0], name=web.name)]  # the folder is about to go
     receipt, ranking = scan.write(results), rank_sites(results)
-    write_table(ranking, Output(folder / "sites.csv", "demo"))
+    write_table(ranking, OutputFile(folder / "sites.csv", "demo"))
     report(results, folder / "report.html", verify=True, title="The True Noon League: a demonstration")
     write_posts(folder)
     return DemoResult(model.card, len(documents), receipt, ranking)

@@ -18,7 +18,7 @@ from ingroup.evaluation.holdout import Holdout, trainable
 from ingroup.evaluation.outcome import Outcome, codings_of
 from ingroup.evaluation.page import as_page
 from ingroup.evaluation.tables import as_text
-from ingroup.files import File, Output
+from ingroup.files import File, OutputFile
 from ingroup.methods.registry import method_named
 from ingroup.methods.targets import UNAFFILIATED, Targets
 from ingroup.model.card import headline
@@ -57,10 +57,10 @@ class Evaluation:
         return as_text(self.figures)
 
 
-def evaluation_output(path: Path, force: bool) -> Output:
+def evaluation_output(path: Path, force: bool) -> OutputFile:
     if path.suffix.lower() not in (".json", ".html", ".htm"):
         raise UsageError(f"An evaluation is written as .json or .html, not as {path.name}.")
-    return Output(path, "evaluate", force)
+    return OutputFile(path, "evaluate", force)
 
 
 @dataclass(frozen=True)

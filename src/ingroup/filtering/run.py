@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, Output, is_same_file, local_name, temporary_beside, writing
+from ingroup.files import File, OutputFile, is_same_file, local_name, temporary_beside, writing
 from ingroup.filtering import plan
 from ingroup.filtering.archives import Archives
 from ingroup.filtering.lines import copy_text
@@ -119,7 +119,9 @@ class Filter:
         if self.output and self.is_folder:
             with writing(self.output):
                 self.output.mkdir(exist_ok=True)
-        outputs = [Output(path, COMMAND, self.force) for path in paths if not self.is_folder or path.parent.exists()]
+        outputs = [
+            OutputFile(path, COMMAND, self.force) for path in paths if not self.is_folder or path.parent.exists()
+        ]
         check_outputs(outputs, read)
         if self.removed:
             self.account(self.removed).check(read)
@@ -170,12 +172,12 @@ class Filter:
         for number, part in enumerate(parts):
             if part.path:
                 part.path.parent.mkdir(parents=True, exist_ok=True)
-                Output(part.path, COMMAND, self.force).commit(stage / f"kept-{number}")
+                OutputFile(part.path, COMMAND, self.force).commit(stage / f"kept-{number}")
 
 
 def is_own_under(source: Source, outputs: list[Path]) -> bool:
     path = Path(source.location)
-    return source.found and any(map(path.is_relative_to, outputs)) and Output(path, COMMAND).is_own()
+    return source.found and any(map(path.is_relative_to, outputs)) and OutputFile(path, COMMAND).is_own()
 
 
 def kept_bytes(part: plan.Part, marks: Marks, archives: Archives, removed: Removed) -> Iterator[Bytes]:
@@ -208,7 +210,7 @@ def spooled(source: Source, copy: Path) -> Source:
     return replace(source, location=str(copy))
 
 
-def check_outputs(outputs: list[Output], read: Sequence[File | None]) -> None:
+def check_outputs(outputs: list[OutputFile], read: Sequence[File | None]) -> None:
     """Each is held only against the inputs that it could be, since there may be thousands of both."""
     by_inode = defaultdict(list)
     for name in filter(None, read):

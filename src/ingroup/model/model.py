@@ -16,7 +16,7 @@ import polars as pl
 from ingroup import forks
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.methods.predictions import Explain, Predictions, Predictor
 from ingroup.methods.scorer import Scorer
 from ingroup.methods.targets import Outputs
@@ -167,8 +167,8 @@ def from_bytes(content: bytes, name: str = "The model") -> Model:
     return Model(*unpack(io.BytesIO(content), name))
 
 
-def model_output(path: Path, force: bool) -> Output:
-    return Output(path, "train", force, is_saved_model)
+def model_output(path: Path, force: bool) -> OutputFile:
+    return OutputFile(path, "train", force, is_saved_model)
 
 
 def is_saved_model(path: Path) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, Output
+from ingroup.files import File, OutputFile
 from ingroup.methods.training_set import factorize
 from ingroup.native.jit import Array
 from ingroup.prevalence.calibration import calibrate, combine
@@ -56,10 +56,10 @@ class Estimate:
         return "\n".join([summary(self), *self.notes])
 
 
-def estimate_output(path: Path, force: bool) -> Output:
+def estimate_output(path: Path, force: bool) -> OutputFile:
     if not path.name.lower().endswith((*FORMATS, *PAGES)):
         raise UsageError(f"An estimate is written as {', '.join(FORMATS)}, .svg or .html, not as {path.name}.")
-    return Output(path, "estimate", force)
+    return OutputFile(path, "estimate", force)
 
 
 def estimate_from_labels(

@@ -76,7 +76,7 @@ def files(inputs: Sequence[str]) -> list[str]:
 
 
 def input_paths(*inputs: File | None) -> Iterator[str]:
-    """Every name under which these inputs are read, for `Output.check`. None is an option that was not given."""
+    """Every name under which these inputs are read, for `OutputFile.check`. None is an option that was not given."""
     names = [os.fspath(name) for name in inputs if name]
     yield from names
     yield from (source.location for source in sources(names))

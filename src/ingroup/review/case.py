@@ -13,7 +13,7 @@ import polars as pl
 
 from ingroup.documents import DOCUMENT, Batch, null_columns
 from ingroup.errors import IngroupError
-from ingroup.files import Output, is_case, temporary_beside
+from ingroup.files import OutputFile, is_case, temporary_beside
 from ingroup.model.model import Model, from_bytes
 from ingroup.review.linking import link
 from ingroup.review.splitting import restore_scans
@@ -55,7 +55,7 @@ class Case:
     @classmethod
     def create(cls, path: Path, seed: int | None = None) -> "Case":
         """`seed` fixes the order in which texts are drawn for the random sample."""
-        Output(path, "review").check()
+        OutputFile(path, "review").check()
         with temporary_beside(path) as temporary:
             temporary.touch(0o600)  # it will hold every text, unmasked
             new = cls(temporary)

@@ -4,7 +4,7 @@ import polars as pl
 
 from ingroup.documents import Batch
 from ingroup.errors import IngroupError
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.model.model import to_bytes
 from ingroup.readers.coders import OWN_LABEL
 from ingroup.review.case import as_batch
@@ -55,18 +55,18 @@ def undecided(session: ReviewSession) -> Batch:
     return rows.join(session.case.texts.by_number(numbers), "digest", maintain_order="left")
 
 
-def export_decisions(session: ReviewSession, output: Output) -> None:
+def export_decisions(session: ReviewSession, output: OutputFile) -> None:
     write_table(decision_rows(session).drop("sections"), output)
 
 
-def export_markers(session: ReviewSession, output: Output) -> None:
+def export_markers(session: ReviewSession, output: OutputFile) -> None:
     """As `--markers` reads them."""
     listed = [one for one in session.markers.selected() if one.accepted or not one.marker.habit]
     rows = [(one.phrase, one.role, one.group, one.weight, accepted) for one, _, accepted in listed]
     write_table(pl.DataFrame(rows, MARKER, orient="row"), output)
 
 
-def export_model(session: ReviewSession, output: Output) -> None:
+def export_model(session: ReviewSession, output: OutputFile) -> None:
     """Train on the decisions as `ingroup train` would: a cascade for a cascade, or else with the markers kept."""
     decided, background = examples(session), session.question.background
     if decided["label"].n_unique() < 2:

@@ -9,7 +9,7 @@ import polars as pl
 from isal import igzip
 
 from ingroup.errors import UsageError
-from ingroup.files import File, Output
+from ingroup.files import File, OutputFile
 from ingroup.readers.cells import FORMULA
 from ingroup.scan.receipt import load_receipt, receipt_path
 
@@ -23,12 +23,12 @@ def format_of(path: File) -> str:
     raise UsageError(f"Cannot tell the format of {path} from its name. End it in one of {', '.join(FORMATS)}.")
 
 
-def table_output(path: Path, command: str, force: bool = False) -> Output:
+def table_output(path: Path, command: str, force: bool = False) -> OutputFile:
     format_of(path)
-    return Output(path, command, force)
+    return OutputFile(path, command, force)
 
 
-def write_table(frame: pl.DataFrame, output: Output) -> None:
+def write_table(frame: pl.DataFrame, output: OutputFile) -> None:
     """Write any frame in the format of the file's extension. Results that it replaces take their receipt with them."""
     output.write(table_pieces(frame, format_of(output.path)))
     if output.force and load_receipt(receipt := receipt_path(output.path)):

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from ingroup.documents import DAMAGE, SkipReason, without_details
-from ingroup.files import File, Output, read_stamp, temporary_beside
+from ingroup.files import File, OutputFile, read_stamp, temporary_beside
 from ingroup.listing import first_few
 from ingroup.readers.chunking import Guess
 from ingroup.readers.streams import REST_UNREAD
@@ -112,8 +112,8 @@ class ResultFiles:
     """A file of results and its receipt, which are replaced together. Unstamped, each may vouch for the other."""
 
     def __init__(self, path: Path, command: str, force: bool, vouching: bool = True) -> None:
-        self.rows = Output(path, command, force, matches_receipt if vouching else None)
-        self.receipt = Output(
+        self.rows = OutputFile(path, command, force, matches_receipt if vouching else None)
+        self.receipt = OutputFile(
             receipt_path(path), command, force, lambda file: not read_stamp(path) and bool(load_receipt(file))
         )
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.files import File, Output, is_database
+from ingroup.files import File, OutputFile, is_database
 from ingroup.model.model import Model, load
 from ingroup.review.case import Case
 from ingroup.review.report.data import case_data, result_data
@@ -49,7 +49,7 @@ def report(
     case = open_case(files, has_options) if any(map(is_database, files)) else None
     if since and not case:
         raise UsageError("--since names one of a case's scans. Compare results with --previous RESULTS.")
-    page_file = None if output is None else Output(Path(output), "report", force)
+    page_file = None if output is None else OutputFile(Path(output), "report", force)
     key_file = None if key is None else table_output(Path(key), "report", force)
     inputs = [
         *files,

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.model.card import language_names, show_figure
 from ingroup.review.rendering import Axis, render
 from ingroup.review.report.changes import change_facts
@@ -31,7 +31,7 @@ RULES = {
 }
 
 
-def write_report(data: ReportData, output: Output) -> None:
+def write_report(data: ReportData, output: OutputFile) -> None:
     output.write([report_page(data)[0]])
 
 

@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
 from ingroup.errors import IngroupError
-from ingroup.files import Output
+from ingroup.files import OutputFile
 from ingroup.review import exports
 from ingroup.review.rendering import render, without_controls
 from ingroup.review.report.data import case_data
@@ -22,7 +22,7 @@ from ingroup.review.web import deciding, decisions, disagreements, markers, page
 from ingroup.review.web.state import AppState, State
 
 ASSETS = {"app.css": "text/css", "app.js": "text/javascript", "icon.svg": "image/svg+xml"}
-EXPORTS: dict[str, Callable[[ReviewSession, Output], None]] = {
+EXPORTS: dict[str, Callable[[ReviewSession, OutputFile], None]] = {
     "decisions.jsonl": exports.export_decisions,
     "markers.csv": exports.export_markers,
     "reviewed.model": exports.export_model,
@@ -72,7 +72,7 @@ def export(state: State, name: str) -> Response:
     if name not in EXPORTS:
         raise HTTPException(404, "There is no such export.")
     with tempfile.TemporaryDirectory() as folder:
-        EXPORTS[name](state.session, Output(path := Path(folder, name), "review"))
+        EXPORTS[name](state.session, OutputFile(path := Path(folder, name), "review"))
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response(path.read_bytes(), headers=headers, media_type="application/octet-stream")
 
