@@ -121,6 +121,15 @@ def test_a_wrong_file_of_labels_is_a_clear_error(write, table, message):
         open_session(write("posts.jsonl", posts()), no_model=True, labels=[Path("labels.csv")])
 
 
+def test_the_label_of_a_post_never_falls_on_its_whole_channel(write):
+    name = write("posts.jsonl", [{"id": n, "site": "t.me/moths", "text": text} for n, text in enumerate(TEXTS)])
+    Path("labels.csv").write_text("id,site,label\n9,t.me/moths,true-noon\n", "utf-8")
+    with pytest.raises(IngroupError, match="No row"):
+        open_session(name, no_model=True, labels=[Path("labels.csv")])
+    Path("labels.csv").write_text("id,site,label\n2.0,t.me/moths,true-noon\n", "utf-8")
+    assert rows(open_session(name, no_model=True, labels=[Path("labels.csv")])) == [("2",)]
+
+
 def test_what_a_model_predicted_is_never_a_decision(demo):
     assert not open_session("results.jsonl").log.outcomes()
     with pytest.raises(IngroupError, match="a model's"):

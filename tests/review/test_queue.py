@@ -14,7 +14,7 @@ from ingroup.review import exports, markers
 from ingroup.review.importer import Importer
 from ingroup.review.index import Filter
 from ingroup.review.learning import Learner
-from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, Sample, sampling_keys
+from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, QueueSample, sampling_keys
 from ingroup.review.session import ReviewSession
 from ingroup.training.card import SELF_TRAINED
 
@@ -149,7 +149,7 @@ def test_the_interval_covers_the_truth_beside_a_perfect_ranking():
 
 
 def sample_of(order, share):
-    return Sample(order, share, lambda count: order[order <= count])
+    return QueueSample(order, share, lambda count: order[order <= count])
 
 
 def decide_by_ranking(sample, states, truth, count, draws):

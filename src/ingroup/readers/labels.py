@@ -115,6 +115,11 @@ def merge_repeats(batch: Batch, coded: Batch) -> tuple[Batch, list[str]]:
     ), coders.coder_notes(batch)
 
 
+def id_key(name: str) -> str:
+    """pandas writes 501.0 for 501 in a column that has a gap."""
+    return re.sub(r"^(\d+)\.0$", r"\1", name.strip())
+
+
 def url_key(url: str) -> str:
     host, _, path = re.sub(r"^https?://|#.*", "", url.strip(), flags=re.IGNORECASE).partition("/")
     return f"{host.lower().removeprefix('www.')}/{path.rstrip('/')}"
@@ -131,17 +136,20 @@ def file_key(name: str) -> str:
 
 # The ways to join, most exact first: what the user is told, the column, and what of its value is compared.
 KEYS: list[tuple[str, str, Callable[[str], str]]] = [
-    ("id", "id", str.strip),
+    ("id", "id", id_key),
     ("URL", "url", url_key),
     ("file name", "id", file_key),
     ("site", "site", site_key),
 ]
 
 
-def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str) -> tuple[Batch, list[str]]:
+def join_labels(
+    batch: Batch, known: pl.DataFrame, places: pl.Series, name: str, strict: bool = False
+) -> tuple[Batch, list[str]]:
     """Put a table's targets on the documents that it names. The others keep what they had.
 
     Each row of the table is joined on the most exact key that it has, of those that match any document at all.
+    With `strict`, a row that has an id or a URL never labels a whole site.
     If the table names coders, the documents also get `codings`.
     """
     known, places = coders.with_coders(known, places)
@@ -164,6 +172,9 @@ def join_labels(batch: Batch, known: pl.DataFrame, places: pl.Series, name: str)
         if title == "id" and "site" in known and known["site"].filter(waiting).is_not_null().all():
             shared = ours.filter(batch.select(pl.col("text").n_unique().over("id") > 1).to_series())
             ours, theirs = within_site(ours, batch["site"], shared), within_site(theirs, known["site"], shared)
+        if strict and column == "site":
+            named = pl.any_horizontal(False, pl.selectors.by_name("id", "url", require_all=False).is_not_null())
+            waiting &= ~known.with_columns(named=named)["named"]
         labelled = targets.with_columns(key=theirs).filter(waiting).drop_nulls("key")
         if (matched := ours.is_in(labelled["key"].implode()).fill_null(False) & ~done).any():
             if column == "id":

@@ -26,12 +26,12 @@ class DecisionLog:
         self.random_share = case.settings.get("random_share", RANDOM_SHARE)
         self.lock, self.last = threading.RLock(), 0
         self.histories: dict[str, list[Decision]] = {}
-        self.acts: dict[str, list[Decision]] = {}  # each reviewer's entries, without imported labels
+        self.by_reviewer: dict[str, list[Decision]] = {}  # each reviewer's entries, without imported labels
         self.names: frozenset[str] = frozenset()  # of all who have an entry
         self.touched: list[str] = []  # the digest of every entry, in order
         self.current: dict[str, Outcome] = {}
         self.hidden: set[str] = set()  # the texts that await the viewer's second decision
-        self.first: dict[str, Decision] = {}  # for each text, the entry that counts towards the random samples
+        self.earning: dict[str, Decision] = {}  # for each text, the one entry that earns random draws
 
     def outcomes(self) -> Mapping[str, Outcome]:
         """For each text that was decided or skipped. What is returned never changes."""
@@ -42,29 +42,29 @@ class DecisionLog:
                 self.current, self.last = self.current.copy(), fresh[-1].number
                 self.names |= {entry.reviewer for entry in fresh}
                 for digest in dict.fromkeys(entry.digest for entry in fresh):
-                    self.weigh(digest)
+                    self.update(digest)
             return self.current
 
     def take_in(self, entry: Decision) -> None:
         if entry.imported:
             entry = entry._replace(choice=self.question.choice_for(entry.choice or ""))
         else:
-            self.acts.setdefault(entry.reviewer, []).append(entry)
+            self.by_reviewer.setdefault(entry.reviewer, []).append(entry)
         self.histories.setdefault(entry.digest, []).append(entry)
         self.touched.append(entry.digest)
 
-    def weigh(self, digest: str) -> None:
+    def update(self, digest: str) -> None:
         outcome = Outcome.after(self.histories[digest])
         self.hidden.discard(digest)
         if self.is_blind(digest, outcome):
             self.hidden.add(digest)
             outcome = Outcome.after(self.visible(digest))
         self.current.pop(digest, None)
-        self.first.pop(digest, None)
+        self.earning.pop(digest, None)
         if outcome.entries:
             self.current[digest] = outcome
             if made := [entry for entry in not_undone(self.visible(digest)) if not entry.imported]:
-                self.first[digest] = made[0]
+                self.earning[digest] = made[0]
 
     def is_blind(self, digest: str, outcome: Outcome) -> bool:
         """A decision that was undone is hidden too, since the history would show it."""
@@ -112,26 +112,26 @@ class DecisionLog:
         """How many random draws the decisions have earned, by the number of texts that the case had at the time."""
         with self.lock:
             self.outcomes()
-            counts = Counter((entry.texts, entry.draws) for entry in self.first.values())
+            counts = Counter((entry.texts, entry.draws) for entry in self.earning.values())
         return {size: sum(n * draws for (texts, draws), n in counts.items() if texts == size) for size, _ in counts}
 
     def own_entry(self, reviewer: str, digest: str) -> Decision | None:
         outcome = self.outcomes().get(digest)
         return outcome.of(reviewer) if outcome else None
 
-    def acts_of(self, reviewer: str) -> list[Decision]:
+    def made_by(self, reviewer: str) -> list[Decision]:
         with self.lock:
             self.outcomes()
-            return self.acts.get(reviewer, []).copy()
+            return self.by_reviewer.get(reviewer, []).copy()
 
     def latest(self, reviewer: str) -> Decision | None:
         """What this reviewer would undo."""
-        return next(reversed(not_undone(self.acts_of(reviewer))), None)
+        return next(reversed(not_undone(self.made_by(reviewer))), None)
 
     def undone(self, reviewer: str, digest: str) -> Decision | None:
         """The entry on this text that the reviewer took back, if that is the last thing that they did."""
-        acts = self.acts_of(reviewer)
-        return next((entry for entry in acts if entry.number == acts[-1].undoes and entry.digest == digest), None)
+        made = self.made_by(reviewer)
+        return next((entry for entry in made if entry.number == made[-1].undoes and entry.digest == digest), None)
 
     def add(
         self, reviewer: str, model: str | None, digest: str, choice: str | None, note: str, settles: bool = False

@@ -55,10 +55,10 @@ class LabelImport:
     def record(self, case: Case, say: Callable[[str], None]) -> bool:
         """Once the case has the texts. True if these labels are its first decisions, and may say what it seeks."""
         was_empty = not case.decisions.reviewers()
-        notes = record(case, pl.concat(self.found), "the input") if self.found else []
+        notes = log_labels(case, pl.concat(self.found), "the input") if self.found else []
         for path in self.files:
             rows, joined = of_file(case, path)
-            notes += joined + record(case, rows, str(path))
+            notes += joined + log_labels(case, rows, str(path))
         for note in notes:
             say(note)
         return was_empty and bool(case.decisions.imported_labels())
@@ -91,17 +91,16 @@ def of_file(case: Case, path: Path) -> tuple[pl.DataFrame, list[str]]:
     if {"status", "digest"} <= set(known.columns) and known["status"].eq("scored").any():
         raise IngroupError(f"{path} holds a scan's results, whose labels are a model's. --labels takes people's.")
     if "label" not in known and coders.OWN_LABEL not in known:
-        raise IngroupError(f"{path} needs a column `label`. Its columns are: {', '.join(known.columns)}.")
-    rows = of_rows(known.with_columns(digest=pl.int_range(pl.len()).cast(pl.String)), path.name).rename(
-        {"digest": "row"}
-    )
+        raise IngroupError(f"{path} needs a column `label`. Its columns are: {', '.join(known.columns) or 'none'}.")
+    numbered = known.with_columns(digest=pl.int_range(pl.len()).cast(pl.String))  # no digest is known before the join
+    rows = of_rows(numbered, path.name).rename({"digest": "row"})
     if rows.is_empty():
         raise IngroupError(f"{path} has no labels yet. Fill in its column `label`.")
     numbers = rows["row"].cast(pl.UInt32)
     keys = known[numbers].select(pl.selectors.by_name("id", "url", "site", require_all=False))
     # Each row is joined as a coder of its own, so that the join tells which rows fell on which page.
     table = keys.hstack(rows.select(coder="row", label="row"))
-    pages, notes = join_labels(as_unlabelled(pages_of(case)), table, places.gather(numbers), str(path))
+    pages, notes = join_labels(as_unlabelled(pages_of(case)), table, places.gather(numbers), str(path), strict=True)
     if "codings" in pages:
         notes = [note for note in notes if note not in coders.coder_notes(pages)]
         pages = pages.with_columns(label=pl.col("codings").list.eval(pl.element().struct["coder"])).explode("label")
@@ -121,7 +120,7 @@ def as_unlabelled(pages: pl.DataFrame) -> pl.DataFrame:
     return pages.with_columns(*read_targets({}, pages["source"]), text="digest").select(*PLACE, "text", *TRAINING)
 
 
-def record(case: Case, rows: pl.DataFrame, name: str) -> list[str]:
+def log_labels(case: Case, rows: pl.DataFrame, name: str) -> list[str]:
     """Log the labels that are new or corrected, and give notes for the user. `name` is where they came from."""
     held = case.texts.by_digest(rows["digest"].unique().to_list(), {"digest": pl.String})
     rows = rows.join(held, "digest", "semi", maintain_order="left")

@@ -13,7 +13,7 @@ from ingroup.review.decisions import DecisionLog
 from ingroup.review.history import latest
 from ingroup.review.index import DocumentIndex, Filter
 from ingroup.review.outcome import Outcome
-from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, UNSOUGHT, Sample, sampling_keys
+from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, UNSOUGHT, QueueSample, sampling_keys
 from ingroup.review.store.decisions import Decision
 
 
@@ -31,12 +31,12 @@ class Queue:
         self.prior[numbers] = (self.flagged[numbers] + unit_scale(self.scores[numbers])) / 2
         self.priority = self.prior  # the learner replaces it
         self.keys, as_it_was = sampling_keys(self.seed, size), cache(self.as_it_was)
-        self.prevalence = Sample(self.by_key(self.index.readable), share, as_it_was)
+        self.prevalence = QueueSample(self.by_key(self.index.readable), share, as_it_was)
         flagged = self.only_flagged(self.prevalence.population)
-        self.precision = Sample(flagged, share, lambda count: self.only_flagged(as_it_was(count)))
+        self.precision = QueueSample(flagged, share, lambda count: self.only_flagged(as_it_was(count)))
         self.unclear = set(self.question.unclear(case.decisions.imported_labels()))
-        self.team, self.views = self, dict[str, Queue]()
-        self.known = 0, np.zeros(self.index.array_size, np.uint8)  # the states after so many entries of the log
+        self.whole, self.views = self, dict[str, Queue]()  # the queue that sees every decision, and each reviewer's
+        self.cached_states = 0, np.zeros(self.index.array_size, np.uint8)  # after so many entries of the log
 
     def by_key(self, rows: pl.DataFrame) -> Array:
         numbers = rows["text"].drop_nulls().unique().to_numpy()
@@ -58,19 +58,22 @@ class Queue:
     def seen_by(self, reviewer: str) -> "Queue":
         """The same queue over the log as this reviewer may see it."""
         if reviewer not in self.views:
-            view = copy.copy(self.team)
-            view.log, view.known = DecisionLog(self.case, reviewer, self.question), (0, np.zeros_like(self.known[1]))
+            view = copy.copy(self.whole)
+            view.log, view.cached_states = (
+                DecisionLog(self.case, reviewer, self.question),
+                (0, np.zeros_like(self.cached_states[1])),
+            )
             self.views.setdefault(reviewer, view)
         return self.views[reviewer]
 
     def states(self) -> Array:
         with self.log.lock:
-            outcomes, (count, states) = self.log.outcomes(), self.known
+            outcomes, (count, states) = self.log.outcomes(), self.cached_states
             if digests := self.log.touched[count:]:
                 states = states.copy()
                 states[self.index.numbers(digests)] = [self.state(outcomes.get(digest)) for digest in digests]
                 states[0] = UNSEEN
-                self.known = len(self.log.touched), states
+                self.cached_states = len(self.log.touched), states
             return states
 
     def state(self, outcome: Outcome | None) -> int:
@@ -113,7 +116,7 @@ class Queue:
         if len(due := (urgent := np.concatenate([own, *draws]))[waiting[urgent]]):
             return int(due[0])
         numbers = doubles[waiting[doubles]] if waiting[doubles].any() else numbers[waiting[numbers]]
-        return int(numbers[self.team.priority[numbers].argmax()]) if len(numbers) else None  # ties fall by their keys
+        return int(numbers[self.whole.priority[numbers].argmax()]) if len(numbers) else None  # ties fall by their keys
 
     def claimed(self, reviewer: str | None) -> tuple[Array, Array]:
         """The texts that this reviewer holds, and those that others do."""

@@ -53,7 +53,7 @@ def basis_of(population: Array, drawn: Array, states: Array) -> Basis:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class QueueSample:
     population: Array  # numbers of texts, in the order of their keys
     share: float  # how many are drawn for each decision from now on
     as_it_was: Callable[[int], Array]  # the population when the case had so many texts

@@ -44,9 +44,9 @@ class Team:
     def __init__(self, session: ReviewSession, reviewers: Sequence[str], warn: Callable[[str], None]) -> None:
         self.reviewers, self.lock = as_known(reviewers, session.case.decisions.reviewers()), threading.Lock()
         self.retraining = LearnerThread(Learner(session.queue), warn)
-        self.take_up(session)
+        self.use(session)
 
-    def take_up(self, session: ReviewSession) -> None:
+    def use(self, session: ReviewSession) -> None:
         session.warm_up()
         self.session, self.views = session, {name: seen_by(session, name) for name in self.reviewers}
         self.retraining.learner = Learner(session.queue)
@@ -55,7 +55,7 @@ class Team:
     def session_of(self, reviewer: str) -> ReviewSession:
         with self.lock:
             if self.session.is_stale() or self.session.queue.is_stale():
-                self.take_up(ReviewSession(self.session.case))
+                self.use(ReviewSession(self.session.case))
             last = self.session.log.last
             self.session.log.outcomes()
             if self.session.log.last != last:
