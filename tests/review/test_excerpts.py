@@ -76,6 +76,12 @@ def test_a_menu_is_known_from_beyond_the_passage_and_from_its_links():
     assert shown(text, sections=sections) == f"{PROSE}\nAda Byron"
 
 
+def test_a_link_under_the_title_is_no_source():
+    text = f"{MORE}\nDials\nShadows\nWebring\n{PROSE}"
+    sections = np.array([0, len(MORE), Section.TITLE], np.int32).tobytes() + links(text, "Dials", "Shadows", "Webring")
+    assert shown(text, sections=sections) == f"{MORE}\n[…]\n{PROSE}"
+
+
 @pytest.mark.parametrize("lead_in", ["The leaflet says:\n", "It is a lie that ", "One said: “"])
 def test_what_leads_into_a_passage_is_shown_with_it(lead_in):
     text = f"{MORE} {lead_in}{PROSE}"

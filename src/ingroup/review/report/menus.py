@@ -30,7 +30,11 @@ class Line(NamedTuple):
     start: int  # without the blanks around it
     end: int
     text: str
-    is_link: bool
+    section: str  # "link" or "title", if it is all one
+
+    @property
+    def is_link(self) -> bool:
+        return self.section == "link"
 
     @property
     def items(self) -> list[str]:
@@ -50,11 +54,15 @@ class Line(NamedTuple):
     def is_short(self) -> bool:
         return all(len(item) <= LONGEST_ITEM for item in self.items) and not IN_A_SENTENCE.search(self.text)
 
+    @property
+    def is_prose(self) -> bool:
+        return self.section not in ("link", "title") and not self.is_short
+
 
 def lines_of(text: str, sections: bytes | None, start: int, end: int) -> list[Line]:
     """Those that are not blank."""
     found = ((CONTENT.search(text, first, last), section) for section, first, last in lines(text, sections, start, end))
-    return [Line(match.start(), match.end(), match[0], section == "link") for match, section in found if match]
+    return [Line(match.start(), match.end(), match[0], section) for match, section in found if match]
 
 
 def menu_lines(page: list[Line]) -> Iterator[Line]:
@@ -84,7 +92,7 @@ def without_menus(
     A line stays if it holds a piece of evidence, negates or attributes, or follows a sentence as a source does.
     """
     page = lines_of(text, sections, max(0, start - AROUND), min(len(text), end + AROUND))
-    sources = {line for before, line in pairwise(page) if not (before.is_link or before.is_short or line.labels)}
+    sources = {line for before, line in pairwise(page) if before.is_prose and not line.labels}
     dropped = {
         line
         for line in menu_lines(page)
