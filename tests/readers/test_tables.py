@@ -246,6 +246,16 @@ def test_a_title_as_wide_as_the_table_is_no_row(read, title):
     assert batch.select("text", "rating").rows() == [("moths", 1.5), ("lamps", 2)]
 
 
+@pytest.mark.parametrize("groups", ["Post,,Author", "Post,Post,Author", "Message,,Date"])
+def test_a_row_that_groups_the_columns_is_not_the_header(read, groups):
+    assert read("a.csv", f"{groups}\nid,text,name\n1,moths,bo\n").select("id", "text").rows() == [("1", "moths")]
+
+
+def test_a_row_with_familiar_values_does_not_displace_the_header(read):
+    rows = ["post,kind,form", "moths,text,html", "lamps,text,url", "dusk,photo,html"]
+    assert read("a.csv", "\n".join(rows))["text"].to_list() == ["moths", "lamps", "dusk"]
+
+
 def test_a_blank_line_makes_a_title_only_of_brief_cells(read):
     table = "\n\ntext,label\nlamps,moth\n"
     assert read("a.csv", "Source,Telegram" + table)["text"].to_list() == ["lamps"]

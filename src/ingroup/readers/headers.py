@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, pairwise
 
 from ingroup.readers.fields import OTHER_TEXTS, PLAIN, TEXTS, TRAINING, Fields, tidy
 from ingroup.readers.records import TableRecord
@@ -35,6 +35,7 @@ def find_header(records: Sequence[TableRecord], fields: Fields) -> tuple[Header,
     known = KNOWN | {tidy(fields.text or "text")}
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
     place = max(range(len(rows[:20])), key=lambda place: merit(rows[place][1], width, known))
+    place += place + 1 < len(rows) and groups_columns(rows[place][1], rows[place + 1][1])
     top = title_length(rows, place)
     if top < place and not are_names(rows[place][1], [cells for _, cells in rows[top:]], known):
         place = top
@@ -52,6 +53,14 @@ def merit(cells: Cells, width: int, known: frozenset[str]) -> int:
     if familiar and len(names) > 1:
         return 2
     return int(len(cells) == width and (familiar or 2 * len(names) > width))
+
+
+def groups_columns(cells: Cells, below: Cells) -> bool:
+    """Whether a record only heads groups of the header `below` it, as `Post,,Author` does over `id,text,name`."""
+    groups, names = [tidy(cell) for cell in cells], {tidy(cell) for cell in below}
+    has_spans = any(group and after in ("", group) for group, after in pairwise(groups))
+    names_more = names.intersection(TEXTS) and len(names & KNOWN) > 1 and set(groups).isdisjoint(TEXTS)
+    return has_spans and bool(names_more) and all(map(is_brief, below))
 
 
 def title_length(rows: list[Row], place: int) -> int:
