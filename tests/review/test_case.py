@@ -12,7 +12,7 @@ import ingroup
 from ingroup.errors import IngroupError, UsageError
 from ingroup.review.case import Case
 from ingroup.review.importer import Importer
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.session import ReviewSession
 from ingroup.review.store.schema import FORMAT_VERSION
 
@@ -150,7 +150,7 @@ def test_search_finds_every_script_and_parses_nothing(write):
     )
 
     def found(query):
-        return session.with_locations(session.index.select(Filter(query)))["id"].to_list()
+        return session.with_locations(session.index.select(PageFilter(query)))["id"].to_list()
 
     for query, name in {
         "clock": "en",

@@ -20,7 +20,7 @@ import ingroup
 from ingroup.demo.web import stock_sentences
 from ingroup.errors import IngroupError, UsageError
 from ingroup.review.importer import Importer
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.session import ReviewSession
 
 MODEL = Path("demo.model")
@@ -33,7 +33,7 @@ def open_session(*inputs, case="a.case", **options):
 
 
 def names(session, **wanted):
-    rows = session.with_locations(session.select(Filter(**wanted)))
+    rows = session.with_locations(session.select(PageFilter(**wanted)))
     return sorted((url or name).rpartition("/")[2] for url, name in rows.select("url", "id").rows())
 
 

@@ -15,7 +15,7 @@ from ingroup.errors import IngroupError
 from ingroup.review.case import Case
 from ingroup.review.exports import decision_rows
 from ingroup.review.importer import Importer
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.session import ReviewSession
 from ingroup.review.store.database import address
 
@@ -39,7 +39,7 @@ def read(name, statement):
 
 
 def counts(session):
-    return [len(session.select(Filter(change=change))) for change in ("new", "edited")]
+    return [len(session.select(PageFilter(change=change))) for change in ("new", "edited")]
 
 
 @pytest.mark.parametrize("name", ["crawls", "results", "unscored"])
@@ -49,7 +49,7 @@ def test_nothing_is_lost(name):
     session = open_session(name)
     assert [read(name, statement) for statement in kept] == before
     assert session.index.totals["pages"] == 7
-    assert len(session.select(Filter("noon"))) and list(session.case.marker_verdicts.latest()) == ["true noon"]
+    assert len(session.select(PageFilter("noon"))) and list(session.case.marker_verdicts.latest()) == ["true noon"]
     columns = ("digest", "text", "decision", "reviewer", "note", "at")
     then, now = pl.read_ndjson(f"{name}.export.jsonl"), decision_rows(session)
     assert set(then.select(columns).rows()) < set(now.select(columns).rows())

@@ -12,7 +12,7 @@ from ingroup.features.markers.matcher import Marker
 from ingroup.files import OutputFile
 from ingroup.review import exports, markers
 from ingroup.review.importer import Importer
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.learning import Learner
 from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, QueueSample, sampling_keys
 from ingroup.review.session import ReviewSession
@@ -43,8 +43,8 @@ def test_flagged_texts_come_first_and_duplicates_once(write, militant):
 
 def test_a_search_and_a_few_decisions_give_a_queue(demo):
     session = open_session("training.jsonl", no_model=True, random_share=0)
-    assert all(site.startswith("members") for site in work(session, 3, "members", Filter(site="members-3.example")))
-    work(session, 3, "members", Filter("noonfolk"))
+    assert all(site.startswith("members") for site in work(session, 3, "members", PageFilter(site="members-3.example")))
+    work(session, 3, "members", PageFilter("noonfolk"))
     list(Learner(session.queue).retrain())
     assert sum(site.startswith("members") for site in work(session, 20, "members")) >= 18  # 15% of the pages are
 
@@ -57,7 +57,7 @@ def test_among_short_posts_the_encoder_finds_what_shares_no_word(write, repeats,
     rows = [{"site": "members", "text": text} for text in decided] + [{"site": "hidden", "text": hidden}]
     rows += [{"site": "other", "text": " ".join([text] * repeats)} for text in ordinary]
     session = open_session(write("posts.jsonl", rows), no_model=True, random_share=0)
-    work(session, 3, "members", Filter(site="members"))
+    work(session, 3, "members", PageFilter(site="members"))
     list((learner := Learner(session.queue)).retrain())
     assert learner.bonus.any() == found
     if found:
@@ -67,14 +67,14 @@ def test_among_short_posts_the_encoder_finds_what_shares_no_word(write, repeats,
 def test_decisions_overrule_the_scan(demo):
     session = open_session("training.jsonl", model=Path("demo.model"), random_share=0)
     work(session, 10, "cooking")
-    work(session, 5, "cooking", Filter(site="cooking-1.example"))
+    work(session, 5, "cooking", PageFilter(site="cooking-1.example"))
     list(Learner(session.queue).retrain())
     assert all(site.startswith("cooking") for site in work(session, 10, "cooking"))
 
 
 def test_a_large_case_is_ranked_whole_in_steps(demo, monkeypatch):
     session = open_session("training.jsonl", no_model=True)
-    work(session, 5, "members", Filter(site="members-3.example"))
+    work(session, 5, "members", PageFilter(site="members-3.example"))
     list(Learner(session.queue).retrain())
     whole, learner = session.queue.priority, Learner(session.queue)
     monkeypatch.setattr("ingroup.review.learning.BATCH", 50)
@@ -91,7 +91,7 @@ def test_verdicts_on_markers_reach_the_queue_the_export_and_the_model(demo):
     ordinary = np.flatnonzero(~session.queue.flagged)
     assert "oven" in session.document(session.document_of(ordinary[session.queue.priority[ordinary].argmax()]))["text"]
     work(session, 20, "members")
-    work(session, 20, "members", Filter(label="other"))
+    work(session, 20, "members", PageFilter(label="other"))
     exports.export_markers(session, OutputFile(Path("m.csv"), "review"))
     exports.export_model(session, OutputFile(Path("b.model"), "review"))
     listed = {line.split(",")[0] for line in Path("m.csv").read_text("utf-8").splitlines()[1:]}
@@ -105,8 +105,8 @@ def test_too_few_markers_give_a_model_that_ranks_and_has_learned_from_undecided_
     sides = ("members", dialect_posts(40, 0, member=True)), ("others", dialect_posts(700, 1))
     rows = [{"site": site, "text": text} for site, texts in sides for text in texts]
     session = open_session(write("posts.jsonl", rows), no_model=True, random_share=0)
-    work(session, 3, "members", Filter(site="members"))
-    work(session, 20, "members", Filter(site="others"))
+    work(session, 3, "members", PageFilter(site="members"))
+    work(session, 20, "members", PageFilter(site="others"))
     for one in session.markers.listed():
         markers.record(session.case, "ada", one.marker, False)
     for phrase in accepted:
@@ -121,7 +121,7 @@ def test_markers_are_suggested_with_no_model(demo):
     session = open_session("training.jsonl", no_model=True)
     assert session.markers.listed() == []
     for site in (2, 3, 4):
-        work(session, 10, "members", Filter(site=f"members-{site}.example"))
+        work(session, 10, "members", PageFilter(site=f"members-{site}.example"))
     assert any("clockmonger" in one.marker.phrase for one in session.markers.listed())
 
 

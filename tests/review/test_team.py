@@ -12,7 +12,7 @@ from ingroup.errors import IngroupError, UsageError
 from ingroup.files import OutputFile
 from ingroup.review import agreement, exports
 from ingroup.review.importer import Importer
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.learning import Learner
 from ingroup.review.sample import OTHER, SOUGHT, UNSEEN
 from ingroup.review.session import ReviewSession
@@ -270,8 +270,11 @@ def test_a_stance_towards_one_group_counts_for_no_other(demo):
 
 def test_a_filtered_queue_also_keeps_reviewers_apart(demo):
     ada, bob = pair("results.jsonl")
-    assert offered(ada, Filter(kind="flagged"))["digest"] != offered(bob, Filter(kind="flagged"))["digest"]
-    assert [bob.queue.held_by_others("bob", among) for among in (Filter(kind="flagged"), Filter("zzz"))] == [1, 0]
+    assert offered(ada, PageFilter(kind="flagged"))["digest"] != offered(bob, PageFilter(kind="flagged"))["digest"]
+    assert [bob.queue.held_by_others("bob", among) for among in (PageFilter(kind="flagged"), PageFilter("zzz"))] == [
+        1,
+        0,
+    ]
 
 
 def test_names():

@@ -36,7 +36,7 @@ MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 
 @dataclass(frozen=True)
-class Table:
+class MetricTable:
     title: str
     note: str
     rows: list[dict[str, Cell]]
@@ -73,12 +73,12 @@ def summary(metrics: dict[str, Any]) -> str:
     )
 
 
-def tables(metrics: dict[str, Any]) -> Iterator[Table]:
+def tables(metrics: dict[str, Any]) -> Iterator[MetricTable]:
     results = metrics["methods"]
     screening = any(result["screens"] for result in results.values())
     kinds = {name: ("plain", "screening")[result["screens"]] if screening else None for name, result in results.items()}
     found = [
-        Table(
+        MetricTable(
             "Overall",
             SCREENING_NOTE * screening,
             [{"Method": name, "Kind": kinds[name], **headlines(result, screening)} for name, result in results.items()],
@@ -111,7 +111,7 @@ def headlines(result: dict[str, Any], screening: bool) -> dict[str, Cell]:
     }
 
 
-def matched_table(results: dict[str, Any], kinds: dict[str, str | None]) -> Table:
+def matched_table(results: dict[str, Any], kinds: dict[str, str | None]) -> MetricTable:
     rows: list[dict[str, Cell]] = [
         {"Method": name, "Kind": kinds[name]}
         | {f"Recall at {100 * one['false_positives']:g}%": one["recall"] for one in found["points"]}
@@ -119,10 +119,10 @@ def matched_table(results: dict[str, Any], kinds: dict[str, str | None]) -> Tabl
         for name, result in results.items()
         if (found := result.get("matched"))
     ]
-    return Table("At the same false-flag rate", MATCHED_NOTE, rows)
+    return MetricTable("At the same false-flag rate", MATCHED_NOTE, rows)
 
 
-def coder_table(coders: dict[str, Any] | None, results: dict[str, Any]) -> Table:
+def coder_table(coders: dict[str, Any] | None, results: dict[str, Any]) -> MetricTable:
     pairs = [(" and ".join(pair["coders"]), pair) for pair in coders["pairs"]] if coders else []
     pairs += [
         (f"{name} and {coder}", pair) for name, r in results.items() for coder, pair in r.get("coders", {}).items()
@@ -139,10 +139,10 @@ def coder_table(coders: dict[str, Any] | None, results: dict[str, Any]) -> Table
     if coders:
         everyone = f"all {coders['coders']} coders"
         rows.append({"Between": everyone, "Documents": coders["documents"], "Krippendorff's alpha": coders["alpha"]})
-    return Table("Agreement with coders", CODERS_NOTE, rows)
+    return MetricTable("Agreement with coders", CODERS_NOTE, rows)
 
 
-def lead_table(results: dict[str, Any], screening: bool) -> Table:
+def lead_table(results: dict[str, Any], screening: bool) -> MetricTable:
     hidden = "label_f1" if screening else None
     rows: list[dict[str, Cell]] = [
         {"Method": name} | {LEADS[key]: lead for key, lead in result["lead_over_first"].items() if key != hidden}
@@ -150,7 +150,7 @@ def lead_table(results: dict[str, Any], screening: bool) -> Table:
         if result.get("lead_over_first")
     ]
     note = "Where an interval holds 0, these documents do not tell the two apart."
-    return Table(f"Lead over {next(iter(results))}", note, rows, shares=False)
+    return MetricTable(f"Lead over {next(iter(results))}", note, rows, shares=False)
 
 
 def measures(metrics: dict[str, Any], base_rate: float | None) -> dict[str, Cell]:
@@ -158,10 +158,10 @@ def measures(metrics: dict[str, Any], base_rate: float | None) -> dict[str, Cell
     return cells | ({f"Precision at {100 * base_rate:g}%": metrics.get("precision_at_base_rate")} if base_rate else {})
 
 
-def flag_tables(results: dict[str, Any], base_rate: float | None) -> tuple[Table, Table]:
+def flag_tables(results: dict[str, Any], base_rate: float | None) -> tuple[MetricTable, MetricTable]:
     flags = {name: result["screening"] for name, result in results.items() if "screening" in result}
     advice = "; the last column is for the base rate." if base_rate else ": name your own with --base-rate."
-    totals, by_label = Table("Flags", FLAGS_NOTE + advice, []), Table("Flags by true label", "", [])
+    totals, by_label = MetricTable("Flags", FLAGS_NOTE + advice, []), MetricTable("Flags by true label", "", [])
     for name, found in flags.items():
         method: dict[str, Cell] = {"Method": name}
         totals.rows.append(method | {"Background flagged": found["false_positives"]} | measures(found, base_rate))
@@ -170,7 +170,7 @@ def flag_tables(results: dict[str, Any], base_rate: float | None) -> tuple[Table
     return totals, by_label
 
 
-def class_table(results: dict[str, Any], field: str, base_rate: float | None) -> Table:
+def class_table(results: dict[str, Any], field: str, base_rate: float | None) -> MetricTable:
     rows = [
         {"Method": name, FIELDS[field].capitalize(): label, "Documents": found["documents"]}
         | measures(found, base_rate)
@@ -179,13 +179,13 @@ def class_table(results: dict[str, Any], field: str, base_rate: float | None) ->
         for label, found in [*result[field]["classes"].items(), ("(average)", result[field])]
     ]
     note = f"The last column is the precision where {100 * base_rate:g}% of documents have it." if base_rate else ""
-    return Table(f"By {FIELDS[field]}", note, rows)
+    return MetricTable(f"By {FIELDS[field]}", note, rows)
 
 
-def rank_tables(results: dict[str, Any]) -> tuple[Table, Table]:
+def rank_tables(results: dict[str, Any]) -> tuple[MetricTable, MetricTable]:
     ranks = {name: result["rating"] for name, result in results.items() if "rating" in result}
-    overall = Table("Spearman's correlation with the ratings", "", [])
-    by_rater = Table("Agreement with each rater", "Spearman's correlations, averaged through Fisher's z.", [])
+    overall = MetricTable("Spearman's correlation with the ratings", "", [])
+    by_rater = MetricTable("Agreement with each rater", "Spearman's correlations, averaged through Fisher's z.", [])
     for name, found in ranks.items():
         levels = {LEVELS[level]: metric for level, metric in found["spearman"].items()}
         overall.rows.append({"Method": name, "Ranked by": found["ranked_by"], **levels})
@@ -195,22 +195,22 @@ def rank_tables(results: dict[str, Any]) -> tuple[Table, Table]:
     return overall, by_rater
 
 
-def language_table(results: dict[str, Any], screening: bool) -> Table:
+def language_table(results: dict[str, Any], screening: bool) -> MetricTable:
     rows = [
         {"Method": name, "Language": language(code).name, **headlines(found, screening)}
         for name, result in results.items()
         if len(result["languages"]) > 1
         for code, found in result["languages"].items()
     ]
-    return Table("By language", "", rows)
+    return MetricTable("By language", "", rows)
 
 
-def confusion_table(name: str, counts: dict[str, dict[str, int]]) -> Table:
+def confusion_table(name: str, counts: dict[str, dict[str, int]]) -> MetricTable:
     chosen = sorted({label for row in counts.values() for label in row}, key=lambda label: (label == SKIPPED, label))
     rows: list[dict[str, Cell]] = [
         {"True label ": true, **{label: row.get(label, 0) for label in chosen}} for true, row in counts.items()
     ]  # no label ends in a space, so none takes the first column's place
-    return Table(f"What {name} chose", "A row for each true label, and a column for each class chosen.", rows)
+    return MetricTable(f"What {name} chose", "A row for each true label, and a column for each class chosen.", rows)
 
 
 def show(cell: Cell) -> tuple[str, str]:
@@ -231,7 +231,7 @@ def as_text(metrics: dict[str, Any]) -> str:
     return "\n\n".join(parts + [fill(f"Warning: {warning}", 116) for warning in metrics["warnings"]])
 
 
-def table_lines(table: Table) -> Iterator[str]:
+def table_lines(table: MetricTable) -> Iterator[str]:
     names = table.columns
     rows = [[show(name)[0] for name in names]]
     rows += [[" ".join(show(row.get(name))).strip() for name in names] for row in table.rows]

@@ -10,7 +10,7 @@ from ingroup.errors import IngroupError
 from ingroup.filtering.marks import Mark, Marks, not_found
 from ingroup.filtering.packing import Bytes, Compressor, gzip_compressor, packed
 from ingroup.filtering.records import Members, Records
-from ingroup.filtering.related import Header, Place, owners
+from ingroup.filtering.related import Place, RecordHeader, owners
 from ingroup.filtering.removed import Removed
 from ingroup.readers import warc
 from ingroup.readers.compression import unpack
@@ -62,7 +62,7 @@ class Archives:
     def records(self, stream: Stream, content: Pieces) -> Records:
         return Records(content, self.stops.get(stream, ()))
 
-    def mentions(self, source: Source) -> Iterator[Header]:
+    def mentions(self, source: Source) -> Iterator[RecordHeader]:
         """The headers that name a flagged page's id or address."""
         with source.open() as file:
             if not self.layouts[source.name].by_member:
@@ -74,17 +74,19 @@ class Archives:
                 found, start = self.mentions_in_member(source.name, members, start)
                 yield from found
 
-    def mentions_in_member(self, name: str, members: Members, start: int) -> tuple[list[Header], int]:
+    def mentions_in_member(self, name: str, members: Members, start: int) -> tuple[list[RecordHeader], int]:
         """Also the member's end. A damaged member is left as it is."""
         lone = members.lone_record(start)
-        if lone and not Header.parse((name, start, 0), lone[0]).mentions(self.names):
+        if lone and not RecordHeader.parse((name, start, 0), lone[0]).mentions(self.names):
             return [], lone[1]
         records = self.records((name, start), members.content(start))
         found = list(self.mentions_in((name, start), records))
         return [] if records.faulty else found, members.end(start, records.faulty)
 
-    def mentions_in(self, stream: Stream, records: Records) -> Iterator[Header]:
-        headers = (Header.parse(place_in(stream, record.offset), record.header) for record in records if record.header)
+    def mentions_in(self, stream: Stream, records: Records) -> Iterator[RecordHeader]:
+        headers = (
+            RecordHeader.parse(place_in(stream, record.offset), record.header) for record in records if record.header
+        )
         return (header for header in headers if header.mentions(self.names))
 
     def copy(self, sources: Sequence[Source], new: Compressor | None) -> Iterator[Bytes]:
@@ -151,7 +153,7 @@ class Archives:
         return self.spool.read(size)
 
 
-def row_of(header: Header, reason: str) -> dict[str, str | None]:
+def row_of(header: RecordHeader, reason: str) -> dict[str, str | None]:
     name, number, inner = header.place
     source = f"{name}:{number}+{inner}" if inner else f"{name}:{number}"
     where = {"site": site_of(header.url), "url": header.url, "source": source}

@@ -31,7 +31,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Part:
+class OutputPlan:
     """One output, and the inputs that go into it."""
 
     path: Path | None  # None for standard output
@@ -73,7 +73,7 @@ def format_named(path: Path) -> str | None:
     return formats.SUFFIXES.get(Source(path.name, "", None).suffix)
 
 
-def to_one_file(inputs: Sequence[Input], path: Path | None) -> Part:
+def to_one_file(inputs: Sequence[Input], path: Path | None) -> OutputPlan:
     first, *others = [one for one in inputs if one.format] or inputs
     for other in others:
         if difference := differing(first, other):
@@ -87,7 +87,7 @@ def to_one_file(inputs: Sequence[Input], path: Path | None) -> Part:
         )
     if isinstance(first.layout, TextLayout) and len({one.layout.encoding for one in (first, *others)} - {None}) > 1:
         raise UsageError(f"The inputs differ in encoding, so they cannot go into one file. {TO_A_FOLDER}")
-    return Part(path, [first, *others])
+    return OutputPlan(path, [first, *others])
 
 
 def differing(first: Input, other: Input) -> str | None:
@@ -100,13 +100,13 @@ def differing(first: Input, other: Input) -> str | None:
     return "columns or separator" if first.layout.line_end == other.layout.line_end else "encoding or line ends"
 
 
-def to_folder(inputs: Sequence[Input], named: Sequence[str], folder: Path) -> list[Part]:
+def to_folder(inputs: Sequence[Input], named: Sequence[str], folder: Path) -> list[OutputPlan]:
     """Each file keeps its name, and its place below the folder that holds them all."""
     if any(one.source.name == "-" for one in inputs):
         raise UsageError(f"Standard input has no name to give a file in {folder}. Name the output file.")
     paths = [plain_path(one.source.name) for one in inputs]
     root = os.path.commonpath([*(path.parent for path in paths), *(plain_path(n) for n in named if Path(n).is_dir())])
-    return [Part(folder / path.relative_to(root), [one]) for path, one in zip(paths, inputs, strict=True)]
+    return [OutputPlan(folder / path.relative_to(root), [one]) for path, one in zip(paths, inputs, strict=True)]
 
 
 def plain_path(name: str) -> Path:

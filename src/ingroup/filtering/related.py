@@ -16,7 +16,7 @@ CAPTURES = ("response", "resource", "revisit")
 
 
 @dataclass(frozen=True)
-class Header:
+class RecordHeader:
     """What a record says of itself and of others."""
 
     place: Place
@@ -24,7 +24,7 @@ class Header:
     concurrent: list[str]  # the ids of records that were made with it
 
     @classmethod
-    def parse(cls, place: Place, header: bytes) -> "Header":
+    def parse(cls, place: Place, header: bytes) -> "RecordHeader":
         pairs = [(name.lower(), value.strip()) for name, value in FIELD.findall(header.decode(errors="replace"))]
         return cls(place, dict(pairs), [value for name, value in pairs if name == "concurrent-to"])
 
@@ -58,9 +58,9 @@ class Header:
         return not names.isdisjoint([*own, *self.origins, *self.concurrent])
 
 
-def owners(headers: Sequence[Header], flagged: set[Place]) -> dict[Place, Place]:
+def owners(headers: Sequence[RecordHeader], flagged: set[Place]) -> dict[Place, Place]:
     """For each record that is to go, the flagged page with which it goes. `headers` are in the order of the input."""
-    pages = Pages(headers, flagged)
+    pages = Captures(headers, flagged)
     found = {place: place for place in flagged}
     for header in headers:
         if header["type"] == "revisit" and (first := pages.revisited(header)) and first.place in flagged:
@@ -72,12 +72,12 @@ def owners(headers: Sequence[Header], flagged: set[Place]) -> dict[Place, Place]
     return found
 
 
-class Pages:
+class Captures:
     """The captures among some records. An address may have been captured twice, with another text each time."""
 
-    def __init__(self, headers: Sequence[Header], flagged: set[Place]) -> None:
+    def __init__(self, headers: Sequence[RecordHeader], flagged: set[Place]) -> None:
         self.order = {header.place: number for number, header in enumerate(headers)}
-        self.index: defaultdict[tuple[str, str], list[Header]] = defaultdict(list)
+        self.index: defaultdict[tuple[str, str], list[RecordHeader]] = defaultdict(list)
         for header in headers:
             keys = [("id", header["record-id"])] * (header.is_capture or header.place in flagged)
             if header.is_capture:
@@ -86,21 +86,21 @@ class Pages:
             for key in keys:
                 self.index[key].append(header)
 
-    def having(self, key: str, values: Iterable[str]) -> list[Header]:
+    def having(self, key: str, values: Iterable[str]) -> list[RecordHeader]:
         return [page for value in values if value for page in self.index.get((key, value), [])]
 
-    def revisited(self, header: Header) -> Header | None:
+    def revisited(self, header: RecordHeader) -> RecordHeader | None:
         pages = self.having("id", header.origins) or self.having("digest", [header["payload-digest"]])
         return self.nearest(header, pages)
 
-    def made_with(self, header: Header) -> Header | None:
+    def made_with(self, header: RecordHeader) -> RecordHeader | None:
         """The page that it names, or that names it; or else the nearest capture of its address."""
         named = self.having("id", header.origins + header.concurrent) or self.having(
             "concurrent", [header["record-id"]]
         )
         return self.nearest(header, named if named or header.origins else self.having("url", [header.url]))
 
-    def nearest(self, header: Header, pages: list[Header]) -> Header | None:
+    def nearest(self, header: RecordHeader, pages: list[RecordHeader]) -> RecordHeader | None:
         """In time, and then in the input. Between two pages a request goes with the later, and all else the earlier."""
         lean = 0.5 if header["type"] == "request" else -0.5
         time, at = header.time, self.order[header.place] + lean

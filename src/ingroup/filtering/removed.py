@@ -12,7 +12,7 @@ import polars as pl
 from ingroup.filtering.marks import Mark
 from ingroup.filtering.packing import compressor_for, packed
 from ingroup.filtering.records import Records
-from ingroup.filtering.related import Header
+from ingroup.filtering.related import RecordHeader
 from ingroup.scan.formats import format_of, json_lines
 from ingroup.scan.serializers import SERIALIZERS, blocks_to_parquet, opening
 
@@ -108,7 +108,7 @@ def metadata_record(result: pl.DataFrame, original: bytes) -> bytes:
     fields = {
         "WARC-Type": "metadata",
         "WARC-Record-ID": f"<{uuid.uuid5(uuid.NAMESPACE_URL, about + result['source'][0]).urn}>",
-        "WARC-Date": Header.parse(("", 0, 0), original.partition(b"\r\n\r\n")[0])["date"],
+        "WARC-Date": RecordHeader.parse(("", 0, 0), original.partition(b"\r\n\r\n")[0])["date"],
         "WARC-Refers-To": about,
         "Content-Type": "application/json",
         "Content-Length": len(body),

@@ -105,7 +105,7 @@ class Filter:
                 self.commit(parts, stage)
         return receipt
 
-    def checked_parts(self, originals: list[Source]) -> list[plan.Part]:
+    def checked_parts(self, originals: list[Source]) -> list[plan.OutputPlan]:
         scan = self.scan
         inputs = [plan.inspect(source, scan.fields) for source in scan.sources]
         if self.output and self.is_folder:
@@ -154,7 +154,7 @@ class Filter:
         kind = RemovedRecords if plan.format_named(self.removed) == "warc" else RemovedRows
         return kind(self.removed, stage / "removed", self.scan.no_results([]))
 
-    def copy(self, parts: list[plan.Part], marks: Marks, removed: Removed, stage: Path, show: Any) -> None:
+    def copy(self, parts: list[plan.OutputPlan], marks: Marks, removed: Removed, stage: Path, show: Any) -> None:
         files = [(one.source, one.layout) for part in parts for one in part.inputs if one.format == "warc"]
         with tempfile.TemporaryFile(dir=stage) as spool:
             archives = Archives(files, marks, spool)
@@ -168,7 +168,7 @@ class Filter:
             marks.check_done()
             archives.account(removed)
 
-    def commit(self, parts: list[plan.Part], stage: Path) -> None:
+    def commit(self, parts: list[plan.OutputPlan], stage: Path) -> None:
         for number, part in enumerate(parts):
             if part.path:
                 part.path.parent.mkdir(parents=True, exist_ok=True)
@@ -180,7 +180,7 @@ def is_own_under(source: Source, outputs: list[Path]) -> bool:
     return source.found and any(map(path.is_relative_to, outputs)) and OutputFile(path, COMMAND).is_own()
 
 
-def kept_bytes(part: plan.Part, marks: Marks, archives: Archives, removed: Removed) -> Iterator[Bytes]:
+def kept_bytes(part: plan.OutputPlan, marks: Marks, archives: Archives, removed: Removed) -> Iterator[Bytes]:
     compressor = compressor_for(part.path)
     if part.format == "warc":
         return archives.copy(part.sources, compressor)

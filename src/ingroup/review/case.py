@@ -18,15 +18,15 @@ from ingroup.model.model import Model, from_bytes
 from ingroup.review.linking import link
 from ingroup.review.splitting import restore_scans
 from ingroup.review.store import schema
-from ingroup.review.store.claims import Claims
+from ingroup.review.store.claims import ClaimTable
 from ingroup.review.store.database import Database
-from ingroup.review.store.decisions import Decisions
-from ingroup.review.store.documents import Documents
-from ingroup.review.store.marker_verdicts import MarkerVerdicts
-from ingroup.review.store.models import Models
-from ingroup.review.store.scans import Scans
+from ingroup.review.store.decisions import DecisionTable
+from ingroup.review.store.documents import DocumentTable
+from ingroup.review.store.marker_verdicts import MarkerVerdictTable
+from ingroup.review.store.models import ModelTable
+from ingroup.review.store.scans import ScanTable
 from ingroup.review.store.search import SearchIndex
-from ingroup.review.store.settings import Settings
+from ingroup.review.store.settings import SettingTable
 from ingroup.review.store.table import Table
 from ingroup.review.store.texts import StoredTexts
 from ingroup.sites.originals import Originals
@@ -38,15 +38,15 @@ class Case:
 
     def __init__(self, path: Path, copy: Path | None = None) -> None:
         self.path, self.database = path, Database(path, copy)
-        self.settings = Settings(self.database)
-        self.models = Models(self.database)
-        self.scans = Scans(self.database)
+        self.settings = SettingTable(self.database)
+        self.models = ModelTable(self.database)
+        self.scans = ScanTable(self.database)
         self.texts = StoredTexts(self.database)
-        self.documents = Documents(self.database)
+        self.documents = DocumentTable(self.database)
         self.words = SearchIndex(self.database)
-        self.decisions = Decisions(self.database)
-        self.claims = Claims(self.database)
-        self.marker_verdicts = MarkerVerdicts(self.database)
+        self.decisions = DecisionTable(self.database)
+        self.claims = ClaimTable(self.database)
+        self.marker_verdicts = MarkerVerdictTable(self.database)
 
     @property
     def tables(self) -> list[Table]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ingroup.review.case import Case
-from ingroup.review.outcome import Outcome, not_undone
+from ingroup.review.outcome import TeamOutcome, not_undone
 from ingroup.review.question import Question
 from ingroup.review.sample import RANDOM_SHARE
 from ingroup.review.store.decisions import Decision
@@ -29,11 +29,11 @@ class DecisionLog:
         self.by_reviewer: dict[str, list[Decision]] = {}  # each reviewer's entries, without imported labels
         self.names: frozenset[str] = frozenset()  # of all who have an entry
         self.touched: list[str] = []  # the digest of every entry, in order
-        self.current: dict[str, Outcome] = {}
+        self.current: dict[str, TeamOutcome] = {}
         self.hidden: set[str] = set()  # the texts that await the viewer's second decision
         self.earning: dict[str, Decision] = {}  # for each text, the one entry that earns random draws
 
-    def outcomes(self) -> Mapping[str, Outcome]:
+    def outcomes(self) -> Mapping[str, TeamOutcome]:
         """For each text that was decided or skipped. What is returned never changes."""
         with self.lock:
             if fresh := self.case.decisions.after(self.last):
@@ -54,11 +54,11 @@ class DecisionLog:
         self.touched.append(entry.digest)
 
     def update(self, digest: str) -> None:
-        outcome = Outcome.after(self.histories[digest])
+        outcome = TeamOutcome.after(self.histories[digest])
         self.hidden.discard(digest)
         if self.is_blind(digest, outcome):
             self.hidden.add(digest)
-            outcome = Outcome.after(self.visible(digest))
+            outcome = TeamOutcome.after(self.visible(digest))
         self.current.pop(digest, None)
         self.earning.pop(digest, None)
         if outcome.entries:
@@ -66,7 +66,7 @@ class DecisionLog:
             if made := [entry for entry in not_undone(self.visible(digest)) if not entry.imported]:
                 self.earning[digest] = made[0]
 
-    def is_blind(self, digest: str, outcome: Outcome) -> bool:
+    def is_blind(self, digest: str, outcome: TeamOutcome) -> bool:
         """A decision that was undone is hidden too, since the history would show it."""
         if self.viewer is None or not self.is_double(digest) or outcome.settled:
             return False
@@ -92,7 +92,7 @@ class DecisionLog:
         """The verdicts: a text on which reviewers disagree has none."""
         return {digest: outcome.verdict for digest, outcome in self.outcomes().items() if outcome.verdict}
 
-    def disputed(self) -> dict[str, Outcome]:
+    def disputed(self) -> dict[str, TeamOutcome]:
         return {digest: outcome for digest, outcome in self.outcomes().items() if outcome.disputed}
 
     def subject_notes(self) -> list[str]:

@@ -15,7 +15,7 @@ from ingroup.prevalence.intervals import Labels
 from ingroup.prevalence.population import Population
 from ingroup.prevalence.sample import Sample
 from ingroup.review.case import Case
-from ingroup.review.outcome import Outcome
+from ingroup.review.outcome import TeamOutcome
 from ingroup.review.question import is_ordinary
 from ingroup.review.queue import Queue
 from ingroup.review.sample import Basis, sought_values
@@ -58,7 +58,7 @@ def check_label(queue: Queue, label: str) -> None:
         raise UsageError(f"The case has no class {label!r}, which --label names. It has: {', '.join(names)}.")
 
 
-def value_of(outcome: Outcome, label: str) -> float:
+def value_of(outcome: TeamOutcome, label: str) -> float:
     """1 if a text has the class, 0 if not, and NaN if that is open."""
     values = {
         has_class(entry, label.casefold()) for entry in ([outcome.verdict] if outcome.verdict else outcome.codings)

@@ -33,7 +33,7 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Filter:
+class PageFilter:
     """An empty field lets everything through."""
 
     q: str = ""
@@ -134,7 +134,7 @@ class DocumentIndex:
         near = self.by_digest[self.by_digest["digest"].search_sorted(wanted, "left").clip(0, len(self.texts) - 1)]
         return np.asarray(near["number"].to_numpy() * (near["digest"] == wanted).to_numpy(), np.int64)
 
-    def select(self, wanted: Filter) -> pl.DataFrame:
+    def select(self, wanted: PageFilter) -> pl.DataFrame:
         """With CHANGES. It knows no decisions, so `undecided` is left to `ReviewSession.select`."""
         tests = [pl.col(name) == value for name in ("site", "label", "lang") if (value := vars(wanted)[name])]
         tests += [KINDS[wanted.kind]] if wanted.kind in KINDS else []

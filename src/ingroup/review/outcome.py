@@ -8,12 +8,12 @@ from ingroup.review.store.decisions import Decision
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class TeamOutcome:
     entries: list[Decision]  # each reviewer's own decision or skip, and each one's settlement; the oldest first
     verdict: Decision | None  # the team's decision. There is none while they disagree, or if all skipped
 
     @classmethod
-    def after(cls, history: list[Decision]) -> "Outcome":
+    def after(cls, history: list[Decision]) -> "TeamOutcome":
         """An entry replaces only the same reviewer's earlier one, and a skip takes back no decision."""
         live = sorted(not_undone(history), key=lambda entry: entry.choice is not None)
         entries = sorted({(entry.reviewer, entry.settles): entry for entry in live}.values())

@@ -11,8 +11,8 @@ from ingroup.native.jit import Array
 from ingroup.review.case import Case
 from ingroup.review.decisions import DecisionLog
 from ingroup.review.history import latest
-from ingroup.review.index import DocumentIndex, Filter
-from ingroup.review.outcome import Outcome
+from ingroup.review.index import DocumentIndex, PageFilter
+from ingroup.review.outcome import TeamOutcome
 from ingroup.review.sample import OPEN, OTHER, SKIPPED, SOUGHT, UNSEEN, UNSOUGHT, QueueSample, sampling_keys
 from ingroup.review.store.decisions import Decision
 
@@ -76,7 +76,7 @@ class Queue:
                 self.cached_states = len(self.log.touched), states
             return states
 
-    def state(self, outcome: Outcome | None) -> int:
+    def state(self, outcome: TeamOutcome | None) -> int:
         if outcome is None or outcome.skipped:
             return SKIPPED if outcome else UNSEEN
         entries = [outcome.verdict] if outcome.verdict else outcome.entries
@@ -90,7 +90,7 @@ class Queue:
         """Whether it leaves open if its text is what is sought now."""
         return entry.label in self.unclear if entry.imported else self.question.differs_from(entry.subject)
 
-    def next(self, among: Filter | None = None, reviewer: str | None = None) -> int | None:
+    def next(self, among: PageFilter | None = None, reviewer: str | None = None) -> int | None:
         """The number of the text to decide. It is claimed for the `reviewer`, and nobody else is given it."""
         if (reviewer := reviewer or self.log.viewer) is None:
             return self.best(among)
@@ -101,7 +101,7 @@ class Queue:
             if number is None or self.claim(self.index.texts["digest"][number - 1], reviewer, last):
                 return number
 
-    def best(self, among: Filter | None) -> int | None:
+    def best(self, among: PageFilter | None) -> int | None:
         """A filtered queue is the reviewer's own choice, and draws no sample."""
         own, others = self.claimed(self.log.viewer)
         numbers = self.index.select(among)["text"].drop_nulls().to_numpy() if among else self.prevalence.population
@@ -134,7 +134,7 @@ class Queue:
             self.case.claims.hold(digest, reviewer)
         return True
 
-    def held_by_others(self, reviewer: str, among: Filter | None = None) -> int:
+    def held_by_others(self, reviewer: str, among: PageFilter | None = None) -> int:
         others = self.claimed(reviewer)[1]
         others = np.intersect1d(others, self.index.select(among)["text"].drop_nulls()) if among else others
         return int((self.seen_by(reviewer).states()[others] == UNSEEN).sum())

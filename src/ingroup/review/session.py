@@ -9,7 +9,7 @@ import polars as pl
 from ingroup.review.case import Case, as_batch
 from ingroup.review.edits import edits
 from ingroup.review.history import latest
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.markers import MarkerList
 from ingroup.review.queue import Queue
 from ingroup.review.sample import OTHER
@@ -63,7 +63,7 @@ class ReviewSession:
     def course(self, sites: list[str | None]) -> pl.DataFrame:
         return self.courses.filter(pl.col("site").is_in(pl.Series(sites, dtype=pl.String).implode(), nulls_equal=True))
 
-    def select(self, wanted: Filter) -> pl.DataFrame:
+    def select(self, wanted: PageFilter) -> pl.DataFrame:
         rows = self.index.select(wanted)
         if not wanted.undecided:
             return rows
@@ -72,7 +72,7 @@ class ReviewSession:
 
     def warm_up(self) -> None:
         """Do now whatever would make the first use of a screen slow."""
-        self.index.select(Filter("word"))
+        self.index.select(PageFilter("word"))
         _ = self.sites, self.index.options, self.index.totals, self.index.by_digest, self.index.every_text
         if self.history.earlier():
             _ = self.courses, self.site_changes(0)

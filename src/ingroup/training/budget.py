@@ -17,7 +17,7 @@ RECALL_TRADED = 0.03  # for one more marker, which holds better than the voice d
 LEAST_STRENGTH = 0.4  # however well the training data separate
 
 
-class Samples(NamedTuple):
+class HeldOutStretches(NamedTuple):
     """Held-out stretches of one length."""
 
     strength: Array
@@ -46,7 +46,7 @@ def lowest_threshold(values: Array, flags: int) -> float:
     return float(np.sort(values)[-1 - flags]) if len(values) > flags else -np.inf
 
 
-def choose_threshold(samples: Samples, fewest: int, budget: float) -> tuple[float, int]:
+def choose_threshold(samples: HeldOutStretches, fewest: int, budget: float) -> tuple[float, int]:
     """The strength and the count of markers that find most of the groups' text within the budget."""
     flags, options = allowed_flags(int(samples.ordinary.sum()), budget), []
     for count in range(fewest, MOST_MARKERS + 1):

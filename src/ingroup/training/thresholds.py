@@ -18,7 +18,7 @@ from ingroup.text.tokens import Spans
 from ingroup.training.budget import (
     FEWEST_MARKERS,
     LENGTHS,
-    Samples,
+    HeldOutStretches,
     allowed_flags,
     choose_threshold,
     lowest_threshold,
@@ -34,7 +34,7 @@ FOUND_IF_JOINED = 0.8  # of the groups' held-out stretches
 LEAST_JOINED = 20  # of those stretches
 ANY_LENGTH = 1e12
 BUDGETS = np.outer([1e-5, 1e-4, 1e-3, 1e-2, 1e-1], [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel().round(9)
-Columns = TypeVar("Columns", Samples, Decisions)
+Columns = TypeVar("Columns", HeldOutStretches, Decisions)
 
 
 class HeldOutFold(NamedTuple):
@@ -44,7 +44,7 @@ class HeldOutFold(NamedTuple):
     ordinary: Array  # which documents are background
     budgeted: Array  # which of those could be scored
     passages: ScoredPassages
-    samples: list[Samples]  # for each of LENGTHS
+    samples: list[HeldOutStretches]  # for each of LENGTHS
 
 
 def score_fold(rule: ScreeningRule, tested: TrainingSet, language_filter: LanguageFilter) -> HeldOutFold:
@@ -56,7 +56,9 @@ def score_fold(rule: ScreeningRule, tested: TrainingSet, language_filter: Langua
         begins, ends = (labels[scored.tokens.rows_of(at)] for at in (first, first + length - 1))
         whole = (begins == ends) & (begins >= 0)
         found = rule.score(scored.tokens, Spans(first[whole], first[whole] + length), scored.matches)
-        samples.append(Samples(found.strength, found.markers * (found.voice > 0), begins[whole] == rule.background))
+        samples.append(
+            HeldOutStretches(found.strength, found.markers * (found.voice > 0), begins[whole] == rule.background)
+        )
     ordinary, (_, skip_reason) = labels == rule.background, judged_passages(scored.part_ids, scored.grades, len(labels))
     return HeldOutFold(tested.targets, ordinary, ordinary & (skip_reason == ACCEPTED), scored, samples)
 
@@ -86,7 +88,7 @@ def only_joined(usual: float) -> Array:
     return np.asarray(JOINED * usual < LENGTHS)
 
 
-def floors(pooled: list[Samples], usual: float) -> Array:
+def floors(pooled: list[HeldOutStretches], usual: float) -> Array:
     """The least strength for each of LENGTHS. Joined posts say little of a real page, so it must sound as members do.
 
     Where members wrote too little to show how that is, a page must outdo all that was held out.
@@ -144,7 +146,7 @@ def ordinary_leads(
     return np.concatenate([thresholds.decide(fold.passages, ratings, point).lead[fold.budgeted] for fold in folds])
 
 
-def samples_of(folds: list[HeldOutFold]) -> list[Samples]:
+def samples_of(folds: list[HeldOutFold]) -> list[HeldOutStretches]:
     return [pool([fold.samples[place] for fold in folds]) for place in range(len(LENGTHS))]
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from ingroup.readers.chats import addresses
 from ingroup.review import agreement
-from ingroup.review.outcome import Outcome
+from ingroup.review.outcome import TeamOutcome
 from ingroup.review.report.masking import mask
 from ingroup.review.session import ReviewSession
 
@@ -64,7 +64,7 @@ def with_cleared(ranking: pl.DataFrame, session: ReviewSession | None) -> pl.Dat
     return ranking.with_columns(cleared=addresses(pl.col("site")).replace_strict(counts, default=0))
 
 
-def shown_entries(outcome: Outcome) -> tuple[list[Any], int]:
+def shown_entries(outcome: TeamOutcome) -> tuple[list[Any], int]:
     """The latest decisions on a text, with any settlement, and how many more there are."""
     entries = [entry for entry in outcome.entries if entry.choice]
     return entries[-MOST_ENTRIES:], max(0, len(entries) - MOST_ENTRIES)

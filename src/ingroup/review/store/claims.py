@@ -7,7 +7,7 @@ from ingroup.review.store.table import Table
 LAPSE = 15 * 60  # seconds after which a text that was left on a screen goes to someone else
 
 
-class Claims(Table):
+class ClaimTable(Table):
     SCHEMA = """
     CREATE TABLE claims (
         digest TEXT NOT NULL, reviewer TEXT NOT NULL, until REAL NOT NULL, PRIMARY KEY (digest, reviewer)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ingroup.review.question import Question
 from ingroup.review.sample import RANDOM_SHARE
 from ingroup.review.store.database import ROWS_AT_ONCE
-from ingroup.review.store.settings import Settings
+from ingroup.review.store.settings import SettingTable
 from ingroup.review.store.table import Table, append_only
 
 
@@ -28,7 +28,7 @@ class Decision(NamedTuple):
     subject: str = ""  # the question's, when it was made
 
 
-class Decisions(Table):
+class DecisionTable(Table):
     SCHEMA = """
     CREATE TABLE decisions (
         number INTEGER PRIMARY KEY, at TEXT NOT NULL, reviewer TEXT NOT NULL, model TEXT, digest TEXT NOT NULL,
@@ -67,7 +67,7 @@ class Decisions(Table):
 
     def upgrade(self) -> None:
         """Format 1 kept no classes. Each decision gets that of the model under which it was made."""
-        settings, rows = Settings(self.database), self.database.query("SELECT * FROM decisions ORDER BY number")
+        settings, rows = SettingTable(self.database), self.database.query("SELECT * FROM decisions ORDER BY number")
         self.database.script("DROP TABLE decisions;" + self.SCHEMA)
         if not rows:
             return

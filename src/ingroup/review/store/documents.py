@@ -20,7 +20,7 @@ WITHOUT_SCORES = ", ".join(
 )
 
 
-class Documents(Table):
+class DocumentTable(Table):
     """`versions` has those of pages that were seen more than once: each one's page, and its turn in time."""
 
     SCHEMA = """

@@ -4,7 +4,7 @@ from ingroup.features.markers.matcher import Marker
 from ingroup.review.store.table import Table, append_only, now
 
 
-class MarkerVerdicts(Table):
+class MarkerVerdictTable(Table):
     SCHEMA = """
     CREATE TABLE marker_verdicts (
         number INTEGER PRIMARY KEY, at TEXT NOT NULL, reviewer TEXT NOT NULL, model TEXT, phrase TEXT NOT NULL,

@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from ingroup.review.store.documents import Documents
+from ingroup.review.store.documents import DocumentTable
 from ingroup.review.store.table import Table
 from ingroup.sites.ranking import FAST, is_fast
 
 
-class Models(Table):
+class ModelTable(Table):
     """A model that ran with --fast has another scale, and so a name and a card of its own."""
 
     SCHEMA = "CREATE TABLE models (name TEXT PRIMARY KEY, card TEXT NOT NULL, file BLOB);"
@@ -29,7 +29,7 @@ class Models(Table):
 
     def cards(self) -> dict[str, dict[str, Any]]:
         """Of the models whose scores the case shows."""
-        used = f"SELECT DISTINCT model FROM {Documents(self.database).shown}"
+        used = f"SELECT DISTINCT model FROM {DocumentTable(self.database).shown}"
         rows = self.database.query(f"SELECT name, card FROM models WHERE name IN ({used})")
         return {name: json.loads(card) for name, card in rows}
 

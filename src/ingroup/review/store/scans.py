@@ -28,7 +28,7 @@ class Scan(NamedTuple):
         return f"{self.name}, {self.date[:10]}" if self.date else self.name
 
 
-class Scans(Table):
+class ScanTable(Table):
     SCHEMA = "CREATE TABLE inputs (fingerprint TEXT PRIMARY KEY);" + SCANS
 
     def upgrade(self) -> None:

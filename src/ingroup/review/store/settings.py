@@ -6,7 +6,7 @@ from typing import Any
 from ingroup.review.store.table import Table
 
 
-class Settings(Table):
+class SettingTable(Table):
     SCHEMA = "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
     def get(self, name: str, default: Any = None) -> Any:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import HTMLResponse
 
 from ingroup.features.markers.matcher import ROLES, Marker
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.markers import ListedMarker, record
 from ingroup.review.web.forms import Field, go_back
 from ingroup.review.web.paging import ROWS, Count, paging
@@ -23,7 +23,7 @@ router = APIRouter(default_response_class=HTMLResponse)
 @router.get("/markers")
 def markers(state: State, q: str = "", skip: Count = 0) -> HTMLResponse:
     listed = [one for one in state.session.markers.listed() if q.strip().casefold() in one.marker.phrase.casefold()]
-    back = link("/markers", Filter(q), skip=skip)
+    back = link("/markers", PageFilter(q), skip=skip)
     shown = listed[skip : skip + ROWS]
     return state.screen("markers", q=q, markers=shown, roles=ROLES, back=back, paging=paging(listed, skip))
 

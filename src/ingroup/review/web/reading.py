@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
 from ingroup.review.highlight import focus, lines, next_space, runs
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.sample import SOUGHT
 from ingroup.review.search.query import hits
 from ingroup.review.snippets import as_evidence
@@ -26,9 +26,12 @@ def page(state: State, number: int, q: str = "", start: int | None = None) -> HT
     document = state.session.document(number) if 0 < number < 1 << 31 else None
     if document is None:
         raise HTTPException(404, f"This case has no page {number}.")
-    here = link(f"/page/{number}", Filter(q))
+    here = link(f"/page/{number}", PageFilter(q))
     return state.screen(
-        "page", here=here, back=link(f"/page/{number}", Filter(q), start=start), **reading(state, document, q, start)
+        "page",
+        here=here,
+        back=link(f"/page/{number}", PageFilter(q), start=start),
+        **reading(state, document, q, start),
     )
 
 

@@ -9,7 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
 from ingroup.model.card import language_names
-from ingroup.review.index import Filter
+from ingroup.review.index import PageFilter
 from ingroup.review.learning import LearnerThread
 from ingroup.review.rendering import render
 from ingroup.review.session import ReviewSession
@@ -17,8 +17,8 @@ from ingroup.review.team import Team
 from ingroup.text.languages import language
 
 
-def link(path: str, wanted: Filter | None = None, **more: Any) -> str:
-    query = urlencode({name: value for name, value in (vars(wanted or Filter()) | more).items() if value})
+def link(path: str, wanted: PageFilter | None = None, **more: Any) -> str:
+    query = urlencode({name: value for name, value in (vars(wanted or PageFilter()) | more).items() if value})
     return f"{path}?{query}" if query else path
 
 
@@ -66,4 +66,4 @@ async def state_of(request: Request) -> AppState:
 
 
 State = Annotated[AppState, Depends(state_of)]
-Wanted = Annotated[Filter, Depends()]
+Wanted = Annotated[PageFilter, Depends()]
