@@ -10,7 +10,7 @@ import ingroup
 from ingroup.readers import Fields, read_all
 from ingroup.review.importer import Importer
 from ingroup.review.report.data import result_data
-from ingroup.review.report.excerpts import choose
+from ingroup.review.report.selection import top_documents
 from ingroup.review.session import ReviewSession
 from ingroup.sites import rank_sites
 
@@ -50,5 +50,5 @@ def test_it_has_one_name_in_a_case():
 
 
 def test_a_report_quotes_it_under_all_its_names():
-    excerpts, _ = choose(result_data(scanned(FILES).lazy(), None, "site", "pooled", None).explained(), [OLD, OTHER])
-    assert {site: len(found) for site, found in excerpts.items()} == {OLD: 3, OTHER: 1}
+    tops, _ = top_documents(result_data(scanned(FILES).lazy(), None, "site", "pooled", None).explained(), [OLD, OTHER])
+    assert {site: len(top.rows) for site, top in tops.items()} == {OLD: 3, OTHER: 1}
