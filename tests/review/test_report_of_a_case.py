@@ -138,6 +138,21 @@ def test_the_ranking_says_where_people_overruled_a_flag(months, page):
     )
 
 
+def test_a_decision_on_another_group_neither_confirms_nor_overrules_a_flag(months, page):
+    session = add(months[0])
+    flagged, _, other, _ = session.index.readable.sort("number")["digest"]
+    for digest, choice in {flagged: "unrelated", other: "endorses"}.items():
+        session.log.add("ada", None, digest, choice, "")
+    rows = pl.read_ndjson("training.jsonl", infer_schema_length=None)
+    ingroup.train(rows.with_columns(pl.col("label").replace("true-noon", "moths")), background="other").save("m.model")
+    Importer(model=Path("m.model")).open(Path("a.case"), [])
+    opened(page)
+    assert re.search("decided: endorses, on “.?true-noon", page.inner_text("#evidence"))
+    assert "overruled" not in page.inner_text("#sites")
+    assert not any(figures(page, "#decisions").values())
+    assert "Decided while “true-noon” was sought: 2." in page.inner_text("#decisions")
+
+
 @pytest.mark.parametrize(("width", "media"), [(390, "screen"), (670, "print")])
 def test_it_fits_a_phone_and_a_sheet(reviewed, page, width, media):
     page.set_viewport_size({"width": width, "height": 800})

@@ -10,6 +10,7 @@ from ingroup.review import agreement
 from ingroup.review.outcome import TeamOutcome
 from ingroup.review.report.masking import mask
 from ingroup.review.session import ReviewSession
+from ingroup.review.store.decisions import Decision
 
 MOST_TEXTS = 200
 MOST_DISPUTES = 50  # of those
@@ -28,7 +29,7 @@ def review_facts(session: ReviewSession) -> dict[str, Any] | None:
     listed = {"disputed": disputed[:MOST_DISPUTES], "decided": decided[: MOST_TEXTS - len(disputed[:MOST_DISPUTES])]}
     pages = session.documents_of([*listed["disputed"], *listed["decided"]])
     counts = Counter(dict.fromkeys(question.choices, 0))
-    counts.update(entry.choice or "" for entry in verdicts.values())
+    counts.update(entry.choice or "" for entry in on_subject(session).values())
     return {
         "outcomes": outcomes,
         "pages": pages,
@@ -42,7 +43,8 @@ def review_facts(session: ReviewSession) -> dict[str, Any] | None:
             "imported": sum(entry.imported for entry in verdicts.values()),
         },
         "counts": list(counts.items())[:MOST_CHOICES],
-        "stances": question.meanings,
+        "question": question,
+        "subject_notes": session.log.subject_notes(),
         "sought": mask(", ".join(question.sought)),
         "estimates": session.queue.estimates(),
         "agreement": next(
@@ -52,11 +54,17 @@ def review_facts(session: ReviewSession) -> dict[str, Any] | None:
     }
 
 
+def on_subject(session: ReviewSession) -> dict[str, Decision]:
+    """The verdicts, without those that were reached while another group was sought."""
+    verdicts = session.log.decided()
+    return {digest: entry for digest, entry in verdicts.items() if not session.question.differs_from(entry.subject)}
+
+
 def with_cleared(ranking: pl.DataFrame, session: ReviewSession | None) -> pl.DataFrame:
     """Add `cleared`: how many of each site's flagged pages people found not to be what is sought."""
     if session is None:
         return ranking.with_columns(cleared=0)
-    digests = [digest for digest, entry in session.log.decided().items() if entry.choice not in session.question.sought]
+    digests = [digest for digest, entry in on_subject(session).items() if entry.choice not in session.question.sought]
     pages = session.index.documents.filter(
         "flagged", pl.col("digest").is_in(pl.Series(digests, dtype=pl.String).implode())
     )
