@@ -196,6 +196,13 @@ def test_an_export_tells_apart_the_texts_that_share_an_id(write, scan):
     rows = exported()
     found = ingroup.estimate("out.jsonl", "d.jsonl", "true-noon", labels_only=True).table
     assert (len(rows), *found["labelled", "share"].row(0)) == (40, 20, 0.25)
+    rows.filter(site="t.me/chat0").write_ndjson("few.jsonl")
+    assert (
+        ingroup.estimate("out.jsonl", "few.jsonl", "true-noon", labels_only=True, assume_random=True).table["labelled"][
+            0
+        ]
+        == 5
+    )
     other = ReviewSession(Importer(labels=[Path("d.jsonl")]).open(Path("b.case"), ["out.jsonl"]))
     assert sorted(exports.decision_rows(other)["digest", "label"].rows()) == sorted(rows["digest", "label"].rows())
 

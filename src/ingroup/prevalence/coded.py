@@ -31,7 +31,7 @@ OPEN = "?"  # a coder's way to say that a text cannot be decided
 @dataclass(frozen=True, eq=False)
 class CodedLabels:
     name: str
-    rows: pl.DataFrame  # `key`, `id`, `coder` and `label`, for each label that was given
+    rows: pl.DataFrame  # each label's `key`, `id`, `coder` and `label`; `has_key` if the draw's key came with it
 
     @classmethod
     def read(cls, labels: Any) -> "CodedLabels":
@@ -51,11 +51,13 @@ class CodedLabels:
         Those are several where documents share an id, and none where the results lack it.
         """
         coders.check_one_each(self.rows, self.name, "id")
-        coded = self.rows.group_by("key", maintain_order=True).agg(pl.first("id"), labels=coders.most_chosen())
+        coded = self.rows.group_by("key", maintain_order=True).agg(
+            pl.first("id", "has_key"), labels=coders.most_chosen()
+        )
         keyed, rows = coded["key"].str.contains(KEY), pl.Series(dtype=pl.List(pl.UInt32)).clear(len(coded))
         if keyed.any():
             rows = rows_with(coded["key"], keys_of(lots))
-        spare = coded["id"].set(keyed, None) if rows.count() else coded["id"]
+        spare = coded["id"].set(coded["has_key"], None) if rows.count() else coded["id"]
         for spelling in (pl.first().str.strip_chars(), as_number(pl.first())):
             if (rows.is_null() & spare.is_not_null()).any():
                 found = rows_with(*(side.to_frame().select(spelling).to_series() for side in (spare, ids)))
@@ -94,13 +96,16 @@ def codings(name: str, table: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
         )
     absent = {"id": None, "key": None, "coder": coders.UNNAMED}
     table = table.with_columns(pl.lit(value, pl.String).alias(n) for n, value in absent.items() if n not in table)
-    table = with_keys_for_shared_ids(table) if "digest" in table and not table["key"].count() else table
+    table = table.with_columns(has_key=pl.col("key").str.strip_chars().str.to_lowercase().str.contains(KEY))
+    if {"digest", coders.OWN_LABEL} <= set(table.columns) and not table["has_key"].any():
+        table = with_derived_keys(table)
     key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
     label = pl.select(from_csv_cells(pl.lit(table["label"]))).to_series()
     rows = table.select(
         "coder",
         key=pl.coalesce(pl.when(key.str.contains(KEY)).then(key), own),
         id=own,
+        has_key=pl.col("has_key").fill_null(False),
         label=read_column("label", label, places).replace(OPEN, None),
     ).drop_nulls(["key", "label"])
     if rows.is_empty():
@@ -108,12 +113,11 @@ def codings(name: str, table: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
     return rows
 
 
-def with_keys_for_shared_ids(table: pl.DataFrame) -> pl.DataFrame:
-    """A case's export has no `key`. Where several of its texts have one id, their digests give it."""
-    shared = table.select("id", "digest").drop_nulls().unique().filter(pl.col("id").is_duplicated())
-    return table.drop("key").join(
-        shared.hstack([keys_of(lots_of(shared))]), ["id", "digest"], "left", maintain_order="left"
-    )
+def with_derived_keys(table: pl.DataFrame) -> pl.DataFrame:
+    """A case's export has no `key`, but its digests give it, and so tell apart the texts that share an id."""
+    texts = table.select("id", "digest").drop_nulls().unique()
+    keys = texts.hstack([keys_of(lots_of(texts))])
+    return table.drop("key").join(keys, ["id", "digest"], "left", maintain_order="left")
 
 
 def rows_with(wanted: pl.Series, values: pl.Series) -> pl.Series:

@@ -83,9 +83,12 @@ def majority_topics(chosen: list[list[str]]) -> list[str] | None:
 def coder_notes(batch: pl.DataFrame) -> list[str]:
     shared = batch.filter(pl.col("codings").list.len() > 1)
     said = pl.col("codings").list.eval(pl.element().struct["label"])
-    differ, tied = len(shared.filter(said.list.n_unique() > 1)), shared["label"].null_count()
+    differ, tied = (
+        len(shared.filter((said.list.n_unique() > 1) | pl.col("label").is_null())),
+        shared["label"].null_count(),
+    )
     note = (
         f"{len(shared):,} have several coders, who differ on {differ:,}. "
-        f"The settled or the majority's label is taken, and the {tied:,} on which they tie have none."
+        f"The settled or the majority's label is taken, and the {tied:,} that are tied or unsettled have none."
     )
     return [note] if len(shared) else []
