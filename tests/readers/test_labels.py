@@ -63,6 +63,7 @@ def test_a_folder_name_gives_way_to_other_labels(write):
         ("ID;Label\n007;x\n9;y\n007;X\n", ["x", None, None], "id"),
         ("url,label\nhttp://moth.example/a#top,x\n", ["x", None, None], "URL"),
         ("site,label\nwww.Moth.example,x\nlamp.example,\n", ["x", "x", None], "site"),
+        ("id,site,label\n1,moth.example,x\n2,lamp.example,y\n", ["x", "x", "y"], "site"),
         ("id,url,label\n,moth.example/a,x\n8,,y\n", ["x", None, "y"], "id and URL"),
     ],
 )
@@ -84,6 +85,8 @@ def test_the_site_beside_an_id_labels_nothing_else(write):
         ("id,label\n7,x\n7,y\n", POSTS, "ambiguous.*'7'"),
         ("id,label\n7,x\n", "id,text\n7,a\n7,b\n", "ambiguous.*posts.csv:2 and posts.csv:3"),
         ("id,label\n99,x\n", POSTS, "No row.*99"),
+        ("id,site,text,label\n99,moth.example,z,x\n", POSTS, "No row.*99"),
+        ("id,site,label\n98,moth.example,x\n99,moth.example,x\n", POSTS, "No row.*98"),
         ("key,class\n7,x\n", POSTS, "needs a column"),
     ],
 )

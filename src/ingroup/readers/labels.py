@@ -149,7 +149,7 @@ def join_labels(
     """Put a table's targets on the documents that it names. The others keep what they had.
 
     Each row of the table is joined on the most exact key that it has, of those that match any document at all.
-    With `strict`, a row that has an id or a URL never labels a whole site.
+    With `strict`, or in a table of posts, a row that has an id or a URL never labels a whole site.
     If the table names coders, the documents also get `codings`.
     """
     known, places = coders.with_coders(known, places)
@@ -172,7 +172,7 @@ def join_labels(
         if title == "id" and "site" in known and known["site"].filter(waiting).is_not_null().all():
             shared = ours.filter(batch.select(pl.col("text").n_unique().over("id") > 1).to_series())
             ours, theirs = within_site(ours, batch["site"], shared), within_site(theirs, known["site"], shared)
-        if strict and column == "site":
+        if column == "site" and (strict or lists_posts(known)):
             named = pl.any_horizontal(False, pl.selectors.by_name("id", "url", require_all=False).is_not_null())
             waiting &= ~known.with_columns(named=named)["named"]
         labelled = targets.with_columns(key=theirs).filter(waiting).drop_nulls("key")
@@ -195,6 +195,12 @@ def join_labels(
         unused
     )
     return batch if targets["coder"].n_unique() > 1 and batch["codings"].count() else batch.drop("codings"), notes
+
+
+def lists_posts(known: pl.DataFrame) -> bool:
+    """As against sites, which may be numbered too, or given with their home page."""
+    names = known.drop_nulls("site").select(pl.selectors.by_name("site", "id", "url", require_all=False))
+    return "text" in known or names.n_unique() > names["site"].n_unique()
 
 
 def document_keys(batch: Batch, column: str, to_key: Callable[[str], str]) -> pl.Series:
