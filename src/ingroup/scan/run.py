@@ -61,8 +61,8 @@ class Scan:
         if workers and scheduler:
             raise UsageError("--workers counts processes on this machine, and a cluster has its own. Leave one out.")
         self.inputs = file_names(inputs)
-        self.sources = [source for source in sources(self.inputs) if not is_redirected_output(source)]
         self.fields = Fields(text_field, (keep,) if isinstance(keep, str) else tuple(keep), encoding=encoding)
+        self.sources = [source for source in sources(self.inputs) if not is_redirected_output(source)]
         self.explain, self.workers, self.scheduler = explain, workers or usable_cores(), scheduler
         self.early = self.start_workers()
         self.model, self.model_path = load_model(model)
