@@ -111,9 +111,11 @@ def write_posts(corpora: Path, count: int, path: Path) -> None:
 def screens_table(options: argparse.Namespace, folder: Path) -> None:
     """Every request follows a decision, so that it competes with the refit that the decision starts."""
     write_posts(options.corpora, 1_000_000, posts := folder / "posts.jsonl")
-    command = [*INGROUP, "review", "--case", str(folder / "posts.case")]
+    results = folder / "results.jsonl"
+    subprocess.run([*INGROUP, "scan", posts, "--fast", "-o", results], check=True, stderr=subprocess.DEVNULL)
+    command = [*INGROUP, "review", "--no-browser", "--case", str(folder / "posts.case")]
     print("| With a million posts | Median | Slowest |\n|---|--:|--:|")
-    for title, more in (("Making the case", [str(posts)]), ("Opening it again", [])):
+    for title, more in (("Making the case from results", [str(results)]), ("Opening it again", [])):
         start = time.perf_counter()
         with subprocess.Popen([*command, *more], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as app:
             try:
