@@ -1,4 +1,4 @@
-"""The manual's examples, run as they are written. The researcher's guide and the service's have tests of their own."""
+"""The manual's examples, run as they are written. The other guides have tests of their own."""
 
 import re
 import shlex

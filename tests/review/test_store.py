@@ -4,6 +4,7 @@ import re
 import tarfile
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import ingroup
@@ -62,3 +63,11 @@ def test_an_upgraded_case_is_searched_by_forms_and_keeps_its_verdicts(old):
     assert case.words.find("morning").tolist() == case.words.find("mornings").tolist() == numbers
     marker, accepted = case.marker_verdicts.latest()["cog"]
     assert (marker.role, accepted) == ("them", False)
+
+
+def test_a_table_is_read_back_as_it_was_written(tmp_path):
+    case = Case.create(tmp_path / "a.case")
+    ids, scores = ['a\0"b\\', "[1]", "Inf 😀", None], [0.123457, 1e-9, float("-inf"), None]
+    rows = pl.DataFrame({"id": ids, "militancy": scores, "flagged": [True, False, None, True]})
+    case.database.write("INSERT INTO documents (id, militancy, flagged) VALUES (?, ?, ?)", rows.iter_rows())
+    assert pl.concat(case.documents.frames(dict(rows.schema))).equals(rows)

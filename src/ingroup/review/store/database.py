@@ -17,6 +17,8 @@ from ingroup.errors import IngroupError
 LOCK_TIMEOUT = 60  # seconds to wait for another reader or writer
 ROWS_AT_ONCE = 20_000  # a reader holds up a writer, so no statement reads more
 CACHE = 200_000  # KiB for a transaction; the indexes of hashes are written all over
+VALUES = "json_group_array({})"
+FLOATS = "replace(json_group_array({}), 'Inf', 'Infinity')"  # to 15 digits, of which a score has six
 ADVICE = {
     sqlite3.SQLITE_READONLY: "It or its folder is read-only. To change it, work on a copy.",
     sqlite3.SQLITE_BUSY: "Another process is writing to it. Try again.",
@@ -93,11 +95,16 @@ class Database:
                     statement = ""
 
     def frames(self, table: str, schema: dict[str, Any]) -> Iterator[pl.DataFrame]:
-        """Some columns of a whole table, in order and a batch at a time. There is always one batch."""
+        """Some columns of a whole table, in order and a batch at a time. There is always one batch.
+
+        Each column comes as one string, which is over twice as fast as a tuple for each row. None may hold bytes.
+        """
         last = self.value(f"SELECT coalesce(max(number), 0) FROM {table}")
-        statement = f"SELECT {', '.join(schema)} FROM {table} WHERE number > ? AND number <= ? ORDER BY number"
+        columns = ", ".join((FLOATS if dtype == pl.Float64 else VALUES).format(name) for name, dtype in schema.items())
+        rows = f"SELECT {', '.join(schema)} FROM {table} WHERE number > ? AND number <= ? ORDER BY number"
         for first in range(0, max(last, 1), ROWS_AT_ONCE):
-            yield to_frame(self.query(statement, first, min(first + ROWS_AT_ONCE, last)), schema)
+            [arrays] = self.query(f"SELECT {columns} FROM ({rows})", first, min(first + ROWS_AT_ONCE, last))
+            yield from_columns(map(json.loads, arrays), schema)
 
     def take(self, table: str, schema: dict[str, Any], values: Sequence[Any], by: str = "number") -> pl.DataFrame:
         """The rows whose column `by` has one of these values, in no set order."""
@@ -106,7 +113,10 @@ class Database:
 
 
 def to_frame(rows: list[Any], schema: dict[str, Any]) -> pl.DataFrame:
-    columns = list(zip(*rows, strict=True)) or [()] * len(schema)
+    return from_columns(list(zip(*rows, strict=True)) or [()] * len(schema), schema)
+
+
+def from_columns(columns: Iterable[Sequence[Any]], schema: dict[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(
         pl.Series(name, column, pl.Int8 if dtype == pl.Boolean else dtype).cast(dtype)
         for (name, dtype), column in zip(schema.items(), columns, strict=True)
