@@ -112,6 +112,30 @@ def test_posts_that_share_a_url_stay_apart():
     assert left([("a", {"url": THREAD, "site": "one"})], [("a", {"url": THREAD, "site": "two"})]) == "aa"
 
 
+def test_a_threads_only_post_is_not_replaced_by_next_months():
+    def posts(texts):
+        return [(text, {"url": f"{THREAD}/{max(number, 1)}"}) for number, text in enumerate(texts)]
+
+    assert left(posts("abcdefghijkl"), posts("mnopqrstuvwx")) == "abcdefghijklmnopqrstuvwx"
+
+
+def test_posts_of_a_feed_are_no_captures():
+    assert left([(text, {"id": uuid4().urn, "url": THREAD}) for text in "abc"]) == "abc"
+
+
+@pytest.mark.parametrize("url", ["https://news.example/1", "https://t.me/moths"])
+def test_a_link_that_a_channel_posts_again_names_no_post(url):
+    fields = {"site": "t.me/moths", "url": url}
+    assert left([("a", fields)], [("b", fields)]) == left(numbered("a", **fields), numbered("b", **fields)) == "ab"
+
+
+def test_pages_under_a_name_for_their_site_are_known_by_their_addresses():
+    def pages(texts):
+        return [(text, {"site": "The Moths", "url": f"{THREAD}/{text.lower()}"}) for text in texts]
+
+    assert left(pages("abc"), pages("aBcd")) == "Bacd"
+
+
 def test_a_page_with_an_address_needs_no_lasting_id():
     def crawl(texts):
         return [(text, {"id": uuid4().hex, "url": f"{THREAD}/{text.lower()}"}) for text in texts]

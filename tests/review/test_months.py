@@ -136,6 +136,12 @@ def test_numbered_months_are_no_shards(write, name):
     assert names(open_session(*files, no_model=True), change="new") == ["m506"]
 
 
+def test_a_folder_may_hold_all_that_its_crawls_wrote(crawled, demo):
+    shutil.copytree(crawled, "crawls", ignore=shutil.ignore_patterns("seeds.txt"))
+    session = open_session("crawls", model=MODEL)
+    assert (len(session.history.scans), session.index.totals["pages"]) == (2, 9)
+
+
 def test_a_crawl_and_its_results_are_one_scan(crawls):
     session = open_session("may.warc.gz", "may.pages.jsonl", model=MODEL)
     assert (len(session.history.scans), session.index.totals["pages"]) == (1, 7)

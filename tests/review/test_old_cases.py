@@ -77,6 +77,12 @@ def test_posts_whose_first_file_is_not_known_are_not_called_new():
     assert (counts(session), len(session.index.earlier)) == ([0, 0], 1)
 
 
+def test_files_with_no_page_in_common_are_not_taken_for_months():
+    with closing(sqlite3.connect("results.case")) as database, database:
+        database.execute("UPDATE documents SET source = replace(source, 'june', 'part-' || (number % 3))")
+    assert (len((session := open_session("results")).history.scans), counts(session)) == (1, [0, 0])
+
+
 def test_a_migration_that_fails_changes_nothing(monkeypatch):
     def stop(_):
         raise KeyboardInterrupt

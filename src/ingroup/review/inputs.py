@@ -18,28 +18,39 @@ from ingroup.scan.receipt import SUFFIX
 from ingroup.sites.originals import WHOLE
 from ingroup.sites.results import blocks, reading
 
-TELLING_FIELDS = ("digest", "status", "flagged", "militancy")
+RANKING_FIELDS = ("assessment", "top_id", "top_source")
+RESULT_FIELDS = ("digest", "status", "flagged", "militancy")
 NUMBER = re.compile(r"(?i)(?P<word>(?:part|shard|chunk|segment)[-_. ]?)?(?P<digits>[0-9]+)")
 
 
 def is_results(source: Source) -> bool:
-    """Whether a file was written by `ingroup scan`, by the names in its first row."""
-    if source.location == "-" and names_results(cast(BufferedReader, sys.stdin.buffer).peek()):
+    """Whether a file was written by `ingroup scan`."""
+    if source.location == "-" and names_fields(cast(BufferedReader, sys.stdin.buffer).peek(), RESULT_FIELDS):
         raise UsageError(
             "The standard input holds a scan's results. Save them with `ingroup scan -o`, and name that file."
         )
+    return has_fields(source, RESULT_FIELDS)
+
+
+def has_fields(source: Source, names: Sequence[str]) -> bool:
+    """By the names in a file's first row."""
     path = Path(source.location)
     with suppress(IngroupError), reading(path):
         if source.size and not source.remote:
             if format_of(path) == ".parquet":
-                return set(TELLING_FIELDS) <= pl.read_parquet_schema(path.open("rb")).keys()
-            return names_results(next(blocks(path), b""))
+                return set(names) <= pl.read_parquet_schema(path.open("rb")).keys()
+            return names_fields(next(blocks(path), b""), names)
     return False
 
 
-def names_results(head: bytes) -> bool:
+def names_fields(head: bytes, names: Sequence[str]) -> bool:
     line = head.partition(b"\n")[0].decode(errors="replace")
-    return all(re.search(rf'"{name}" ?:|,"?{name}"?,', line) for name in TELLING_FIELDS)
+    return all(re.search(rf'"{name}" ?:|,"?{name}"?,', line) for name in names)
+
+
+def is_by_product(source: Source) -> bool:
+    """A receipt, or the ranking that a crawl leaves in its folder."""
+    return source.name.endswith(SUFFIX) or (source.found and has_fields(source, RANKING_FIELDS))
 
 
 def grouped(inputs: Sequence[str], case: Path) -> dict[str, list[Source]]:
@@ -50,7 +61,7 @@ def grouped(inputs: Sequence[str], case: Path) -> dict[str, list[Source]]:
     named = {source.location: Path(name) for name in reversed(inputs) for source in sources([name])}
     own, paths = str(case.parent.resolve() / case.name), dict[Source, Path]()
     for source in sources(inputs):
-        if source.location != own and not source.name.endswith(SUFFIX):
+        if source.location != own and not is_by_product(source):
             path = Path(source.name) if is_results(source) else named[source.location]
             paths[source] = path.parent if source.suffix in WHOLE and path == Path(source.name) else path
     shards, groups = shard_patterns(set(paths.values())), dict[Path, list[Source]]()

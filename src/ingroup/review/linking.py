@@ -6,7 +6,7 @@ import polars as pl
 
 from ingroup.review.store.documents import SIGHTED
 from ingroup.review.store.scans import Scan
-from ingroup.sites.dates import Dated, turns
+from ingroup.sites.dates import UNDATED, Dated, turns
 from ingroup.sites.hashes import hashed
 from ingroup.sites.linking import page_numbers
 from ingroup.sites.sightings import BATCH_ROWS, file_of, sightings
@@ -45,7 +45,7 @@ def versions(rows: pl.DataFrame, seen: pl.DataFrame, scans: list[Scan]) -> pl.Da
 
 def scan_dates(scans: list[Scan]) -> dict[int, Dated]:
     """A scan with no date comes after the one that was added before it."""
-    dates, last = {}, Dated("0", 0.0)
+    dates, last = {}, UNDATED
     for scan in scans:
         dates[scan.number] = last = scan.dated or last
     return dates

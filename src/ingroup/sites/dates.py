@@ -23,6 +23,9 @@ class Dated(NamedTuple):
     modified: float  # settles ties
 
 
+UNDATED = Dated("0", 0.0)  # earlier than any
+
+
 def dated(latest: str | None, path: Path) -> Dated:
     """What is no file here is as new as this moment."""
     modified = path.stat().st_mtime if path.is_file() else datetime.now(UTC).timestamp()

@@ -13,7 +13,8 @@ from ingroup.sites.hashes import copy_numbers, hashed, is_repeated, previous_pla
 
 TELLING = 3  # so many posts can show that two files' ids have nothing to do with each other
 FILES = ("file", "file_before")
-HAS_TEXT = pl.col("text").is_not_null()
+IS_READ = pl.col("text").is_not_null()
+DIFFERS = (pl.col("text") != pl.col("text_before")).fill_null(False)
 
 
 def page_numbers(rows: pl.DataFrame) -> pl.Series:
@@ -25,7 +26,7 @@ def page_numbers(rows: pl.DataFrame) -> pl.Series:
             rule(rows.lazy()).filter(~same("page")).select("page", "page_before", *FILES).collect(engine="in-memory")
         )
         if len(links) and rule in guesses:
-            links = consistent(links, rows.filter(HAS_TEXT | ~pl.col("capture")))
+            links = consistent(links, rows.filter(IS_READ | ~pl.col("capture")))
         rows = rows.with_columns(page=joined(rows["page"], links))
     return rows["page"]
 
@@ -37,12 +38,20 @@ def same_posts(rows: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def same_addresses(rows: pl.LazyFrame) -> pl.LazyFrame:
-    """Two ids at one address are two posts of a thread, unless the ids are new in each file."""
+    """Two ids at one address are two posts of a thread, unless the ids are new in each file.
+
+    An address may be a link that a post shares, if it is off its site, or a thread's, if the site has threads. Such
+    addresses name posts only where most are seen to keep their texts.
+    """
     key = hashed("address", pl.when(~pl.col("own_site")).then("site"))
-    found = pairs(rows.filter(pl.col("address").is_not_null() & ~pl.col("shared")), key)
+    rows = rows.filter(pl.col("address").is_not_null())
+    rows = rows.with_columns(doubtful=~pl.col("own_site") | (pl.col("shared").any().over("site") & ~pl.col("capture")))
+    found = pairs(rows.filter(~pl.col("shared")), key)
     is_renumbered = count(same("text") & ~same("id")) > count(same("text") & same("id"))
     is_copy = pl.col("stamp").is_not_null() | pl.col("stamp_before").is_not_null()
-    return found.filter(~both("real") | same("id") | same("text") | is_renumbered | is_copy)
+    names_nothing = pl.col("doubtful") & (count(DIFFERS, "doubtful") > count(same("text"), "doubtful"))
+    is_unnamed = (~both("real") | is_renumbered) & ~names_nothing
+    return found.filter(same("text") | (both("real") & same("id")) | is_unnamed | is_copy)
 
 
 def same_texts(rows: pl.LazyFrame) -> pl.LazyFrame:
@@ -69,10 +78,9 @@ def same_ids(rows: pl.LazyFrame) -> pl.LazyFrame:
     posts = rows.filter(pl.col("id").is_not_null())
     posts = posts.with_columns(key=hashed("site", "id", pl.when(repeats("site", "id")).then("address")))
     found = pairs(posts.filter(~repeats("key")), pl.col("key"))
-    differs = (pl.col("text") != pl.col("text_before")).fill_null(False)
-    kept, changed = count(same("text")), count(differs)
-    site_is_replaced = count(differs, "site") >= pl.max_horizontal(count(same("text"), "site") + 1, TELLING)
-    in_a_run = differs & (differs.shift(fill_value=False) | differs.shift(-1, fill_value=False))
+    kept, changed = count(same("text")), count(DIFFERS)
+    site_is_replaced = count(DIFFERS, "site") >= pl.max_horizontal(count(same("text"), "site") + 1, TELLING)
+    in_a_run = DIFFERS & (DIFFERS.shift(fill_value=False) | DIFFERS.shift(-1, fill_value=False))
     is_shown = (kept >= pl.max_horizontal(changed, 1)) & ~site_is_replaced & (either("real") | ~in_a_run)
     is_likely = either("real") & pl.col("site").is_not_null() & (changed < TELLING)
     in_place = pl.col("address").eq_missing(pl.col("address_before"))
@@ -83,7 +91,7 @@ def same_ids(rows: pl.LazyFrame) -> pl.LazyFrame:
 def moved_pages(rows: pl.LazyFrame) -> pl.LazyFrame:
     """A text that two crawls of a site each found at one address. Two files of one crawl have no page in common."""
     captures = rows.filter("capture")
-    read = captures.filter(HAS_TEXT & hashed("file", "page", "text").is_first_distinct())
+    read = captures.filter(IS_READ & hashed("file", "page", "text").is_first_distinct())
     found = pairs(read.filter(~repeats("crawled_site", "text")), hashed("crawled_site", "text"))
     return found.join(pairs(captures, pl.col("page")), ["crawled_site", *FILES], "semi")
 

@@ -15,7 +15,7 @@ from ingroup.sites.urls import page_addresses
 BATCH_ROWS = 100_000
 NAMES = ("id", "site", "url", "source", "digest", "reason")
 WHOLE_NUMBER = r"^([0-9]+)\.0$"  # as pandas writes one in a column that has gaps
-RECORD_ID = r"^<?urn:uuid:"
+RECORD_ID = r"^<urn:uuid:"  # as WARC writes it. A feed's posts have such ids too, but bare
 ARCHIVE = r"(?i)\.(?:w?arc|wacz|wet)(?:\.[a-z0-9]+)?:"
 LONGEST_PREFIX = 20  # before the number in an id such as post-12
 SPARSEST = 4  # numbers that are at most this many times as large as their file is long may be its rows'
