@@ -124,10 +124,33 @@ def test_a_skipped_document_gets_the_fallback_and_is_never_right(posts):
     texts, labels = posts
     fitted, given = Estimator().fit(texts, labels), [texts[0], FOREIGN, ""]
     with pytest.warns(UserWarning, match="2 of 3 documents"):
-        assert fitted.predict(given).tolist() == ["cooking", "walking", "walking"]
-        assert fitted.predict_proba(given)[1].tolist() == [0.25, 0.25, 0.5]
+        assert fitted.predict(given).tolist() == ["cooking", "skipped", "skipped"]
+        assert fitted.predict_proba(given)[1].tolist() == [1 / 3] * 3
         assert fitted.score(given, ["cooking", "walking", "walking"]) == pytest.approx(1 / 3)
         assert fitted.set_params(fallback="not judged").predict(given).tolist() == ["cooking", *["not judged"] * 2]
+
+
+@pytest.mark.parametrize(
+    ("names", "fallback"),
+    [
+        (["Other", "militant", "militant"], "Other"),
+        ([0, 1, 1], 0),
+        ([False, True, True], False),
+        ([-1, 1, 1], -1),
+        ([0, 1, 2], -1),
+        ([1.0, 2.0, 2.0], -1.0),
+        ([0.5, 1.5, 4.5], 0.5),
+    ],
+)
+def test_a_skipped_document_is_not_accused_though_most_are_militant(posts, names, fallback):
+    texts, labels = posts
+    y = [names[list(TOPICS).index(label)] for label in labels]
+    fitted = Estimator().fit(texts, y)
+    with pytest.warns(UserWarning, match="fallback"):
+        predicted = fitted.predict([FOREIGN, texts[2]])
+        assert predicted[0] == fallback and predicted.dtype.kind == np.array(y).dtype.kind
+        if fallback in getattr(fitted, "classes_", ()):
+            assert fitted.predict_proba([FOREIGN]).tolist() == [[1, 0]] and fitted.decision_function([FOREIGN]) < 0
 
 
 def test_screening_falls_back_to_the_background():

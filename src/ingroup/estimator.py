@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import polars as pl
@@ -27,6 +27,7 @@ from ingroup.training.config import TrainConfig
 from ingroup.training.trainer import train
 
 TINY = 1e-300
+ORDINARY = ("other", "ordinary", "background", "none", "neutral", "normal")
 
 
 def has_classes(estimator: "Estimator") -> bool:
@@ -39,8 +40,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     The parameters are those of `ingroup.train`, and `model_` is the model that it gives. Fractions in `y` are read as
     ratings; for whole-number ratings, pass `target="rating"`.
 
-    A document that the model skips still needs a prediction. It gets `fallback`, or else the background, or else the
-    commonest class, no labels or the mean rating, with a warning. `model_.scan` says which were skipped, and why.
+    A document that the model skips still needs a prediction, which must accuse nobody. It gets `fallback`, or else no
+    labels, the lowest rating, or the ordinary class: the background, `other`, or the 0 or False of two. Where there is
+    no such class it gets "skipped", or -1 among numbers. `model_.scan` says which were skipped, and why.
     """
 
     def __init__(
@@ -91,22 +93,18 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return self
 
     def _learn_targets(self, values: Array) -> pl.Series:
-        """Set `classes_` and `prior_`, and give the targets as a column."""
+        """Set `classes_` or `lowest_`, and give the targets as a column."""
         if self.target_ == "rating":
             column = pl.Series([None if as_text(value) is None else float(value) for value in values], dtype=pl.Float64)
-            self.prior_ = np.array([column.mean()])
+            self.lowest_ = cast(float, column.min())
             return column
         if self.target_ == "label":
             self.classes_ = np.unique([value for value in values if as_text(value) is not None])
-            column = given = pl.Series([as_text(value) for value in values], dtype=pl.String)
-        else:
-            rows = [np.flatnonzero(row) for row in values] if self.is_matrix_ else values
-            named = [name for row in rows for name in row]
-            self.classes_ = np.arange(values.shape[1]) if self.is_matrix_ else np.unique(named)
-            column = pl.Series([[as_text(name) for name in row] for row in rows], dtype=pl.List(pl.String))
-            given = column.explode()
-        self.prior_ = np.array([(given == as_text(name)).sum() for name in self.classes_]) / max(column.count(), 1)
-        return column
+            return pl.Series([as_text(value) for value in values], dtype=pl.String)
+        rows = [np.flatnonzero(row) for row in values] if self.is_matrix_ else values
+        named = [name for row in rows for name in row]
+        self.classes_ = np.arange(values.shape[1]) if self.is_matrix_ else np.unique(named)
+        return pl.Series([[as_text(name) for name in row] for row in rows], dtype=pl.List(pl.String))
 
     def predict(self, X: Any) -> Array:
         """In the form in which `fit` was given `y`."""
@@ -114,25 +112,24 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _predict(self, predictions: list[Predictions], skipped: Array) -> Array:
         if self.target_ == "rating":
-            fallback = self.prior_[0] if self.fallback is None else self.fallback
+            fallback = self.lowest_ if self.fallback is None else self.fallback
             return np.where(skipped, fallback, gather(predictions, "militancy"))
         if self.target_ == "labels":
             chosen = self._in_order(gather(predictions, "labels")) & ~skipped[:, None]
             return chosen.astype(int) if self.is_matrix_ else objects([self.classes_[row].tolist() for row in chosen])
         each = np.eye(len(self.model_.outputs.classes), dtype=bool)
         places = self._in_order(each[gather(predictions, "label")]).argmax(axis=1)
-        places[skipped] = self._usual()
-        if self.fallback is None:
+        if not skipped.any():
             return np.asarray(self.classes_[places])
-        chosen = self.classes_[places].astype(object)
-        chosen[skipped] = self.fallback
-        return np.array(chosen.tolist()) if type(self.fallback) is type(self.classes_.tolist()[0]) else chosen
+        chosen, fallback = self.classes_[places].astype(object), self._fallback_class()
+        chosen[skipped] = fallback
+        return np.array(chosen.tolist()) if type(fallback) is type(self.classes_.tolist()[0]) else chosen
 
     @available_if(has_classes)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        """Calibrated, in the order of `classes_`. A skipped document has the classes' shares in training."""
+        """Calibrated, in the order of `classes_`. A skipped document has all for its fallback, if that is a class."""
         predictions, skipped = self._predictions(X)
-        return np.where(skipped[:, None], self.prior_, self._in_order(gather(predictions, "scores")))
+        return np.where(skipped[:, None], self._fallback_shares(), self._in_order(gather(predictions, "scores")))
 
     @available_if(has_classes)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Array:
@@ -147,7 +144,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         margins = self._in_order(odds + shift, np.log(TINY))
         if self.target_ == "labels":
             return np.where(skipped[:, None], -1.0, margins)
-        margins[skipped] = np.arange(len(self.classes_)) == self._usual()
+        margins[skipped] = self._fallback_shares()
         return margins[:, 1] - margins[:, 0] if len(self.classes_) == 2 else margins
 
     def score(self, X: Any, y: Any) -> float:
@@ -171,7 +168,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if skipped.any():
             warnings.warn(
                 f"{skipped.sum():,} of {len(skipped):,} documents have no words or are in a language that the model "
-                "does not know, and were given the fallback. `model_.scan` says which.",
+                "does not know, and were given the fallback. Set `fallback` to choose it; `model_.scan` says which.",
                 stacklevel=3,
             )
         return predictions, skipped
@@ -182,9 +179,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         padded = np.column_stack([columns, np.full(len(columns), absent, columns.dtype)])
         return padded[:, [places.get(as_text(name) or "", -1) for name in self.classes_]]
 
-    def _usual(self) -> int:
-        names, background = [as_text(name) for name in self.classes_], self.model_.card["background"]
-        return int(self.prior_.argmax()) if background is None else names.index(background)
+    def _fallback_class(self) -> Any:
+        if self.fallback is not None:
+            return self.fallback
+        classes, background = self.classes_.tolist(), self.model_.card["background"]
+        for name in classes:
+            if as_text(name) == background or (background is None and str(name).casefold() in ORDINARY):
+                return name
+        if isinstance(lowest := classes[0], str):
+            return "skipped"
+        return lowest if len(classes) == 2 and lowest <= 0 else min(lowest, lowest * 0) - 1
+
+    def _fallback_shares(self) -> Array:
+        if self.target_ == "labels":
+            return np.zeros(len(self.classes_))
+        chosen = self.classes_.astype(object) == self._fallback_class()
+        return np.asarray(chosen if chosen.any() else np.full(len(chosen), 1 / len(chosen)), float)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
