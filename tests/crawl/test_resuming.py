@@ -1,5 +1,6 @@
 """The command, and stopping it at the worst moments."""
 
+import errno
 import gzip
 import json
 import os
@@ -20,6 +21,7 @@ from ingroup.errors import IngroupError, UsageError
 need("scrapy")
 
 from ingroup.crawl import Crawl  # noqa: E402
+from ingroup.crawl.fetching import GuardedLoop  # noqa: E402
 from ingroup.crawl.visits import Limits  # noqa: E402
 
 
@@ -189,3 +191,50 @@ def test_wrong_usage(crawl, chain, model, tmp_path):
     for option in ({"max_pages": 0}, {"delay": -1}, {"timeout": float("nan")}):
         with pytest.raises(UsageError, match="takes a number"):
             crawl(chain.url, **option)
+
+
+@pytest.fixture
+def network(monkeypatch):
+    """While it is cleared, no connection can be made."""
+    up, connect = threading.Event(), GuardedLoop.sock_connect
+
+    async def connect_if_up(*args):
+        if not up.is_set():
+            raise OSError(errno.ENETUNREACH, "Network is unreachable")
+        await connect(*args)
+
+    up.set()
+    monkeypatch.setattr(GuardedLoop, "sock_connect", connect_if_up)
+    return up
+
+
+def test_pages_tried_while_the_network_is_down_are_fetched_by_the_next_run(crawl, serve, page, network):
+    others = [serve({"/": page()}) for _ in range(20)]
+
+    def last_answer(reply):
+        network.clear()
+        reply.send(page("/a", *(other.url for other in others), militant=True), Connection="close")
+
+    seed = serve({"/": last_answer, "/a": page()})
+    with pytest.warns(UserWarning, match="network may be down"):
+        assert list(crawl(seed.url)[1]) == [f"{seed.url}/"]
+    with pytest.warns(UserWarning, match="network may be down"):
+        assert list(crawl(seed.url)[1]) == [f"{seed.url}/"]
+    network.set()
+    assert [row["status"] for row in crawl(seed.url)[1].values()] == ["scored"] * 22
+
+
+def test_a_seed_that_dies_does_not_hold_back_the_other_sites(crawl, serve, page):
+    other = serve({"/": page()})
+
+    def last_answer(reply):
+        seed.shutdown()
+        seed.server_close()
+        reply.send(page("/a", other.url, militant=True), Connection="close")
+
+    seed = serve({"/": last_answer})
+    pages = crawl(seed.url)[1]
+    assert (pages[f"{seed.url}/a"]["reason"], pages[f"{other.url}/"]["status"]) == (
+        "not fetched: no connection",
+        "scored",
+    )

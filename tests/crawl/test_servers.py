@@ -158,3 +158,27 @@ def test_newer_media_and_redirects_to_media_are_not_asked_for(crawl, serve, page
     server = serve(pages | {"/get": lambda reply: reply.send(status=302, Location="/film.mp4")})
     crawl(server.url)
     assert server.asked == ["/", "/get", "/a.php"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        b"Content-Security-Policy: " + b"a " * 20_000,
+        b"no colon here",
+        b"Bad Name: 1\r\n: nameless\r\nX-Spaced : 1",
+        b"X-Note: a\0b\r\nX-Folded: a\r\n  b",
+        b"\r\n".join(b"Set-Cookie: c%d=1" % number for number in range(300)),
+    ],
+    ids=["long", "no colon", "names", "values", "many"],
+)
+def test_a_faulty_header_line_costs_only_itself(crawl, serve, page, lines, model, output):
+    def answer(reply):
+        body = gzip.compress(page("/next", militant=True).encode())
+        reply.wfile.write(b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\n" + lines)
+        time.sleep(0.02)
+        reply.wfile.write(b"\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body))
+
+    server = serve({"/": answer, "/next": answer})
+    _, pages = crawl(server.url)
+    assert server.asked == ["/", "/next"]
+    assert [row["flagged"] for row in pages.values()] == model.scan(output)["flagged"].to_list() == [True, True]

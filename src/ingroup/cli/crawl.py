@@ -50,7 +50,7 @@ def crawl(seeds: Path, output: Path, model: Path | None, label: str | None, forc
         raise SystemExit(130) from None
     print_found(sites, label)
     say("\n".join(summary_lines(run, sites)))
-    raise SystemExit(3 if run.seeds.rejected else 0)
+    raise SystemExit(3 if run.seeds.rejected or run.offline else 0)
 
 
 def print_found(sites: "pl.DataFrame", label: str | None) -> None:
@@ -75,8 +75,8 @@ def summary_lines(run: "Crawl", sites: "pl.DataFrame") -> list[str]:
         *[f"Resumed after {run.resumed:,} pages that an earlier run had fetched."] * bool(run.resumed),
         *list(run.receipt.lines())[: 1 + len(run.receipt.reasons)],  # a server's bad reply is no damaged input
         f"Sites: {len(sites):,}, of which {(~sites['seed']).sum():,} newly found and {unknown:,} not assessed.",
-        *[f"Stopped at --max-pages, with {left:,} links not followed."] * bool(left),
+        *[f"Stopped at --max-pages, with {left:,} links not followed."] * bool(left and not run.offline),
         *(f"Links not followed ({why}): {count:,}" for why, count in run.state.passed_over.most_common(5)),
         f"Wrote {run.output}, {run.pages_path} and {run.sites_path}.",
-        *run.fit_warnings(),
+        *run.cautions(),
     ]

@@ -5,7 +5,7 @@ import logging
 import socket
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from importlib.metadata import version
 from typing import Any
@@ -17,8 +17,10 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, DownloadTimeoutError, StopDownload
 from scrapy.http import Headers, Response
+from yarl import URL
 
 from ingroup.crawl.addresses import is_plainly_private, is_public, web_url
+from ingroup.crawl.headers import with_header_filter
 from ingroup.crawl.visits import Limits, Reply
 from ingroup.errors import IngroupError, UsageError
 from ingroup.readers.pages import HTML_TYPES, media_type
@@ -61,6 +63,12 @@ class GuardedLoop(asyncio.SelectorEventLoop):
         if public_only.get() and not is_public(address[0]):
             raise PermissionError(PRIVATE)
         await super().sock_connect(sock, address)
+
+    async def create_connection(self, protocol_factory: Any, *args: Any, **options: Any) -> Any:
+        return await super().create_connection(lambda: with_header_filter(protocol_factory()), *args, **options)
+
+    async def start_tls(self, transport: Any, protocol: Any, *args: Any, **options: Any) -> Any:
+        return await super().start_tls(transport, with_header_filter(protocol), *args, **options)
 
 
 class Unfetched(Exception):
@@ -130,6 +138,18 @@ class Fetcher:
         if proxy and response.status == 407:
             raise proxy_error("wants a name and password")
         return reply_of(request, response, size, late=time.monotonic() >= deadline)
+
+    async def can_connect(self, origin: str) -> bool:
+        """Whether a server that is reached with no proxy takes a connection. Nothing is asked of it."""
+        public_only.set(not self.limits.allow_private)
+        url = URL(origin)
+        with suppress(OSError):
+            async with asyncio.timeout(self.limits.timeout):
+                for found in await aiohttp.ThreadedResolver().resolve(url.raw_host or "", family=socket.AF_UNSPEC):
+                    with suppress(OSError):
+                        (await asyncio.open_connection(found["host"], url.port))[1].close()
+                        return True
+        return False
 
 
 class Idle(Spider):

@@ -27,6 +27,10 @@ from ingroup.scan.run import load_model
 from ingroup.sites import rank_sites
 
 SUFFIX = re.compile(r"\.warc\.gz$", re.IGNORECASE)
+OFFLINE = (
+    "The crawl is not finished: no server that answered before can be reached now, so the network may be down. "
+    "Run the same command again to fetch the rest."
+)
 
 
 class Crawl:
@@ -52,6 +56,7 @@ class Crawl:
         self.state = State(self.seeds.links, limits, self.results)
         self.receipt = Receipt()
         self.resumed = 0
+        self.offline = False  # it ended for that reason, and can be resumed
 
     def check_outputs(self, inputs: list[Path | None]) -> None:
         """Whether the archive can be resumed is for `Archive` to tell, once it holds the lock."""
@@ -70,13 +75,17 @@ class Crawl:
                 self.state.take(stored)
                 watch(self.state)
             self.resumed = self.state.fetched
-            Crawler(self.state, self.fetcher, archive, watch).run()
+            (crawler := Crawler(self.state, self.fetcher, archive, watch)).run()
+            self.offline = bool(crawler.stalled)
+            if self.offline and not self.results.sites:
+                raise IngroupError(OFFLINE)
             pages = self.results.pages()
             if not self.state.answered:
                 archive.discard()
                 raise unreachable(pages)
             sites = self.write_results(pages)
-            archive.finish()
+            if not self.offline:
+                archive.finish()
         return sites
 
     def identity(self) -> dict[str, str]:
@@ -105,8 +114,10 @@ class Crawl:
             reason=pl.when(pl.col("militancy").is_null()).then(pl.Series(map(reasons.get, rank), dtype=pl.String)),
         )
 
-    def fit_warnings(self) -> Iterator[str]:
-        """A warning, if the model saw nothing in the seeds' sites that it could follow."""
+    def cautions(self) -> Iterator[str]:
+        """That the crawl is unfinished, or that the model saw nothing in the seeds' sites that it could follow."""
+        if self.offline:
+            yield OFFLINE
         pages = self.results.pages().filter(pl.col("site").is_in(list(self.results.seed_sites)))
         read = pages.drop_nulls("digest")
         if len(read) and not read["flagged"].any() and (read["flagged"].count() or not read["reason"].has_nulls()):
@@ -140,6 +151,6 @@ def find_sites(
     for place in crawl.seeds.rejected:
         warnings.warn(f"Skipped {place}, which is no http or https address.", stacklevel=2)
     sites = crawl.run()
-    for note in crawl.fit_warnings():
+    for note in crawl.cautions():
         warnings.warn(note, stacklevel=2)
     return sites

@@ -31,7 +31,7 @@ class State:
         self.tries: Counter[str] = Counter()
         self.passed_over: Counter[str] = Counter()
         self.fetched = 0
-        self.answered = False  # by any server at all
+        self.answered: dict[str, None] = {}  # the origins that have, the latest last
         for seed in seeds:
             self.frontier.add(seed)
 
@@ -65,7 +65,9 @@ class State:
 
     def take(self, stored: Stored) -> None:
         visit, link = stored.visit, stored.visit.link
-        self.answered |= visit.reply is not None
+        if visit.reply:
+            self.answered.pop(origin := origin_of(visit.reply.url), None)
+            self.answered[origin] = None
         if visit.kind == "retry":
             self.tries[link.url] += 1
         elif visit.kind == "robots":
