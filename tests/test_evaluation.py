@@ -442,3 +442,12 @@ def test_agreement_on_a_few_documents_is_not_certain():
     assert pair_agreement(rare, rare)["kappa"]["low"] < 0.8
     assert pair_agreement(rare, never)["kappa"]["high"] > 0.3
     assert pair_agreement(never, never)["kappa"]["value"] is None
+
+
+def test_a_saved_model_is_not_quoted_on_documents_that_it_learned():
+    model = ingroup.train(corpus(400))
+    alone, beside = (ingroup.evaluate(corpus(400), model=model, method=names).figures for names in ([], ["linear"]))
+    assert alone["methods"]["saved model"]["learned"] and "to quote" not in alone["conclusion"]
+    assert "was trained on" in beside["conclusion"] and "to quote for linear" in beside["conclusion"]
+    unseen = ingroup.evaluate(corpus(400, seed=1), model=model).figures
+    assert not unseen["methods"]["saved model"]["learned"] and "to quote for saved model" in unseen["conclusion"]

@@ -27,6 +27,7 @@ from ingroup.readers.values import as_text as as_string
 from ingroup.text.languages import language
 from ingroup.training.config import TrainConfig
 from ingroup.training.data import FEW_LABELS, find_background
+from ingroup.training.sketch import were_learned
 
 SAVED = "saved model"
 FEW_SITES = 10
@@ -129,11 +130,12 @@ class Comparison:
             name: {"method": r.method, "settings": dict(r.settings), "screens": r.screens}
             for name, r in self.configs.items()
         }
+        tested = holdout.truth[holdout.tested]
         if self.model:
             outcomes[SAVED] = saved(holdout, self.model, self.background, self.budget)
             about[SAVED] = {name: self.model.card[name] for name in ("method", "settings", "subject")}
             about[SAVED]["screens"] = self.model.card["screening"]
-        tested = holdout.truth[holdout.tested]
+            about[SAVED]["learned"] = were_learned(self.model.card.get("sketch", ""), tested["digest"])
         results = {name: about[name] | outcome.metrics(self.base_rate) for name, outcome in outcomes.items()}
         first, *others = outcomes
         for name in others:
@@ -160,7 +162,11 @@ class Comparison:
         if self.configs and not holdout.folds.by_site:
             yield "These figures are not tested on new sites. Each class needs several sites, each within one fold."
         if self.model:
-            yield f"{headline(self.model.card)} Its figures hold only if it was not trained on these sites."
+            yield f"{headline(self.model.card)} " + (
+                "Its figures here are of its own training documents, and far too good."
+                if results[SAVED]["learned"]
+                else "Its figures hold only if it was not trained on these sites."
+            )
             if unknown := outcomes[SAVED].unknown:
                 yield (
                     f"The saved model does not know {', '.join(map(repr, unknown))}, which its accuracy and F1 leave "

@@ -20,6 +20,11 @@ MEASURES: dict[str, tuple[str, Callable[[Result], Metric]]] = {
 
 
 def conclusion(results: dict[str, Result], outcomes: dict[str, Outcome]) -> str:
+    """A model that learned the tested documents is neither quoted nor compared."""
+    if learned := next((name for name, result in results.items() if result.get("learned")), None):
+        others = {name: result for name, result in results.items() if name != learned}
+        rest = conclusion(others, outcomes) if others else "Test it on others, or leave out --model to hold some out."
+        return f"The {learned} was trained on many of these documents, so they give no error rate for it. {rest}"
     best, comparison = next(iter(results)), ""
     if len(results) > 1:
         best, comparison = leader(results, outcomes)

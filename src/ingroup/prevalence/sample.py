@@ -13,10 +13,9 @@ from ingroup.prevalence.coded import CodedLabels
 from ingroup.prevalence.intervals import Labels
 from ingroup.prevalence.lots import SEEDS, draw_order, likeliest_seed, lots_of
 from ingroup.prevalence.population import Population
-from ingroup.training.sketch import agrees_with
+from ingroup.training.sketch import CHANCE, agrees_with
 
 MOST_OPEN = 0.1  # the share of a sample that may be left without a label
-CHANCE = 1e-4  # what would happen less often than this is not put down to luck
 TRIALS = 50  # about how many independent tests those at all the scores of a sample amount to
 DRAW_ONE = "Draw one with `ingroup estimate RESULTS --draw 500 -o sample.csv`, and code it from the top."
 

@@ -11,6 +11,7 @@ from ingroup.native.jit import Array
 
 TEXTS_PER_BYTE = 16
 MOST_BYTES = 4096
+CHANCE = 1e-4  # what would happen less often than this is not put down to luck
 
 
 def sketch(digests: pl.Series) -> str:
@@ -28,6 +29,14 @@ def agrees_with(sketch: str, digests: pl.Series) -> Array:
         return np.zeros(len(digests), bool)
     places, votes = ballots(digests, len(bits))
     return np.asarray(bits[places] == votes)
+
+
+def were_learned(sketch: str, digests: pl.Series) -> bool:
+    """Whether more of these texts agree with a sketch than luck explains."""
+    from scipy.special import bdtrc
+
+    agree = agrees_with(sketch, digests.unique())
+    return bool(agree.any() and bdtrc(agree.sum() - 1, len(agree), 0.5) < CHANCE)
 
 
 def ballots(digests: pl.Series, size: int) -> tuple[Array, Array]:
