@@ -36,15 +36,23 @@ def flagged(model, rows, budget=None):
     return f"{model.scan(rows.select('text'), 'none', max_false_positives=budget)['flagged'].mean():.1%}"
 
 
-def communities(rows, unseen, method):
-    """What a model of these rows makes of communities' own words, before and after it learns from some others."""
-    tested = pl.read_ndjson(Path(__file__).with_name("communities.jsonl"))
-    more = pl.read_ndjson(Path(__file__).parents[1] / "starter" / "communities.jsonl").select(rows.columns)
-    for title, given in (("without", rows), ("with", pl.concat([rows, more]))):
-        model = ingroup.train(given, method=method, background="other")
-        for budget in (0.005, 0.05):
-            shares = f"{flagged(model, tested, budget)} of communities' texts, {flagged(model, unseen, budget)} found"
-            print(f"At {budget:.1%}, {title} such text in the background: {shares}")
+def about_us(documents):
+    """Runs of up to three sentences that say we, our or us."""
+    runs = documents.select(pl.col("text").str.extract_all(r"(?:[^.!?\n]+[.!?]+ *){1,3}").explode()).drop_nulls()
+    return posts(runs).filter(pl.col("text").str.contains(r"(?i)\b(we|our|us)\b"))
+
+
+def communities(model, ordinary):
+    """What a model makes of people who speak of their own community, though its user's background had none."""
+    held = ordinary.filter(split="test")
+    tested = {
+        "model-written communities": pl.read_ndjson(Path(__file__).with_name("communities.jsonl")),
+        "real sermons": about_us(held.filter(source="sermons")),
+        "real Muslims' posts": about_us(held.filter(site="reddit-islam")),
+    }
+    return [
+        f"{flagged(model, rows)} and {flagged(model, rows, 0.05)} of {len(rows):,} {n}" for n, rows in tested.items()
+    ]
 
 
 def main(corpora, method="linear", only=None):
@@ -61,6 +69,7 @@ def main(corpora, method="linear", only=None):
     bands = [f"{name} ({len(rows)})" for name, rows in zip(BANDS, whole, strict=True)]
     columns = [*bands, "Posts found at 0.5%", "Found at 5%", "False at 5%"]
     print(f"| Trained on | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    notes = []
     for name in [only] if only else groups:
         members = posts(groups[name])
         model = ingroup.train(
@@ -75,8 +84,8 @@ def main(corpora, method="linear", only=None):
             flagged(model, rows, 0.05) for rows in (unseen, harmless)
         ]
         print(f"| {name} posts | {' | '.join(cells)} |", flush=True)
-    members = posts(groups["white-supremacist"])
-    communities(labelled(members[:GROUP_POSTS], background[:ORDINARY_POSTS]), members[GROUP_POSTS:][:1000], method)
+        notes.append(f"At 0.5% and 5%, the model of {name} posts flags: {'; '.join(communities(model, ordinary))}")
+    print("", *notes, sep="\n")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 import ingroup
 from ingroup.model.card import show_figure
 from ingroup.readers import Fields, read_all
+from ingroup.training.communities import COMMUNITIES
 from ingroup.training.config import TrainConfig
 from ingroup.training.metrics import rate
 from ingroup.training.trainer import train
@@ -47,7 +48,7 @@ def documents(corpora):
         voice.drop("rating", strict=False).join(ratings, "id", "left", maintain_order="left"),
         read(corpora / "news_about.jsonl.gz", "article"),
         read(corpora / "pages.warc.gz", "web page"),
-        read(Path(__file__).parents[1] / "starter" / "communities.jsonl", "community"),
+        read(COMMUNITIES, "community"),
     ]
     return pl.concat(parts, how="diagonal_relaxed")
 

@@ -23,6 +23,7 @@ from ingroup.model.inputs import to_labelled
 from ingroup.model.model import STARTER, Model
 from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.training.card import write_card
+from ingroup.training.communities import COMMUNITIES
 from ingroup.training.config import TrainConfig
 from ingroup.training.data import prepare
 from ingroup.training.folds import grouped_split
@@ -80,7 +81,7 @@ def voice_documents(corpora: Path, trained: pl.DataFrame) -> pl.DataFrame:
     for source in SHORT_SOURCES:
         pages = corpus.rows(source, corpus.as_pages(trained.filter(source=source, label=BACKGROUND)["text"])[:500])
         parts.append(pages.with_columns(site=pl.format("{}-{}", "source", pl.int_range(pl.len()) % 4)))
-    parts.append(pl.read_ndjson(corpus.HERE / "communities.jsonl"))
+    parts.append(pl.read_ndjson(COMMUNITIES))
     return pl.concat(part.select("id", "text", "label", "site") for part in parts)
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
+from ingroup.training.communities import COMMUNITIES
+
 HERE = Path(__file__).parent
 FILLS = {"mentions": 8, "denials": 12, "reclaimed": 4, "counter": 3, "figurative": 2}  # uses of each sentence
 FRAMED_POSTS = {"condemning": 20, "endorsing": 24}
@@ -67,7 +69,7 @@ def harmless() -> pl.DataFrame:
         rows(kind, [fill(template, written, chance) for template in written[kind] * uses])
         for kind, uses in FILLS.items()
     ]
-    communities = pl.read_ndjson(HERE / "communities.jsonl")
+    communities = pl.read_ndjson(COMMUNITIES)
     return pl.concat([*parts, rows("communities", communities["text"].to_list())])
 
 

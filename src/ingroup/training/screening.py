@@ -6,6 +6,7 @@ from operator import call
 from typing import Any, cast
 
 import numpy as np
+import polars as pl
 
 from ingroup.errors import IngroupError
 from ingroup.features.markers.discovery import as_markers, discover
@@ -29,6 +30,7 @@ from ingroup.text.tokens import Spans
 from ingroup.threads import in_threads
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
+from ingroup.training.communities import communities_for, communities_limits, with_background
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds, labelled_splits, split_apart
 from ingroup.training.search import Split, search
@@ -52,9 +54,10 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     if len(rows := labelled_splits(sample, assigned)) < 2:
         raise IngroupError(ALL_THE_SAME)
     threads, sides = config.folds_at_once(len(dataset.tokens.word)), [split_apart(sample, *pair) for pair in rows]
-    splits = in_threads(lambda split: (self_train(split[0]), split[1]), sides, threads)
+    communities = communities_for(dataset)
+    splits = in_threads(lambda split: (with_background(self_train(split[0]), communities), split[1]), sides, threads)
     best, _ = search(config, splits, as_passages, threads, keep_scorers=True)
-    whole = partial(final_rule, method, best.settings, dataset)
+    whole = partial(final_rule, method, best.settings, dataset, communities)
     held_out = [partial(held_out_fold, *pair, language_filter) for pair in zip(best.scorers, splits, strict=True)]
     results: list[Any] = in_threads(call, [whole, *held_out], threads)
     rule, *folds = results
@@ -62,7 +65,7 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(folds, budget, ratings)
     limits = budget_limits(sum(int(fold.ordinary.sum()) for fold in folds), budget)
-    stated = check_markers(rule, int(thresholds.markers.min()), config) + limits
+    stated = check_markers(rule, int(thresholds.markers.min()), config) + limits + communities_limits(communities)
     strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
@@ -76,8 +79,8 @@ def as_passages(split: Split) -> Split:
     return to_learn_from(split[0]), to_learn_from(split[1])
 
 
-def final_rule(method: Method, settings: Settings, dataset: TrainingSet) -> ScreeningRule:
-    dataset = self_train(dataset)
+def final_rule(method: Method, settings: Settings, dataset: TrainingSet, communities: pl.DataFrame) -> ScreeningRule:
+    dataset = with_background(self_train(dataset), communities)
     return rule_for(method.fit(replace(to_learn_from(dataset), settings=settings)), dataset)
 
 

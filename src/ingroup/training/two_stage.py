@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from ingroup.errors import IngroupError
 from ingroup.features.embeddings.sentences import plain_texts
@@ -21,6 +22,7 @@ from ingroup.screening.two_stage.stages import Stages
 from ingroup.text.language_filter import LanguageFilter
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
+from ingroup.training.communities import communities_for, communities_limits, with_background
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import Folds, inner_folds, labelled_splits
 from ingroup.training.held_out import HeldOut
@@ -63,7 +65,8 @@ def fit_two_stage(
         raise IngroupError(ALL_THE_SAME)
     ordinary = dataset.targets.label == background if plan.ordinary is None else plan.ordinary
     score = partial(HeldOut.of, dataset, ordinary, language_filter, [tested for _, tested in splits])
-    parts, attempts = [as_passages(self_train(dataset.take(trained))) for trained, _ in splits], []
+    communities, attempts = communities_for(dataset), []
+    parts = [to_learn_from(dataset.take(trained), communities) for trained, _ in splits]
     for settings in config.candidates:
         ungated = [fit_stages(part, settings, dataset, plan) for part in parts]
         stages = limited(ungated, score(ungated, fast=True), settings["passed"], budget, plan)
@@ -71,10 +74,10 @@ def fit_two_stage(
     settings, stages, both = attempts[best_of([(one.held_out.raw, one.held_out.documents.targets) for one in attempts])]
     first, final = score(stages, fast=True), stages[0]
     if len(stages) > 1:
-        final = replace(final, scorer=fit_stages(as_passages(self_train(dataset)), settings, dataset, plan).scorer)
+        final = replace(final, scorer=fit_stages(to_learn_from(dataset, communities), settings, dataset, plan).scorer)
     predictor = TwoStagePredictor(final, background, both.curve(), first.curve(), dataset.languages, budget)
     metrics = both.metrics(budget) | {f"{name}, with --fast": value for name, value in first.metrics(budget).items()}
-    limits = budget_limits(int(both.ordinary.sum()), budget)
+    limits = budget_limits(int(both.ordinary.sum()), budget) + communities_limits(communities)
     if len(stages) == 1:
         limits.append(f"Of its documents, {len(splits[0][1]):,} only set its thresholds, and were not learned from.")
     return predictor, language_filter, FitReport(settings, scale(plan.aggravating), folds.by_site, metrics, limits)
@@ -103,6 +106,10 @@ def held_out_folds(dataset: TrainingSet, plan: Plan, tunes: bool) -> Folds:
     if plan.held_out is not None:
         return replace(folds, fold=plan.held_out - 1, by_site=False)
     return replace(folds, fold=np.where(folds.fold == 0, 0, -1)) if tunes else folds
+
+
+def to_learn_from(dataset: TrainingSet, communities: pl.DataFrame) -> TrainingSet:
+    return as_passages(with_background(self_train(dataset), communities))
 
 
 def as_passages(dataset: TrainingSet) -> TrainingSet:

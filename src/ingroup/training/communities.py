@@ -1,0 +1,73 @@
+"""Harmless texts in which people speak of their own people or faith, which English screening models also learn from.
+
+A background that has none teaches a model that only the group speaks so. They are model-written and model-labelled.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ingroup.methods.targets import Targets
+from ingroup.methods.training_set import TrainingSet
+from ingroup.text.identify import identify
+from ingroup.text.texts import NO_SECTIONS, Texts
+from ingroup.text.tokens import Tokens, tokenize_strings
+
+COMMUNITIES = Path(__file__).with_name("communities.jsonl")
+MOST_SHARE = 0.5  # of the words of the background in English
+
+
+def communities_for(dataset: TrainingSet) -> pl.DataFrame:
+    """The `id`, `site` and `text` of as many as will not swamp a dataset. There are none if it holds some already."""
+    texts = pl.read_ndjson(COMMUNITIES).sample(fraction=1, shuffle=True, seed=0)
+    tokens = tokenize_strings(texts["text"])
+    given = tokens.texts.digests().is_in(dataset.tokens.texts.digests().implode()).any()
+    if given or "en" not in dataset.languages:
+        return texts.clear()
+    ordinary = dataset.targets.label == dataset.background
+    if len(dataset.languages) > 1:
+        ordinary &= (identify(dataset.tokens) == "en").to_numpy()
+    return texts.filter(tokens.offsets[1:] <= MOST_SHARE * np.diff(dataset.tokens.offsets)[ordinary].sum())
+
+
+def communities_limits(texts: pl.DataFrame) -> list[str]:
+    note = (
+        f"It also learned, as background, from {len(texts):,} model-written texts of small talk and of people speaking "
+        "of their own community. They are not counted or tested on, and do not replace real text by the people whom "
+        "the group attacks or claims to speak for."
+    )
+    return [note] * bool(len(texts))
+
+
+def with_background(dataset: TrainingSet, texts: pl.DataFrame) -> TrainingSet:
+    """The documents, and then these texts as background. Each is its own source, and has no other target."""
+    if texts.is_empty():
+        return dataset
+    assert dataset.sources is not None
+    outputs, numbers = dataset.targets.outputs, np.arange(1, len(texts) + 1)
+    values = np.full((len(texts), len(outputs)), np.nan)
+    values[:, outputs.class_columns] = np.arange(len(outputs.classes)) == dataset.background
+    return replace(
+        dataset,
+        tokens=joined(dataset.tokens, tokenize_strings(texts["text"], dataset.tokens.lexicon)),
+        targets=Targets.join([dataset.targets, Targets(outputs, values)]),
+        ids=pl.concat([dataset.ids, texts["id"]]),
+        site_names=pl.concat([dataset.site_names, texts["site"]]),
+        duplicates=np.concatenate([dataset.duplicates, dataset.duplicates.max() + numbers]),
+        sources=np.concatenate([dataset.sources, dataset.sources.max() + numbers]),
+        presumed=None if dataset.presumed is None else np.concatenate([dataset.presumed, numbers > 0]),
+        memo={},
+    )
+
+
+def joined(first: Tokens, second: Tokens) -> Tokens:
+    """The documents of both, which share a lexicon."""
+    one, other, shift = first.texts, second.texts, len(first.texts.data)
+    bounds = np.concatenate([one.begins, other.begins + shift]), np.concatenate([one.ends, other.ends + shift])
+    texts = Texts(np.concatenate([one.data, other.data]), *bounds, NO_SECTIONS, [*one.langs, *other.langs])
+    moved = replace(second, start=second.start + shift, end=second.end + shift)
+    word, start, end, marks = map(np.concatenate, zip(first.columns, moved.columns, strict=True))
+    offsets = np.concatenate([first.offsets, second.offsets[1:] + len(first.word)])
+    return Tokens(texts, first.lexicon, word, start, end, marks, offsets)
