@@ -1,7 +1,7 @@
 """Which documents are held out, and what each method says of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,9 @@ from ingroup.text.texts import Texts
 from ingroup.text.tokens import tokenize
 from ingroup.threads import in_threads
 from ingroup.training.config import TrainConfig
+from ingroup.training.data import prepare
 from ingroup.training.folds import Folds, duplicate_ids, grouped_split
+from ingroup.training.listed_markers import ListedMarkers
 from ingroup.training.trainer import train
 
 FOLDS = 5
@@ -66,12 +68,17 @@ class Holdout:
                 "Add documents with different texts, and give any `fold` field two values or more."
             )
 
+        given = config.markers and ListedMarkers.of(config.markers, prepare(trainable(self.batch), config)[0])
+
         def predict(number: int) -> pl.DataFrame:
             (trained, tested), place = pairs[number], f"{config.method}, fold {number + 1} of {len(pairs)}"
             if progress:
                 progress(f"Training {place}.")
             try:
-                model = train(self.training_batch(config, trained, tested), config)
+                batch, own = self.training_batch(config, trained, tested), config
+                if given and given.proposed:
+                    own = replace(config, markers=given.learned_from(prepare(batch, config)[0]))
+                model = train(batch, own)
             except IngroupError as error:
                 raise type(error)(f"In the training documents of {place}: {error}") from error
             return self.scan(model, tested)

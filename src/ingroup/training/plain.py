@@ -18,6 +18,7 @@ from ingroup.text.tokens import fold_words
 from ingroup.training.card import FitReport
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds, split_apart
+from ingroup.training.listed_markers import ListedMarkers
 from ingroup.training.metrics import f1, rate, spearman
 from ingroup.training.search import search
 
@@ -28,13 +29,15 @@ def fit_plain(config: TrainConfig, dataset: TrainingSet) -> tuple[PlainPredictor
     method, sample, outputs = method_named(config.method), dataset.sample(), dataset.targets.outputs
     folds = inner_folds(sample, INNER_FOLDS)
     splits, threads = list(folds) if len(outputs) else [], config.folds_at_once(len(sample.tokens.word))
-    best, tested = search(config, splits, lambda rows: split_apart(sample, *rows), threads)
+    given = ListedMarkers.of(config.markers, dataset)
+    best, tested = search(config, splits, lambda rows: given.for_split(split_apart(sample, *rows)), threads)
     raw = np.concatenate(best.scores or [np.zeros((0, len(outputs) + bool(method.ranks)))])
     targets = Targets.join(tested or [sample.targets.take(np.zeros(0, np.int64))])
     calibrator = Calibrator.fit(raw, targets, method.balances)
     scorer = method.fit(replace(dataset, settings=best.settings))
     scale = rating_scale(dataset.targets) if outputs.rated else method.ranks or None
-    report = FitReport(best.settings, scale, folds.by_site, metrics(calibrator, raw, targets), [*scorer.assess()])
+    limits = [*scorer.assess(), *given.limits]
+    report = FitReport(best.settings, scale, folds.by_site, metrics(calibrator, raw, targets), limits)
     listed = keys_of(fold_words(marker.phrase for marker in config.markers or ()))
     known = np.union1d(known_words(dataset.tokens), listed)
     language_filter = LanguageFilter.learn(dataset.tokens, dataset.languages, known)

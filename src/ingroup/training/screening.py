@@ -33,6 +33,7 @@ from ingroup.training.card import FitReport
 from ingroup.training.communities import communities_for, communities_limits, with_background
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds, labelled_splits, split_apart
+from ingroup.training.listed_markers import ListedMarkers
 from ingroup.training.search import Split, search
 from ingroup.training.self_training import self_train
 from ingroup.training.thresholds import HeldOutFold, budget_curve, metrics, score_fold, set_thresholds
@@ -54,7 +55,8 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     if len(rows := labelled_splits(sample, assigned)) < 2:
         raise IngroupError(ALL_THE_SAME)
     threads, sides = config.folds_at_once(len(dataset.tokens.word)), [split_apart(sample, *pair) for pair in rows]
-    communities = communities_for(dataset)
+    communities, given = communities_for(dataset), ListedMarkers.of(config.markers, dataset)
+    sides = in_threads(given.for_split, sides, threads)
     splits = in_threads(lambda split: (with_background(self_train(split[0]), communities), split[1]), sides, threads)
     best, _ = search(config, splits, as_passages, threads, keep_scorers=True)
     whole = partial(final_rule, method, best.settings, dataset, communities)
@@ -65,7 +67,8 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
     thresholds = set_thresholds(folds, budget, ratings)
     limits = budget_limits(sum(int(fold.ordinary.sum()) for fold in folds), budget)
-    stated = check_markers(rule, int(thresholds.markers.min()), config) + limits + communities_limits(communities)
+    stated = check_markers(rule, int(thresholds.markers.min()), config) + limits
+    stated += communities_limits(communities) + given.limits
     strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
