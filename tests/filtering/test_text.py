@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from invented import classifier, prose, screen, seeded
 
 import ingroup
+from ingroup.demo.web import BACKGROUND, training_documents
 from ingroup.readers.compression import zstd
 from ingroup.readers.limits import HEAD
 from ingroup.review.report.data import result_data
@@ -225,6 +226,13 @@ def test_a_model_that_never_flags_is_refused(tmp_path):
     (tmp_path / "a.jsonl").write_bytes(line(MEMBER))
     with pytest.raises(ingroup.IngroupError, match="flags nothing"):
         ingroup.filter_files(tmp_path / "a.jsonl", classifier(), tmp_path / "kept.jsonl")
+
+
+def test_a_model_with_no_budget_of_false_flags_is_refused(tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(line(MEMBER))
+    model = ingroup.train(training_documents(), method="tfidf", background=BACKGROUND)
+    with pytest.raises(ingroup.IngroupError, match="no budget of false flags"):
+        ingroup.filter_files(tmp_path / "a.jsonl", model, tmp_path / "kept.jsonl")
 
 
 def test_rows_above_a_header_are_kept_when_files_are_joined(run):

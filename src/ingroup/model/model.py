@@ -90,10 +90,15 @@ class Model:
         """This model as `ingroup filter` uses it, for flags that nobody reads before they act.
 
         By default it has a quarter of its budget, or the least that its held-out documents can show if that is more.
-        A model whose budget cannot be changed flags as it always does.
+        A model of format 1 keeps the budget that it was trained with, and one that has none is refused.
         """
         if self.predictor.background is None:
             raise UsageError("This model flags nothing, so it would remove nothing. Train one with --background.")
+        if not self.card["screening"]:
+            raise UsageError(
+                f"A {self.card['method']} model has no budget of false flags, so it would remove many ordinary "
+                "documents. Train one with --method linear and --background, which can take the same --markers."
+            )
         if max_false_positives is None and (budgets := self.predictor.budgets):
             max_false_positives = max(budgets[0], budgets[1] / STRICTER)
         return self.with_options(fast, max_false_positives)
