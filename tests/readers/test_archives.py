@@ -146,6 +146,21 @@ def test_revisits_and_continuations_have_rows(read, record):
     assert [reason.split()[4] for reason in batch["reason"][1:]] == ["continuation", "revisit"]
 
 
+@pytest.mark.parametrize("form", ["plain", "by record", "whole"])
+def test_a_page_in_segments_is_read_whole_wherever_the_file_is_cut(read, record, cut_finely, form):
+    body, records = gzip.compress(" ".join(TEXTS).encode()), []
+    for page in range(0, 12, 3):
+        origin = f"WARC-Segment-Origin-ID: <urn:{page}>\r\n"
+        records.append(record(body[:30], page, headers="Content-Encoding: gzip", warc="WARC-Segment-Number: 1\r\n"))
+        for number, part in ((2, body[30:60]), (3, body[60:])):
+            segment = f"{origin}WARC-Segment-Number: {number}\r\n"
+            records.append(record(part, page + number - 1, kind="continuation", warc=segment))
+    content = b"".join(map(gzip.compress, records) if form == "by record" else records)
+    cut_finely(50)
+    batch = read("a.warc" if form == "plain" else "a.warc.gz", gzip.compress(content) if form == "whole" else content)
+    assert batch["text"].to_list() == [" ".join(TEXTS), None, None] * 4
+
+
 @pytest.mark.parametrize("prefix", ["urn:text", "urn:textFinal", "urn:page:text", "screenshot", "youtube-dl:00001"])
 def test_an_archivers_copy_of_a_page_is_not_scored(read, record, prefix):
     copy = record("a", kind="resource", headers="Content-Type: text/plain").replace(

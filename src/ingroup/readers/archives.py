@@ -14,7 +14,7 @@ from ingroup.readers import warc
 from ingroup.readers.compression import unpack
 from ingroup.readers.fields import Fields
 from ingroup.readers.inputs import Source
-from ingroup.readers.limits import BLOCK
+from ingroup.readers.limits import BLOCK, MAX_DOCUMENT
 from ingroup.readers.pages import Page
 from ingroup.readers.streams import REST_UNREAD, PieceFile, Pieces, Unreadable, peek, pieces_of
 from ingroup.readers.tasks import OpenFile, ReadTask, skipped
@@ -69,7 +69,8 @@ def cut_members(opened: OpenFile, size: int, start: int = 0) -> Iterator[Records
     file = opened.file
     while start < size:
         near = start + (REMOTE_BLOCK if opened.source.remote else BLOCK)
-        end = next((at for at in warc.member_starts(file, near, size) if warc.is_boundary(file, at, size)), size)
+        cuts = (at for at in warc.member_starts(file, near, size) if warc.is_boundary(file, at, size))
+        end = next((at for at in cuts if not warc.starts_with_continuation(file, at)), size)
         opened.progress = end
         yield partial(read_members, opened.source, start, end)
         start = end
@@ -83,7 +84,7 @@ def read_members(source: Source, start: int, end: int) -> Iterator[Record]:
 def cut_plain(opened: OpenFile) -> Iterator[Records]:
     start = 0
     for record in warc.stream_records(PieceFile(opened.pieces)):
-        if record.offset - start > 4 * BLOCK and not record.corrupt:
+        if record.offset - start > 4 * BLOCK and not (record.corrupt or record.origin):
             yield partial(read_plain, opened.source, start, record.offset)
             start = record.offset
     yield partial(read_plain, opened.source, start, opened.progress + 1)
@@ -172,11 +173,11 @@ def bundle(records: Iterable[Record]) -> Iterator[Records]:
     for record in records:
         taken.append(record)
         size += 500 + len(record.block)
-        if size > 2 * BLOCK:
+        if size > (2 * MAX_DOCUMENT if record.segment else 2 * BLOCK):
             yield taken.copy
             taken, size = [], 0
     yield taken.copy
 
 
 def read_records(records: Records, encoding: str | None) -> Iterator[Page]:
-    return (page for record in records() for page in record.read(encoding))
+    return (page for record in warc.with_segments_joined(records()) for page in record.read(encoding))

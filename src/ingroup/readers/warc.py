@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any
@@ -19,7 +19,7 @@ from ingroup.readers.streams import REST_UNREAD, PieceFile, Pieces, Unreadable, 
 DOCUMENTS = ("response", "resource", "conversion")
 NO_PAGES = {
     "revisit": "a revisit record, which only refers to an earlier capture",
-    "continuation": "a continuation record; a page is scored as far as its first segment goes",
+    "continuation": "a continuation record, which counts as part of its page if it follows that directly",
 }
 DERIVED = re.compile(r"(?:[\w-]++:)+(?:\d+/)?(https?://.*)", re.IGNORECASE)  # as in urn:text:URL and screenshot:URL
 NOTES = ("metadata:", "urn:X-wpull:")
@@ -41,6 +41,8 @@ class Record:
     content_type: str | None = None
     truncated: bool = False
     corrupt: bool = False
+    origin: str | None = None  # the id of the first segment, if this is a later one
+    segment: str | None = None  # its number
 
     def read(self, encoding: str | None = None) -> Iterator[Page]:
         if self.page and not self.page.reason:
@@ -60,9 +62,12 @@ def read_record(found: WarcRecord) -> Record:
     headers, record = found.headers, Record(found.stream_pos)
     if (kind := headers.get("WARC-Type") or "") in DOCUMENTS or kind in NO_PAGES:
         record.page = page_of(found, kind)
-        record.block = b"" if record.page.reason else found.reader.read(min(found.content_length, MAX_BLOCK))
+        record.segment = headers.get("WARC-Segment-Number")
+        record.origin = headers.get("WARC-Segment-Origin-ID") if record.segment else None
+        if record.origin or not record.page.reason:
+            record.block = found.reader.read(min(found.content_length, MAX_BLOCK))
         record.content_type = None if found.is_http else headers.get("Content-Type")
-        record.truncated = "WARC-Truncated" in headers or "WARC-Segment-Number" in headers
+        record.truncated = "WARC-Truncated" in headers or bool(record.segment)
     if len(record.block) + found.consume() < found.content_length or "Content-Length" not in headers:
         record.mark_corrupt(CUT_OFF)
     return record
@@ -77,6 +82,31 @@ def page_of(found: WarcRecord, kind: str) -> Page:
         url, what = derived[1], f"the archiver's own copy of a page ({url[: derived.start(1) - 1]})"
     reason = what and f"{SkipReason.NOT_A_PAGE}: {what}"
     return Page(id=found.record_id, url=url, date=found.headers.get("WARC-Date"), reason=reason)
+
+
+def with_segments_joined(records: Iterable[Record]) -> Iterator[Record]:
+    """Each first segment takes in the blocks of the continuation records that follow it, which keep their rows."""
+    held: list[Record] = []
+    for record in records:
+        if held and not record.corrupt and continues(held[0], record, len(held) + 1):
+            held[0].block, record.block = (held[0].block + record.block)[:MAX_BLOCK], b""
+            held.append(record)
+        elif record.segment == "1":
+            yield from held
+            held = [record]
+        else:
+            yield from (*held, record)
+            held = []
+    yield from held
+
+
+def continues(first: Record, later: Record, number: int) -> bool:
+    return bool(first.page and later.origin == first.page.id and later.segment == str(number))
+
+
+def starts_with_continuation(file: IO[bytes], start: int) -> bool:
+    file.seek(start)
+    return any(record.origin for record in islice(stream_records(PieceFile(member(file))), 1))
 
 
 def stream_records(file: PieceFile) -> Iterator[Record]:
