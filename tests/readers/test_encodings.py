@@ -78,3 +78,9 @@ def test_a_named_encoding_overrides_a_declaration_but_no_byte_order_mark(read, r
 def test_an_unknown_encoding_is_refused(read, encoding):
     with pytest.raises(UsageError, match="no encoding"):
         read("a.csv", "id,text\n1,a", encoding=encoding)
+
+
+@pytest.mark.parametrize("codec", ["cp1251", "utf-8"])
+def test_json_may_leave_ascii_only_after_its_head(read, codec):
+    texts = ["moth " * 200] * (formats.HEAD // 900) + [RUSSIAN] * 20
+    assert read("a.json", FORMS["a.json"](texts).encode(codec))["text"].to_list()[-20:] == [RUSSIAN] * 20

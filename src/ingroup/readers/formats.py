@@ -25,7 +25,7 @@ from ingroup.readers.pages import Page, media_type
 from ingroup.readers.pipes import LivePieces, Pipe, gathered
 from ingroup.readers.records import ends_lines_with_cr
 from ingroup.readers.responses import load_response
-from ingroup.readers.streams import Pieces, Unreadable, gather, peek, pieces_of, replayed
+from ingroup.readers.streams import Pieces, Unreadable, extended, gather, peek, pieces_of, replayed
 from ingroup.readers.tables import SEPARATORS, sniff
 from ingroup.readers.tasks import OpenFile, ReadTask, ready
 
@@ -147,7 +147,18 @@ def settle_format(opened: OpenFile, fields: Fields, unknown: str) -> None:
         if opened.settled.codec != "utf-8":
             restream(opened, transcode(opened.pieces, opened.settled))
     if opened.format == "json":
-        restream(opened, as_lines(opened.pieces, fields))
+        restream(opened, as_lines(opened.pieces if opened.settled else settled_later(opened, opened.pieces), fields))
+
+
+def settled_later(opened: OpenFile, pieces: Pieces) -> Pieces:
+    """Content whose head is ASCII, in UTF-8. Its encoding is told from where it stops being ASCII."""
+    for piece in pieces:
+        if not piece.isascii():
+            sample, fault = extended(piece, pieces, len(piece) + HEAD)
+            opened.settled, rest = detect(sample.rstrip(BEYOND_ASCII)), replayed(sample, fault, pieces)
+            yield from rest if opened.settled.codec == "utf-8" else transcode(rest, opened.settled)
+            return
+        yield piece
 
 
 def whole_characters(opened: OpenFile) -> bytes:
