@@ -148,3 +148,8 @@ def test_a_links_query_is_sent_in_its_pages_encoding(crawl, serve, charset, quer
     server = serve({"/": lambda reply: reply.send(body, Content_Type=f"text/html; charset={charset}")})
     crawl(server.url)
     assert server.asked == ["/", f"/%D1%8F?q={query}&r=%EB"]
+
+
+def test_a_crawls_folder_can_be_scanned_again(crawl, serve, page, model, output):
+    crawl(serve({"/": page(militant=True)}).url)
+    assert model.scan(output.parent)["flagged"].drop_nulls().to_list() == [True]

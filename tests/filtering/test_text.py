@@ -238,3 +238,9 @@ def test_a_model_with_no_budget_of_false_flags_is_refused(tmp_path):
 def test_rows_above_a_header_are_kept_when_files_are_joined(run):
     files = {"a.csv": b"id,text\n1,moths\n", "b.csv": b"Posts\n2,lamps\nid,text\n3,dusk\n"}
     assert run(files, "kept.csv")[1] == b"id,text\n1,moths\n2,lamps\nid,text\n3,dusk\n"
+
+
+def test_earlier_results_in_a_folder_are_not_filtered_into_the_corpus(run):
+    earlier = {"in/results.jsonl": line(PLAIN, flagged=False), "in/results.jsonl.receipt.json": b'{\n"read": 1}'}
+    receipt, kept, _ = run({"in/a.jsonl": line(PLAIN), **earlier}, "kept.jsonl", inputs="in")
+    assert (receipt.read, kept) == (1, line(PLAIN))

@@ -112,3 +112,11 @@ def test_sites_does_not_replace_its_results(posts, model, run, tmp_path):
     done = run("sites", results, "--previous", results, "-o", tmp_path / "sites.csv")
     assert done.returncode == 0 and "New sites: 0" in done.stderr
     assert (tmp_path / "sites.csv").read_text(encoding="utf-8").startswith("site,militancy,low,high")
+
+
+def test_earlier_results_in_a_folder_are_no_documents(posts, model):
+    expected = model.scan(posts)
+    ingroup.scan_files(posts, model, posts / "earlier.csv", explain="all")
+    assert model.scan(posts).equals(expected)
+    assert ingroup.scan_files(f"{posts}/*", model, posts.parent / "later.jsonl").read == len(expected)
+    assert len(model.scan(posts / "earlier.csv")) == len(expected)

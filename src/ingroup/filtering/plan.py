@@ -18,7 +18,7 @@ from ingroup.readers.inputs import URL, Source
 FORMAT_NAMES = {"jsonl": "JSON Lines", "csv": "CSV", "parquet": "Parquet", "warc": "WARC"}
 BESIDE_DATA = re.compile(
     r"[.~].*|_(SUCCESS|(common_)?metadata|(started|committed)_\d+)|(?i:(readme|licen[cs]e)(\.(md|txt|rst))?)"
-    r"|dataset_infos?\.json|.*\.(receipt\.json|cdxj?(\.gz)?|md5|sha\d+)"
+    r"|dataset_infos?\.json|.*\.(cdxj?(\.gz)?|md5|sha\d+)"
 )
 TO_A_FOLDER = "Name a folder, as in -o kept/, to get a file for each input."
 

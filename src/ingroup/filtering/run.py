@@ -26,7 +26,7 @@ from ingroup.filtering.marks import Marks, marked_rows
 from ingroup.filtering.packing import Bytes, compressor_for, packed
 from ingroup.filtering.removed import Removed, RemovedRecords, RemovedRows
 from ingroup.forks import fork_safe
-from ingroup.readers.inputs import Source
+from ingroup.readers.inputs import Source, without_results
 from ingroup.scan import Receipt, Scan
 from ingroup.scan.checkpoint import checkpointing
 from ingroup.scan.fingerprint import fingerprint
@@ -71,8 +71,9 @@ class Filter:
         self.removed = Path(removed) if removed else None
         self.is_folder = self.output is not None and names_folder(output, scan.sources)
         scan.sources = self.without_earlier_outputs()
-        self.left_out = [source.name for source in scan.sources if plan.is_beside_data(source)]
-        scan.sources = [source for source in scan.sources if not plan.is_beside_data(source)]
+        data = [source for source in without_results(scan.sources) if not plan.is_beside_data(source)]
+        names = {source.name for source in data}
+        self.left_out, scan.sources = [source.name for source in scan.sources if source.name not in names], data
         if not scan.sources:
             raise IngroupError(f"There is nothing to filter in {', '.join(scan.inputs)}.")
 

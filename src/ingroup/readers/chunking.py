@@ -11,7 +11,7 @@ import polars as pl
 from ingroup.documents import Batch, SkipReason
 from ingroup.readers import formats
 from ingroup.readers.fields import Fields, NoText
-from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources
+from ingroup.readers.inputs import PAGE_SUFFIXES, Source, sources, without_results
 from ingroup.readers.layouts.downloads import is_in_download, site_of_file
 from ingroup.readers.limits import BLOCK
 from ingroup.readers.pages import Page
@@ -109,13 +109,14 @@ def read_sources(found: list[Source], fields: Fields) -> Iterator[Batch]:
 
 def cut_sources(found: list[Source], fields: Fields) -> Iterator[Chunk]:
     """Units of a few megabytes, lazily and in order."""
+    found = without_results(found)
     types = passthrough_types(found, fields)
     return (Chunk(tasks, size, fields, types) for tasks, size in group_tasks(found, fields))
 
 
 def group_tasks(found: list[Source], fields: Fields) -> Iterator[tuple[list[FileTask], int]]:
     """Small files and pages go several to a chunk and unopened. Each task of any other file is a chunk."""
-    among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt") for source in found)
+    among_pages = any(source.found and source.suffix in (*PAGE_SUFFIXES, ".txt", ".warc") for source in found)
     in_download = any(map(is_in_download, found))
     small: list[FileTask] = []
     size = 0

@@ -18,6 +18,7 @@ from ingroup.files import STAMP_SUFFIX, File
 
 URL = re.compile(r"[a-zA-Z][\w+.-]+(?:://|::)")
 PACKED = re.compile(r"\.(?:gz|zst|zstd|bz2|xz)$")
+RECEIPT_SUFFIX = ".receipt.json"
 PAGE_SUFFIXES = frozenset({".html", ".htm", ".xhtml", ".shtml"})
 
 
@@ -68,6 +69,13 @@ def sources(inputs: Sequence[str]) -> list[Source]:
     found = [source for name in inputs for source in expand(os.fspath(name))]
     found = [source for source in found if not source.name.endswith(STAMP_SUFFIX)]
     return label_by_parent(list({source.location: source for source in found}.values()))
+
+
+def without_results(found: list[Source]) -> list[Source]:
+    """Less any receipt, and the results that it lies beside: their texts and labels are an earlier run's."""
+    receipts = {source.location for source in found if source.location.endswith(RECEIPT_SUFFIX)}
+    earlier = receipts | {location.removesuffix(RECEIPT_SUFFIX) for location in receipts}
+    return [source for source in found if source.location not in earlier]
 
 
 def files(inputs: Sequence[str]) -> list[str]:

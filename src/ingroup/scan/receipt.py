@@ -14,9 +14,10 @@ from ingroup.documents import DAMAGE, SkipReason, without_details
 from ingroup.files import File, OutputFile, read_stamp, temporary_beside
 from ingroup.listing import first_few
 from ingroup.readers.chunking import Guess
+from ingroup.readers.inputs import RECEIPT_SUFFIX
 from ingroup.readers.streams import REST_UNREAD
 
-SUFFIX = ".receipt.json"
+SUFFIX = RECEIPT_SUFFIX
 PLACES = 10  # how many damaged places a receipt names
 
 
