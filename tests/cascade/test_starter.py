@@ -168,3 +168,19 @@ def test_no_harmless_test_sentence_fills_a_training_template():
     assert [
         text for text in pl.read_ndjson(BENCHMARKS / "harmless.jsonl")["text"] if pattern.fullmatch(words(text))
     ] == []
+
+
+@pytest.mark.parametrize("fast", [False, True])
+@pytest.mark.parametrize(
+    "foreign",
+    [
+        "Wir sind gestern mit den Kindern zum See gefahren und haben dort nicht lange auf den Bus gewartet.",
+        "Вчера мы с детьми ездили на озеро и совсем недолго ждали там автобус, потому что шёл дождь.",
+    ],
+)
+def test_a_threat_is_found_among_foreign_sentences(starter, foreign, fast):
+    threat = "We should kill all those filthy Vornish vermin."
+    texts = [f"{foreign} {one} {foreign}" for one in (threat, f"„{threat}“", "We should go for a walk.", "")]
+    rows = starter.scan(texts, fast=fast)
+    assert [(row["flagged"], row["quoted"]) for row in rows] == [(True, False), (False, True), *[(None, None)] * 2]
+    assert rows[0]["evidence"][0]["quote"] == threat[:-1]

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from ingroup.native.checks import expect, expect_array
-from ingroup.native.jit import Array, kernel
-from ingroup.text.characters import script_number
+from ingroup.native.jit import Array, inlined, kernel
+from ingroup.text.characters import SENTENCE, script_number
 from ingroup.text.identify import are_written_in, word_list
 from ingroup.text.keys import find, key_table
 from ingroup.text.languages import language, languages
 from ingroup.text.lexicon import Lexicon, keys_of
+from ingroup.text.quoted_lines import next_marked
 from ingroup.text.tokens import Spans, Tokens
 
 # Kinds of word: no word at all; a function word of a known language; seen in training; new;
@@ -24,6 +25,7 @@ BENEFIT_OF_DOUBT = np.array([ACCEPTED, NO_WORDS, UNKNOWN_LANGUAGE, ACCEPTED], np
 
 EVERYDAY_RATE = 1e-4  # a word this frequent in training is not foreign, whichever language also has it
 EVERYDAY_SCRIPT = 0.01
+FEWEST_WORDS = 4  # that can show the language of a sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +65,18 @@ class LanguageFilter:
 
     def grade(self, tokens: Tokens, spans: Spans) -> Array:
         """The same, but UNCERTAIN for a span that shows no language plainly, such as a few words or a list of names."""
-        lexicon = tokens.lexicon
-        kinds = lexicon.column(self, lambda first: self.word_kinds(lexicon.keys[first:], lexicon.scripts[first:]))
-        grades = grade_spans(tokens.word, spans.first, spans.last, kinds, self.usual_share)
+        grades = grade_spans(tokens.word, spans.first, spans.last, self.kinds(tokens.lexicon), self.usual_share)
         if self.also and len(rejected := np.flatnonzero(grades == UNKNOWN_LANGUAGE)):
             grades[rejected[are_written_in(tokens.excerpt(spans.take(rejected)), self.also)]] = ACCEPTED
         return grades
+
+    def known_sentences(self, tokens: Tokens, spans: Spans) -> tuple[Spans, Array]:
+        """The runs of sentences in a known language within spans that are not, and the span of each."""
+        first, last, span_ids = find_known_sentences(tokens.word, tokens.marks, *spans, self.kinds(tokens.lexicon))
+        return Spans(first, last), span_ids
+
+    def kinds(self, lexicon: Lexicon) -> Array:
+        return lexicon.column(self, lambda first: self.word_kinds(lexicon.keys[first:], lexicon.scripts[first:]))
 
     def word_kinds(self, keys: Array, scripts: Array) -> Array:
         kinds = np.full(len(keys), NEW, np.uint8)
@@ -103,3 +111,33 @@ def grade_spans(word: Array, first: Array, last: Array, kinds: Array, usual_shar
         foreign = other_script or other_language or nothing_known
         grades[span] = NO_WORDS if words == 0 else UNKNOWN_LANGUAGE if foreign else ACCEPTED if plain else UNCERTAIN
     return grades
+
+
+@inlined
+def is_known_sentence(word: Array, first: int, last: int, kinds: Array) -> bool:
+    """No word is foreign, one is native, and few are new."""
+    words = native = new = 0
+    for token in range(np.uint64(first), np.uint64(last)):
+        kind = kinds[word[token]]
+        if kind >= FOREIGN:
+            return False
+        words, native, new = words + (kind != NONE), native + (kind == NATIVE), new + (kind == NEW)
+    return native > 0 and words >= max(FEWEST_WORDS, 4 * new)
+
+
+@kernel
+def find_known_sentences(
+    word: Array, marks: Array, first: Array, last: Array, kinds: Array
+) -> tuple[Array, Array, Array]:
+    """The arguments are as for `grade_spans`. Gives each run's first token, the token just past it, and its span."""
+    found, count = np.empty((3, len(word) // FEWEST_WORDS + 1), np.int64), 0
+    for span in range(len(first)):
+        start = first[span]
+        while start < last[span]:
+            stop = next_marked(marks, start + 1, last[span], SENTENCE)
+            if is_known_sentence(word, start, stop, kinds):
+                if not (count and found[1, count - 1] == start and found[2, count - 1] == span):
+                    found[0, count], found[2, count], count = start, span, count + 1
+                found[1, count - 1] = stop
+            start = stop
+    return found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy()

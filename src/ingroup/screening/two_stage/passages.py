@@ -1,5 +1,6 @@
 """Cutting documents into the passages that the two stages score."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ingroup.native.jit import Array, kernel
 from ingroup.screening.decisions import judged_passages
 from ingroup.text.framing import have_own_words
-from ingroup.text.language_filter import LanguageFilter
+from ingroup.text.language_filter import ACCEPTED, LanguageFilter
 from ingroup.text.passages import PASSAGE
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.short_passages import short_passages
@@ -40,11 +41,28 @@ class ShortPassages(NamedTuple):
     def take(self, rows: Array) -> "ShortPassages":
         return ShortPassages(self.tokens, self.parts, self.spans.take(rows), self.part_ids[rows])
 
-    def in_known_language(self, language_filter: LanguageFilter) -> tuple["ShortPassages", Array]:
-        """The passages that a model can judge, and each document's skip reason."""
+    def in_known_language(
+        self, language_filter: LanguageFilter, are_suspect: Callable[[Tokens, Spans], Array]
+    ) -> tuple["ShortPassages", Array]:
+        """The passages that a model can judge, and each document's skip reason.
+
+        Known sentences in a foreign passage are judged only if suspect: a harmless one says nothing of the rest.
+        """
         grades = language_filter.grade(self.tokens, self.spans)
         judged, skip_reason = judged_passages(self.part_ids, grades, len(self.tokens))
-        return self if judged.all() else self.take(np.flatnonzero(judged)), skip_reason
+        if judged.all():
+            return self, skip_reason
+        known, foreign = self.take(np.flatnonzero(judged)), self.take(np.flatnonzero(~judged))
+        spans, rows = language_filter.known_sentences(self.tokens, foreign.spans)
+        if len(rows) and (suspect := are_suspect(self.tokens, spans)).any():
+            part_ids = foreign.part_ids[rows[suspect]]
+            known, skip_reason[part_ids // 2] = known.with_more(spans.take(suspect), part_ids), ACCEPTED
+        return known, skip_reason
+
+    def with_more(self, spans: Spans, part_ids: Array) -> "ShortPassages":
+        both = Spans(*map(np.concatenate, zip(self.spans, spans, strict=True)))
+        joined = ShortPassages(self.tokens, self.parts, both, np.concatenate([self.part_ids, part_ids]))
+        return joined.take(both.first.argsort())
 
     def surroundings(self, rows: Array) -> Spans:
         """Around each of these passages, as much of its part as a movement's voice is judged on."""

@@ -12,7 +12,7 @@ from ingroup.screening.predictor import ScreeningPredictor
 from ingroup.screening.two_stage.passages import ShortPassages
 from ingroup.screening.two_stage.pooling import LENGTH_COST, log_lengths, pool
 from ingroup.text.language_filter import LanguageFilter
-from ingroup.text.tokens import Tokens
+from ingroup.text.tokens import Spans, Tokens
 
 VOICE_CREDIT = 0.15  # of margin, for a passage whose surroundings turn a movement's two keys
 
@@ -58,7 +58,7 @@ class Stages:
     length_cost: float = 0.0  # of strength, for each factor of e by which a part is longer than that
 
     def margins(self, tokens: Tokens, language_filter: LanguageFilter, fast: bool) -> Margins:
-        passages, skip_reason = ShortPassages.of(tokens).in_known_language(language_filter)
+        passages, skip_reason = ShortPassages.of(tokens).in_known_language(language_filter, self.pass_gate)
         signals, lengths = self.scorer.linear.score(passages.tokens, passages.spans), log_lengths(passages)
         strength, movement = self.accusations(signals).max(axis=0), np.full(len(signals), -1)
         at_gate = strength - LENGTH_COST * lengths[passages.part_ids]
@@ -78,6 +78,9 @@ class Stages:
         if self.length_cost:
             by_part[:, -1] -= self.length_cost * log_excess(passages.part_sizes, self.usual_length)
         return Margins(passages, skip_reason, at_gate, margins, movement, by_part, best)
+
+    def pass_gate(self, tokens: Tokens, spans: Spans) -> Array:
+        return np.asarray(self.accusations(self.scorer.linear.score(tokens, spans)).max(axis=0) > self.gate)
 
     def to_read(self, passed: Array, part_ids: Array, at_gate: Array) -> tuple[Array, Array]:
         """Each part's highest passages, and the others. Those count as no more than one that the gate stopped."""
