@@ -184,3 +184,12 @@ def test_a_threat_is_found_among_foreign_sentences(starter, foreign, fast):
     rows = starter.scan(texts, fast=fast)
     assert [(row["flagged"], row["quoted"]) for row in rows] == [(True, False), (False, True), *[(None, None)] * 2]
     assert rows[0]["evidence"][0]["quote"] == threat[:-1]
+
+
+@pytest.mark.parametrize("markup", ["Look [b]{}[/b]", "[quote={name}]{}[/quote]", "[QUOTE]{}[/QUOTE] Reported."])
+def test_forum_tags_change_no_result(starter, markup):
+    threat = "We should kill all those filthy Vornish vermin."
+    tagged = starter.scan(markup.format(threat, name='"Ann, post: 12, member: 4"'))
+    plain = starter.scan(re.sub(r"\[/?b\]", "", re.sub(r"(?i)\[/?quote.*?\]", '"', markup)).format(threat))
+    assert (tagged["flagged"], tagged["quoted"]) == ("Reported" not in markup, "Reported" in markup)
+    assert tagged["militancy"] == pytest.approx(plain["militancy"], abs=0.01)

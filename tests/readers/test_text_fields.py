@@ -96,6 +96,10 @@ SHOWN = {
     "don’t".encode().decode("latin-1").encode().decode("latin-1"): "don’t",
     "<blockquote expandable>theirs</blockquote> I <3 lamps": "theirs\nI <3 lamps",
     "one<br><center><font size=2>a < b</font></center>": "one\na < b",
+    "a [B]l[/B]amp [url=https://a.example/?b]in[/url] [color:1x=red]a[i][/color:1x]": "a lamp in a[i]",
+    "one[center]two[/center][img]https://a.example/b.png[/img]": "one\ntwo\n ",
+    "[quote=&quot;Ann&quot;]a <b[quote]c[/quote]\nd[/quote]e &amp;amp; [quote]f": "a <b\nc\nd\ne &amp; [quote]f",
+    "[quote]one[/quote][i]two[/i]<br>three": "one\ntwo\nthree",
 }
 PLAIN = [
     "a < b && c > d, <3",
@@ -106,6 +110,7 @@ PLAIN = [
     "<user> wrote <url> <script>alert(1)</script>",
     "“CAFÉ” SÃO Spaß“ é’” \x85\r\n ﬁ",
     "[removed] by mistake",
+    "a[i] = b[u] [left blank] [/quote] [/sarcasm]",
     "« IRMÃ »",
     "NÃO É… “IRMÃ” AMANHÃ…",
     "He wrote <i am sure that we all want lamps> and left<br>bye",
@@ -133,7 +138,7 @@ def test_what_was_read_once_is_not_decoded_again(read):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_compiled_sieve_misses_no_row_that_the_pattern_finds(seed):
     choose = random.Random(seed).choices
-    pieces = [*"&#;</>bBrRpP a9ÂÃßàô\x80¿€ƒ…Œˆ˜™Ÿ", "&gt;", "&#1;"]
+    pieces = [*"&#;</>bBrRpP a9ÂÃßàô\x80¿€ƒ…Œˆ˜™Ÿ", "&gt;", "&#1;", "[", "[/", "b]"]
     texts = [None, *("".join(choose(pieces, k=size)) for size in choose(range(12), k=20_000)), "&gt;", ""]
     wanted = [row for row, text in enumerate(texts) if text and STORED.search(text)]
     assert stored_rows(pl.Series(texts)).to_list() == wanted

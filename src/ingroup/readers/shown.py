@@ -1,12 +1,15 @@
-"""A text field as its reader saw it, where it was stored as HTML, with entities, or as UTF-8 encoded twice."""
+"""A text field as its reader saw it, if it was stored as HTML or BBCode, with entities, or as UTF-8 encoded twice."""
 
 import importlib
 import re
 from contextlib import suppress
 from functools import cache
+from html import escape
 from typing import Any
 
 import polars as pl
+
+from ingroup.readers.bbcode import CLOSING_TAG, quote_tags, with_quote_boxes, without_styles
 
 FEW_BYTES = 1 << 16  # are not worth loading compiled code for
 TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"  # a later byte of a character, read as Latin-1 or Windows-1252
@@ -14,7 +17,7 @@ TWICE_ENCODED = re.compile(f"[Â-ß]{TRAIL}|[à-ô]{TRAIL}{TRAIL}")
 CONTROL = re.compile("[\x80-\x9f]")  # a later byte that no one writes
 LOOK_ALIKE = re.compile(r"(?:(?<=[A-Z]{2})Ã|[ÉÊÍÓÚß])[“”’»…](?!\w)")  # as in “IRMÃ” or „Fuß“
 # Python and polars read this pattern alike.
-STORED = re.compile(rf"&#?[0-9A-Za-z]+;|</|<[bB][rR]|<[pP]>|{TWICE_ENCODED.pattern}")
+STORED = re.compile(rf"&#?[0-9A-Za-z]+;|</|<[bB][rR]|<[pP]>|{CLOSING_TAG}|{TWICE_ENCODED.pattern}")
 
 BLOCKS = "p|div|blockquote|h[1-6]|[uod]l|li|pre|table|article|section|figure|aside|center|details"
 INLINE = (
@@ -70,8 +73,13 @@ def repaired(text: str) -> str:
 
 def as_shown(text: str) -> tuple[str, None] | tuple[None, str]:
     """Either the text that was shown, or the HTML to take it from."""
-    text = repaired(text)
-    return (None, with_line_breaks(text)) if "<" in text and is_html(text) else (unescaped(text), None)
+    text = repaired(without_styles(text) if "[/" in text else text)
+    if not ("<" in text and is_html(text)):
+        text = unescaped(text)
+        if "[/" not in text or not quote_tags(text):
+            return text, None
+        text = escape(text, quote=False)
+    return None, with_line_breaks(with_quote_boxes(text))
 
 
 def stored_rows(texts: pl.Series) -> pl.Series:

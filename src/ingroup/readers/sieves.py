@@ -87,7 +87,8 @@ def markup_starts(content: Array, at: int) -> Bits:
     name = equal(content, at + 1, ord("/")) | equal(content, at + 2, ord(">"))
     name |= equal(content, at + 1, ord("b")) | equal(content, at + 1, ord("B"))
     trail = equal(content, at + 2, 0xC2) | bytes_between(content, at + 2, 0xC5, 0xCB) | equal(content, at + 2, 0xE2)
-    return entity | equal(content, at, ord("<")) & name | equal(content, at, 0xC3) & trail
+    tag = equal(content, at, ord("<")) & name | equal(content, at, ord("[")) & equal(content, at + 1, ord("/"))
+    return entity | tag | equal(content, at, 0xC3) & trail
 
 
 @kernel
