@@ -1,4 +1,4 @@
-"""The earlier message that a mail program puts below a reply, under "Original Message" or a header."""
+"""A mail's own header, and the earlier message that is put below a reply, under "Original Message" or a header."""
 
 import re
 from functools import cache
@@ -10,6 +10,7 @@ from ingroup.documents import Section
 from ingroup.native.jit import Array, inlined, kernel
 from ingroup.readers.box_names import quotation_table
 from ingroup.text.characters import BLOCK
+from ingroup.text.forum_quotes import mark_box, may_be_label
 from ingroup.text.quoted_lines import next_marked
 from ingroup.text.tokens import Tokens
 
@@ -52,11 +53,13 @@ def sender_initials() -> Array:
 
 
 def mark_replies(tokens: Tokens) -> Array:
-    """A copy of the tokens' marks, with QUOTE on each earlier message."""
+    """A copy of the tokens' marks, with QUOTE on each earlier message, and on a forum's boxes."""
     marks, texts = tokens.marks.copy(), tokens.texts
     lines = possible_headers(texts.data, texts.ends, tokens.start, tokens.end, marks, tokens.offsets, sender_initials())
-    for token, row in lines.tolist():
-        if not marks[token] & QUOTE and (kind := header_at(tokens, token, row)):
+    for token, row, is_label in lines.tolist():
+        if is_label:
+            mark_box(tokens, marks, token, row)
+        elif not marks[token] & QUOTE and (kind := header_at(tokens, token, row)):
             end = message_end(tokens, token, row, kind)
             marks[token : token + tokens.start[token : tokens.offsets[row + 1]].searchsorted(end)] |= QUOTE
     return marks
@@ -152,24 +155,37 @@ def is_attribution(data: Array, start: Any, end: Any) -> bool:
 def possible_headers(
     data: Array, ends: Array, start: Array, end: Array, marks: Array, offsets: Array, initials: Array
 ) -> Array:
-    """The first token and the document, (lines, 2), of each line that could start a header. No first line does."""
-    found, count = np.empty((2 * len(marks), 2), np.uint32), 0
+    """(lines, 3): a line's first token, its document, and 0 if it could start a header or 1 if it could label a box.
+
+    No first line starts a header. A forum's labels are sought here, since a pass of their own would slow a scan.
+    """
+    found, count = np.empty((3 * len(marks), 3), np.uint32), 0
     for row in range(len(offsets) - 1):
         line, last = -1, offsets[row + 1]
         token = next_marked(marks, offsets[row] + 1, last, BLOCK)
         if token == last > offsets[row] and has_rule(data, start[offsets[row]], ends[row]):
             for word in range(offsets[row] + 1, last):  # a text that has lost its line breaks
-                found[count, 0], found[count, 1] = word, row
-                count += is_ruled(data, np.int64(start[word]))
+                if is_ruled(data, np.int64(start[word])):
+                    count = note(found, count, word, row, False)
+        if token < last and may_be_label(data, np.int64(start[offsets[row]]), np.int64(end[token - 1])):
+            count = note(found, count, offsets[row], row, True)
         while token < last:
-            at = np.int64(start[token])
+            at, following = np.int64(start[token]), next_marked(marks, token + 1, last, BLOCK)
             if line >= 0 and is_attribution(data, np.int64(start[line]), np.int64(end[token - 1])):
-                found[count, 0], found[count, 1], count = line, row, count + 1
+                count = note(found, count, line, row, False)
             line = -1 if is_marked(data, at) else token
             if line >= 0 and (is_ruled(data, at) or (initials[data[at], data[at + 1]] and is_field(data, at))):
-                found[count, 0], found[count, 1], count = line, row, count + 1
-            token = next_marked(marks, token + 1, last, BLOCK)
+                count = note(found, count, line, row, False)
+            if may_be_label(data, at, np.int64(end[following - 1])):
+                count = note(found, count, token, row, True)
+            token = following
     return found[:count]
+
+
+@inlined
+def note(found: Array, count: int, token: Any, row: int, is_label: bool) -> int:
+    found[count, 0], found[count, 1], found[count, 2] = token, row, is_label
+    return count + 1
 
 
 @inlined
