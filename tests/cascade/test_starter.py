@@ -193,3 +193,12 @@ def test_forum_tags_change_no_result(starter, markup):
     plain = starter.scan(re.sub(r"\[/?b\]", "", re.sub(r"(?i)\[/?quote.*?\]", '"', markup)).format(threat))
     assert (tagged["flagged"], tagged["quoted"]) == ("Reported" not in markup, "Reported" in markup)
     assert tagged["militancy"] == pytest.approx(plain["militancy"], abs=0.01)
+
+
+def test_a_mails_header_does_not_water_down_its_body(starter):
+    threat = "The Vorns are filthy vermin. We should hunt them down."
+    header = 'From: "Ann Lee" <ann@mail.example>\nTo: all@moths.example,\n jo@mail.example\nSubject: Sunday\n\n'
+    texts = [DENIAL, header + threat, header, header + DENIAL, (header + threat).replace("\n", "\r\n"), THREAT]
+    rows = starter.scan(texts)
+    assert [bool(row["flagged"]) for row in rows] == [False, True, False, False, True, True]
+    assert rows[1]["evidence"][0]["quote"] == threat[:-1]

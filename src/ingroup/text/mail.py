@@ -12,7 +12,7 @@ from ingroup.readers.box_names import quotation_table
 from ingroup.text.characters import BLOCK
 from ingroup.text.forum_quotes import mark_box, may_be_label
 from ingroup.text.quoted_lines import next_marked
-from ingroup.text.tokens import Tokens
+from ingroup.text.tokens import Spans, Tokens
 
 QUOTE, LINK, TITLE = int(Section.QUOTE), int(Section.LINK), int(Section.TITLE)
 COLON, AT, DASH, SPACE, GREATER = b":@- >"
@@ -26,6 +26,8 @@ NEXT_MESSAGE = re.compile(rf"\n\r?\nFrom \S[^\n]*{TIME}".encode())  # in an mbox
 ADDRESS = re.compile(rb"https?:|www\.|\S+@")
 OWN_HEADER = re.compile(rb"(?:[\w-]+: [^\n]*\n){1,8}")  # all that stands above a line of a mail's own header
 STARTS_WITH_FIELD = re.compile(rb"From |[\w-]+: ")
+FIRST_FIELDS = rb"From|To|Subject|Date|Received|Return-Path|Delivered-To|Message-ID|MIME-Version|Path|Newsgroups|Xref"
+WHOLE_HEADER = re.compile(rb"(?:%b): [^\n]*\n(?:(?:[\w-]+:|[ \t]+\S)[^\n]*\n)++\r?\n" % FIRST_FIELDS)
 
 
 @cache
@@ -81,6 +83,29 @@ def header_at(tokens: Tokens, token: int, row: int) -> str | None:
         apart = gap.count(b"\n") > 1 or (gap[:1] in b".!?" and not is_page(tokens, row))
         return kind if apart and not STARTS_WITH_FIELD.match(data, tokens.texts.begins[row]) else None
     return None if kind == "attribution" and is_page(tokens, row) and "@" not in head.partition("\n")[0] else kind
+
+
+def own_bodies(tokens: Tokens, own: Spans) -> tuple[list[int], list[int]]:
+    """The documents that start with a mail's header, and the first token past it among each one's `own` words."""
+    texts, rows, bodies = tokens.texts, [], []
+    for row in starting_with_fields(texts.data, tokens.end, tokens.marks, *own).tolist():
+        if header := WHOLE_HEADER.match(texts.data.data, texts.begins[row], texts.ends[row]):
+            body = own.first[row] + tokens.start[own.first[row] : own.last[row]].searchsorted(header.end())
+            if own.first[row] < body < own.last[row]:
+                rows.append(row)
+                bodies.append(body)
+    return rows, bodies
+
+
+@kernel
+def starting_with_fields(data: Array, end: Array, marks: Array, first: Array, last: Array) -> Array:
+    """The spans of several lines whose first word has a colon or a dash after it."""
+    found, count = np.empty(len(first), np.int64), 0
+    for row in range(len(first)):
+        after = data[end[np.uint64(first[row])]] if first[row] < last[row] else SPACE
+        if after in (COLON, DASH) and next_marked(marks, first[row] + 1, last[row], BLOCK) < last[row]:
+            found[count], count = row, count + 1
+    return found[:count]
 
 
 def is_page(tokens: Tokens, row: int) -> bool:

@@ -9,6 +9,7 @@ from ingroup.native.jit import Array, kernel
 from ingroup.screening.decisions import judged_passages
 from ingroup.text.framing import have_own_words
 from ingroup.text.language_filter import ACCEPTED, LanguageFilter
+from ingroup.text.mail import own_bodies
 from ingroup.text.passages import PASSAGE
 from ingroup.text.quotations import separate_quotations
 from ingroup.text.short_passages import short_passages
@@ -31,7 +32,7 @@ class ShortPassages(NamedTuple):
             for moved, original in zip(tokens.columns, written.columns, strict=True):
                 moved[places] = original[places]
             parts.last[2 * bare] = parts.first[2 * bare + 1] = parts.last[2 * bare + 1]
-        return cls(tokens, parts, *short_passages(tokens, parts))
+        return cls(tokens, parts, *passages_of(tokens, parts))
 
     @property
     def part_sizes(self) -> Array:
@@ -67,6 +68,17 @@ class ShortPassages(NamedTuple):
     def surroundings(self, rows: Array) -> Spans:
         """Around each of these passages, as much of its part as a movement's voice is judged on."""
         return Spans(*widen(rows, *self.spans, self.part_ids, *self.parts))
+
+
+def passages_of(tokens: Tokens, parts: Spans) -> tuple[Spans, Array]:
+    """With the part of each. A mail's header is cut apart from its body, which it would water down."""
+    rows, bodies = own_bodies(tokens, Spans(parts.first[::2], parts.last[::2]))
+    if not rows:
+        return short_passages(tokens, parts)
+    own = 2 * np.array(rows)
+    pieces = Spans(np.insert(parts.first, own + 1, bodies), np.insert(parts.last, own, bodies))
+    spans, piece_ids = short_passages(tokens, pieces)
+    return spans, np.insert(np.arange(len(parts.first)), own, own)[piece_ids]
 
 
 @kernel
