@@ -61,7 +61,8 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     best, _ = search(config, splits, as_passages, threads, keep_scorers=True)
     whole = partial(final_rule, method, best.settings, dataset, communities)
     held_out = [partial(held_out_fold, *pair, language_filter) for pair in zip(best.scorers, splits, strict=True)]
-    results: list[Any] = in_threads(call, [whole, *held_out], threads)
+    tasks: list[Any] = [whole, *held_out]
+    results: list[Any] = in_threads(call, tasks, threads)
     rule, *folds = results
     rated = dataset.targets.values[:, -1] if dataset.targets.outputs.rated else np.zeros(0)
     ratings = [float(np.nanmin(rated)), float(np.nanmax(rated))] if len(rated) else []
