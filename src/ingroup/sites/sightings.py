@@ -53,15 +53,20 @@ def sightings(batches: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return with_shared_addresses(with_kinds_of_id(rows)).drop("url", "variant")
 
 
-def hashes(batch: pl.DataFrame) -> pl.DataFrame:
+def with_addresses(batch: pl.DataFrame) -> pl.DataFrame:
+    """The NAMES, the `page_addresses`, and each site as it is named today. An earlier release named some otherwise."""
     site = pl.col("site")
     rows = batch.select("scan", pl.col(NAMES).cast(pl.String)).rechunk().hstack(page_addresses(batch["url"]))
     rows = rows.with_columns(capture=IS_CAPTURE, own_site=is_at(site), crawled_site=pl.when(IS_CAPTURE).then(site))
     may_be_renamed = pl.col("url").is_not_null() & ~pl.col("capture") & ~pl.col("own_site")
     hosts = rows.select(pl.when(may_be_renamed).then(site).str.extract(r"^\S+\.\S+$", 0)).to_series()
-    if hosts.count():  # an earlier release named some sites otherwise
+    if hosts.count():
         rows = rows.with_columns(site=pl.coalesce(sites_of(hosts), site)).with_columns(own_site=is_at(site))
-    rows = rows.with_columns(site=pl.when(~pl.col("capture")).then(addresses(site)))
+    return rows.with_columns(site=pl.when(~pl.col("capture")).then(addresses(site)))
+
+
+def hashes(batch: pl.DataFrame) -> pl.DataFrame:
+    rows, site = with_addresses(batch), pl.col("site")
     is_chat = site.str.starts_with("t.me/c/").fill_null(False)  # whose messages are numbered from 1
     written = pl.when(pl.col("id").ne_missing(pl.col("source"))).then(pl.col("id").str.strip_chars())
     rows, own_id = rows.with_columns(id=written.str.replace(WHOLE_NUMBER, "$1")), pl.col("id")
