@@ -231,6 +231,13 @@ def test_a_site_is_new_only_if_no_earlier_scan_had_it(write):
     assert session.history.sites_in_order() == ["a", "b", "c"]
 
 
+def test_a_site_is_found_by_its_name_in_its_own_script(write, launch):
+    rows = [{"url": url, "text": SOUP[0]} for url in ("https://моль.example/", "https://xn--zz-9.example/", None)]
+    with launch(write("posts.jsonl", rows), "--no-model") as app:
+        for name in ("МОЛЬ", "k1abg"):
+            assert re.findall(r"xn--\S+", words(app.client.get("/", params={"name": name}))) == ["xn--k1abg1d.example"]
+
+
 def test_a_compressed_copy_is_the_same_scan(write):
     open_session(write("posts.jsonl", [{"text": text} for text in SOUP[:3]]), no_model=True)
     Path("copy.jsonl.gz").write_bytes(gzip.compress(Path("posts.jsonl").read_bytes()))

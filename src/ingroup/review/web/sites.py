@@ -5,7 +5,7 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
 from ingroup.review.rendering import Axis
-from ingroup.review.web.names import has_part
+from ingroup.review.web.names import has_part, in_own_script
 from ingroup.review.web.paging import ROWS, Count, paging
 from ingroup.review.web.state import State
 
@@ -26,7 +26,8 @@ def sites(
         changes = session.site_changes(since)
         found = found.join(changes, "site", "left", nulls_equal=True, maintain_order="left")
         found = found.filter(CHANGED) if changed else found
-    found = found.filter(has_part(pl.col("site"), name)) if name.strip() else found
+    if name.strip():
+        found = found.filter(has_part(pl.col("site"), name) | has_part(pl.lit(in_own_script(found["site"])), name))
     shown = found.slice(skip, ROWS).to_dicts()
     decided = index.numbers(list(session.log.decided())).tolist()
     return state.screen(
