@@ -90,7 +90,7 @@ def test_a_model_given_later_scores_the_case(demo):
     [
         "UPDATE decisions SET choice = 'opposes'",
         "DELETE FROM decisions",
-        "REPLACE INTO decisions VALUES (1, 'then', 'bob', NULL, 'f', 'opposes', '', NULL, NULL, 0, 0, 1, 0)",
+        "REPLACE INTO decisions SELECT * FROM decisions",
     ],
 )
 def test_the_database_refuses_to_change_the_log(demo, statement):
