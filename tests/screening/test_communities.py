@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 
 import polars as pl
+import pytest
 from invented import dialect_posts
 
 import ingroup
@@ -49,3 +50,14 @@ def test_none_are_added_twice_or_in_another_language():
     )
     model = ingroup.train(documents(200).with_columns(words), background="other")
     assert not note_on(model) and "en" not in model.card["languages"]
+
+
+def test_they_teach_nothing_of_numbers():
+    model = ingroup.train(documents(), background="other")
+    plain, dated = model.scan(["our people of the village", "our people of the village 3 2010 10 15"])
+    assert dated["scores"]["group"] == pytest.approx(plain["scores"]["group"], abs=0.01)
+
+
+def test_none_are_added_for_several_groups():
+    label = pl.when(pl.int_range(pl.len()) < 25).then(pl.lit("second")).otherwise("label")
+    assert not note_on(ingroup.train(documents(200).with_columns(label=label), background="other"))

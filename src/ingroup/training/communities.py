@@ -1,4 +1,4 @@
-"""Harmless texts in which people speak of their own people or faith, which English screening models also learn from.
+"""Harmless texts in which people speak of their own people or faith, for English screening models of one group.
 
 A background that has none teaches a model that only the group speaks so. They are model-written and model-labelled.
 """
@@ -20,16 +20,21 @@ MOST_SHARE = 0.5  # of the words of the background in English
 
 
 def communities_for(dataset: TrainingSet) -> pl.DataFrame:
-    """The `id`, `site` and `text` of as many as will not swamp a dataset. There are none if it holds some already."""
+    """The `id`, `site` and `text` of as many as will not swamp a dataset. There are none if it holds some already.
+
+    Nor are there for several groups: those share thresholds, so the group that sounds most like these texts would lose
+    half its flags. Numbers are left out, or where the user's texts have none, any date would count against a flag.
+    """
     texts = pl.read_ndjson(COMMUNITIES).sample(fraction=1, shuffle=True, seed=0)
     tokens = tokenize_strings(texts["text"])
     given = tokens.texts.digests().is_in(dataset.tokens.texts.digests().implode()).any()
-    if given or "en" not in dataset.languages:
+    if given or "en" not in dataset.languages or len(dataset.targets.outputs.classes) > 2:
         return texts.clear()
     ordinary = dataset.targets.label == dataset.background
     if len(dataset.languages) > 1:
         ordinary &= (identify(dataset.tokens) == "en").to_numpy()
-    return texts.filter(tokens.offsets[1:] <= MOST_SHARE * np.diff(dataset.tokens.offsets)[ordinary].sum())
+    texts = texts.filter(tokens.offsets[1:] <= MOST_SHARE * np.diff(dataset.tokens.offsets)[ordinary].sum())
+    return texts.with_columns(pl.col("text").str.replace_all(r"\S*\d\S*", ""))
 
 
 def communities_limits(texts: pl.DataFrame) -> list[str]:
