@@ -51,12 +51,14 @@ def rank_sites(
     a polars frame for paths. `label` ranks by that class's probability instead of by militancy. A page that was seen
     more than once counts once, as it was last read.
     """
-    if rule not in get_args(Rule):
-        raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
+    return in_form_of(results, rank_pages(comparable_pages(results, by), by, rule, label, previous, results))
+
+
+def comparable_pages(results: Any, by: str) -> pl.LazyFrame:
+    """Each page once, with its score on one scale."""
     if is_paths(results):
         check_one_scale(results)
-    rows, before = latest_results(results, by), None if previous is None else with_present_names(as_lazy(previous))
-    return in_form_of(results, rank_pages(rows, by, rule, label, before, results))
+    return latest_results(results, by)
 
 
 def rank_pages(
@@ -64,10 +66,13 @@ def rank_pages(
     by: str = "site",
     rule: Rule = "pooled",
     label: str | None = None,
-    before: pl.LazyFrame | None = None,
+    previous: Any = None,
     results: Any = None,
 ) -> pl.DataFrame:
     """The ranking of rows that are each another page, and have every column of a result."""
+    if rule not in get_args(Rule):
+        raise UsageError(f"--rule takes {', '.join(get_args(Rule))}, not {rule!r}.")
+    before = None if previous is None else with_present_names(as_lazy(previous))
     ranked = scored_sites(tally(documents_of(rows, by, value_column(rows, label, results), before)), rule)
     if label is None and ranked["militancy"].null_count() == len(ranked):
         check_has_militancy(rows)

@@ -16,8 +16,7 @@ from ingroup.review.report.selection import MOST_IN_ALL, quoted_sites
 from ingroup.review.session import ReviewSession
 from ingroup.review.store.texts import TEXT
 from ingroup.sites import read_receipt
-from ingroup.sites.latest import latest_results
-from ingroup.sites.ranking import Rule, rank_sites, site_column, value_column
+from ingroup.sites.ranking import Rule, comparable_pages, rank_pages, site_column, value_column
 
 NAMES = ("id", "url", "source", "digest")
 AT_ONCE = 2000
@@ -67,7 +66,7 @@ def result_data(
     cards = [one for place, one in enumerate(each) if one not in each[:place]]
     if label is None and cards[0] and (cards[0]["classes"] or cards[0]["labels"]) and not cards[0]["scale"]:
         label = rarest_class(cards[0])
-    rows = latest_results(results, by)
+    rows = comparable_pages(results, by)
     flagged = pl.col("flagged").cast(pl.Boolean)
     if label is not None:  # polars would hold every row in memory to compare a column with null
         flagged = flagged.fill_null(pl.col("label").cast(pl.String).str.to_lowercase() == label.lower())
@@ -83,7 +82,7 @@ def result_data(
         score=value_column(rows, label, results).cast(pl.Float64),
     )
     unassessed = rows.filter(pl.col("status").cast(pl.String) == "skipped").select(pl.col("reason").cast(pl.String))
-    rank = partial(rank_sites, results, by, rule, label, previous)
+    rank = partial(rank_pages, rows, by, rule, label, previous, results)
     return ReportData(rank, unassessed, partial(explained.collect_batches, chunk_size=AT_ONCE), cards, by, rule, label)
 
 
