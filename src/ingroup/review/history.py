@@ -6,7 +6,7 @@ import polars as pl
 
 from ingroup.errors import UsageError
 from ingroup.review.linking import scan_dates
-from ingroup.review.store.scans import Scan
+from ingroup.review.store.scans import StoredScan
 from ingroup.sites.sightings import HAS_TEXT
 
 UNCHANGED = "revisit record|HTTP 304"  # reasons for which a capture has no text, though the page is as it was
@@ -16,16 +16,16 @@ LOSSES = {"gone": "^deleted|HTTP 4(?:04|10|51)", "moved": "HTTP 3"}
 class History:
     """`sightings` has a row for each page in each scan, with its `page`, and its `turn` among that page's."""
 
-    def __init__(self, scans: list[Scan], sightings: pl.DataFrame) -> None:
+    def __init__(self, scans: list[StoredScan], sightings: pl.DataFrame) -> None:
         dates = scan_dates(scans)
         self.scans, self.sightings = sorted(scans, key=lambda scan: dates[scan.number]), sightings
 
-    def earlier(self, since: int = 0) -> Scan | None:
+    def earlier(self, since: int = 0) -> StoredScan | None:
         """The scan with this number, or else the one before the latest."""
         choices = self.scans[:-1]
         return next((scan for scan in choices if scan.number == since), choices[-1] if choices else None)
 
-    def find(self, text: str) -> Scan:
+    def find(self, text: str) -> StoredScan:
         """The last of the earlier scans whose name, or else whose date, starts so."""
         for field in ("name", "date"):
             if found := [scan for scan in self.scans[:-1] if (getattr(scan, field) or "").startswith(text)]:
@@ -33,14 +33,14 @@ class History:
         titles = "; ".join(scan.title for scan in self.scans[:-1]) or "none"
         raise UsageError(f"The case has no earlier scan {text!r}, which --since names. It has: {titles}.")
 
-    def pages(self, until: Scan | None = None) -> pl.DataFrame:
+    def pages(self, until: StoredScan | None = None) -> pl.DataFrame:
         """Each page as it was last read, up to and with that scan."""
         return latest(self.until(until))
 
-    def until(self, scan: Scan | None) -> pl.DataFrame:
+    def until(self, scan: StoredScan | None) -> pl.DataFrame:
         return self.seen_by(self.scans[: self.scans.index(scan) + 1]) if scan else self.sightings
 
-    def seen_by(self, scans: list[Scan]) -> pl.DataFrame:
+    def seen_by(self, scans: list[StoredScan]) -> pl.DataFrame:
         return self.sightings.filter(pl.col("scan").is_in([scan.number for scan in scans]))
 
     def versions(self, page: int) -> list[dict[str, Any]]:

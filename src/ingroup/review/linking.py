@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ingroup.review.store.documents import SIGHTED
-from ingroup.review.store.scans import Scan
+from ingroup.review.store.scans import StoredScan
 from ingroup.sites.dates import UNDATED, Dated, turns
 from ingroup.sites.hashes import hashed
 from ingroup.sites.linking import page_numbers
@@ -32,7 +32,7 @@ def link(case: "Case") -> None:
         case.documents.set_versions(found)
 
 
-def versions(rows: pl.DataFrame, seen: pl.DataFrame, scans: list[Scan]) -> pl.DataFrame:
+def versions(rows: pl.DataFrame, seen: pl.DataFrame, scans: list[StoredScan]) -> pl.DataFrame:
     """For the documents of pages that have several. A page has the number of its first document."""
     firsts, of_scan = seen["file"].unique(), scan_dates(scans)  # a file is known by its first row
     of_file = {(scan.number, file): date for scan in scans for file, date in (scan.dates or {}).items()}
@@ -43,7 +43,7 @@ def versions(rows: pl.DataFrame, seen: pl.DataFrame, scans: list[Scan]) -> pl.Da
     return found.filter(pl.col("page").is_duplicated())
 
 
-def scan_dates(scans: list[Scan]) -> dict[int, Dated]:
+def scan_dates(scans: list[StoredScan]) -> dict[int, Dated]:
     """A scan with no date comes after the one that was added before it."""
     dates, last = {}, UNDATED
     for scan in scans:
@@ -51,11 +51,11 @@ def scan_dates(scans: list[Scan]) -> dict[int, Dated]:
     return dates
 
 
-def find_repeats(seen: pl.DataFrame, scans: list[Scan]) -> tuple[list[int], list[tuple[pl.Series, pl.Series]]]:
+def find_repeats(seen: pl.DataFrame, scans: list[StoredScan]) -> tuple[list[int], list[tuple[pl.Series, pl.Series]]]:
     """The numbers of the scans that only repeat another; and their documents, each beside the one that it repeats."""
     seen = seen.with_columns(mark=hashed("record", "site", "address", "text"))
     rows = {key[0]: part.sort("mark", "document") for key, part in seen.partition_by("scan", as_dict=True).items()}
-    kept, copies = list[Scan](), []
+    kept, copies = list[StoredScan](), []
     for scan in scans:
         if (own := rows.get(scan.number)) is None:
             continue
@@ -70,7 +70,7 @@ def find_repeats(seen: pl.DataFrame, scans: list[Scan]) -> tuple[list[int], list
     return [scan.number for scan in scans if scan not in kept], copies
 
 
-def is_same_file(old: Scan, new: Scan, scans: list[Scan]) -> bool:
+def is_same_file(old: StoredScan, new: StoredScan, scans: list[StoredScan]) -> bool:
     """Two exports may be alike because an edit was taken back. Then a scan lies between them, and the file is new."""
     since = [scan for scan in scans if scan.number > old.number]
     is_renewed = old.name != new.name or any(scan.name == new.name for scan in since)

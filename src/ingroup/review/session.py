@@ -13,7 +13,7 @@ from ingroup.review.index import PageFilter
 from ingroup.review.markers import MarkerList
 from ingroup.review.queue import Queue
 from ingroup.review.sample import OTHER
-from ingroup.review.store.scans import Scan
+from ingroup.review.store.scans import StoredScan
 from ingroup.sites.ranking import Rule, rank_pages
 from ingroup.sites.results import as_lazy
 
@@ -54,7 +54,7 @@ class ReviewSession:
     @cached_property
     def courses(self) -> pl.DataFrame:
         """Each scan's own ranking, the oldest first."""
-        scans = self.history.scans or [Scan(0, "", None)]
+        scans = self.history.scans or [StoredScan(0, "", None)]
         return pl.concat(
             ranked(latest(self.history.seen_by([scan]))).with_columns(scan=scan.number, title=pl.lit(scan.title))
             for scan in scans

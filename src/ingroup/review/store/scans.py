@@ -10,7 +10,7 @@ from ingroup.sites.dates import Dated
 SCANS = "CREATE TABLE scans (number INTEGER PRIMARY KEY, name TEXT NOT NULL, dates TEXT);"
 
 
-class Scan(NamedTuple):
+class StoredScan(NamedTuple):
     number: int
     name: str
     dates: dict[str, Dated] | None  # of each of its files that has one; None until all its documents are in
@@ -46,10 +46,10 @@ class ScanTable(Table):
             self.database.query("DELETE FROM documents WHERE scan = ?", number)
             self.database.query("DELETE FROM scans WHERE number = ?", number)
 
-    def all(self) -> list[Scan]:
+    def all(self) -> list[StoredScan]:
         """In the order in which they were added."""
         return [
-            Scan(number, name, dates and {file: Dated(*one) for file, one in json.loads(dates).items()})
+            StoredScan(number, name, dates and {file: Dated(*one) for file, one in json.loads(dates).items()})
             for number, name, dates in self.database.query("SELECT * FROM scans ORDER BY number")
         ]
 
