@@ -101,6 +101,14 @@ def test_work_is_not_reused_after_the_source_has_changed(posts, model, tmp_path,
     assert scan.resumed == 0
 
 
+def test_only_the_command_tunes_the_allocator(posts, model_path, run, tmp_path):
+    calls = "print('tuned', ingroup.scan.job.keep_freed_memory.cache_info().misses)"
+    library = f"ingroup.scan_files({str(posts)!r}, {str(model_path)!r}, {str(tmp_path / 'a.jsonl')!r}); {calls}"
+    before = f"{library}\nimport atexit; atexit.register(lambda: {calls})"
+    done = run("scan", posts, "--model", model_path, "-o", tmp_path / "b.jsonl", before=before)
+    assert done.stdout.splitlines() == ["tuned 0", "tuned 1"]
+
+
 @posix
 def test_a_full_disk_leaves_nothing_that_looks_complete(posts, model_path, run, tmp_path):
     whole = unbroken(posts, model_path)

@@ -35,7 +35,9 @@ def filter(inputs: tuple[str, ...], model: Path | None, output: str, **rest: Any
     from ingroup.cli.progress import showing_progress
     from ingroup.filtering import Filter
     from ingroup.model.card import headline
+    from ingroup.scan.job import keep_freed_memory
 
+    keep_freed_memory()
     run = Filter(inputs, model, output, **rest)
     say(headline(run.scan.model.card))
     with saying_if_interrupted(run.output), showing_progress(run.scan):

@@ -43,7 +43,9 @@ def scan(inputs: tuple[str, ...], model: Path | None, output: Path | None, force
 
     from ingroup.model.card import headline
     from ingroup.scan import Scan
+    from ingroup.scan.job import keep_freed_memory
 
+    keep_freed_memory()
     run = Scan(inputs, model, **rest)
     if run.live and not (output or sys.stdout.isatty()):
         run.warm_up()

@@ -1,5 +1,6 @@
 """Sharing chunks among the workers of a Dask cluster."""
 
+import os
 import time
 import warnings
 from collections import deque
@@ -10,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from ingroup.errors import IngroupError, require
 from ingroup.readers import Chunk
 from ingroup.scan.feed import Feed
-from ingroup.scan.job import ChunkResult, Job
+from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
 
 Client = Any  # of `distributed`, which is an extra and has few type hints
 Content = TypeVar("Content")
@@ -42,7 +43,7 @@ def in_order(client: Client, job: Job, feed: Feed) -> Iterator[ChunkResult]:
     while True:
         room = max(0, 3 * threads_of(client) - len(pending))
         for chunk in feed.take(room, idle=not pending):
-            pending.append(client.submit(run_job, shared, Sealed(chunk), pure=False))
+            pending.append(client.submit(run_job, shared, Sealed(chunk), os.getpid(), pure=False))
         if not pending:
             return
         try:
@@ -63,7 +64,9 @@ class Sealed(Generic[Content]):
         return self.content
 
 
-def run_job(job: Job, chunk: Sealed[Chunk]) -> ChunkResult:
+def run_job(job: Job, chunk: Sealed[Chunk], client_pid: int) -> ChunkResult:
+    if os.getpid() != client_pid:  # a local cluster's workers may be threads of the caller
+        keep_freed_memory()
     return job(chunk.open())
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from ingroup.child import ENDED, ONE_THREAD, Child, answer_pipe, send, serve_program
 from ingroup.readers import Chunk
 from ingroup.readers.pipes import widen
-from ingroup.scan.job import ChunkResult, Job
+from ingroup.scan.job import ChunkResult, Job, keep_freed_memory
 
 PROGRAM = serve_program(__name__)
 
@@ -36,6 +36,7 @@ def started_early(count: int, owner: object) -> list[Worker]:
 def serve() -> None:
     """Take the job, then answer chunks until the parent is gone. A thread sends each answer while the next is made."""
     answers, sender = answer_pipe(), ThreadPoolExecutor(1)
+    keep_freed_memory()
     importlib.import_module("ingroup.model.model")  # while the parent does the same, and has no job to give yet
     with suppress(*ENDED):
         job = pickle.load(sys.stdin.buffer)
