@@ -50,16 +50,10 @@ def test_ordinary_posts_still_differ_in_militancy():
 
 
 @pytest.mark.parametrize("budget", [0.005, 0.05])
-def test_the_allowance_for_length_leaves_long_documents_to_be_found(budget, monkeypatch):
-    monkeypatch.setattr("ingroup.training.communities.MOST_SHARE", 0)  # beside English, all made-up words stand out
-    assert flags(of_posts.__wrapped__(), dialect_posts(20, 5, words=4000, member=True), budget).mean() > 0.8
-
-
-@pytest.mark.parametrize("budget", [0.005, 0.05])
 def test_long_documents_keep_to_the_budget_of_a_model_that_saw_only_posts(budget):
     ordinary = dialect_posts(100, 4, words=4000)
     assert flags(of_posts(), ordinary, budget).mean() <= budget
-    assert flags(of_posts(), dialect_posts(20, 5, words=4000, member=True), budget).mean() > 0.3
+    assert flags(of_posts(), dialect_posts(20, 5, words=4000, member=True), budget).mean() > 0.8
     predictor = of_posts().predictor
     no_floor = replace(predictor.curve, alone=predictor.curve.alone[:, [0, 1, 2, 3, 3]])
     free = replace(predictor, thresholds=replace(predictor.thresholds, length_cost=0.0), curve=no_floor)

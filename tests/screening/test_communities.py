@@ -61,3 +61,8 @@ def test_they_teach_nothing_of_numbers():
 def test_none_are_added_for_several_groups():
     label = pl.when(pl.int_range(pl.len()) < 25).then(pl.lit("second")).otherwise("label")
     assert not note_on(ingroup.train(documents(200).with_columns(label=label), background="other"))
+
+
+def test_none_are_added_for_a_group_that_shares_no_words_with_them():
+    rows = documents().with_columns(pl.col("text").str.replace_all(f"{OURS}|,", ""))
+    assert not note_on(ingroup.train(rows, background="other"))

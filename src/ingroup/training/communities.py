@@ -14,36 +14,61 @@ from ingroup.methods.training_set import TrainingSet
 from ingroup.text.identify import identify
 from ingroup.text.texts import NO_SECTIONS, Texts
 from ingroup.text.tokens import Tokens, tokenize_strings
+from ingroup.training.self_training import self_train
 
 COMMUNITIES = Path(__file__).with_name("communities.jsonl")
 MOST_SHARE = 0.5  # of the words of the background in English
+TYPICAL = 3  # standard deviations by which the group must use a word more than its share
 
 
 def communities_for(dataset: TrainingSet) -> pl.DataFrame:
-    """The `id`, `site` and `text` of as many as will not swamp a dataset. There are none if it holds some already.
+    """The `id`, `site` and `text` of those that a dataset may learn from. There are none if it holds some already.
 
     Nor are there for several groups: those share thresholds, so the group that sounds most like these texts would lose
     half its flags. Numbers are left out, or where the user's texts have none, any date would count against a flag.
     """
-    texts = pl.read_ndjson(COMMUNITIES).sample(fraction=1, shuffle=True, seed=0)
+    texts = pl.read_ndjson(COMMUNITIES)
     tokens = tokenize_strings(texts["text"])
     given = tokens.texts.digests().is_in(dataset.tokens.texts.digests().implode()).any()
     if given or "en" not in dataset.languages or len(dataset.targets.outputs.classes) > 2:
         return texts.clear()
-    ordinary = dataset.targets.label == dataset.background
-    if len(dataset.languages) > 1:
-        ordinary &= (identify(dataset.tokens) == "en").to_numpy()
-    texts = texts.filter(tokens.offsets[1:] <= MOST_SHARE * np.diff(dataset.tokens.offsets)[ordinary].sum())
     return texts.with_columns(pl.col("text").str.replace_all(r"\S*\d\S*", ""))
 
 
-def communities_limits(texts: pl.DataFrame) -> list[str]:
+def hard_negatives(dataset: TrainingSet, texts: pl.DataFrame) -> pl.DataFrame:
+    """The texts that use the group's typical words more than its background does, as many as will not swamp that."""
+    if texts.is_empty():
+        return texts
+    words, sizes, labels = dataset.tokens.word, np.diff(dataset.tokens.offsets), dataset.targets.label
+    ordinary, keys = labels == dataset.background, dataset.tokens.lexicon.keys
+    sides = (labels >= 0) & ~ordinary, ordinary
+    in_group, in_background = (np.bincount(words[np.repeat(side, sizes)], minlength=len(keys)) for side in sides)
+    uses, share = in_group + in_background, in_group.sum() / max(1, in_group.sum() + in_background.sum())
+    typical = in_group - share * uses > TYPICAL * np.sqrt(share * (1 - share) * uses)
+    tokens = tokenize_strings(texts["text"])
+    hits = np.add.reduceat(np.isin(tokens.lexicon.keys, keys[typical])[tokens.word], tokens.offsets[:-1])
+    texts = texts.with_columns(hits=hits, size=np.diff(tokens.offsets))
+    excess = pl.col("hits") - pl.col("size") * in_background[typical].sum() / max(1, in_background.sum())
+    if len(dataset.languages) > 1:
+        ordinary &= (identify(dataset.tokens) == "en").to_numpy()
+    texts = texts.filter(excess > 0).sort(excess, descending=True, maintain_order=True)
+    return texts.filter(pl.col("size").cum_sum() <= MOST_SHARE * sizes[ordinary].sum())
+
+
+def communities_limits(dataset: TrainingSet, communities: pl.DataFrame) -> list[str]:
+    texts = hard_negatives(dataset, communities)
     note = (
         f"It also learned, as background, from {len(texts):,} model-written texts of small talk and of people speaking "
         "of their own community. They are not counted or tested on, and do not replace real text by the people whom "
         "the group attacks or claims to speak for."
     )
     return [note] * bool(len(texts))
+
+
+def augmented(dataset: TrainingSet, communities: pl.DataFrame) -> TrainingSet:
+    """With classes presumed for unlabelled documents, and the built-in texts that could be mistaken for the group."""
+    chosen = hard_negatives(dataset, communities)
+    return with_background(self_train(dataset), chosen)
 
 
 def with_background(dataset: TrainingSet, texts: pl.DataFrame) -> TrainingSet:

@@ -30,12 +30,11 @@ from ingroup.text.tokens import Spans
 from ingroup.threads import in_threads
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
-from ingroup.training.communities import communities_for, communities_limits, with_background
+from ingroup.training.communities import augmented, communities_for, communities_limits
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import inner_folds, labelled_splits, split_apart
 from ingroup.training.listed_markers import ListedMarkers
 from ingroup.training.search import Split, search
-from ingroup.training.self_training import self_train
 from ingroup.training.thresholds import HeldOutFold, budget_curve, metrics, score_fold, set_thresholds
 
 FOLDS = 4
@@ -57,7 +56,7 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     threads, sides = config.folds_at_once(len(dataset.tokens.word)), [split_apart(sample, *pair) for pair in rows]
     communities, given = communities_for(dataset), ListedMarkers.of(config.markers, dataset)
     sides = in_threads(given.for_split, sides, threads)
-    splits = in_threads(lambda split: (with_background(self_train(split[0]), communities), split[1]), sides, threads)
+    splits = in_threads(lambda split: (augmented(split[0], communities), split[1]), sides, threads)
     best, _ = search(config, splits, as_passages, threads, keep_scorers=True)
     whole = partial(final_rule, method, best.settings, dataset, communities)
     held_out = [partial(held_out_fold, *pair, language_filter) for pair in zip(best.scorers, splits, strict=True)]
@@ -69,7 +68,7 @@ def fit_screening(config: TrainConfig, dataset: TrainingSet) -> tuple[ScreeningP
     thresholds = set_thresholds(folds, budget, ratings)
     limits = budget_limits(sum(int(fold.ordinary.sum()) for fold in folds), budget)
     stated = check_markers(rule, int(thresholds.markers.min()), config) + limits
-    stated += communities_limits(communities) + given.limits
+    stated += communities_limits(dataset, communities) + given.limits
     strongest = [fold.passages.scores.raw[thresholds.decide(fold.passages, ratings).strongest] for fold in folds]
     calibrator = Calibrator.fit(
         np.concatenate(strongest), Targets.join([one.targets for one in folds]), method.balances
@@ -84,7 +83,7 @@ def as_passages(split: Split) -> Split:
 
 
 def final_rule(method: Method, settings: Settings, dataset: TrainingSet, communities: pl.DataFrame) -> ScreeningRule:
-    dataset = with_background(self_train(dataset), communities)
+    dataset = augmented(dataset, communities)
     return rule_for(method.fit(replace(to_learn_from(dataset), settings=settings)), dataset)
 
 

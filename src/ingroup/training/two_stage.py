@@ -22,13 +22,12 @@ from ingroup.screening.two_stage.stages import Stages
 from ingroup.text.language_filter import LanguageFilter
 from ingroup.training.budget import budget_limits
 from ingroup.training.card import FitReport
-from ingroup.training.communities import communities_for, communities_limits, with_background
+from ingroup.training.communities import augmented, communities_for, communities_limits
 from ingroup.training.config import TrainConfig
 from ingroup.training.folds import Folds, inner_folds, labelled_splits
 from ingroup.training.held_out import HeldOut
 from ingroup.training.screening import ALL_THE_SAME, FOLDS, with_sources
 from ingroup.training.search import best_of
-from ingroup.training.self_training import self_train
 
 MOST_PASSAGES = 24  # from one document
 LEAST_PASSED = 4  # times the budget
@@ -77,7 +76,7 @@ def fit_two_stage(
         final = replace(final, scorer=fit_stages(to_learn_from(dataset, communities), settings, dataset, plan).scorer)
     predictor = TwoStagePredictor(final, background, both.curve(), first.curve(), dataset.languages, budget)
     metrics = both.metrics(budget) | {f"{name}, with --fast": value for name, value in first.metrics(budget).items()}
-    limits = budget_limits(int(both.ordinary.sum()), budget) + communities_limits(communities)
+    limits = budget_limits(int(both.ordinary.sum()), budget) + communities_limits(dataset, communities)
     if len(stages) == 1:
         limits.append(f"Of its documents, {len(splits[0][1]):,} only set its thresholds, and were not learned from.")
     return predictor, language_filter, FitReport(settings, scale(plan.aggravating), folds.by_site, metrics, limits)
@@ -109,7 +108,7 @@ def held_out_folds(dataset: TrainingSet, plan: Plan, tunes: bool) -> Folds:
 
 
 def to_learn_from(dataset: TrainingSet, communities: pl.DataFrame) -> TrainingSet:
-    return as_passages(with_background(self_train(dataset), communities))
+    return as_passages(augmented(dataset, communities))
 
 
 def as_passages(dataset: TrainingSet) -> TrainingSet:
