@@ -12,9 +12,9 @@ from ingroup.demo.web import BACKGROUND, training_documents, write_web
 from ingroup.errors import IngroupError
 from ingroup.files import OutputFile, writing
 from ingroup.model.inputs import to_labelled
+from ingroup.readers.inputs import RECEIPT_SUFFIX
 from ingroup.review.report import report
 from ingroup.scan import Receipt, Scan, write_table
-from ingroup.scan.receipt import SUFFIX
 from ingroup.sites import rank_sites
 from ingroup.training import trainer
 from ingroup.training.config import TrainConfig
@@ -26,7 +26,7 @@ FILES: tuple[str, ...] = (
     "web.warc.gz",
     "demo.model",
     RESULTS,
-    RESULTS + SUFFIX,
+    RESULTS + RECEIPT_SUFFIX,
     "sites.csv",
     "report.html",
 )

@@ -12,9 +12,8 @@ from typing import cast
 import polars as pl
 
 from ingroup.errors import IngroupError, UsageError
-from ingroup.readers.inputs import Source, sources, valid_unicode
+from ingroup.readers.inputs import RECEIPT_SUFFIX, Source, sources, valid_unicode
 from ingroup.scan.formats import format_of
-from ingroup.scan.receipt import SUFFIX
 from ingroup.sites.originals import WHOLE
 from ingroup.sites.results import blocks, reading
 
@@ -50,7 +49,7 @@ def names_fields(head: bytes, names: Sequence[str]) -> bool:
 
 def is_by_product(source: Source) -> bool:
     """A receipt, or the ranking that a crawl leaves in its folder."""
-    return source.name.endswith(SUFFIX) or (source.found and has_fields(source, RANKING_FIELDS))
+    return source.name.endswith(RECEIPT_SUFFIX) or (source.found and has_fields(source, RANKING_FIELDS))
 
 
 def grouped(inputs: Sequence[str], case: Path) -> dict[str, list[Source]]:

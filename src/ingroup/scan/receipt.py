@@ -17,7 +17,6 @@ from ingroup.readers.chunking import Guess
 from ingroup.readers.inputs import RECEIPT_SUFFIX
 from ingroup.readers.streams import REST_UNREAD
 
-SUFFIX = RECEIPT_SUFFIX
 PLACES = 10  # how many damaged places a receipt names
 
 
@@ -93,7 +92,7 @@ class Receipt:
 
 
 def receipt_path(output: Path) -> Path:
-    return output.with_name(output.name + SUFFIX)
+    return output.with_name(output.name + RECEIPT_SUFFIX)
 
 
 def load_receipt(path: Path) -> dict[str, Any] | None:

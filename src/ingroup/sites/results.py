@@ -16,9 +16,8 @@ from ingroup.errors import IngroupError
 from ingroup.files import File, file_names
 from ingroup.model.inputs import is_pandas
 from ingroup.readers.cells import from_csv_cells
-from ingroup.readers.inputs import sources
+from ingroup.readers.inputs import RECEIPT_SUFFIX, sources
 from ingroup.scan.formats import FORMATS
-from ingroup.scan.receipt import SUFFIX
 
 Schema = dict[str, Any]
 BLOCK = 4 << 20
@@ -34,7 +33,7 @@ def read_results(paths: File | Sequence[File]) -> pl.LazyFrame:
 
 def result_files(paths: File | Sequence[File]) -> list[Path]:
     names = file_names(paths)
-    named = (source for source in sources(names) if not source.name.endswith(SUFFIX))
+    named = (source for source in sources(names) if not source.name.endswith(RECEIPT_SUFFIX))
     found = [source for source in named if not source.found or source.name.lower().endswith(FORMATS)]
     if not found or any(source.remote or source.size is None for source in found):
         raise IngroupError(f"No local file of results is in {' '.join(names)}. Write one with `ingroup scan -o`.")
