@@ -169,3 +169,13 @@ def test_a_fetched_page_has_the_text_of_its_record_and_its_links(read, record):
     archived = read("a.warc", record(body.encode("koi8-r"), headers=f"Content-Type: {content_type}"))
     assert batch.select("text", "sections", "site").equals(archived.select("text", "sections", "site"))
     assert links == ["http://moth.example/d/a"]
+
+
+@pytest.mark.parametrize("start", ["[]\n\n", "[](/cake)", "{}", '["Lamps", a song]', '["Lamps"](lamp.example)'])
+def test_prose_that_opens_with_brackets_is_no_json(read, start):
+    assert read("a.txt", text := f"{start} We met at dusk.")["text"].to_list() == [text]
+
+
+@pytest.mark.parametrize(("content", "texts"), [("[]\n", []), ('["a", "b \\" c"]\n', ["a", 'b " c'])])
+def test_a_list_in_a_text_file_is_json(read, content, texts):
+    assert read("a.txt", content)["text"].to_list() == read("a.json", content)["text"].to_list() == texts

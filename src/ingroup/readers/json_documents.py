@@ -22,13 +22,15 @@ WRAPPERS = {
 }  # by how their value starts
 MAX_HELD = 50_000  # items that wait for the rest of the object that holds them
 JSON_START = re.compile(rb'[\s\0]*(?:\{\s*["}]|\[\s*[{"\]])')
+# Prose may open with brackets too, as in `[](link)` or `["Lamps", a song] We met`.
+PROSE_START = re.compile(rb'\s*(?:\{\}|\[(?:"(?:[^"\\]|\\.)*+"|[^"\[\]{}])*+\])\s*+[^\0\[{]')
 # The files of an X archive that hold the account's posts are scripts.
 SCRIPT = re.compile(rb"\s*window\.YTD\.(?:(?:deleted_|community_|note_)?tweets?)\.part\d+\s*=")
 
 
 def is_json(head: bytes) -> bool:
     """Whether a file that is not named as JSON is so."""
-    return bool(JSON_START.match(head) or SCRIPT.match(head))
+    return bool((JSON_START.match(head) and not PROSE_START.match(head)) or SCRIPT.match(head))
 
 
 def is_by_line(head: bytes, named_so: bool) -> bool:
