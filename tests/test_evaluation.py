@@ -59,7 +59,8 @@ def evaluation():
 
 @pytest.fixture
 def lessons(monkeypatch):
-    """The documents that each model was trained on."""
+    """The documents that each model was trained on, in the order of the folds, which threads would not keep."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     seen, train = [], holdout.train
     monkeypatch.setattr(holdout, "train", lambda batch, config: seen.append(batch) or train(batch, config))
     return seen
