@@ -27,11 +27,11 @@ def communities_for(dataset: TrainingSet) -> pl.DataFrame:
     Nor are there for several groups: those share thresholds, so the group that sounds most like these texts would lose
     half its flags. Numbers are left out, or where the user's texts have none, any date would count against a flag.
     """
+    if "en" not in dataset.languages or len(dataset.targets.outputs.classes) > 2:
+        return pl.DataFrame()
     texts = pl.read_ndjson(COMMUNITIES)
-    tokens = tokenize_strings(texts["text"])
-    given = tokens.texts.digests().is_in(dataset.tokens.texts.digests().implode()).any()
-    if given or "en" not in dataset.languages or len(dataset.targets.outputs.classes) > 2:
-        return texts.clear()
+    if Texts.of_strings(texts["text"]).digests().is_in(dataset.tokens.texts.digests().implode()).any():
+        return pl.DataFrame()
     return texts.with_columns(pl.col("text").str.replace_all(r"\S*\d\S*", ""))
 
 
