@@ -96,10 +96,10 @@ def codings(name: str, table: pl.DataFrame, places: pl.Series) -> pl.DataFrame:
         )
     absent = {"id": None, "key": None, "coder": coders.UNNAMED}
     table = table.with_columns(pl.lit(value, pl.String).alias(n) for n, value in absent.items() if n not in table)
-    table = table.with_columns(has_key=pl.col("key").str.strip_chars().str.to_lowercase().str.contains(KEY))
+    key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
+    table = table.with_columns(has_key=key.str.contains(KEY))
     if {"digest", coders.OWN_LABEL} <= set(table.columns) and not table["has_key"].any():
         table = with_derived_keys(table)
-    key, own = pl.col("key").str.strip_chars().str.to_lowercase(), from_csv_cells(pl.col("id")).str.strip_chars()
     label = pl.select(from_csv_cells(pl.lit(table["label"]))).to_series()
     rows = table.select(
         "coder",

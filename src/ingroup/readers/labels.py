@@ -110,9 +110,12 @@ def merge_repeats(batch: Batch, coded: Batch) -> tuple[Batch, list[str]]:
     batch = batch.join(rows.filter(pl.col("source") != pl.col("key")), "source", "anti", maintain_order="left")
     batch = batch.with_columns(codings=pl.lit(None, coders.CODINGS))
     batch = batch.update(merged.select("source", *TRAINING, "codings"), "source", include_nulls=True)
-    return batch if rows["coder"].n_unique() > 1 and batch["codings"].count() else batch.drop(
-        "codings"
-    ), coders.coder_notes(batch)
+    return without_lone_codings(batch, rows["coder"]), coders.coder_notes(batch)
+
+
+def without_lone_codings(batch: Batch, coder: pl.Series) -> Batch:
+    """The column `codings` stays only if several coders are named, and it holds something."""
+    return batch if coder.n_unique() > 1 and batch["codings"].count() else batch.drop("codings")
 
 
 def id_key(name: str) -> str:
@@ -194,7 +197,7 @@ def join_labels(
     notes += coders.coder_notes(batch) + [f"{unused:,} of its {total:,} labelled rows match no document."] * bool(
         unused
     )
-    return batch if targets["coder"].n_unique() > 1 and batch["codings"].count() else batch.drop("codings"), notes
+    return without_lone_codings(batch, targets["coder"]), notes
 
 
 def lists_posts(known: pl.DataFrame) -> bool:
